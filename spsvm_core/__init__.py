@@ -1,0 +1,36 @@
+"""SP-SVM Explorer: how few of your columns do you need, and which?
+
+The names in ``__all__`` are the public interface. Submodules are internal and may change.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that the command starts without loading every solver.
+_HOMES = {
+    "Analysis": "analysis.analysis",
+    "InputError": "errors",
+    "L1SVC": "models.standard",
+    "L2SVC": "models.standard",
+    "NuSPSVC": "models.nu_sp",
+    "Preprocessor": "preprocessing",
+    "SPSVC": "models.nu_sp",
+    "nu_path": "models.path",
+    "radius_bounds": "geometry",
+    "read_groups": "groups",
+    "read_table": "tables",
+    "run": "analysis.run",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,7 @@
+"""Where the dashboard's files are: inside the package when installed, beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+APP_DIR = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+DATASETS_DIR = APP_DIR / "datasets"
