@@ -1,0 +1,77 @@
+"""The smallest enclosing ball, from QPs on a core set of rows that grows by the farthest ones."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import qpsolvers
+from sklearn.exceptions import ConvergenceWarning
+
+from spsvm_core.geometry.cloud import Cloud, inner_products
+
+_TOLERANCE = 1e-8  # relative, on the squared radius
+_MAX_ROUNDS = 200
+_FEWEST_NEW_ROWS = 8
+# The Gram matrix is singular whenever the core has more rows than the space has dimensions.
+_BACK_ENDS: dict[str, dict[str, Any]] = {
+    "piqp": {"eps_abs": 1e-11, "eps_rel": 0.0, "eps_duality_gap_abs": 1e-12, "eps_duality_gap_rel": 0.0},
+    "proxqp": {"eps_abs": 1e-11, "max_iter": 200},
+    "daqp": {"eps_prox": 1e-6, "primal_tol": 1e-11},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Ball:
+    center: np.ndarray
+    squared_distances: np.ndarray  # of every row from the centre
+    support: np.ndarray  # the rows that hold the ball
+
+
+def smallest_ball(cloud: Cloud, candidates: np.ndarray, start: np.ndarray) -> Ball:
+    """The ball around ``cloud``, held by some of the rows ``candidates``; ``start`` is a guess at them."""
+    core = start
+    for _ in range(_MAX_ROUNDS):
+        points = cloud.points[core]
+        weights = _core_weights(inner_products(points, points))
+        center = points.T @ weights
+        distances = cloud.squared_distances_to(center)
+        # The weighted mean is the dual value, a lower bound on the squared radius.
+        floor = weights @ distances[core]
+        support = core[weights > 1e-6 * weights.max()]
+        outside = candidates[distances[candidates] > floor * (1 + _TOLERANCE)]
+        outside = np.setdiff1d(outside, core, assume_unique=True)
+        if not len(outside):
+            break
+        farthest = outside[np.argsort(-distances[outside])[: max(_FEWEST_NEW_ROWS, len(support))]]
+        core = np.concatenate([core, farthest])
+    if distances.max() > floor * (1 + 1e-4) + 1e-14 * cloud.squared_norms.max():
+        warnings.warn("The enclosing ball may not be the smallest.", ConvergenceWarning, stacklevel=2)
+    return Ball(center, distances, np.sort(support))
+
+
+def _core_weights(gram: np.ndarray) -> np.ndarray:
+    # maximise Σ α_l ‖x_l‖² − ‖Σ α_l x_l‖² over the simplex, about the core's own mean and at unit scale
+    size = len(gram)
+    gram = gram - gram.mean(axis=0) - gram.mean(axis=1)[:, None] + gram.mean()
+    scale = gram.diagonal().max()
+    best, best_gap = np.full(size, 1 / size), np.inf
+    if size <= 2 or scale <= 0:
+        return best
+    gram = (gram + gram.T) / (2 * scale)
+    norms = gram.diagonal()
+    problem = qpsolvers.Problem(2 * gram, -norms, A=np.ones((1, size)), b=np.ones(1), lb=np.zeros(size))
+    for name, options in _BACK_ENDS.items():
+        if name not in qpsolvers.available_solvers:
+            continue
+        found = qpsolvers.solve_problem(problem, solver=name, **options).x
+        if found is None or not np.isfinite(found).all() or found.max() <= 0:
+            continue
+        weights = np.maximum(found, 0) / np.maximum(found, 0).sum()
+        reach = norms - 2 * gram @ weights
+        gap = reach.max() - weights @ reach
+        if gap < best_gap:
+            best, best_gap = weights, gap
+        if gap < _TOLERANCE:
+            break
+    return best
