@@ -1,0 +1,132 @@
+"""From groups of named columns to the index form that the models take."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from spsvm_core.groups.group_set import GroupSet
+
+REST = "Ungrouped columns"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Groups as indices of encoded columns, in order of name."""
+
+    groups: dict[str, list[int]]
+    weights: dict[str, float] | None
+    always_keep: list[int]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the groups and marks make of each column. Only ``free`` groups can share a column."""
+
+    free: dict[str, list[str]]
+    kept: set[str]
+    ungrouped: set[str]
+    left_out: set[str]
+
+
+def standing(group_set: GroupSet, columns: Iterable[str]) -> Standing:
+    """Settle the marks: a column's own comes first, then a kept group, a free one, an excluded one."""
+    columns = set(columns)
+    present = columns.difference(group_set.excluded)
+    marked: dict[str, set[str]] = {"keep": set(group_set.always_keep), "free": set(), "exclude": set()}
+    for group in group_set.groups:
+        marked[group.mark].update(group.members)
+    kept = marked["keep"] & present
+    contested = (present - kept) - (marked["exclude"] - marked["free"])
+
+    free = {}
+    for group in group_set.groups if group_set.enabled else ():
+        if group.mark == "free" and (members := contested.intersection(group.members)):
+            free[group.name] = sorted(members)
+    ungrouped = contested.difference(*free.values())
+    # With no group to choose among, leaving out the rest would leave nothing.
+    if free and group_set.ungrouped == "drop":
+        ungrouped = set()
+    return Standing(free, kept, ungrouped, columns.difference(kept, ungrouped, *free.values()))
+
+
+def used_columns(group_set: GroupSet, columns: Sequence[str]) -> list[str]:
+    """The table columns that take part at all, in the order given."""
+    left_out = standing(group_set, columns).left_out
+    return [column for column in columns if column not in left_out]
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+def resolve(
+    group_set: GroupSet, sources: Sequence[str], inputs_of: Callable[[str], Sequence[str]] | None = None
+) -> Layout:
+    """Lay the groups over encoded columns, of which the i-th comes from the feature ``sources[i]``.
+
+    Given ``inputs_of``, a square or product joins the groups that hold all of its inputs.
+    """
+    positions: dict[str, list[int]] = {}
+    for index, source in enumerate(sources):
+        positions.setdefault(str(source), []).append(index)
+    derived = {}
+    if inputs_of is not None:
+        derived = {source: inputs for source in positions if (inputs := set(inputs_of(source))) != {source}}
+
+    state = standing(group_set, positions.keys() - derived.keys())
+    units = {name: list(members) for name, members in state.free.items()}
+    loose = state.ungrouped | _join_derived(units, derived)
+    if state.free and loose and group_set.ungrouped == "together":
+        units[unused_name(REST, units)] = list(loose)
+    else:
+        for feature in sorted(loose):
+            clash = feature in state.free
+            units[unused_name(f"{feature} (column)", loose | units.keys()) if clash else feature] = [feature]
+
+    def indices(features: Iterable[str]) -> list[int]:
+        return [index for feature in sorted(features) for index in positions[feature]]
+
+    groups = {name: indices(units[name]) for name in sorted(units)}
+    weighted = group_set.enabled and group_set.weighting == "size" and groups
+    weights = _size_weights(groups) if weighted else None
+    return Layout(groups, weights, indices(state.kept), _notes(group_set, state))
+
+
+def _join_derived(units: dict[str, list[str]], derived: dict[str, set[str]]) -> set[str]:
+    """Add each derived feature to the groups that hold all its inputs; return those with no such group."""
+    holders: dict[str, set[str]] = {}
+    for name, members in units.items() if derived else ():
+        for member in members:
+            holders.setdefault(member, set()).add(name)
+    homeless = set()
+    for feature, inputs in derived.items():
+        homes = set.intersection(*(holders.get(column, set()) for column in inputs))
+        for name in homes:
+            units[name].append(feature)
+        if not homes:
+            homeless.add(feature)
+    return homeless
+
+
+def _size_weights(groups: dict[str, list[int]]) -> dict[str, float]:
+    # Relative to the median, so that groups of equal size get weight 1 and C′ keeps its meaning.
+    typical = median(map(len, groups.values()))
+    return {name: (typical / len(members)) ** 0.5 for name, members in groups.items()}
+
+
+def some_names(names: Iterable[str], limit: int = 5) -> str:
+    names = list(names)
+    shown = ", ".join(f"“{name}”" for name in names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def _notes(group_set: GroupSet, state: Standing) -> tuple[str, ...]:
+    idle = sorted(g.name for g in group_set.groups if g.mark == "free" and g.name not in state.free)
+    if idle and group_set.enabled:
+        return (f"Groups with no column to select take no part: {some_names(idle)}.",)
+    return ()

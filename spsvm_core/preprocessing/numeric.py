@@ -1,0 +1,114 @@
+"""Logarithm, imputation and scaling of numeric columns, all columns at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+NORMAL_IQR = 1.3489795003921634  # so that robust and standard scaling agree on normal data
+ROUNDING = 1e-13  # a spread this small beside the values themselves is rounding error
+
+
+@dataclass(frozen=True, eq=False)
+class NumericCode:
+    """Each array has one entry a column. The result is (value − offset) / scale, after log and fill."""
+
+    floor: np.ndarray  # positive for a logged column: the least value that the logarithm sees
+    fill: np.ndarray
+    offset: np.ndarray
+    scale: np.ndarray
+
+    def take(self, columns: np.ndarray) -> "NumericCode":
+        return NumericCode(self.floor[columns], self.fill[columns], self.offset[columns], self.scale[columns])
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        values = _logged(values, self.floor)
+        np.copyto(values, self.fill, where=np.isnan(values))
+        values -= self.offset
+        values /= self.scale
+        return values
+
+    def apply_sparse(self, values: sparse.csr_matrix) -> sparse.csr_matrix:
+        values = _logged_sparse(values, self.floor > 0)
+        values.data /= self.scale[values.indices]
+        return values
+
+
+def fit_numeric(values: np.ndarray, logged: np.ndarray, impute: str, scaling: str) -> NumericCode:
+    floor = np.zeros(values.shape[1])
+    least = np.where(values[:, logged] > 0, values[:, logged], np.inf).min(axis=0)
+    floor[logged] = np.where(np.isfinite(least), least / 2, 1.0)
+    values = _logged(values, floor)
+
+    missing = np.isnan(values)
+    if impute == "median":
+        (fill,) = _quantiles(values, [0.5])
+    elif impute == "mean":
+        fill = np.nansum(values / np.maximum((~missing).sum(axis=0), 1), axis=0)
+    else:
+        fill = np.where(logged, np.log2(np.where(logged, floor, 1.0)), 0.0)
+    np.copyto(values, fill, where=missing)
+    return NumericCode(floor, fill, *centre_and_spread(values, scaling))
+
+
+def fit_sparse(values: sparse.csr_matrix, logged: np.ndarray, scaling: str) -> NumericCode:
+    values = _logged_sparse(values, logged)
+    zeros = np.zeros(values.shape[1])
+    scale = np.ones(values.shape[1])
+    if scaling != "none":
+        # The quartiles of a sparse column are both zero, so robust scaling takes the largest value.
+        peak = abs(values).max(axis=0).toarray().ravel()
+        scale = np.where(peak > 0, peak, 1.0)
+    if scaling == "standard":
+        values.data /= scale[values.indices]
+        spread = np.sqrt(mean_variance_axis(values, axis=0)[1])
+        scale = scale * np.where(spread > ROUNDING, spread, 1.0)
+    return NumericCode(logged.astype(float), zeros, zeros, scale)
+
+
+def centre_and_spread(values: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
+    if scaling == "none":
+        return np.zeros(values.shape[1]), np.ones(values.shape[1])
+    peak = np.abs(values).max(axis=0)
+    peak[peak == 0] = 1.0
+    shrunk = np.asfortranarray(values) / peak  # squares of the raw values could overflow
+    centre, spread = shrunk.mean(axis=0) * peak, shrunk.std(axis=0) * peak
+    constant = spread <= ROUNDING * peak
+    if scaling == "robust":
+        low, centre, high = _quantiles(values, [0.25, 0.5, 0.75])
+        spread = np.where(high - low > ROUNDING * spread, (high - low) / NORMAL_IQR, spread)
+    return np.where(constant, values[0], centre), np.where(constant, 1.0, spread)
+
+
+def _quantiles(values: np.ndarray, levels: list[float]) -> list[np.ndarray]:
+    """Column quantiles that skip NaN, and 0 for an empty column. ``np.nanquantile`` loops in Python."""
+    ordered = np.sort(values, axis=0)
+    last = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
+    columns = np.arange(values.shape[1])
+    quantiles = []
+    for level in levels:
+        place = level * last
+        below, above = (
+            ordered[np.floor(place).astype(int), columns],
+            ordered[np.ceil(place).astype(int), columns],
+        )
+        quantiles.append(np.nan_to_num(below + (above - below) * (place % 1)))
+    return quantiles
+
+
+def _logged(values: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    # Column-major, so that a column's sums do not depend on which columns stand beside it.
+    values = np.array(values, dtype=float, order="F")
+    if (logged := floor > 0).any():
+        values[:, logged] = np.log2(np.maximum(values[:, logged], floor[logged]))
+    return values
+
+
+def _logged_sparse(values: sparse.csr_matrix, logged: np.ndarray) -> sparse.csr_matrix:
+    values = values.copy()
+    values.sum_duplicates()
+    values.data[np.isnan(values.data)] = 0.0
+    cells = logged[values.indices]
+    values.data[cells] = np.log2(1 + np.maximum(values.data[cells], 0))
+    return values

@@ -1,0 +1,386 @@
+"""The preprocessing settings, and the scikit-learn transformer that carries them out."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from spsvm_core.errors import InputError
+from spsvm_core.groups.group_set import GroupSet
+from spsvm_core.groups.layout import resolve, some_names, standing, unused_name
+from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
+from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
+from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
+
+STATE_VERSION = 1
+MAX_PRODUCTS = 200_000
+CHOICES: dict[str, tuple[object, ...]] = {
+    "impute": ("median", "mean", "zero"),
+    "scaling": ("standard", "robust", "none"),
+    "encoding": ("onehot", "binary"),
+    "degree": (1, 2),
+}
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """The settings of a `Preprocessor`, as a value."""
+
+    impute: Literal["median", "mean", "zero"] = "median"
+    log: Literal["all"] | tuple[str, ...] = ()
+    scaling: Literal["standard", "robust", "none"] = "standard"
+    encoding: Literal["onehot", "binary"] = "onehot"
+    rare_below: int = 3
+    missing_level: bool = True
+    degree: Literal[1, 2] = 1
+
+    def build(self, column_names: Sequence[str] | None = None) -> "Preprocessor":
+        """An unfitted preprocessor whose output is the same in whatever order the columns come."""
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        return Preprocessor(**settings, column_names=column_names, sort_by_name=True)
+
+
+class Preprocessor(TransformerMixin, BaseEstimator):
+    """Turn a table into numbers that an SVM can use, remembering where each encoded column came from.
+
+    Parameters
+    ----------
+    impute : "median", "mean" or "zero"
+        What stands in for a missing number. In sparse input it is always zero.
+    log : "all" or sequence of str
+        Numeric columns to replace by their base-2 logarithm. Zero counts as half the column's least
+        positive training value; sparse input takes log2(1 + x). Names that are absent are passed over.
+    scaling : "standard", "robust" or "none"
+        By mean and standard deviation, or by median and quartiles. Sparse input is never centred.
+    encoding : "onehot" or "binary"
+        One indicator a level, with the block scaled to total variance 1; or ⌈log₂ levels⌉ bits.
+    rare_below : int
+        Levels with fewer training rows than this are pooled.
+    missing_level : bool
+        Whether an empty categorical cell is a level of its own, or the most frequent one.
+    degree : 1 or 2
+        With 2, add the squares and products of the scaled numeric columns.
+    column_names : sequence of str, optional
+        Names for the columns of an array or sparse matrix. A data frame is read by its own names.
+    sort_by_name : bool
+        Whether the output is in order of name, rather than in the order of the input.
+
+    Attributes
+    ----------
+    sources_ : ndarray of str, shape (n_encoded,)
+        The feature behind each encoded column. It serves as an estimator's ``groups``.
+    offset_, scale_ : ndarray, shape (n_encoded,)
+        An encoded column is (value − offset) / scale, the value being taken after any logarithm.
+    inputs_ : tuple of str
+        The table columns that `transform` needs.
+    """
+
+    def __init__(
+        self,
+        *,
+        impute: str = "median",
+        log: str | Sequence[str] = (),
+        scaling: str = "standard",
+        encoding: str = "onehot",
+        rare_below: int = 3,
+        missing_level: bool = True,
+        degree: int = 1,
+        column_names: Sequence[str] | None = None,
+        sort_by_name: bool = False,
+    ) -> None:
+        self.impute = impute
+        self.log = log
+        self.scaling = scaling
+        self.encoding = encoding
+        self.rare_below = rare_below
+        self.missing_level = missing_level
+        self.degree = degree
+        self.column_names = column_names
+        self.sort_by_name = sort_by_name
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = self.degree == 1
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> "Preprocessor":
+        for setting, options in CHOICES.items():
+            if (value := getattr(self, setting)) not in options:
+                raise InputError(f"{setting} must be one of {', '.join(map(str, options))}, not {value!r}.")
+        X = _checked(X)
+        names, named = self._names_of(X)
+        position = {name: index for index, name in enumerate(names)}
+        arranged = sorted(names) if self.sort_by_name and named else names
+        textual = _textual_columns(X, names)
+        numeric_names = [name for name in arranged if name not in textual]
+        categories = [self._fit_category(n, X.iloc[:, position[n]]) for n in arranged if n in textual]
+        self._require_room(X, len(numeric_names), categories)
+
+        numbers = _numbers(X, [position[name] for name in numeric_names], numeric_names)
+        logged = self._logged(numbers, numeric_names)
+        if sparse.issparse(X):
+            numeric = fit_sparse(numbers, logged, self.scaling)
+        else:
+            numeric = fit_numeric(numbers, logged, self.impute, self.scaling)
+        scaled = numeric.apply(numbers) if self.degree == 2 else np.empty((1, 0))
+        products = _fit_products(scaled, numeric_names, set(names), self.scaling)
+
+        rank = {name: index for index, name in enumerate(arranged)}
+        ranks = [rank[name] for name in numeric_names]
+        ranks += [rank[code.source] for code in categories for _ in code.names]
+        order = np.argsort(ranks + [len(rank)] * len(products.names), kind="stable")
+        encoding = Encoding(numeric_names, numeric, categories, products, order)
+
+        vars(self).pop("feature_names_in_", None)
+        if named and isinstance(X, pd.DataFrame):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self._adopt(encoding, position, len(names), named, sparse.issparse(X))
+
+    def transform(self, X: Any) -> np.ndarray | sparse.csr_matrix:
+        """Encode rows. A data frame is read by name, so it may hold other columns, in any order."""
+        check_is_fitted(self)
+        X = _checked(X)
+        encoding, position = self._encoding, self._positions_in(X)
+        numbers = _numbers(X, [position[name] for name in encoding.numeric_names], encoding.numeric_names)
+        if self._sparse:
+            return encoding.numeric.apply_sparse(sparse.csr_matrix(numbers))[:, encoding.order]
+        if sparse.issparse(numbers):
+            require_room(*numbers.shape, "Use fewer rows at a time.")
+            numbers = numbers.toarray()
+        if encoding.categories and not isinstance(X, pd.DataFrame):
+            raise InputError("This preprocessor was fitted on categorical columns. Give it a data frame.")
+        return encoding.apply(numbers, [X.iloc[:, position[code.source]] for code in encoding.categories])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Names such as "age", "colour=red", "age²" and "age × dose"."""
+        check_is_fitted(self)
+        if input_features is not None:
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")
+            if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
+                raise ValueError("input_features is not equal to feature_names_in_.")
+            if not self._named and self.degree == 1 and not self._encoding.categories:
+                return np.array([input_features[self._position[s]] for s in self.sources_], dtype=object)
+        return self._encoding.names()
+
+    def inputs_of(self, source: str) -> tuple[str, ...]:
+        """The table columns that a feature is made from."""
+        return self._factors.get(source, (source,))
+
+    def group_arguments(self, groups: GroupSet | Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
+        """``groups``, ``group_weights`` and ``always_keep`` for an estimator, from groups of table columns."""
+        check_is_fitted(self)
+        group_set = groups if isinstance(groups, GroupSet) else GroupSet.from_mapping(groups or {})
+        if isinstance(groups, Mapping) and (unknown := group_set.memberships().keys() - set(self.inputs_)):
+            raise InputError(f"The groups name columns that the table lacks: {some_names(sorted(unknown))}.")
+        if left_out := standing(group_set, self.inputs_).left_out:
+            raise InputError(
+                f"These groups leave out {some_names(sorted(left_out))}. Drop those columns before fitting."
+            )
+        layout = resolve(group_set, list(self.sources_), self.inputs_of)
+        kept = layout.always_keep or None
+        return {"groups": layout.groups, "group_weights": layout.weights, "always_keep": kept}
+
+    def restricted(self, encoded_columns: Sequence[int] | np.ndarray) -> "Preprocessor":
+        """A fitted copy that yields just these encoded columns, and needs only their inputs."""
+        check_is_fitted(self)
+        encoding = self._encoding.take(np.asarray(encoded_columns, dtype=int))
+        copy = clone(self).set_params(column_names=None)
+        return copy._adopt(encoding, self._position, self.n_features_in_, self._named, self._sparse)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings and all that was learnt, as plain JSON values."""
+        check_is_fitted(self)
+        settings = {field.name: getattr(self, field.name) for field in fields(Preprocessing)}
+        if not isinstance(self.log, str):
+            settings["log"] = sorted(set(self.log).intersection(self.inputs_))
+        given = {"positions": self._position, "width": self.n_features_in_, "named": self._named}
+        return {
+            "version": STATE_VERSION,
+            "settings": settings,
+            "input": {**given, "sparse": self._sparse},
+            **self._encoding.to_dict(),
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Preprocessor":
+        try:
+            if stored["version"] != STATE_VERSION:
+                raise ValueError(
+                    f"it has version {stored['version']}, and this release reads {STATE_VERSION}"
+                )
+            given = stored["input"]
+            return cls(**stored["settings"])._adopt(
+                Encoding.from_dict(stored),
+                given["positions"],
+                given["width"],
+                given["named"],
+                given["sparse"],
+            )
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise InputError(f"The stored preprocessing cannot be read: {cause}. Export it again.") from None
+
+    def _adopt(
+        self, encoding: Encoding, position: dict[str, int], width: int, named: bool, is_sparse: bool
+    ) -> "Preprocessor":
+        needed = [*encoding.numeric_names, *(code.source for code in encoding.categories)]
+        self.inputs_ = tuple(sorted(needed, key=position.__getitem__))
+        self.n_features_in_ = width
+        self.sources_ = encoding.sources()
+        self.offset_, self.scale_ = encoding.per_column("offset"), encoding.per_column("scale")
+        self._encoding, self._named, self._sparse = encoding, named, is_sparse
+        self._position = {name: position[name] for name in self.inputs_}
+        products, names = encoding.products, encoding.numeric_names
+        self._factors = {
+            name: (names[left],) if left == right else (names[left], names[right])
+            for name, left, right in zip(products.names, products.left, products.right, strict=True)
+        }
+        return self
+
+    def _names_of(self, X: Any) -> tuple[list[str], bool]:
+        names = _own_names(X) or self.column_names
+        if names is None:
+            return [f"x{index}" for index in range(X.shape[1])], False
+        if len(names) != X.shape[1]:
+            raise InputError(f"There are {len(names):,} column names for {X.shape[1]:,} columns.")
+        _require_distinct(names)
+        return [str(name) for name in names], True
+
+    def _positions_in(self, X: Any) -> dict[str, int]:
+        if self._named and (names := _own_names(X)):
+            position = {name: index for index, name in enumerate(names)}
+            if absent := [name for name in self.inputs_ if name not in position]:
+                raise InputError(f"The table lacks columns that are needed: {some_names(absent)}. Add them.")
+            if len(position) < len(names):
+                _require_distinct([name for name in names if name in self._position])
+            return position
+        if X.shape[1] == self.n_features_in_:
+            return self._position
+        if X.shape[1] == len(self.inputs_):
+            return {name: index for index, name in enumerate(self.inputs_)}
+        raise InputError(
+            f"X has {X.shape[1]} features, but Preprocessor is expecting {self.n_features_in_} features as input."
+        )
+
+    def _fit_category(self, name: str, column: pd.Series) -> CategoryCode:
+        return fit_category(
+            name,
+            column,
+            binary=self.encoding == "binary",
+            rare_below=self.rare_below,
+            missing_level=self.missing_level,
+            scaled=self.scaling != "none",
+        )
+
+    def _require_room(self, X: Any, n_numeric: int, categories: list[CategoryCode]) -> None:
+        n_products = n_numeric * (n_numeric + 1) // 2 if self.degree == 2 else 0
+        remedy = "Leave out some columns or rows."
+        if sparse.issparse(X):
+            if n_products:
+                raise InputError("Squares and products are not offered for sparse data. Switch them off.")
+            return
+        if n_products > MAX_PRODUCTS:
+            raise InputError(
+                f"{n_numeric:,} numeric columns have {n_products:,} squares and products, which is over the "
+                f"limit of {MAX_PRODUCTS:,}. Switch them off, or leave out some columns."
+            )
+        n_levels = sum(len(code.names) for code in categories)
+        if n_products > n_levels:
+            remedy = "Switch off squares and products, or leave out some columns."
+        elif n_levels > n_numeric:
+            widest = max(categories, key=lambda code: len(code.names))
+            remedy = (
+                f"“{widest.source}” alone gives {len(widest.names):,}. "
+                "Leave it out, pool more rare levels, or use the binary code."
+            )
+        require_room(X.shape[0], n_numeric + n_levels + n_products, remedy)
+
+    def _logged(self, numbers: Any, names: list[str]) -> np.ndarray:
+        if isinstance(self.log, str) and self.log != "all":
+            raise InputError(f'log must be "all" or a list of column names, not {self.log!r}.')
+        chosen = set(names if isinstance(self.log, str) else self.log)
+        logged = np.array([name in chosen for name in names], dtype=bool)
+        if logged.any() and len(negative := np.flatnonzero(logged & np.ravel((numbers < 0).sum(axis=0) > 0))):
+            raise InputError(
+                f"Negative values have no logarithm, and there are some in {some_names(names[i] for i in negative)}. "
+                "They may be on a log scale already: take those columns out of the log transform."
+            )
+        return logged
+
+
+def _checked(X: Any) -> Any:
+    if not isinstance(X, pd.DataFrame):
+        X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
+        return sparse.csr_matrix(X) if sparse.issparse(X) else X
+    if not len(X):
+        raise InputError("The table has no rows.")
+    return X
+
+
+def _own_names(X: Any) -> list[str] | None:
+    if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
+        return [str(name) for name in X.columns.tolist()]
+    return None
+
+
+def _require_distinct(names: Sequence[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"More than one column is called {some_names(repeated)}. Give each its own name.")
+
+
+def _textual_columns(X: Any, names: list[str]) -> set[str]:
+    if not isinstance(X, pd.DataFrame):
+        return set()
+    kinds = dict(zip(names, (dtype.kind for dtype in X.dtypes), strict=True))
+    if unusable := [name for name, kind in kinds.items() if kind in "Mmc"]:
+        raise InputError(f"{some_names(unusable)} must be turned into real numbers or text, or left out.")
+    return {name for name, kind in kinds.items() if kind not in "biuf"}
+
+
+def _numbers(X: Any, positions: list[int], names: list[str]) -> Any:
+    """These columns as floats, with NaN for what is missing."""
+    if isinstance(X, pd.DataFrame):
+        chosen = X.iloc[:, positions]
+        try:
+            numbers = chosen.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError):
+            numbers = np.column_stack([_parsed(chosen.iloc[:, i], name) for i, name in enumerate(names)])
+    else:
+        numbers = X[:, positions]
+    if sparse.issparse(numbers):
+        infinite = np.unique(numbers.indices[np.isinf(numbers.data)])
+    else:
+        infinite = np.flatnonzero(np.isinf(numbers).any(axis=0))
+    if len(infinite):
+        raise InputError(
+            f"There are infinite values in {some_names(names[i] for i in infinite)}. Replace them."
+        )
+    return numbers
+
+
+def _parsed(column: pd.Series, name: str) -> np.ndarray:
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    if len(text := column[numbers.isna() & column.notna()]):
+        raise InputError(
+            f"“{name}” held numbers in training, but here holds “{text.iloc[0]}”. Correct that cell."
+        )
+    return numbers.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _fit_products(scaled: np.ndarray, names: list[str], taken: set[str], scaling: str) -> Products:
+    left, right = np.triu_indices(scaled.shape[1])
+    labels = []
+    for i, j in zip(left, right, strict=True):
+        labels.append(
+            unused_name(f"{names[i]}²" if i == j else " × ".join(sorted((names[i], names[j]))), taken)
+        )
+        taken.add(labels[-1])
+    return Products(labels, left, right, *centre_and_spread(scaled[:, left] * scaled[:, right], scaling))
