@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from spsvm_core.errors import InputError
+from spsvm_core.tables.wording import quoted
 
 Mark = Literal["free", "keep", "exclude"]
 Ungrouped = Literal["alone", "together", "drop"]
@@ -56,7 +57,7 @@ class GroupSet:
         _require_one_of("The weighting", self.weighting, Weighting)
         for name, count in Counter(self.names).items():
             if count > 1:
-                raise InputError(f"There is already a group called “{name}”. Choose another name.")
+                raise InputError(f"There is already a group called {quoted(name)}. Choose another name.")
 
     @classmethod
     def from_mapping(cls, groups: Mapping[str, Iterable[str]]) -> "GroupSet":
@@ -70,7 +71,7 @@ class GroupSet:
         for group in self.groups:
             if group.name == name:
                 return group
-        raise InputError(f"There is no group called “{name}”.")
+        raise InputError(f"There is no group called {quoted(name)}.")
 
     def memberships(self) -> dict[str, list[str]]:
         """For each grouped column, the names of the groups that hold it."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from spsvm_core.groups.group_set import GroupSet
+from spsvm_core.tables.wording import listed
 
 REST = "Ungrouped columns"
 
@@ -119,14 +120,8 @@ def _size_weights(groups: dict[str, list[int]]) -> dict[str, float]:
     return {name: (typical / len(members)) ** 0.5 for name, members in groups.items()}
 
 
-def some_names(names: Iterable[str], limit: int = 5) -> str:
-    names = list(names)
-    shown = ", ".join(f"“{name}”" for name in names[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
-
-
 def _notes(group_set: GroupSet, state: Standing) -> tuple[str, ...]:
     idle = sorted(g.name for g in group_set.groups if g.mark == "free" and g.name not in state.free)
     if idle and group_set.enabled:
-        return (f"Groups with no column to select take no part: {some_names(idle)}.",)
+        return (f"Groups with no column to select take no part: {listed(idle)}.",)
     return ()

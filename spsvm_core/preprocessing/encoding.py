@@ -10,6 +10,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode
 from spsvm_core.preprocessing.numeric import NumericCode
+from spsvm_core.tables.wording import quoted
 
 MAX_DENSE_CELLS = 100_000_000
 
@@ -144,5 +145,5 @@ def _rebuilt(kind: Any, stored: dict[str, Any], length: int) -> Any:
             or not np.isfinite(array).all()
             or (name == "scale" and (array <= 0).any())
         ):
-            raise ValueError(f"“{name}” does not hold one valid number for each column")
+            raise ValueError(f"{quoted(name)} does not hold one valid number for each column")
     return kind(**values)

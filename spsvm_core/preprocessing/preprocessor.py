@@ -13,10 +13,11 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
-from spsvm_core.groups.layout import resolve, some_names, standing, unused_name
+from spsvm_core.groups.layout import resolve, standing, unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
 from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
 from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
+from spsvm_core.tables.wording import listed, quoted
 
 STATE_VERSION = 1
 MAX_PRODUCTS = 200_000
@@ -175,14 +176,14 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return self._factors.get(source, (source,))
 
     def group_arguments(self, groups: GroupSet | Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
-        """``groups``, ``group_weights`` and ``always_keep`` for an estimator, from groups of table columns."""
+        """An estimator's ``groups``, ``group_weights`` and ``always_keep``, from groups of table columns."""
         check_is_fitted(self)
         group_set = groups if isinstance(groups, GroupSet) else GroupSet.from_mapping(groups or {})
         if isinstance(groups, Mapping) and (unknown := group_set.memberships().keys() - set(self.inputs_)):
-            raise InputError(f"The groups name columns that the table lacks: {some_names(sorted(unknown))}.")
+            raise InputError(f"The groups name columns that the table lacks: {listed(sorted(unknown))}.")
         if left_out := standing(group_set, self.inputs_).left_out:
             raise InputError(
-                f"These groups leave out {some_names(sorted(left_out))}. Drop those columns before fitting."
+                f"These groups leave out {listed(sorted(left_out))}. Drop those columns before fitting."
             )
         layout = resolve(group_set, list(self.sources_), self.inputs_of)
         kept = layout.always_keep or None
@@ -258,7 +259,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         if self._named and (names := _own_names(X)):
             position = {name: index for index, name in enumerate(names)}
             if absent := [name for name in self.inputs_ if name not in position]:
-                raise InputError(f"The table lacks columns that are needed: {some_names(absent)}. Add them.")
+                raise InputError(f"The table lacks columns that are needed: {listed(absent)}. Add them.")
             if len(position) < len(names):
                 _require_distinct([name for name in names if name in self._position])
             return position
@@ -267,7 +268,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         if X.shape[1] == len(self.inputs_):
             return {name: index for index, name in enumerate(self.inputs_)}
         raise InputError(
-            f"X has {X.shape[1]} features, but Preprocessor is expecting {self.n_features_in_} features as input."
+            f"X has {X.shape[1]} features, but Preprocessor is expecting {self.n_features_in_} "
+            "features as input."
         )
 
     def _fit_category(self, name: str, column: pd.Series) -> CategoryCode:
@@ -298,7 +300,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         elif n_levels > n_numeric:
             widest = max(categories, key=lambda code: len(code.names))
             remedy = (
-                f"“{widest.source}” alone gives {len(widest.names):,}. "
+                f"{quoted(widest.source)} alone gives {len(widest.names):,}. "
                 "Leave it out, pool more rare levels, or use the binary code."
             )
         require_room(X.shape[0], n_numeric + n_levels + n_products, remedy)
@@ -310,7 +312,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         logged = np.array([name in chosen for name in names], dtype=bool)
         if logged.any() and len(negative := np.flatnonzero(logged & np.ravel((numbers < 0).sum(axis=0) > 0))):
             raise InputError(
-                f"Negative values have no logarithm, and there are some in {some_names(names[i] for i in negative)}. "
+                "Negative values have no logarithm, and there are some in "
+                f"{listed(names[i] for i in negative)}. "
                 "They may be on a log scale already: take those columns out of the log transform."
             )
         return logged
@@ -333,7 +336,7 @@ def _own_names(X: Any) -> list[str] | None:
 
 def _require_distinct(names: Sequence[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"More than one column is called {some_names(repeated)}. Give each its own name.")
+        raise InputError(f"More than one column is called {listed(repeated)}. Give each its own name.")
 
 
 def _textual_columns(X: Any, names: list[str]) -> set[str]:
@@ -341,7 +344,7 @@ def _textual_columns(X: Any, names: list[str]) -> set[str]:
         return set()
     kinds = dict(zip(names, (dtype.kind for dtype in X.dtypes), strict=True))
     if unusable := [name for name, kind in kinds.items() if kind in "Mmc"]:
-        raise InputError(f"{some_names(unusable)} must be turned into real numbers or text, or left out.")
+        raise InputError(f"{listed(unusable)} must be turned into real numbers or text, or left out.")
     return {name for name, kind in kinds.items() if kind not in "biuf"}
 
 
@@ -360,9 +363,7 @@ def _numbers(X: Any, positions: list[int], names: list[str]) -> Any:
     else:
         infinite = np.flatnonzero(np.isinf(numbers).any(axis=0))
     if len(infinite):
-        raise InputError(
-            f"There are infinite values in {some_names(names[i] for i in infinite)}. Replace them."
-        )
+        raise InputError(f"There are infinite values in {listed(names[i] for i in infinite)}. Replace them.")
     return numbers
 
 
@@ -370,7 +371,7 @@ def _parsed(column: pd.Series, name: str) -> np.ndarray:
     numbers = pd.to_numeric(column.astype(object), errors="coerce")
     if len(text := column[numbers.isna() & column.notna()]):
         raise InputError(
-            f"“{name}” held numbers in training, but here holds “{text.iloc[0]}”. Correct that cell."
+            f"{quoted(name)} held numbers in training, but here holds {quoted(text.iloc[0])}. Correct that cell."
         )
     return numbers.to_numpy(dtype=float, na_value=np.nan)
 

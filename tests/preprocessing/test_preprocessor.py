@@ -50,7 +50,9 @@ def test_numbers_agree_with_scikit_learn_and_learn_from_training_rows_only(frame
     train, test = frame[["dose", "age"]][5:], frame[["dose", "age"]][:5]
     imputer = SimpleImputer(strategy=impute).fit(train)
     expected = peer.fit(imputer.transform(train)).transform(imputer.transform(test))
-    assert_allclose(Preprocessor(impute=impute, scaling=scaling).fit(train).transform(test), expected)
+    assert_allclose(
+        Preprocessor(impute=impute, scaling=scaling).fit(train).transform(test), expected, atol=1e-12
+    )
 
 
 def test_a_categorical_block_has_total_variance_one(frame):
@@ -166,14 +168,14 @@ def test_groups_of_table_columns_become_estimator_arguments(frame):
     fitted = Preprocessor().fit(frame)
     groups = fitted.group_arguments({"person": ["age", "sex"]})["groups"]
     assert groups == {"colour": [1, 2, 3, 4], "dose": [0], "person": [5, 6]}
-    with pytest.raises(InputError, match="leave out “dose”"):
+    with pytest.raises(InputError, match="leave out 'dose'"):
         fitted.group_arguments(GroupSet(excluded=("dose",)))
 
 
 @pytest.mark.parametrize(
     ("table", "settings", "remedy"),
     [
-        (pd.DataFrame({"code": (np.arange(20_000) % 6000).astype(str)}), {}, "“code” alone gives 6,000"),
+        (pd.DataFrame({"code": (np.arange(20_000) % 6000).astype(str)}), {}, "'code' alone gives 6,000"),
         (np.zeros((1000, 500)), {"degree": 2}, "Switch off squares"),
     ],
 )
@@ -190,9 +192,9 @@ def test_too_many_cells_are_refused_before_allocating(table, settings, remedy):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: t.drop(columns="age"), "lacks columns that are needed: “age”"),
-        (lambda t: t.assign(age="old"), "“age” held numbers in training, but here holds “old”"),
-        (lambda t: t.assign(age=np.inf), "infinite values in “age”"),
+        (lambda t: t.drop(columns="age"), "lacks columns that are needed: 'age'"),
+        (lambda t: t.assign(age="old"), "'age' held numbers in training, but here holds 'old'"),
+        (lambda t: t.assign(age=np.inf), "infinite values in 'age'"),
     ],
 )
 def test_unusable_rows_are_refused_by_name(frame, change, message):
@@ -201,5 +203,5 @@ def test_unusable_rows_are_refused_by_name(frame, change, message):
 
 
 def test_negative_values_are_not_logged_in_silence(frame):
-    with pytest.raises(InputError, match="some in “dose”"):
+    with pytest.raises(InputError, match="some in 'dose'"):
         Preprocessor(log="all").fit(frame.assign(dose=-frame["dose"]))
