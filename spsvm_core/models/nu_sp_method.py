@@ -1,0 +1,71 @@
+"""ν-SP-SVM as a method of the dashboard and the command."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from spsvm_core.models.method import Design, Method, Model, Step
+from spsvm_core.models.retraining import Retrainer, row_weights
+from spsvm_core.models.sp_fitter import SPFitter, budget_layers
+
+_ALL_COUNTS_UP_TO = 64
+_FIRST_COUNTS = 20
+_LATER_COUNTS = 25
+
+
+def budget_grid(total: int) -> np.ndarray:
+    """Every count up to a small ``total``; for a large one the first counts, and then logarithmic steps."""
+    if total <= _ALL_COUNTS_UP_TO:
+        return np.arange(min(total, 1), total + 1)
+    later = np.geomspace(_FIRST_COUNTS, total, _LATER_COUNTS + 1).round().astype(int)
+    return np.union1d(np.arange(1, _FIRST_COUNTS), later)
+
+
+def _grid(model: Model, design: Design) -> np.ndarray:
+    return budget_grid(len(design.groups) * budget_layers(int(design.y.max()) + 1, model.multiclass))
+
+
+def _path(model: Model, design: Design, budgets: np.ndarray) -> Iterator[Step]:
+    assert model.norm is not None and model.C is not None and model.C_prime is not None
+    weights = row_weights(design.y, model.class_weight)
+    fitter = SPFitter(
+        design,
+        model.C / len(weights) * weights,
+        C_prime=model.C_prime,
+        norm=model.norm,
+        multiclass=model.multiclass,
+        fill=model.fill,
+        retrainer=Retrainer(design.X, design.y, weights, solver=model.solver) if model.refit else None,
+        solver=model.solver,
+    )
+    shape = (fitter.n_layers, fitter.n_groups)
+    for budget in budgets:
+        count = min(float(budget), fitter.n_units)
+        fit = fitter.at_count(count)
+        selection = fit.selection
+        yield Step(
+            rule=fit.rule,
+            selected=fit.selected,
+            gap=fit.gap,
+            pruned=fit.pruned,
+            sizes=selection.sizes.reshape(shape),
+            chosen=selection.chosen.reshape(shape),
+            tied=selection.tied.reshape(shape),
+            values={
+                "epsilon": selection.epsilon,
+                "objective": fit.solution.objective,
+                "nu": count / max(fitter.n_units, 1),
+                "above": int(selection.above.sum()),
+            },
+        )
+
+
+def _settle(model: Model, n_rows: int, n_columns: int) -> Model:
+    norm = model.norm or (1 if n_columns > n_rows else 2)
+    C = (20.0 if norm == 1 else 10.0) if model.C is None else model.C
+    C_prime = (1.0 if norm == 1 else C) if model.C_prime is None else model.C_prime
+    return replace(model, norm=norm, C=C, C_prime=C_prime)
+
+
+NU_SP_SVM = Method("nu-sp-svm", "ν-SP-SVM", "budget", _grid, _path, _settle)

@@ -1,0 +1,61 @@
+"""The retrained model: a standard 2-norm SVM on the selected columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spsvm_core.models.method import Rule
+from spsvm_core.solvers.loss import HingeLoss, Matrix, merged_loss
+from spsvm_core.solvers.penalty import Grouping, Penalty
+from spsvm_core.solvers.problem import Problem
+from spsvm_core.solvers.routes import Solver
+
+# C/N on ‖w‖², which is scikit-learn's SVC(C=0.3).
+COST_PER_ROW = 0.6
+
+
+def row_weights(y: np.ndarray, class_weight: str | None) -> np.ndarray:
+    """ω for class indices ``y``: 1, or for "balanced" the same total in every class."""
+    if class_weight != "balanced":
+        return np.ones(len(y))
+    counts = np.bincount(y)
+    return len(y) / (np.count_nonzero(counts) * counts[y])
+
+
+class Retrainer:
+    """Retrains on one set of rows for any columns; make one for a whole path, as it remembers its last fit.
+
+    ``y`` holds class indices, and ``weights`` the rows' ω (see ``row_weights``).
+    """
+
+    def __init__(
+        self,
+        X: Matrix,
+        y: np.ndarray,
+        weights: np.ndarray | None = None,
+        *,
+        cost_per_row: float = COST_PER_ROW,
+        solver: str = "auto",
+        tol: float = 1e-6,
+    ) -> None:
+        self._X, self._y, self._n_classes = X, y, max(2, int(y.max()) + 1)
+        self._cost = cost_per_row * (np.ones(len(y)) if weights is None else weights)
+        self._solver, self._tol = solver, tol
+        self._last: tuple[Rule, float] | None = None
+
+    def fit(self, columns: Sequence[int] | np.ndarray) -> tuple[Rule, float]:
+        """The rule and its relative duality gap. No columns give the rule that predicts the heaviest class."""
+        columns = np.unique(np.asarray(columns, dtype=np.intp))
+        if self._last is None or not np.array_equal(columns, self._last[0].columns):
+            self._last = self._solve(columns)
+        return self._last
+
+    def _solve(self, columns: np.ndarray) -> tuple[Rule, float]:
+        X = self._X[:, columns].astype(float)
+        if not len(columns):
+            intercept, _ = HingeLoss(X, self._y, self._cost, self._n_classes).constant_rule()
+            return Rule(columns, np.zeros((len(intercept), 0)), intercept), 0.0
+        loss = merged_loss(X, self._y, self._cost, self._n_classes)
+        penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
+        found = Solver(self._solver, self._tol).solve(Problem(loss, penalty))
+        return Rule(columns, found.coef, found.intercept), found.gap

@@ -1,0 +1,105 @@
+"""The rows' side of the problem: the hinge loss, for two classes or more.
+
+Arrays over classes and rows have shape (K, N). Two classes are the case where the first class's score is
+fixed at 0, so that one row of weights is left and the margin is 1; with more classes the margin is 2.
+"""
+
+import numpy as np
+from scipy import sparse
+
+Matrix = np.ndarray | sparse.csr_matrix
+
+
+class HingeLoss:
+    """Σ_l cost_l max_k shortfall_kl, where a row's shortfall against its own class is 0."""
+
+    def __init__(self, X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> None:
+        self.X, self.y, self.cost, self.n_classes = X, y, cost, n_classes
+        self.n_rows, self.n_columns = X.shape
+        self.n_scores = 1 if n_classes == 2 else n_classes
+        self.margin = 1.0 if n_classes == 2 else 2.0
+        self.own = (np.arange(n_classes)[:, None] == y).astype(float)
+        self.required = self.margin * (1 - self.own)
+        self.class_costs = self.own @ cost
+        self.total_cost = float(cost.sum())
+        self._own_index = y * self.n_rows + np.arange(self.n_rows)
+        # How a class's score follows from the rows of weights.
+        self.class_scores = np.eye(n_classes)[:, -self.n_scores :]
+        self._rival_sign = self.own[::-1] * np.array([[-1.0], [1.0]]) if n_classes == 2 else None
+
+    def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+        return (self.X @ coef.T).T + intercept[:, None]
+
+    def advantages(self, scores: np.ndarray) -> np.ndarray:
+        """By how much each class outscores the row's own."""
+        if self._rival_sign is not None:
+            return self._rival_sign * scores
+        scores = np.ascontiguousarray(scores)
+        return scores - scores.take(self._own_index)
+
+    def shortfalls(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+        return self.required + self.advantages(self.scores(coef, intercept))
+
+    def value(self, shortfalls: np.ndarray) -> float:
+        return float(shortfalls.max(axis=0) @ self.cost)
+
+    def signed(self, alpha: np.ndarray) -> np.ndarray:
+        """How much each row pulls on each row of weights: α y for two classes."""
+        if self.n_classes == 2:
+            return alpha[:1] - alpha[1:]
+        return self.own * alpha.sum(axis=0) - alpha
+
+    def pull(self, alpha: np.ndarray) -> np.ndarray:
+        """z = Σ α y x, shaped like the weights."""
+        return self.signed(alpha) @ self.X
+
+    def shares(self, alpha: np.ndarray) -> np.ndarray:
+        """``alpha`` with each row's unspent cost put on its own class, so that a row sums to its cost."""
+        unspent = self.cost - alpha.sum(axis=0)
+        return alpha + self.own * np.where(unspent > 1e-13 * self.cost, unspent, 0.0)
+
+    def move_signs(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """Shape (m, n_scores): the change in ``signed`` when a unit of share moves between two classes."""
+        return self.class_scores[source] - self.class_scores[target]
+
+    def move_matrix(self, rows: np.ndarray, signs: np.ndarray) -> Matrix:
+        """The change in the flattened ``pull`` for each move."""
+        block = self.X[rows]
+        if sparse.issparse(block):
+            return sparse.hstack([sparse.diags(sign) @ block for sign in signs.T], format="csr")
+        return (signs[:, :, None] * block[:, None, :]).reshape(len(rows), -1)
+
+    def constant_rule(self) -> tuple[np.ndarray, float]:
+        """The intercept that always predicts the costliest class, and its loss."""
+        first = int(self.class_costs.argmax())
+        others = self.total_cost - self.class_costs[first]
+        if self.n_classes == 2:
+            return np.array([2.0 * first - 1]), 2 * others
+        return 2 * (np.eye(self.n_classes)[first] - 1 / self.n_classes), 4 * others
+
+
+def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> HingeLoss:
+    """The same loss with equal rows merged, and in an order that does not depend on the rows' own.
+
+    Repeated rows make the dual degenerate, and a few categorical columns leave little else.
+    """
+    if not cost.all():
+        X, y, cost = X[cost > 0], y[cost > 0], cost[cost > 0]
+    _, first, copy_of = np.unique(
+        _row_hashes(X) + y.astype(np.uint64), return_index=True, return_inverse=True
+    )
+    copies = np.flatnonzero(first[copy_of] != np.arange(len(y)))
+    originals = first[copy_of[copies]]
+    if len(copies) and ((X[copies] != X[originals]).sum() or (y[copies] != y[originals]).any()):
+        return HingeLoss(X, y, cost, n_classes)  # two different rows share a hash
+    return HingeLoss(X[first], y[first], np.bincount(copy_of, cost), n_classes)
+
+
+def _row_hashes(X: Matrix) -> np.ndarray:
+    odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    bits = ((X.data if sparse.issparse(X) else X) + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
+    bits ^= bits >> 31
+    if not sparse.issparse(X):
+        return bits @ odd
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(bits * odd[X.indices])])
+    return np.diff(running[X.indptr])
