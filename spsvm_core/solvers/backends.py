@@ -32,7 +32,9 @@ def check_solver(solver: str) -> None:
         raise InputError(f"The solver {solver!r} is not installed. Choose one of: {choices}.")
 
 
-def solve_qp(qp: qpsolvers.Problem, backend: str) -> qpsolvers.Solution | None:
+def solve_qp(
+    qp: qpsolvers.Problem, backend: str, start: np.ndarray | None = None
+) -> qpsolvers.Solution | None:
     """The back end's last iterate, whatever its status, or None if it has no finite one."""
     if sparse.issparse(qp.P) and backend not in qpsolvers.sparse_solvers:
         if len(qp.q) * (len(qp.q) + len(qp.h)) > _DENSE_LIMIT:
@@ -43,7 +45,9 @@ def solve_qp(qp: qpsolvers.Problem, backend: str) -> qpsolvers.Solution | None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they repeat the status, and the certificate is the judge
         try:
-            solution = qpsolvers.solve_problem(qp, solver=backend, **_OPTIONS.get(backend, {}))
+            solution = qpsolvers.solve_problem(
+                qp, solver=backend, initvals=start, **_OPTIONS.get(backend, {})
+            )
         except (qpsolvers.QPError, ValueError, ArithmeticError, RuntimeError):
             return None
     for part, needed in ((solution.x, True), (solution.y, qp.A is not None), (solution.z, qp.G is not None)):

@@ -78,6 +78,11 @@ class HingeLoss:
         return 2 * (np.eye(self.n_classes)[first] - 1 / self.n_classes), 4 * others
 
 
+def gram(rows: Matrix) -> np.ndarray:
+    product = rows @ rows.T
+    return product.toarray() if sparse.issparse(product) else product
+
+
 def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> HingeLoss:
     """The same loss with equal rows merged, and in an order that does not depend on the rows' own.
 

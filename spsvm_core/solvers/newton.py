@@ -17,6 +17,7 @@ from spsvm_core.solvers.penalty import Penalty, Response
 from spsvm_core.solvers.problem import Problem, Solution
 
 _BUNDLES = 40
+DEBUG = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,11 @@ def solve_newton(
         objective = penalty.value(response.coef) + loss.value(shortfalls)
         bound = loss.margin * alpha.sum() - np.vdot(response.coef, response.coef)
         bound -= (penalty.epsilon or 0.0) * response.beta.sum()
+        if DEBUG:
+            print(
+                f"{relative_gap(problem, objective, bound):.0e}/{((loss.shares(alpha) > 0).sum() - loss.n_rows)}/{locals().get('length', 0):.2f}",
+                end=" ",
+            )
         if relative_gap(problem, objective, bound) <= tol:
             break
         shares = loss.shares(alpha)
@@ -151,6 +157,7 @@ def _newton_step(
     hessian.flat[:: len(slope) + 1] += 1e-8
     balance = (signs[:, :-1] if loss.n_classes > 2 else signs).T * unit
     norm = np.maximum(np.abs(balance).max(axis=1), 1e-300)
+    imbalance = loss.signed(shares * (1 - loss.own)).sum(axis=1)
     size = max(np.abs(slope * unit).max(), 1e-300)
     qp = qpsolvers.Problem(
         hessian,
@@ -158,11 +165,11 @@ def _newton_step(
         None if G is None else G * unit / unit.max(),
         None if h is None else h / (size * unit.max()),
         balance / norm[:, None],
-        np.zeros(len(balance)),
+        -imbalance[: len(balance)] / (norm * size),
         lower / (unit * size),
         upper / (unit * size),
     )
-    found = solve_qp(qp, backend)
+    found = solve_qp(qp, backend, np.zeros(len(slope)))
     if found is None or not found.found:
         return None
     amounts = np.clip(found.x * unit * size, lower, upper)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.loss import Matrix
+from spsvm_core.solvers.loss import Matrix, gram
 
 
 class Grouping:
@@ -94,7 +94,7 @@ class Penalty:
     def curvature(self, moves: Matrix, response: Response) -> np.ndarray:
         """D (∂w/∂z) Dᵀ, for the rows D of ``moves``."""
         if self.is_plain:
-            return _gram(moves) / 2
+            return gram(moves) / 2
         groups, coef, beta = self.grouping, response.coef.ravel(), response.beta
         member_beta = beta[groups.member_group]
         zero = coef[groups.members] == 0
@@ -105,13 +105,13 @@ class Penalty:
         follows = np.ones(len(coef), bool)
         follows[groups.members[zero & (member_beta > 0)]] = False
         follows[tied[counts == 1]] = False
-        result = _gram(moves if follows.all() else moves[:, follows])
+        result = gram(moves if follows.all() else moves[:, follows])
         signs = np.sign(coef[tied])
         if (shared := counts > 1).any():
             _, column = np.unique(group[shared], return_inverse=True)
             entries = signs[shared] / np.sqrt(counts[shared])
             lost = sparse.csr_matrix((entries, (tied[shared], column)), (len(coef), column.max() + 1))
-            result -= _gram(moves @ lost)
+            result -= gram(moves @ lost)
         if response.level_moves and len(tied):
             together = np.zeros(len(coef))
             together[tied] = signs / (counts * groups.scale[group])
@@ -161,8 +161,3 @@ class Penalty:
             return 0.0
         piece = over.argmax()
         return max(0.0, float(knots[piece + 1] + (spent[piece] - self.lam * self.k) / slopes[piece]))
-
-
-def _gram(rows: Matrix) -> np.ndarray:
-    product = rows @ rows.T
-    return product.toarray() if sparse.issparse(product) else product

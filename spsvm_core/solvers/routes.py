@@ -10,6 +10,7 @@ from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_printed
 from spsvm_core.solvers.problem import Problem, Solution
 from spsvm_core.solvers.simplex import DualSimplex
+from spsvm_core.solvers.smoothing import smoothed_start
 
 
 class Solver:
@@ -19,6 +20,7 @@ class Solver:
         check_solver(backend)
         self._named = [] if backend == "auto" else [backend]
         self._tol = tol
+        self.guess = None
         self._last: Solution | None = None
         self._simplex: DualSimplex | None = None
 
@@ -36,10 +38,17 @@ class Solver:
     def _attempts(self, problem: Problem) -> Iterator[Solution | None]:
         if problem.penalty.norm == 2:
             start = self._last or _no_answer(problem)
+            alpha, intercept = start.alpha, start.intercept
+            if self._last is None and start.coef.size <= min(problem.loss.n_rows, 1500):
+                alpha, intercept = smoothed_start(
+                    problem.loss, *(self.guess or (start.coef, intercept)), self._tol / 10
+                )
+                if problem.penalty.is_plain:
+                    self._last = start
             backends = self._named or (
                 installed("daqp", "piqp") if self._last else installed("proxqp", "daqp", "piqp")
             )
-            yield solve_newton(problem, start.alpha, start.intercept, backends, self._tol / 10, 100)
+            yield solve_newton(problem, alpha, intercept, backends, self._tol / 10, 100)
         for backend in self._named:
             yield solve_printed(problem, backend)
         if problem.penalty.norm == 1:

@@ -1,0 +1,149 @@
+"""A starting point for the standard SVM on tall data, from a hinge whose corner is rounded off.
+
+At a large cost the dual is too steep to climb from afar. The rounded problem is a few linear solves in the
+weights, and as its corner narrows it leaves only the rows near the margin for the QP to settle.
+"""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from spsvm_core.solvers.loss import HingeLoss, gram
+
+_NARROWING = 5
+_STAGES = 10
+_STEPS = 40
+WIDTH = 0.3
+ROOM = 1.5
+LOOSE = 0.1
+STAT = [0, 0]
+
+
+def smoothed_start(
+    loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Multipliers near the optimum of ‖w‖² + loss, and an intercept; the search starts from the given rule."""
+    ones = np.ones((loss.n_rows, 1))
+    X = sparse.hstack([loss.X, ones], format="csr") if sparse.issparse(loss.X) else np.hstack([loss.X, ones])
+    rounded = _Rounded(HingeLoss(X, loss.y, loss.cost, loss.n_classes), np.column_stack([coef, intercept]))
+    for _ in range(_STAGES):
+        rounded.minimise(LOOSE)
+        in_doubt = np.count_nonzero(rounded.fractions) - loss.n_rows
+        if in_doubt <= ROOM * coef.size + 20 or rounded.gap() <= tol:
+            break
+        rounded.narrow()
+    rounded.minimise(0.0)
+    return rounded.alpha(), rounded.rule[:, -1]
+
+
+class _Rounded:
+    """Each row splits its cost among the classes: the point of the simplex nearest centre + shortfalls / width."""
+
+    def __init__(self, loss: HingeLoss, rule: np.ndarray) -> None:
+        self.loss, self.rule = loss, rule  # the last column of both is the intercept's
+        self.ridge = np.append(np.full(loss.n_columns - 1, 2.0), 0.0)
+        self.width, self.centre = WIDTH * loss.margin, np.zeros_like(loss.required)
+        self.shortfalls = loss.shortfalls(rule, np.zeros(loss.n_scores))
+        self.fractions = _onto_simplex(self.shortfalls / self.width)
+        self.exact = False
+
+    def alpha(self) -> np.ndarray:
+        return self.fractions * (1 - self.loss.own) * self.loss.cost
+
+    def gap(self) -> float:
+        """The part of the duality gap that the rounding causes, relative to the objective."""
+        hinge = self.loss.value(self.shortfalls)
+        unexplained = hinge - (self.fractions * self.shortfalls).sum(axis=0) @ self.loss.cost
+        return unexplained / (hinge + (self.rule[:, :-1] ** 2).sum())
+
+    def narrow(self) -> None:
+        self.centre, self.width = self.fractions, self.width / _NARROWING
+        self.exact = False
+        STAT[1] += 1
+
+    def minimise(self, slack: float) -> None:
+        """Newton steps, until one promises less than ``slack`` widths for each unit of cost in doubt."""
+        loss = self.loss
+        point = self.centre + self.shortfalls / self.width
+        self.fractions = _onto_simplex(point)
+        for _ in range(_STEPS):
+            if self.exact:
+                return
+            STAT[0] += 1
+            support = self.fractions > 0
+            band = np.flatnonzero(support.sum(axis=0) > 1)
+            gradient = self.ridge * self.rule - loss.pull(self.alpha())
+            _, step, failed = lapack.dposv(self._hessian(support, band), -gradient.ravel(), overwrite_a=True)
+            if failed:
+                return
+            step = step.reshape(gradient.shape)
+            promise = -np.vdot(gradient, step)
+            change = loss.advantages((loss.X @ step.T).T)
+            length, fractions = self._line_search(point, change, step, promise)
+            self.rule, self.shortfalls = self.rule + length * step, self.shortfalls + length * change
+            point, self.fractions = self.centre + self.shortfalls / self.width, fractions
+            self.exact = length == 1 and np.array_equal(fractions > 0, support)
+            if promise <= (slack + 1e-20) * self.width * loss.cost[band].sum():
+                return
+
+    def _hessian(self, support: np.ndarray, band: np.ndarray) -> np.ndarray:
+        loss, size = self.loss, self.loss.n_columns
+        support = support[:, band]
+        roots = np.sqrt(loss.cost[band] / (self.width * support.sum(axis=0)))[:, None]
+        rows = loss.X[band].multiply(roots).tocsr() if sparse.issparse(loss.X) else loss.X[band] * roots
+        if loss.n_classes == 2:
+            hessian = gram(rows.T)
+        else:
+            blocks = np.zeros((loss.n_classes, size, loss.n_classes, size))
+            for one, other in combinations(range(loss.n_classes), 2):
+                block = gram(rows[support[one] & support[other]].T)
+                blocks[one, :, other] = blocks[other, :, one] = -block
+                blocks[one, :, one] += block
+                blocks[other, :, other] += block
+            hessian = blocks.reshape(self.rule.size, -1)
+        # Nothing curves an intercept whose rows are all clear of the margin.
+        floor = np.append(self.ridge[:-1], 1e-6 * loss.cost.min() / self.width)
+        hessian.flat[:: len(hessian) + 1] += np.tile(floor, loss.n_scores) + 1e-13 * hessian.diagonal()
+        return hessian.T
+
+    def _line_search(
+        self, point: np.ndarray, change: np.ndarray, step: np.ndarray, promise: float
+    ) -> tuple[float, np.ndarray]:
+        """A length up to 1 where the slope has nearly vanished, and the fractions there."""
+        fractions = _onto_simplex(point + change / self.width)
+        # A row that gives all to the same class at both ends does so in between.
+        moving = np.flatnonzero((fractions != self.fractions).any(axis=0))
+        point, change, start = point[:, moving], change[:, moving], self.fractions[:, moving]
+        priced, curve = change * self.loss.cost[moving], np.vdot(self.ridge * step, step)
+        low, high, low_slope = 0.0, 1.0, -promise
+        high_slope = curve + np.vdot(fractions[:, moving] - start, priced) - promise
+        if high_slope <= 0.1 * promise or promise <= 0:
+            return 1.0, fractions
+        for _ in range(30):
+            length = low + (high - low) * min(max(low_slope / (low_slope - high_slope), 0.1), 0.9)
+            moved = _onto_simplex(point + length / self.width * change)
+            slope = length * curve + np.vdot(moved - start, priced) - promise
+            if abs(slope) <= 0.1 * promise:
+                break
+            if slope < 0:
+                low, low_slope, high_slope = length, slope, high_slope / 2
+            else:
+                high, high_slope, low_slope = length, slope, low_slope / 2
+        fractions[:, moving] = moved
+        return length, fractions
+
+
+def _onto_simplex(points: np.ndarray) -> np.ndarray:
+    """The nearest point of the simplex to each column."""
+    if len(points) == 2:
+        return np.minimum(np.maximum((points - points[::-1] + 1) / 2, 0), 1)
+    points = points - points.max(axis=0)
+    inside = points > -1
+    while True:
+        level = ((points * inside).sum(axis=0) - 1) / inside.sum(axis=0)
+        still = inside & (points > level)
+        if np.array_equal(still, inside):
+            return (points - level) * inside
+        inside = still
