@@ -1,0 +1,21 @@
+"""The dashboard's pages. Start it with `spsvm` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages.parts import server, shell
+
+
+def main() -> None:
+    # No icons: Streamlit would fetch the open page's icon from a font service, for the tab.
+    shell.show(
+        {
+            "Analyse": [
+                st.Page("pages/data.py", title="Data"),
+                st.Page("pages/groups.py", title="Groups"),
+                st.Page("pages/explore.py", title="Explore", default=True),
+            ],
+        }
+    )
+
+
+app = st.App(main, **server.app_arguments())

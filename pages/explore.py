@@ -1,0 +1,82 @@
+"""Explore: drag ν, and watch the error, the selected features and the radius move."""
+
+from html import escape
+
+import streamlit as st
+
+from pages.parts import jobs, links
+from pages.parts.exploring import SLOT, exploration_request, explore_content
+from pages.parts.live import live_view
+from pages.parts.model_controls import LINK_PARSERS, link_values, show_model_controls
+from pages.parts.text import literal
+from pages.parts.workspace import current
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.models.method import Model
+from spsvm_core.models.registry import method_named
+from spsvm_core.tables.wording import counted
+
+workspace = current()
+workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
+example = None if workspace.example is None else EXAMPLES[workspace.example]
+
+
+def show(exploration: Exploration, finished: bool) -> None:
+    choice = workspace.analysis.choice
+    links.write_workspace_link(workspace, link_values(workspace.analysis))
+    warning = st.container()
+    if note := exploration.uncertified_note():
+        warning.warning(literal(note), icon=":material/warning:")
+    if not exploration.points:
+        st.caption("The first model is on its way. The charts fill in as the rest arrive.")
+        return
+    live_view(
+        explore_content(exploration, exploration.setup.measure(choice), example and example.true_features),
+        key="explore-view",
+        index=exploration.index_of(choice),
+        on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),
+    )
+
+
+heading, notices = st.empty(), st.container()
+if error := workspace.state.pop("start_error", None):
+    notices.error(literal(f"The file could not be opened, so this is an example. {error}"))
+if workspace.analysis.model.method != Model().method:
+    st.title("Explore")
+    st.info(
+        f"The current model is {method_named(workspace.analysis.model.method).title}, which has no ν to drag."
+    )
+    st.button(
+        "Explore with ν-SP-SVM", type="primary", on_click=lambda: workspace.update(model=Model(), at=None)
+    )
+    st.stop()
+
+setup = None
+try:
+    setup = workspace.setup(workspace.analysis)
+finally:
+    with st.sidebar:
+        show_model_controls(workspace, setup)
+
+dataset = workspace.dataset()
+facts = [f"{counted(len(setup.train), 'row')} × {counted(setup.n_features, 'feature')}"]
+if len(setup.held_out):
+    facts.append(f"{len(setup.held_out):,} more held out")
+if setup.model.class_weight == "balanced":
+    facts.append("classes weighted equally")
+classes = (
+    " or ".join(setup.classes) if len(setup.classes) == 2 else counted(len(setup.classes), "class", "classes")
+)
+heading.html(
+    f'<div class="page-heading"><h1>{escape(workspace.title)}</h1>'
+    f"<span>{escape(' · '.join([*facts, classes]))}</span></div>"
+)
+jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
+
+for note in (*getattr(dataset, "warnings", ()), *setup.notes):
+    st.caption(literal(note))
+if example is not None:
+    st.caption(literal(f"{example.shows} {example.credit}"))
+with st.container(horizontal=True):
+    st.page_link("pages/data.py", label="Use your own table or another example", icon=":material/table:")
+    st.page_link("pages/groups.py", label="Say which columns belong together", icon=":material/category:")

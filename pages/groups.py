@@ -1,0 +1,5 @@
+"""Groups."""
+
+import streamlit as st
+
+st.title("Groups")

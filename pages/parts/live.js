@@ -1,0 +1,32 @@
+const ECHO_PATIENCE_MS = 10000;
+
+function loadPlotly(source) {
+  window.spsvmPlotly ??= new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: source });
+    script.onload = () => resolve(window.Plotly);
+    document.head.append(script);
+  });
+  return window.spsvmPlotly;
+}
+
+// Streamlit calls this again whenever the data change.
+export default function ({ data, parentElement, setStateValue }) {
+  const mount = (parentElement.spsvmMount ??= { sentAt: 0 });
+  mount.tell = setStateValue;
+  mount.live ??= new LiveView(parentElement, loadPlotly(data.plotly), (index) => {
+    mount.sentAt = Date.now();
+    mount.tell("position", { index, sentAt: mount.sentAt });
+  });
+  mount.live.show(data.view);
+  // A run that began before the last move still carries the position from before it.
+  const heard = data.heard >= mount.sentAt || Date.now() - mount.sentAt > ECHO_PATIENCE_MS;
+  if (heard && !mount.live.inUse) mount.live.moveTo(data.index);
+
+  return () =>
+    // Streamlit also calls this between updates, while the view is still on the page.
+    setTimeout(() => {
+      if (mount.live.root.isConnected) return;
+      mount.live.remove();
+      delete parentElement.spsvmMount;
+    });
+}

@@ -1,0 +1,38 @@
+"""The live view on a page."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.server import PLOTLY_PATH
+from spsvm_core.plots.live import View, live_css, live_js
+
+
+@cache
+def _component() -> Any:
+    mount = (Path(__file__).parent / "live.js").read_text(encoding="utf-8")
+    return st.components.v2.component(
+        "spsvm_live", js=live_js() + mount, css=live_css(), isolate_styles=False
+    )
+
+
+def live_view(view: View | dict[str, Any], *, key: str, index: int, on_move: Callable[[int], None]) -> None:
+    """Show `view` (or its `to_plain()`) at step `index`.
+
+    `on_move` hears where the slider came to rest, before the rerun; store that, and give it back as `index`.
+    Nothing may come and go above the view between runs, or it is mounted anew: reserve containers.
+    """
+
+    def position() -> dict[str, int]:
+        return (st.session_state.get(key) or {}).get("position") or {}
+
+    def moved() -> None:
+        if isinstance(step := position().get("index"), int) and 0 <= step < len(plain["slider"]["labels"]):
+            on_move(step)
+
+    plain = view.to_plain() if isinstance(view, View) else view
+    data = {"view": plain, "index": int(index), "heard": position().get("sentAt", 0), "plotly": PLOTLY_PATH}
+    _component()(key=key, data=data, on_position_change=moved)

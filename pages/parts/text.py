@@ -1,0 +1,15 @@
+"""Users' text stays text: everything that Streamlit would read as Markdown goes through here."""
+
+import re
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds links, emoji codes and arrows after escapes are removed; an invisible joiner breaks them up.
+_STILL_ACTIVE = re.compile(
+    r"(?<=:)(?=\S)|(?<=\S)(?=@)|(?<=www)(?=\.)|(?<=[-<])(?=[->=])|(?<=[>~])(?==)", re.I
+)
+
+
+def literal(text: object) -> str:
+    """Markdown that shows `text` as it is, on one line."""
+    line = _STILL_ACTIVE.sub("\u2060", " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", line)

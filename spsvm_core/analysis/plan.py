@@ -1,0 +1,81 @@
+"""Long work as independent tasks that report as they go, and how the library and the command run it."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from spsvm_core.errors import InputError
+
+T = TypeVar("T")
+Task = Callable[[], Iterator[Any]]
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(Generic[T]):
+    # Picklable (a partial of a module-level generator function) and deterministic: a task may be rerun.
+    tasks: Sequence[Task]
+    # Makes the result from the items of each task. It is also called on the way, with shorter lists.
+    combine: Callable[[list[list[Any]]], T]
+    total: int  # how many items to expect, for the progress bar
+    together: bool = False  # advance the tasks side by side, not one after another; costs memory
+
+
+@contextmanager
+def quiet_solvers() -> Iterator[None]:
+    """Each fit's gap travels in its result, and is reported once from there."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        yield
+
+
+def _drain(task: Task) -> list[Any]:
+    # One BLAS thread everywhere, so that rounding does not depend on n_jobs.
+    with threadpool_limits(1), quiet_solvers():
+        return list(task())
+
+
+def execute(
+    plan: Plan[T],
+    *,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[float, list[list[Any]]], None] | None = None,
+) -> T:
+    """Run through joblib, or on the Dask cluster at `scheduler`.
+
+    After each task, `progress` gets the fraction done and the items so far, as `plan.combine` takes them.
+    """
+    items: list[list[Any]] = [[] for _ in plan.tasks]
+    with ExitStack() as stack:
+        if scheduler is not None:
+            stack.enter_context(_dask_client(scheduler))
+            stack.enter_context(parallel_config(backend="dask"))
+            n_jobs = -1
+        results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_drain)(t) for t in plan.tasks)
+        for index, result in enumerate(results):
+            items[index] = result
+            if progress is not None:
+                progress((index + 1) / len(items), items)
+    return plan.combine(items)
+
+
+def _dask_client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "A Dask cluster needs the optional extra 'cluster'. Install the package with [cluster]."
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answered at {address!r} ({error}). Start one, or check the address."
+        ) from None

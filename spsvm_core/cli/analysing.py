@@ -1,0 +1,107 @@
+"""The flags that every analysing command shares, and the table and `Analysis` that they stand for."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.cli.reading import (
+    add_reading_arguments,
+    add_role_arguments,
+    roles_from_arguments,
+    table_from_arguments,
+)
+from spsvm_core.errors import InputError
+from spsvm_core.groups import import_groups
+from spsvm_core.tables import Table
+from spsvm_core.tables.wording import unknown
+
+
+@dataclass(frozen=True)
+class Request:
+    table: Table
+    analysis: Analysis
+    notes: tuple[str, ...]  # from reading the groups
+
+
+def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the table")
+    add_role_arguments(parser)
+    add_reading_arguments(parser)
+    group = parser.add_argument_group("analysis")
+    group.add_argument("--groups", metavar="FILE", help="groups of columns: JSON, GMT, a table or a list")
+    group.add_argument(
+        "--always-keep",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="a column outside the budget; repeatable",
+    )
+    group.add_argument("--norm", type=int, choices=(1, 2), help="default: 1 when columns outnumber rows")
+    group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
+    group.add_argument("--settings", metavar="FILE", help="an analysis as JSON; flags override it")
+    group = parser.add_argument_group("computing")
+    group.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes; -1 for one a core")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
+
+
+def _job_count(text: str) -> int:
+    if not text.removeprefix("-").isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("give a number of processes, or -1 for one a core")
+    return int(text)
+
+
+def read_request(args: argparse.Namespace, **settings: Any) -> Request:
+    """`settings` are the command's own, and are passed over where None."""
+    analysis = Analysis() if args.settings is None else Analysis.from_json(_read_bytes(args.settings))
+    table = table_from_arguments(args.file, args)
+    groups, notes = analysis.groups, ()
+    if args.groups is not None:
+        imported = import_groups(args.groups, table.columns)
+        groups, notes = imported.group_set, tuple(imported.notes)
+    for column in args.always_keep:
+        if column not in table.columns:
+            raise unknown("column", column, table.columns)
+    given = {
+        name: value
+        for name, value in {"norm": args.norm, "seed": args.seed, **settings}.items()
+        if value is not None
+    }
+    analysis = analysis.replace(
+        roles=roles_from_arguments(args, analysis.roles),
+        groups=replace(groups, always_keep=(*groups.always_keep, *args.always_keep)),
+        **given,
+    )
+    return Request(table, analysis, notes)
+
+
+def _read_bytes(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path!r}: {error.strerror}. Check the path.") from None
+
+
+@contextmanager
+def terminal_progress(doing: str) -> Iterator[Any]:
+    """Yields a function of the fraction done, which keeps one line up to date where a person is watching."""
+
+    def show(fraction: float) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{doing}: {fraction:.0%} (Ctrl-C cancels)", end="", file=sys.stderr, flush=True)
+
+    show(0)
+    try:
+        yield show
+    finally:
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """A name from a file must not steer the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -1,0 +1,60 @@
+"""The `spsvm` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from spsvm_core import __version__
+from spsvm_core.errors import InputError
+
+# Each is a module here with `add_arguments(parser)` and `execute(args)`, imported only when it is named.
+COMMANDS = {
+    "fit": "select features and print the result",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    # No abbreviations: a flag added later would break the scripts that used them.
+    if command is not None:
+        return _Parser(
+            f"spsvm {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False
+        )
+    parser = _Parser(
+        "spsvm",
+        description="Open the SP-SVM Explorer dashboard.",
+        epilog="other commands:\n"
+        + "\n".join(f"  spsvm {name:<10} {text}" for name, text in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    command = words.pop(0) if words and words[0] in COMMANDS else None
+    try:
+        module = import_module(f"spsvm_core.cli.{command or 'serve'}")
+        parser = _parser(command)
+        module.add_arguments(parser)
+        module.execute(parser.parse_args(words))
+    except InputError as error:
+        print(f"spsvm: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("\nspsvm: cancelled.", file=sys.stderr)
+        return INTERRUPTED
+    except MemoryError:
+        print("spsvm: this needs more memory than is free. Use fewer rows or columns.", file=sys.stderr)
+        return 1
+    return 0

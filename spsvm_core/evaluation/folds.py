@@ -1,0 +1,54 @@
+"""Stratified, seeded folds that keep a subject's rows together."""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from spsvm_core.errors import InputError
+
+
+class Split(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+
+def make_splits(
+    y: np.ndarray,
+    classes: Sequence[str],
+    *,
+    folds: int,
+    seed: int,
+    repeats: int = 1,
+    subjects: np.ndarray | None = None,
+) -> list[Split]:
+    """Row numbers of each fold, repeat after repeat. Every training part holds every class.
+
+    There are fewer folds than asked for when no class has enough rows (or subjects) to fill them.
+    """
+    units = np.arange(len(y)) if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    unit = "row" if subjects is None else "subject"
+    sizes = [len(np.unique(units[y == index])) for index in range(len(classes))]
+    if min(sizes) < 2:
+        raise InputError(
+            f"Class {classes[int(np.argmin(sizes))]!r} has {'only one' if min(sizes) else 'no'} training "
+            f"{unit}, and cross-validation needs two. Add {unit}s, or merge or drop that class."
+        )
+    folds = min(folds, max(sizes))
+    splitter = StratifiedKFold if subjects is None else StratifiedGroupKFold
+    state = np.random.RandomState(seed)
+    splits = []
+    with warnings.catch_warnings():
+        # A class smaller than the number of folds is only absent from some test parts.
+        warnings.filterwarnings("ignore", "The least populated class")
+        for _ in range(repeats):
+            parts = splitter(folds, shuffle=True, random_state=state)
+            splits += [Split(*part) for part in parts.split(y, y, None if subjects is None else units)]
+    if any(len(np.unique(y[train])) < len(classes) or not len(test) for train, test in splits):
+        raise InputError(
+            f"The subjects are too few or too uneven for {folds} folds that each train on every class. "
+            "Use fewer folds or another seed, or merge or drop the smallest class."
+        )
+    return splits

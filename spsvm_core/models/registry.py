@@ -1,0 +1,13 @@
+"""Every method that the pages, the command and the model file know by name."""
+
+from spsvm_core.errors import InputError
+from spsvm_core.models.method import Method
+from spsvm_core.models.nu_sp_method import NU_SP_SVM
+
+METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM,)}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no method called {name!r}. Choose one of: {', '.join(METHODS)}.")
+    return METHODS[name]

@@ -1,0 +1,138 @@
+const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+
+// Plotly's labels are escaped for Plotly; the key shows them as the text that they stand for.
+function unescaped(text) {
+  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#36;": "$", "&#123;": "{" };
+  return text.replace(/&(lt|gt|amp|#36|#123);/g, (entity) => entities[entity]);
+}
+
+function themedLayout(layout, style, width, height) {
+  const font = { color: style.color, family: style.fontFamily, size: parseFloat(style.fontSize) * 0.8 };
+  const grid = "rgba(128,128,128,0.18)";
+  const axis = (given = {}) => ({
+    gridcolor: grid,
+    zerolinecolor: grid,
+    automargin: true,
+    ...given,
+    title: given.title && { standoff: 4, ...(typeof given.title === "string" ? { text: given.title } : given.title) },
+    fixedrange: true,
+  });
+  return {
+    margin: { l: 8, r: 12, t: 4, b: 8 },
+    hovermode: "closest",
+    ...layout,
+    font,
+    width,
+    height,
+    showlegend: false,
+    dragmode: false,
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    xaxis: axis(layout.xaxis),
+    yaxis: axis(layout.yaxis),
+  };
+}
+
+// One cell of the grid: a title, a key, a Plotly figure and the layers over it.
+class LiveChart {
+  constructor(plotly, onPick) {
+    this.plotly = plotly;
+    this.tab = 0;
+    this.index = 0;
+    this.root = element("figure", "live-chart");
+    this.head = element("figcaption");
+    this.key = element("div", "live-key");
+    this.area = element("div", "live-area");
+    this.plot = element("div", "live-plot");
+    this.overlay = svgElement("svg", { class: "live-overlay", "aria-hidden": true });
+    this.area.append(this.plot, this.overlay);
+    this.root.append(this.head, this.key, this.area);
+    this.area.addEventListener("click", (event) => this.pick(event, onPick));
+    this.resizing = new ResizeObserver(() => this.render());
+    this.resizing.observe(this.area);
+  }
+
+  show(cell) {
+    this.cell = cell;
+    this.root.style.gridArea = `span ${cell.rows} / span ${cell.columns}`;
+    this.tab = Math.min(this.tab, cell.charts.length - 1);
+    this.chart = cell.charts[this.tab];
+    this.layers = this.chart.layers ?? [];
+    this.showHead();
+    this.paths = this.layers.map(layerPath);
+    this.labels = svgElement("g");
+    this.overlay.replaceChildren(...this.paths, this.labels);
+    this.draw(this.index);
+    this.render();
+  }
+
+  showHead() {
+    const { chart, cell } = this;
+    this.head.replaceChildren(element("span", "live-title", chart.title));
+    if (chart.help) this.head.append(helpMark(chart.help));
+    const tabs = element("span", "live-tabs");
+    cell.charts.forEach((other, tab) => {
+      const button = element("button", "", other.tab);
+      button.setAttribute("aria-pressed", tab === this.tab);
+      button.title = other.help;
+      button.onclick = () => {
+        this.tab = tab;
+        this.show(cell);
+        this.head.querySelector("[aria-pressed=true]").focus();
+      };
+      tabs.append(button);
+    });
+    if (cell.charts.length > 1) this.head.append(tabs);
+    const traces = chart.figure.data.filter((trace) => trace.name && trace.showlegend !== false);
+    const named = traces.map((trace) => traceAsLayer({ ...trace, name: unescaped(trace.name) }));
+    this.key.replaceChildren(
+      ...[...named, ...this.layers.filter((layer) => layer.name)].map((layer) => {
+        const entry = element("span", "", layer.name);
+        entry.prepend(swatch(layer));
+        return entry;
+      }),
+    );
+  }
+
+  async render() {
+    const Plotly = await this.plotly;
+    const { clientWidth: width, clientHeight: height } = this.area;
+    if (!this.chart || !width || !height) return;
+    const { data, layout } = this.chart.figure;
+    const themed = themedLayout(layout, getComputedStyle(this.root), width, height);
+    const drawn = JSON.stringify([data, themed]);
+    if (drawn === this.drawn) return;
+    this.drawn = drawn;
+    await Plotly.react(this.plot, ...JSON.parse(drawn), PLOTLY_CONFIG);
+    // Plotly has no public mapping from data to pixels. The browser tests check these fields.
+    const { xaxis, yaxis } = this.plot._fullLayout;
+    this.axes = { x: (v) => xaxis.d2p(v), y: (v) => yaxis.d2p(v), width: xaxis._length, height: yaxis._length };
+    this.overlay.style.cssText = `left:${xaxis._offset}px;top:${yaxis._offset}px;width:${xaxis._length}px;height:${yaxis._length}px`;
+    this.draw(this.index);
+    this.root.dataset.drawn = "true";
+  }
+
+  draw(index) {
+    this.index = index;
+    if (!this.axes) return;
+    this.layers.forEach((layer, i) => {
+      const shape = LAYER_SHAPES[layer.kind](layer, atStep(layer.x, index), atStep(layer.y, index), this.axes);
+      this.paths[i].setAttribute("d", shape);
+    });
+    this.labels.replaceChildren(...this.layers.flatMap((layer) => layerLabels(layer, index, this.axes)));
+  }
+
+  pick(event, onPick) {
+    const cursor = this.layers.find((layer) => layer.kind === "cursor");
+    if (!cursor || !this.axes) return;
+    const left = event.clientX - this.overlay.getBoundingClientRect().left;
+    const distances = cursor.x.map((x) => Math.abs(this.axes.x(x) - left));
+    onPick(distances.indexOf(Math.min(...distances)));
+  }
+
+  remove() {
+    this.resizing.disconnect();
+    this.root.remove();
+    this.plotly.then((Plotly) => Plotly.purge(this.plot));
+  }
+}

@@ -1,0 +1,142 @@
+const COMMIT_DELAY_MS = 200; // lets a run of arrow keys end before anyone is told
+
+// `plotly` is a promise of the library; `onCommit` hears where the slider came to rest.
+class LiveView {
+  constructor(parent, plotly, onCommit = () => {}) {
+    this.plotly = plotly;
+    this.onCommit = onCommit;
+    this.charts = [];
+    this.panels = [];
+    this.index = 0;
+    this.root = element("div", "live-view");
+    this.label = element("output", "live-label");
+    this.marks = element("span", "live-marks");
+    this.input = element("input");
+    Object.assign(this.input, { type: "range", min: 0, step: 1 });
+    this.sentence = element("p", "live-sentence");
+    this.readouts = element("div", "live-readouts");
+    this.grid = element("div", "live-grid");
+    this.below = element("div", "live-below");
+    const [top, control, heading] = ["live-top", "live-control", "live-heading"].map((name) => element("div", name));
+    heading.append(this.label, this.marks);
+    control.append(heading, this.input);
+    top.append(control, this.readouts);
+    this.root.append(top, this.sentence, this.grid, this.below);
+    parent.append(this.root);
+    this.listen();
+  }
+
+  listen() {
+    this.input.addEventListener("input", () => this.moveByUser(Number(this.input.value)));
+    this.input.addEventListener("pointerdown", () => {
+      this.dragging = true;
+      const ending = new AbortController();
+      const release = () => {
+        ending.abort();
+        this.dragging = false;
+        if (this.heldBack) this.show(this.heldBack);
+        if (this.uncommitted) this.commit();
+      };
+      for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal: ending.signal });
+    });
+    // No event tells of a change of theme, but a transition on the inherited colour does.
+    this.root.addEventListener("transitionend", (event) => {
+      if (event.target === this.root) this.charts.forEach((chart) => chart.render());
+    });
+  }
+
+  // While this holds, the browser's position stands over any that arrives.
+  get inUse() {
+    return Boolean(this.dragging || this.uncommitted);
+  }
+
+  moveByUser(index) {
+    this.moveTo(index);
+    this.uncommitted = true;
+    clearTimeout(this.committing);
+    if (!this.dragging) this.committing = setTimeout(() => this.commit(), COMMIT_DELAY_MS);
+  }
+
+  commit() {
+    clearTimeout(this.committing);
+    this.uncommitted = false;
+    this.onCommit(this.index);
+  }
+
+  show(view) {
+    this.heldBack = this.dragging ? view : null;
+    if (this.dragging || view.revision === this.view?.revision) return;
+    this.view = view;
+    const { slider, cells, panels = [], row_height: height } = view;
+    this.ready = slider.ready ?? slider.labels.length;
+    this.input.max = slider.labels.length - 1;
+    this.input.disabled = this.ready === 0;
+    this.input.dataset.testid = slider.test_id;
+    this.input.setAttribute("aria-label", slider.name);
+    this.root.dataset.complete = this.ready === slider.labels.length;
+    this.sentence.hidden = !view.sentences;
+    this.grid.style.gridAutoRows = typeof height === "number" ? `${height}px` : height;
+    this.showMarks(slider.marks);
+    this.showReadouts(view.readouts ?? []);
+    const pick = (index) => this.moveByUser(index);
+    this.fit(this.charts, cells, this.grid, () => new LiveChart(this.plotly, pick));
+    this.fit(this.panels, panels, this.below, () => new LivePanel());
+    this.moveTo(this.index);
+  }
+
+  // Parts are kept from one view to the next, so that open tabs and rows stay open.
+  fit(parts, contents, parent, make) {
+    while (parts.length > contents.length) parts.pop().remove();
+    while (parts.length < contents.length) {
+      parts.push(make());
+      parent.append(parts.at(-1).root);
+    }
+    parts.forEach((part, i) => part.show(contents[i]));
+  }
+
+  showMarks(marks) {
+    this.marks.replaceChildren(
+      ...Object.entries(marks).map(([name, index]) => {
+        const button = element("button", "", name);
+        button.title = `Go to ${this.view.slider.labels[index]}`;
+        button.dataset.index = index;
+        button.onclick = () => this.moveByUser(index);
+        return button;
+      }),
+    );
+  }
+
+  showReadouts(readouts) {
+    this.readouts.replaceChildren();
+    this.figures = readouts.map((readout) => {
+      const [box, label] = [element("div", "live-readout"), element("div", "live-caption", readout.label)];
+      const [value, detail] = [element("div", "live-value"), element("div", "live-caption")];
+      if (readout.help) label.append(helpMark(readout.help));
+      value.dataset.testid = readout.test_id;
+      box.append(label, value, detail);
+      this.readouts.append(box);
+      return { readout, value, detail };
+    });
+  }
+
+  moveTo(wanted) {
+    const index = Math.max(0, Math.min(wanted, this.ready - 1));
+    const { labels } = this.view.slider;
+    this.index = this.input.value = index;
+    this.label.textContent = labels[index];
+    this.input.setAttribute("aria-valuetext", labels[index]);
+    this.sentence.textContent = atStep(this.view.sentences, index) ?? "";
+    for (const button of this.marks.children) button.setAttribute("aria-pressed", button.dataset.index == index);
+    for (const { readout, value, detail } of this.figures) {
+      value.textContent = atStep(readout.values, index) ?? "…";
+      detail.textContent = atStep(readout.details, index) ?? "";
+    }
+    for (const part of [...this.charts, ...this.panels]) part.draw(index);
+  }
+
+  remove() {
+    clearTimeout(this.committing);
+    for (const part of [...this.charts, ...this.panels]) part.remove();
+    this.root.remove();
+  }
+}

@@ -1,0 +1,70 @@
+// A table under the charts. A row with members opens to show them, and stays open as the slider moves.
+class LivePanel {
+  constructor() {
+    this.root = element("section", "live-panel");
+    this.opened = new Set();
+    // Laying out a table is the dearest part of a step, so one that is off the screen waits a moment.
+    this.watching = new IntersectionObserver((entries) => {
+      this.visible = entries.at(-1).isIntersecting;
+      if (this.visible && this.panel) this.fill();
+    });
+    this.watching.observe(this.root);
+  }
+
+  show(panel) {
+    this.panel = panel;
+    this.root.style.gridColumn = `span ${panel.columns}`;
+    const table = element("table");
+    table.createTHead().append(this.line("th", panel.header));
+    this.body = table.createTBody();
+    this.footer = element("p");
+    const scroller = element("div", "live-scroller");
+    scroller.append(table);
+    this.root.replaceChildren(element("div", "live-title", panel.title), scroller, this.footer);
+  }
+
+  line(tag, cells) {
+    const line = element("tr");
+    line.append(...cells.map((text, i) => element(tag, this.panel.numeric?.includes(i) ? "live-number" : "", text)));
+    return line;
+  }
+
+  draw(index) {
+    this.index = index;
+    clearTimeout(this.waiting);
+    if (this.visible) this.fill();
+    else this.waiting = setTimeout(() => this.fill(), 150);
+  }
+
+  fill() {
+    const rows = atStep(this.panel.rows, this.index) ?? [];
+    this.body.replaceChildren(...rows.flatMap((row, i) => this.lines(row, i)));
+    this.footer.textContent = atStep(this.panel.footers, this.index) ?? "";
+  }
+
+  lines(row, position) {
+    const line = this.line("td", row.cells);
+    if (this.panel.diagonal) line.children[position + 1]?.classList.add("live-diagonal");
+    if (!row.members?.length) return [line];
+    const [name] = row.cells;
+    const open = this.opened.has(name);
+    const button = element("button", "live-opener", name);
+    button.setAttribute("aria-expanded", open);
+    button.onclick = () => {
+      if (!this.opened.delete(name)) this.opened.add(name);
+      this.fill();
+      this.body.querySelector(`[data-position="${position}"]`).focus();
+    };
+    button.dataset.position = position;
+    line.firstChild.replaceChildren(button);
+    const members = open ? row.members.map((cells) => this.line("td", cells)) : [];
+    members.forEach((member) => member.classList.add("live-member"));
+    return [line, ...members];
+  }
+
+  remove() {
+    clearTimeout(this.waiting);
+    this.watching.disconnect();
+    this.root.remove();
+  }
+}

@@ -1,0 +1,154 @@
+"""The live view: a slider, readouts and charts whose every step is computed ahead and drawn in the browser.
+
+Plotly draws what stays still. What moves is a list of layers, drawn over Plotly's axes.
+"Per step" means a list with an entry for each step that is ready.
+"""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import plotly
+
+PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+_ASSETS = Path(__file__).parent / "assets"
+
+
+@dataclass(frozen=True)
+class Layer:
+    """What `x` and `y` hold for each step depends on the kind.
+
+    cursor   x: a number. A vertical line; a click on the chart moves the slider to the nearest step.
+    vline    x: a number.   hline  y: a number. Both may carry a `text`.
+    points   x, y: a number each, or lists. With `text` (one for all, or a list), they are labelled.
+    line     x, y: lists; None breaks the line. `fill` shades the inside.
+    bars     x: lengths, y: positions, for level bars; `upright` swaps the two.
+
+    A list of one entry serves every step. None or NaN draws nothing.
+    """
+
+    kind: Literal["cursor", "vline", "hline", "points", "line", "bars"]
+    x: Any = None
+    y: Any = None
+    colour: str = "currentColor"  # the page's text colour
+    size: float | None = None  # line width or point radius in pixels, or a bar's thickness in axis units
+    dash: str | None = None  # an SVG dash array, such as "4 3"
+    hollow: bool = False
+    fill: float = 0.0  # opacity
+    symbol: Literal["circle", "diamond", "square"] = "circle"
+    upright: bool = False
+    text: Any = None  # per step
+    name: str | None = None  # puts the layer in the chart's key
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    # A Plotly figure, or its plain dict, which is quicker to build. Its axes' ranges must hold the layers.
+    # Its named traces make the key; pass users' text through `style.plot_text`.
+    figure: Any
+    layers: Sequence[Layer] = ()
+    help: str = ""
+    tab: str = ""  # names the chart when its cell holds several
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A place in the grid of twelve columns. Several charts in one cell become tabs."""
+
+    charts: Sequence[Chart]
+    columns: int = 6
+    rows: int = 1
+
+
+@dataclass(frozen=True)
+class Readout:
+    test_id: str
+    label: str
+    values: Sequence[str]  # per step
+    details: Sequence[str] = ()  # per step
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]
+    members: Sequence[Sequence[str]] = ()  # rows that show when this one is opened
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A table under the charts."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Row]]  # per step
+    footers: Sequence[str] = ()  # per step
+    columns: int = 4
+    numeric: Sequence[int] = ()  # the columns to align right
+    diagonal: bool = False  # stress the diagonal, as in a confusion matrix
+
+
+@dataclass(frozen=True)
+class Slider:
+    name: str  # for screen readers
+    labels: Sequence[str]  # one for every step, ready or not
+    test_id: str = "nu-slider"
+    ready: int | None = None  # how many steps have data; all, unless given
+    marks: Mapping[str, int] = field(default_factory=dict)  # buttons that jump to a step
+
+
+@dataclass(frozen=True)
+class View:
+    slider: Slider
+    cells: Sequence[Cell]
+    readouts: Sequence[Readout] = ()
+    sentences: Sequence[str] = ()  # per step, under the slider
+    panels: Sequence[Panel] = ()
+    row_height: int | str = 230  # pixels, or a CSS length
+
+    def to_plain(self) -> dict[str, Any]:
+        """What `LiveView.show` takes in the browser. `revision` tells it when there is nothing to redraw."""
+        content = _plain(self)
+        return {**content, "revision": hashlib.sha1(json.dumps(content).encode()).hexdigest()}
+
+
+def _plain(value: Any) -> Any:
+    """JSON-ready, with numbers cut to what a screen can show."""
+    if isinstance(value, float):
+        return float(f"{value:.6g}") if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {name: _plain(entry) for name, entry in value.items()}
+    if is_dataclass(value):
+        return _plain({name: entry for name, entry in vars(value).items() if not _is_unset(entry)})
+    if hasattr(value, "to_plotly_json"):
+        figure = value.to_plotly_json()
+        figure["layout"].pop("template", None)  # the view styles it for the page's theme
+        return _plain(figure)
+    return [_plain(entry) for entry in value]
+
+
+def _is_unset(value: Any) -> bool:
+    return value is None or (isinstance(value, tuple) and not value)
+
+
+@cache
+def live_js() -> str:
+    """Defines the class `LiveView`, for a page or a report to mount."""
+    names = ("dom.js", "layers.js", "chart.js", "panel.js", "live.js")
+    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
+
+
+@cache
+def live_css() -> str:
+    return (_ASSETS / "live.css").read_text(encoding="utf-8")

@@ -1,0 +1,146 @@
+"""The tables under the live view's charts."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.models.method import Step
+from spsvm_core.plots.live import Panel, Row
+from spsvm_core.tables.wording import counted
+
+MOST_ROWS = 50
+MOST_MEMBERS = 25
+MOST_CHANGES = 25
+MOST_CLASSES = 12
+
+
+def _signed(weights: np.ndarray) -> list[str]:
+    return [f"{weight:+.3g}".replace("-", "−") if weight else "0" for weight in weights]
+
+
+def _dense(step: Step, n_columns: int, *, pruned: bool = False) -> np.ndarray:
+    """(d, 1) or (d, K)."""
+    rule = step.pruned if pruned and step.pruned is not None else step.rule
+    weights = np.zeros((n_columns, len(rule.coef)))
+    weights[rule.columns] = rule.coef.T
+    return weights
+
+
+def _row(
+    setup: Setup, name: str, columns: Sequence[int], weights: np.ndarray, zeroed: np.ndarray, extra: list[str]
+) -> Row:
+    if len(columns) == 1 and setup.preprocessor.sources_[columns[0]] == name:
+        return Row([str(setup.column_names[columns[0]]), *_signed(weights[columns[0]]), *extra])
+    by_size = sorted(columns, key=lambda column: (zeroed[column], -np.abs(weights[column]).sum()))
+    blank = [""] * len(extra)
+    members = [
+        [
+            f"{setup.column_names[c]}{' (zeroed by the 1-norm)' if zeroed[c] else ''}",
+            *_signed(weights[c]),
+            *blank,
+        ]
+        for c in by_size[:MOST_MEMBERS]
+    ]
+    if rest := by_size[MOST_MEMBERS:]:
+        gone = f", {zeroed[rest].sum():,} of them zeroed by the 1-norm" if zeroed[rest].any() else ""
+        members.append([f"and {len(rest):,} more{gone}", *[""] * weights.shape[1], *blank])
+    totals = [f"±{total:.3g}" for total in np.abs(weights[list(columns)]).sum(axis=0)]
+    return Row([name, *totals, *extra], members)
+
+
+def selected_panel(exploration: Exploration, true_features: Collection[str] | None) -> Panel:
+    setup = exploration.setup
+    sources, groups = setup.preprocessor.sources_, list(setup.layout.groups.values())
+    rows, footers = [], []
+    for index, point in enumerate(exploration.points):
+        weights = _dense(point.step, len(sources))
+        sizes = np.abs(weights).sum(axis=1)
+        unretrained = np.abs(_dense(point.step, len(sources), pruned=True)).sum(axis=1)
+        zeroed = (unretrained <= 1e-7 * unretrained.max()) & (setup.model.norm == 1)
+        frequencies = exploration.fold_frequencies(index) if index < len(exploration.curve) else None
+        ranked = sorted(point.step.selected, key=lambda group: -sum(sizes[i] for i in groups[group]))
+        step_rows = []
+        for group in ranked[:MOST_ROWS]:
+            folds = len(exploration.folds)
+            extra = ["…" if frequencies is None else f"{round(frequencies[group] * folds)} of {folds}"]
+            if true_features is not None:
+                extra.append(
+                    "✓ found" if any(s in true_features for s in sources[groups[group]]) else "✗ false"
+                )
+            step_rows.append(_row(setup, setup.group_names[group], groups[group], weights, zeroed, extra))
+        if kept := setup.layout.always_keep:
+            blank = [""] * (1 if true_features is None else 2)
+            step_rows.append(_row(setup, "Always kept", kept, weights, np.zeros_like(zeroed), blank))
+        rows.append(step_rows)
+        footers.append(_selected_footer(setup, point.step, true_features))
+    by_class = ["Weight"] if len(setup.classes) == 2 else list(setup.classes)
+    header = [setup.noun.capitalize(), *by_class, "Folds", *([] if true_features is None else ["Truth"])]
+    numeric = range(1, len(by_class) + 2)
+    return Panel(
+        f"Selected {setup.noun}s",
+        header,
+        rows,
+        footers,
+        columns=5 if len(by_class) < 4 else 12,
+        numeric=numeric,
+    )
+
+
+def _selected_footer(setup: Setup, step: Step, true_features: Collection[str] | None) -> str:
+    parts = []
+    if len(step.selected) > MOST_ROWS:
+        parts.append(f"The largest {MOST_ROWS} of {len(step.selected):,}; the Export page has them all.")
+    if true_features is not None:
+        held = [i for group in step.selected for i in setup.layout.groups[setup.group_names[group]]]
+        missed = sorted(
+            set(true_features).difference(setup.preprocessor.sources_[held + setup.layout.always_keep])
+        )
+        more = f" and {len(missed) - 6} more" if len(missed) > 6 else ""
+        parts.append(f"Missed: {', '.join(missed[:6])}{more}." if missed else "No true feature is missed.")
+    direction = f"towards “{setup.classes[1]}”" if len(setup.classes) == 2 else "towards its class"
+    parts.append(f"A positive weight counts {direction}. Folds: how many also selected it.")
+    return " ".join(parts)
+
+
+def changes_panel(exploration: Exploration) -> Panel:
+    names, rows, footers = exploration.setup.group_names, [], []
+    before = np.zeros(0, dtype=int)
+    for point in exploration.points:
+        entered, left = np.setdiff1d(point.step.selected, before), np.setdiff1d(before, point.step.selected)
+        step_rows = [Row([names[group], "+ entered"]) for group in entered[:MOST_CHANGES]]
+        rows.append(step_rows + [Row([names[group], "− left"]) for group in left[:MOST_CHANGES]])
+        changed = len(entered) or len(left)
+        footers.append(
+            f"{len(entered):,} entered, {len(left):,} left." if changed else "The same as one step back."
+        )
+        before = point.step.selected
+    header = [exploration.setup.noun.capitalize(), "Change"]
+    return Panel("What changed at this step", header, rows, footers, columns=3, numeric=[1])
+
+
+def confusion_panel(exploration: Exploration) -> Panel:
+    setup = exploration.setup
+    classes = setup.classes[:MOST_CLASSES]
+    matrices = exploration.curve.confusions.sum(axis=1)[:, :MOST_CLASSES, :MOST_CLASSES] / setup.repeats
+    rows = [
+        [
+            Row([name, *(f"{count:,.0f}" for count in counts)])
+            for name, counts in zip(classes, matrix, strict=True)
+        ]
+        for matrix in matrices
+    ]
+    rows += [[]] * (len(exploration.points) - len(rows))
+    footer = f"Cross-validated, over {counted(len(setup.train), 'row')}. The diagonal is right."
+    if len(classes) < len(setup.classes):
+        footer += f" The first {len(classes)} of {len(setup.classes)} classes."
+    return Panel(
+        "Confusion matrix",
+        ["True ↓ Predicted →", *classes],
+        rows,
+        [footer],
+        columns=4 if len(classes) < 4 else 9,
+        numeric=range(1, len(classes) + 1),
+        diagonal=True,
+    )

@@ -1,0 +1,50 @@
+"""Colours that mean the same on every page, and text that Plotly shows as it is."""
+
+import html
+
+# Okabe and Ito's palette for colour-blind viewers; each shows on a light and on a dark page.
+BLUE = "#1F83C4"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#8A9099"
+
+SELECTED = BLUE
+TIED = ORANGE
+DROPPED = GREY
+RETRAINED = BLUE
+PRUNED = PURPLE
+REFERENCE = GREY  # baselines, budgets and the plain SVM
+RADIUS = GREEN
+LOWER_BOUND = SKY
+UPPER_BOUND = VERMILION
+CLAIMED_BOUND = PURPLE
+CLASS_COLOURS = (SKY, VERMILION, GREEN, PURPLE, ORANGE, BLUE, GREY)
+CLASS_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
+
+PLOTLY_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False}
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plot_text(text: object, longest: int | None = None) -> str:
+    """For any Plotly label, since Plotly renders tags. Long text loses its middle."""
+    line = " ".join(str(text).split())
+    if longest is not None and len(line) > longest:
+        tail = longest // 2 - 1
+        line = f"{line[: longest - tail - 1]}…{line[-tail:]}"
+    return html.escape(line, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction:.1%}"
+
+
+def figure_of(value: float) -> str:
+    """Three significant digits, without an exponent where that is short."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
