@@ -57,11 +57,10 @@ class Retrainer:
             return Rule(columns, np.zeros((len(intercept), 0)), intercept), 0.0
         loss = merged_loss(X, self._y, self._cost, self._n_classes)
         penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
-        solver = Solver(self._solver, self._tol)
+        known, intercept = np.zeros((loss.n_scores, self._X.shape[1])), np.zeros(loss.n_scores)
         if self._last is not None:
             last = self._last[0]
-            known = np.zeros((loss.n_scores, self._X.shape[1]))
-            known[:, last.columns] = last.coef
-            solver.guess = known[:, columns], last.intercept
+            known[:, last.columns], intercept = last.coef, last.intercept
+        solver = Solver(self._solver, self._tol, guess=(known[:, columns], intercept))
         found = solver.solve(Problem(loss, penalty))
         return Rule(columns, found.coef, found.intercept), found.gap

@@ -4,6 +4,8 @@ Arrays over classes and rows have shape (K, N). Two classes are the case where t
 fixed at 0, so that one row of weights is left and the margin is 1; with more classes the margin is 2.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
@@ -26,6 +28,12 @@ class HingeLoss:
         # How a class's score follows from the rows of weights.
         self.class_scores = np.eye(n_classes)[:, -self.n_scores :]
         self._rival_sign = self.own[::-1] * np.array([[-1.0], [1.0]]) if n_classes == 2 else None
+
+    @cached_property
+    def spread(self) -> float:
+        """The root mean square of the entries of X."""
+        entries = self.X.data if sparse.issparse(self.X) else self.X
+        return float(np.linalg.norm(entries) / np.sqrt(self.n_rows * self.n_columns))
 
     def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         return (self.X @ coef.T).T + intercept[:, None]

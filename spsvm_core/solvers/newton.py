@@ -14,10 +14,9 @@ from spsvm_core.solvers.backends import solve_qp
 from spsvm_core.solvers.certificate import certify, relative_gap
 from spsvm_core.solvers.loss import HingeLoss, Matrix
 from spsvm_core.solvers.penalty import Penalty, Response
-from spsvm_core.solvers.problem import Problem, Solution
+from spsvm_core.solvers.problem import Problem, Solution, Start
 
 _BUNDLES = 40
-DEBUG = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,37 +33,29 @@ class _Moves:
 
 def solve_newton(
     problem: Problem,
-    alpha: np.ndarray,
-    intercept: np.ndarray,
-    backends: list[str],
+    start: Start,
+    backend: str,
     tol: float,
     max_steps: int,
 ) -> Solution:
-    """Start from a feasible ``alpha``. A back end that fails to improve it gives way to the next."""
+    """The point reached when the gap is within ``tol``, the steps run out, or the back end fails."""
     loss, penalty = problem.loss, problem.penalty
-    backends = list(backends)
+    alpha, intercept = start.alpha, start.intercept
+    _, constant_objective = loss.constant_rule()
     pull = loss.pull(alpha)
     response = penalty.respond(pull)
     for _ in range(max_steps):
         shortfalls = loss.shortfalls(response.coef, intercept)
-        objective = penalty.value(response.coef) + loss.value(shortfalls)
+        objective = min(penalty.value(response.coef) + loss.value(shortfalls), constant_objective)
         bound = loss.margin * alpha.sum() - np.vdot(response.coef, response.coef)
         bound -= (penalty.epsilon or 0.0) * response.beta.sum()
-        if DEBUG:
-            print(
-                f"{relative_gap(problem, objective, bound):.0e}/{((loss.shares(alpha) > 0).sum() - loss.n_rows)}/{locals().get('length', 0):.2f}",
-                end=" ",
-            )
         if relative_gap(problem, objective, bound) <= tol:
             break
         shares = loss.shares(alpha)
         moves = _choose_moves(loss, shares, shortfalls)
-        step = _newton_step(problem, response, moves, shares, shortfalls, backends[0])
+        step = _newton_step(problem, response, moves, shares, shortfalls, backend)
         if step is None:
-            if len(backends) == 1:
-                break
-            del backends[0]
-            continue
+            break
         change, shift = step
         change *= loss.required > 0
         pull_change = loss.pull(change)
@@ -73,7 +64,7 @@ def solve_newton(
         alpha = alpha + length * change
         alpha[alpha < 1e-12 * np.abs(change)] = 0
         pull, intercept = pull + length * pull_change, intercept + shift
-    return certify(problem, response.coef, intercept, alpha, response.beta, f"newton/{backends[0]}")
+    return certify(problem, response.coef, intercept, alpha, response.beta, f"newton/{backend}")
 
 
 def _choose_moves(loss: HingeLoss, shares: np.ndarray, shortfalls: np.ndarray) -> _Moves:

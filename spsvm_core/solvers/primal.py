@@ -6,18 +6,54 @@ from scipy import sparse
 
 from spsvm_core.solvers.backends import solve_qp
 from spsvm_core.solvers.certificate import certify
-from spsvm_core.solvers.problem import Problem, Solution
+from spsvm_core.solvers.problem import Problem, Solution, Start
 
 
 def solve_printed(problem: Problem, backend: str) -> Solution | None:
     loss = problem.loss
-    return _solve(problem, loss.required > 0, np.zeros_like(loss.required), backend, f"printed/{backend}")
+    found = _solve(problem, loss.required > 0, np.zeros_like(loss.required), backend, f"printed/{backend}")
+    return None if found is None else found[0]
+
+
+def solve_near_margin(problem: Problem, start: Start, backend: str, tol: float) -> Solution | None:
+    """Rows clear of the margin keep their side as a linear term, and join the QP when they cross it."""
+    loss = problem.loss
+    shares = loss.shares(start.alpha)
+    main = np.arange(loss.n_classes)[:, None] == shares.argmax(axis=0)
+
+    def lead(coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
+        """How far each class's shortfall lies below that of the row's main class."""
+        shortfalls = loss.shortfalls(coef, intercept)
+        return (shortfalls * main).sum(axis=0) - shortfalls
+
+    distance = np.where(main, np.inf, np.abs(lead(start.coef, start.intercept)))
+    doubtful = ~main & (shares > 1e-6 * loss.cost)
+    nearest = min(2 * start.coef.size + 100, distance.size - loss.n_rows)
+    doubtful.flat[np.argpartition(distance, nearest, axis=None)[:nearest]] = True
+    while True:
+        is_open = doubtful.any(axis=0)
+        working = (doubtful | main) & is_open & (loss.required > 0)
+        fixed = (main & ~is_open) * (1 - loss.own) * loss.cost
+        found = _solve(problem, working, fixed, backend, f"near-margin/{backend}")
+        if found is None:
+            return None
+        solution, coef, intercept = found
+        overshoot = -lead(coef, intercept)
+        crossed = np.flatnonzero((overshoot > 0) & ~doubtful)
+        if solution.gap <= tol or not len(crossed):
+            return solution
+        # A QP that misses rows overshoots, so those that were crossed first on the way are the ones to add.
+        order = np.argsort(distance.take(crossed) / overshoot.take(crossed))
+        doubtful.flat[crossed[order[: doubtful.sum()]]] = True
 
 
 def _solve(
     problem: Problem, working: np.ndarray, fixed: np.ndarray, backend: str, route: str
-) -> Solution | None:
-    """Impose the ``working`` (class, row) constraints; the other rows' multipliers are ``fixed``."""
+) -> tuple[Solution, np.ndarray, np.ndarray] | None:
+    """Impose the ``working`` (class, row) constraints; the other rows' multipliers are ``fixed``.
+
+    Returns the certified solution, and the QP's own weights and intercept.
+    """
     # minimise  Ω + Σ cost ξ + λ (k ε + Σ γ) - pull(fixed)·(w, b)    over (w, b, ξ, u, γ, ε)
     # where     ξ ≥ shortfall,   -u ≤ w ≤ u,   a Σ u ≤ ε + γ,   ξ, γ, ε ≥ 0
     loss, penalty, groups = problem.loss, problem.penalty, problem.penalty.grouping
@@ -72,7 +108,8 @@ def _solve(
     alpha = fixed.copy()
     alpha[rival, rows] = scale * found.z[:n_margins]
     beta = np.zeros(n_groups) if penalty.is_plain else scale * found.z[-n_groups:]
-    return certify(problem, found.x[:n_w].reshape(n_b, -1), found.x[n_w : n_w + n_b], alpha, beta, route)
+    coef, intercept = found.x[:n_w].reshape(n_b, -1), found.x[n_w : n_w + n_b]
+    return certify(problem, coef, intercept, alpha, beta, route), coef, intercept
 
 
 def _picks(columns: np.ndarray, width: int) -> sparse.csr_matrix:

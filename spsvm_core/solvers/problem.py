@@ -1,6 +1,7 @@
 """The one problem that every route solves: a penalty on the weights plus a hinge loss on the rows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,3 +27,11 @@ class Solution:
     bound: float
     gap: float  # relative
     route: str
+
+
+class Start(NamedTuple):
+    """Where a route begins: a rule, and multipliers within their box."""
+
+    coef: np.ndarray
+    intercept: np.ndarray
+    alpha: np.ndarray

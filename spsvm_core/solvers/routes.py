@@ -6,59 +6,104 @@ import numpy as np
 
 from spsvm_core.solvers.backends import check_solver, installed
 from spsvm_core.solvers.certificate import certify
+from spsvm_core.solvers.loss import HingeLoss
 from spsvm_core.solvers.newton import solve_newton
-from spsvm_core.solvers.primal import solve_printed
-from spsvm_core.solvers.problem import Problem, Solution
+from spsvm_core.solvers.primal import solve_near_margin, solve_printed
+from spsvm_core.solvers.problem import Problem, Solution, Start
 from spsvm_core.solvers.simplex import DualSimplex
 from spsvm_core.solvers.smoothing import smoothed_start
 
+_NEWTON_STEPS = 100
+_PROXQP_STEPS = 5
+_SMOOTHED_WEIGHTS = 1500  # the rounded hinge factorises a matrix of this side
+# Where λ outweighs ‖w‖² by this much, the problem is nearly an LP and Newton steps on its dual are short.
+_STEEP = 5.0
+
 
 class Solver:
-    """Solves problems that differ only in the budget, each from the answer to the last."""
+    """Solves problems that differ only in the budget, each from the answer to the last.
 
-    def __init__(self, backend: str = "auto", tol: float = 1e-6) -> None:
+    ``guess`` is a rule near the first answer, as (coef, intercept), if one is known.
+    """
+
+    def __init__(
+        self, backend: str = "auto", tol: float = 1e-6, guess: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> None:
         check_solver(backend)
         self._named = [] if backend == "auto" else [backend]
-        self._tol = tol
-        self.guess = None
+        self._tol, self._guess = tol, guess
         self._last: Solution | None = None
         self._simplex: DualSimplex | None = None
 
     def solve(self, problem: Problem) -> Solution:
         """The first answer whose gap is within the tolerance, or else the one with the smallest gap."""
         best = None
-        for found in self._attempts(problem):
-            if found is not None and (best is None or found.gap < best.gap):
-                best = found
-                if best.gap <= self._tol:
-                    break
-        self._last = best or _no_answer(problem)
+        attempts = self._linear(problem) if problem.penalty.norm == 1 else self._quadratic(problem)
+        with np.errstate(all="ignore"):  # a route that overflows fails its certificate
+            for found in attempts:
+                if found is not None and (best is None or found.gap < best.gap):
+                    best = found
+                    if best.gap <= self._tol:
+                        break
+            self._last = best or certify(
+                problem, *_origin(problem), np.zeros(problem.penalty.grouping.n_groups), "none"
+            )
         return self._last
 
-    def _attempts(self, problem: Problem) -> Iterator[Solution | None]:
-        if problem.penalty.norm == 2:
-            start = self._last or _no_answer(problem)
-            alpha, intercept = start.alpha, start.intercept
-            if self._last is None and start.coef.size <= min(problem.loss.n_rows, 1500):
-                alpha, intercept = smoothed_start(
-                    problem.loss, *(self.guess or (start.coef, intercept)), self._tol / 10
-                )
-                if problem.penalty.is_plain:
-                    self._last = start
-            backends = self._named or (
-                installed("daqp", "piqp") if self._last else installed("proxqp", "daqp", "piqp")
-            )
-            yield solve_newton(problem, alpha, intercept, backends, self._tol / 10, 100)
+    def _linear(self, problem: Problem) -> Iterator[Solution | None]:
         for backend in self._named:
-            yield solve_printed(problem, backend)
-        if problem.penalty.norm == 1:
-            self._simplex = self._simplex or DualSimplex(problem)
-            yield self._simplex.solve(problem)
+            if backend != "highs":
+                yield solve_printed(problem, backend)
+        self._simplex = self._simplex or DualSimplex(problem)
+        yield self._simplex.solve(problem)
         for backend in installed("piqp", "clarabel"):
             yield solve_printed(problem, backend)
 
+    def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
+        loss = problem.loss
+        is_tall = loss.n_scores * loss.n_columns <= loss.n_rows * (loss.n_classes - 1)
+        steepness = 0.0 if problem.penalty.is_plain else problem.penalty.lam * loss.spread
+        start = self._start(problem, is_tall, steepness)
+        interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
+        is_steep = is_tall and steepness > _STEEP
+        if is_steep:
+            yield solve_near_margin(problem, start, interior[0], self._tol)
+        for backend, steps in self._newton_backends():
+            # Aiming below the tolerance seldom costs a step, and makes the ties sharp.
+            found = solve_newton(problem, start, backend, self._tol / 10, steps)
+            if found.gap <= self._tol / 10 or backend != "proxqp":
+                yield found
+            if found.bound > 0:
+                start = Start(found.coef, found.intercept, found.alpha)
+        if is_tall and not is_steep:
+            yield solve_near_margin(problem, start, interior[0], self._tol)
+        for backend in interior:
+            yield solve_printed(problem, backend)
 
-def _no_answer(problem: Problem) -> Solution:
+    def _start(self, problem: Problem, is_tall: bool, steepness: float) -> Start:
+        if self._last is not None:
+            return Start(self._last.coef, self._last.intercept, self._last.alpha)
+        origin = _origin(problem)
+        if not is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
+            return origin
+        # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
+        loss, relief = problem.loss, steepness if steepness > _STEEP else 1.0
+        relieved = HingeLoss(loss.X, loss.y, loss.cost / relief, loss.n_classes)
+        start = smoothed_start(relieved, *(self._guess or origin[:2]), self._tol / 10)
+        return start._replace(alpha=relief * start.alpha)
+
+    def _newton_backends(self) -> list[tuple[str, int]]:
+        """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""
+        if self._named:
+            first = [(self._named[0], _NEWTON_STEPS)]
+        else:
+            is_fresh = self._last is None and self._guess is None
+            first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
+        return first + [(name, _NEWTON_STEPS) for name in installed("daqp", "piqp")[:1]]
+
+
+def _origin(problem: Problem) -> Start:
     loss = problem.loss
-    coef, beta = np.zeros((loss.n_scores, loss.n_columns)), np.zeros(problem.penalty.grouping.n_groups)
-    return certify(problem, coef, np.zeros(loss.n_scores), np.zeros_like(loss.required), beta, "none")
+    return Start(
+        np.zeros((loss.n_scores, loss.n_columns)), np.zeros(loss.n_scores), np.zeros_like(loss.required)
+    )

@@ -43,6 +43,8 @@ class DualSimplex:
             self._add_rows(by_row, -_INF, loss.cost / self._unit)
         self._first_weight_row = highs.getNumRow()
         self._weights, self._directions = np.zeros(0, int), np.zeros(0)
+        # When nearly every weight ties on ε the LP stops being small, and an interior point does better.
+        self._most_weights = max(300 + 4 * n, len(groups.group_of) // 10)
         self._entered = np.zeros((2, len(groups.group_of)), bool)
         self._beta_column = np.full(groups.n_groups, -1)
         if len(groups.kept):
@@ -76,7 +78,7 @@ class DualSimplex:
         excess = np.abs(pull) / (1 + thresholds) - 1
         weights = np.flatnonzero(excess > _SLACK)
         weights = weights[~self._entered[(pull[weights] > 0).astype(int), weights]]
-        if not len(weights):
+        if not len(weights) or len(self._weights) > self._most_weights:
             return False
         weights = np.sort(
             weights[np.argsort(-excess[weights], kind="stable")[: max(50, len(self._weights) // 2)]]

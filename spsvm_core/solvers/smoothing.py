@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from spsvm_core.solvers.loss import HingeLoss, gram
+from spsvm_core.solvers.problem import Start
 
 _NARROWING = 5
 _STAGES = 10
@@ -21,10 +22,8 @@ LOOSE = 0.1
 STAT = [0, 0]
 
 
-def smoothed_start(
-    loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Multipliers near the optimum of ‖w‖² + loss, and an intercept; the search starts from the given rule."""
+def smoothed_start(loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol: float) -> Start:
+    """A point near the optimum of ‖w‖² + loss; the search starts from the given rule."""
     ones = np.ones((loss.n_rows, 1))
     X = sparse.hstack([loss.X, ones], format="csr") if sparse.issparse(loss.X) else np.hstack([loss.X, ones])
     rounded = _Rounded(HingeLoss(X, loss.y, loss.cost, loss.n_classes), np.column_stack([coef, intercept]))
@@ -35,7 +34,7 @@ def smoothed_start(
             break
         rounded.narrow()
     rounded.minimise(0.0)
-    return rounded.alpha(), rounded.rule[:, -1]
+    return Start(rounded.rule[:, :-1], rounded.rule[:, -1], rounded.alpha())
 
 
 class _Rounded:
