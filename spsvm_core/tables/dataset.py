@@ -1,28 +1,35 @@
 """The rows, features and classes that a model sees."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.roles import Roles, complete_roles
-from spsvm_core.tables.table import Table, as_category
-from spsvm_core.tables.wording import quoted
+from spsvm_core.tables import guesses, limits
+from spsvm_core.tables.checks import find_warnings
+from spsvm_core.tables.classes import make_classes
+from spsvm_core.tables.convert import YES_NO, as_category, as_number
+from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out
+from spsvm_core.tables.table import Table
+from spsvm_core.tables.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    X: pd.DataFrame | sparse.csr_matrix
-    columns: tuple[str, ...]
-    y: np.ndarray
-    classes: tuple[str, ...]
+    X: pd.DataFrame | sparse.csr_matrix = field(repr=False)  # float64 or category columns
+    columns: tuple[str, ...] = field(repr=False)
+    y: np.ndarray = field(repr=False)  # positions in `classes`
+    classes: tuple[str, ...]  # of two, the last is the positive one
     label: str
-    ids: np.ndarray
-    subjects: np.ndarray | None
-    is_test: np.ndarray
-    notes: tuple[str, ...] = ()
+    ids: np.ndarray = field(repr=False)  # the ID column, or else the row's number from 1
+    subjects: np.ndarray | None = field(repr=False)
+    is_test: np.ndarray = field(repr=False)
+    notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
+    warnings: tuple[str, ...] = ()
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows (positions or a mask), with the same columns and classes."""
@@ -34,30 +41,181 @@ class Dataset:
 
 
 def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
-    roles = complete_roles(table, roles)
-    assert roles.label is not None
-    labels = as_category(table.column(roles.label))
-    if len(labels.categories) < 2:
-        raise InputError(f"The label {quoted(roles.label)} has only one class. Choose another column.")
-    taken = {roles.label, roles.id, roles.subject, roles.split, *roles.ignored}
-    if table.matrix is None:
-        columns = [name for name in table.columns if name not in taken]
-        X = table.frame[columns]
-    else:
-        kept = [i for i, name in enumerate(table.matrix_columns) if name not in taken]
-        X, columns = table.matrix[:, kept], [table.matrix_columns[i] for i in kept]
-    if not columns:
-        raise InputError("No column is left to use as a feature.")
-
-    def text(name: str | None) -> np.ndarray | None:
-        return None if name is None else np.asarray(as_category(table.column(name)), dtype=object)
-
-    ids, split = text(roles.id), text(roles.split)
-    if ids is None:
-        ids = np.arange(1, table.n_rows + 1).astype(str).astype(object)
-    is_test = np.zeros(table.n_rows, dtype=bool) if split is None else split == "test"
-    y = labels.codes.astype(int)
-    whole = Dataset(
-        X, tuple(columns), y, tuple(labels.categories), roles.label, ids, text(roles.subject), is_test
+    """Apply the roles to a table. Raises InputError if no model could be fitted to the result."""
+    given, roles = roles, complete_roles(table, roles)
+    if roles.label is None:
+        raise InputError(
+            "No column looks like a label with two classes or more. Name the label column, or add a file of labels."
+        )
+    notes = list(table.notes)
+    if given.label is None:
+        notes.append(f"Took {quoted(roles.label)} as the label.")
+    y, classes = make_classes(table, roles, notes)
+    columns = _feature_columns(table, roles, notes)
+    X, columns = feature_values(table, feature_types(table, roles, columns), notes)
+    ids = row_ids(table, roles.id)
+    subjects = _texts(table, roles.subject, "no subject, row ") if roles.subject else None
+    dataset = Dataset(
+        X, tuple(columns), y, classes, roles.label, ids, subjects, _test_rows(table, roles.split)
     )
-    return whole.take(y >= 0)
+    if (y < 0).any():
+        dataset = dataset.take(y >= 0)
+    _refuse_infinite(dataset)
+    notes += _role_notes(dataset, roles)
+    warnings = _check_split(dataset, roles) + find_warnings(dataset.X, dataset.columns, dataset.y, classes)
+    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings))
+
+
+def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
+    reasons = left_out(table, roles)
+    by_reason = defaultdict(list)
+    for name, reason in reasons.items():
+        by_reason[reason].append(name)
+    omissions = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
+    notes += [f"Left out {omission}." for omission in omissions]
+    taken = {roles.label, roles.id, roles.subject, roles.split, *roles.ignored, *reasons}
+    columns = [name for name in table.columns if name not in taken]
+    if not columns:
+        why = f" Left out: {'; '.join(omissions)}." if omissions else ""
+        why += f" {quoted(roles.id)} is the ID." if roles.id else ""
+        raise InputError(
+            f"There is no usable column besides the label.{why} Add measurements, or change the roles."
+        )
+    kinds = column_kinds(table, roles)
+    if yes_no := [name for name in columns if kinds[name] == "yes/no"]:
+        notes.append(f"Read yes as 1 and no as 0 in {listed(yes_no)}.")
+    if dates := [name for name in columns if table.kinds[name] == "date" and kinds[name] != "category"]:
+        notes.append(f"Read the dates in {listed(dates)} as days since 1970.")
+    return columns
+
+
+def feature_types(table: Table, roles: Roles, columns: Iterable[str]) -> dict[str, str]:
+    """How these columns reach a model: "number", "category", or "code" for numbers used as categories."""
+    kinds = column_kinds(table, roles)
+    return {
+        name: "number"
+        if kinds[name] != "category"
+        else "code"
+        if table.kinds[name] == "number"
+        else "category"
+        for name in columns
+    }
+
+
+def feature_frame(
+    table: Table, types: Mapping[str, str], notes: list[str], lows: Mapping[str, float] | None = None
+) -> pd.DataFrame:
+    """These columns in this order, each converted to its type."""
+    in_matrix = {name: place for place, name in enumerate(table.matrix_columns) if name in types}
+    frame = table.frame
+    if table.matrix is not None and in_matrix:
+        limits.check_shape(table.n_rows, len(types))
+        dense = pd.DataFrame(table.matrix[:, list(in_matrix.values())].toarray(), columns=list(in_matrix))
+        frame = pd.concat([dense, frame], axis=1)
+    changed = {}
+    for name, wanted in types.items():
+        is_number = table.kinds[name] == "number"
+        if wanted == "code" or is_number != (wanted == "number"):
+            column = frame[name]
+            if wanted != "category":
+                column = pd.Series(as_number(column, table.options, notes, lows))
+            changed[name] = column if wanted == "number" else as_category(column)
+    if changed:
+        frame = pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)
+    return frame[list(types)]
+
+
+def feature_values(
+    table: Table, types: Mapping[str, str], notes: list[str]
+) -> tuple[pd.DataFrame | sparse.csr_matrix, list[str]]:
+    """The features and their names. A sparse table stays sparse unless a feature is a category."""
+    if table.matrix is None or any(wanted != "number" for wanted in types.values()):
+        return feature_frame(table, types, notes), list(types)
+    places = [place for place, name in enumerate(table.matrix_columns) if name in types]
+    others = {name: types[name] for name in table.frame.columns.tolist() if name in types}
+    X = table.matrix[:, places]
+    if others:
+        X = sparse.hstack(
+            [X, sparse.csr_matrix(feature_frame(table, others, notes).to_numpy())], format="csr"
+        )
+    return X, [*(table.matrix_columns[place] for place in places), *others]
+
+
+def _texts(table: Table, name: str, if_missing: str) -> np.ndarray:
+    texts = np.asarray(as_category(table.column(name)), dtype=object)
+    missing = np.flatnonzero(pd.isna(texts))
+    texts[missing] = [f"{if_missing}{row + 1}" for row in missing]
+    return texts
+
+
+def row_ids(table: Table, name: str | None) -> np.ndarray:
+    """The column `name` as text, or else the rows' numbers from 1."""
+    return _texts(table, name, "row ") if name else np.arange(1, table.n_rows + 1).astype(str).astype(object)
+
+
+def _test_rows(table: Table, split: str | None) -> np.ndarray:
+    if split is None:
+        return np.zeros(table.n_rows, dtype=bool)
+    values = as_category(table.column(split))
+    levels = [level.lower() for level in values.categories]
+    flags = YES_NO | {"1": 1.0, "0": 0.0}
+    if set(levels) <= set(flags):
+        is_test = [bool(flags[level]) != ("train" in split.lower()) for level in levels]
+    elif odd := sorted(set(levels) - guesses.TRAIN_WORDS - guesses.TEST_WORDS - guesses.VALIDATION_WORDS):
+        raise InputError(
+            f"The split column {quoted(split)} holds {listed(odd)}. It should hold train and test, or 0 and 1."
+        )
+    else:
+        held_out = guesses.TEST_WORDS if guesses.TEST_WORDS & set(levels) else guesses.VALIDATION_WORDS
+        is_test = [level in held_out for level in levels]
+    return np.array([*is_test, False])[values.codes]
+
+
+def _refuse_infinite(dataset: Dataset) -> None:
+    if isinstance(dataset.X, pd.DataFrame):
+        numbers = dataset.X.select_dtypes("float")
+        rows, places = np.nonzero(np.isinf(numbers.to_numpy(dtype=float)))
+        names = numbers.columns[np.unique(places)].tolist()
+    else:
+        entries = dataset.X.tocoo()
+        rows, places = entries.row[np.isinf(entries.data)], entries.col[np.isinf(entries.data)]
+        names = [dataset.columns[place] for place in np.unique(places)]
+    if names:
+        raise InputError(
+            f"There are infinite values in {listed(names)}, first in sample {quoted(dataset.ids[rows[0]])}. "
+            "Replace them, list their spelling as a missing-value marker, or ignore the column."
+        )
+
+
+def _role_notes(dataset: Dataset, roles: Roles) -> list[str]:
+    notes = []
+    if roles.id:
+        notes.append(f"{quoted(roles.id)} is the ID, and not a feature.")
+    if dataset.subjects is not None:
+        subjects = counted(len(set(dataset.subjects)), "subject")
+        notes.append(f"{quoted(roles.subject)} names {subjects}. The rows of each stay together in one fold.")
+    if roles.split:
+        notes.append(
+            f"{quoted(roles.split)} holds out {counted(int(dataset.is_test.sum()), 'row')} for testing."
+        )
+    return notes
+
+
+def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
+    learnt = np.unique(dataset.y[~dataset.is_test])
+    if len(learnt) < 2:
+        raise InputError(
+            f"The training rows, by the column {quoted(roles.split)}, have {'only one class' if len(learnt) else 'no class'}. "
+            "Ignore that column, or mark more rows as train."
+        )
+    found = []
+    if unseen := [name for k, name in enumerate(dataset.classes) if k not in learnt]:
+        found.append(f"Only test rows are labelled {listed(unseen)}, so no model can predict that.")
+    if dataset.subjects is not None:
+        shared = set(dataset.subjects[dataset.is_test]) & set(dataset.subjects[~dataset.is_test])
+        if shared:
+            found.append(
+                f"The subjects {listed(sorted(shared))} have both training and test rows, "
+                "so the test error will look better than it is."
+            )
+    return found

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,25 +11,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from spsvm_core.errors import InputError
+from spsvm_core.tables import limits
+from spsvm_core.tables.convert import Kind, kind_of, number_text, type_texts
+from spsvm_core.tables.names import ROW_NAME, distinct_names
+from spsvm_core.tables.options import ReadOptions
+
 if TYPE_CHECKING:
     from spsvm_core.tables.roles import Roles
 
 
-def number_text(value: float) -> str:
-    return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else repr(float(value))
-
-
-def as_category(values: pd.Series) -> pd.Categorical:
-    """Any column as categories of text: 3.0 becomes '3', and numbers keep their order."""
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return values.array
-    codes, levels = pd.factorize(values, sort=True)
-    return pd.Categorical.from_codes(codes, pd.Index([number_text(level) for level in levels], dtype="str"))
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Samples in rows. Treat it as read-only: its fingerprint is computed once.
+    """Samples in rows. Treat it as read-only: what is derived from it is computed once.
 
     `frame` holds float64 columns and categories of text. A sparse table keeps its measurements in
     `matrix`, named by `matrix_columns`, and only the rest (the label, say) in `frame`.
@@ -40,21 +34,62 @@ class Table:
     matrix: sparse.csr_matrix | None = field(default=None, repr=False)
     matrix_columns: tuple[str, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
+    hints: dict[str, str] = field(default_factory=dict)  # role → column, where the format or a join tells
+    lows: dict[str, float] = field(default_factory=dict, repr=False)  # what stands for "<LOD" in a column
+    options: ReadOptions = field(default=ReadOptions(), repr=False)  # as the reader settled them
+    sheets: tuple[str, ...] = ()  # that the file offers
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
-        frame = frame.reset_index(drop=True).rename(columns=str)
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        name: str = "table",
+        *,
+        types: Mapping[str, str] | None = None,
+        lows: Mapping[str, float] | None = None,
+        options: ReadOptions = ReadOptions(),  # noqa: B008
+    ) -> "Table":
+        """Numbers and categoricals stay what they are; text is typed as in a file.
+
+        An index that has a name or holds text becomes the first column.
+        """
+        if 0 in frame.shape:
+            raise InputError("The table is empty. It needs at least one row and one column.")
+        limits.check_shape(*frame.shape)
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+            titles = [ROW_NAME if title is None else title for title in frame.index.names]
+            frame = frame.reset_index(names=titles, allow_duplicates=True)
+        notes: list[str] = []
+        names = distinct_names([str(title).strip() for title in frame.columns], range(frame.shape[1]), notes)
+        frame = frame.reset_index(drop=True).set_axis(names, axis=1)
         numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)
-        numbers = pd.DataFrame(frame.loc[:, numeric].to_numpy(dtype=float), columns=frame.columns[numeric])
-        texts = frame.loc[:, ~numeric].astype("str").astype("category")
-        return cls(name, pd.concat([numbers, texts], axis=1)[frame.columns])
+        values = frame.loc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
+        parts = [pd.DataFrame(values, columns=frame.columns[numeric], copy=False)]
+        found: dict[str, float] = {}
+        if not numeric.all():
+            others = frame.loc[:, ~numeric]
+            declared = {
+                str(title): "category" for title, dtype in others.dtypes.items() if dtype == "category"
+            }
+            texts = {str(title): _texts(column) for title, column in others.items()}
+            typed = type_texts(texts, options, types=declared | dict(types or {}), lows=lows)
+            parts.append(typed.frame)
+            notes, found = notes + typed.notes, typed.lows
+        return cls(name, pd.concat(parts, axis=1)[names], notes=tuple(notes), lows=found, options=options)
 
     @classmethod
     def from_sparse(cls, matrix: Any, labels: Sequence[Any] | np.ndarray, name: str = "table") -> "Table":
-        """Columns are named x1, x2, ... and the labels `label`."""
-        matrix = sparse.csr_matrix(matrix, dtype=float)
+        """The columns are named x1, x2, ... and `label`."""
+        matrix = sparse.csr_matrix(matrix, dtype=float, copy=True)
+        limits.check_shape(*matrix.shape, dense=False)
+        if len(labels) != matrix.shape[0]:
+            raise InputError(
+                f"There are {len(labels):,} labels for {matrix.shape[0]:,} rows. Give one a row."
+            )
+        matrix.sum_duplicates()
         frame = cls.from_frame(pd.DataFrame({"label": np.asarray(labels)})).frame
-        return cls(name, frame, matrix, tuple(f"x{i + 1}" for i in range(matrix.shape[1])))
+        columns = tuple(f"x{i + 1}" for i in range(matrix.shape[1]))
+        return cls(name, frame, matrix, columns, hints={"label": "label"})
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -69,10 +104,36 @@ class Table:
         """For each column of `frame`, whether it holds numbers."""
         return np.array([dtype.kind == "f" for dtype in self.frame.dtypes], dtype=bool)
 
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        kinds: dict[str, Kind] = dict.fromkeys(self.columns, "number")
+        seen: dict[int, Kind] = {}  # columns with the same categories share them
+        for name, dtype in self.frame.dtypes[~self.is_number].items():
+            if id(dtype.categories) not in seen:
+                seen[id(dtype.categories)] = kind_of(dtype.categories)
+            kinds[name] = seen[id(dtype.categories)]
+        return kinds
+
+    def numbers(self) -> np.ndarray:
+        """The numeric columns of `frame`, as one array."""
+        return self.frame.loc[:, self.is_number].to_numpy(dtype=float)
+
+    def codes(self) -> np.ndarray:
+        """The other columns of `frame`, as one array of positions among their categories; -1 is missing."""
+        codes = [values.array.codes for _, values in self.frame.loc[:, ~self.is_number].items()]
+        return np.array(codes, dtype=np.int32).reshape(len(codes), self.n_rows).T
+
     def column(self, name: str) -> pd.Series:
         if self.matrix is None or name in self.frame.columns:
             return self.frame[name]
         return pd.Series(self.matrix[:, self.matrix_columns.index(name)].toarray().ravel(), name=name)
+
+    @cached_property
+    def profile(self) -> pd.DataFrame:
+        """For each column of `frame`: its present and distinct values, and whether they are whole or count rows."""
+        from spsvm_core.tables.guesses import profile
+
+        return profile(self)
 
     @cached_property
     def roles(self) -> "Roles":
@@ -83,12 +144,20 @@ class Table:
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(json.dumps([self.columns, self.n_rows]).encode())
-        digest.update(np.ascontiguousarray(self.frame.loc[:, self.is_number].to_numpy(dtype=float).T))
-        for _, values in self.frame.loc[:, ~self.is_number].items():
-            digest.update(json.dumps(values.cat.categories.tolist()).encode())
-            digest.update(values.cat.codes.to_numpy(dtype=np.int32))
+        levels = [dtype.categories.tolist() for dtype in self.frame.dtypes[~self.is_number]]
+        about = [self.columns, self.n_rows, self.is_number.tolist(), levels, sorted(self.hints.items())]
+        digest = hashlib.sha256(json.dumps(about).encode())
+        parts = [self.numbers().T, self.codes().T]
         if self.matrix is not None:
-            for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data):
-                digest.update(part.astype(float))
+            parts += [
+                part.astype(float) for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data)
+            ]
+        for part in parts:
+            digest.update(np.ascontiguousarray(part).ravel())
         return digest.hexdigest()
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "iuf":
+        column = column.cat.rename_categories(number_text)
+    return column.astype("str")

@@ -1,0 +1,117 @@
+"""A label column → classes."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.errors import InputError
+from spsvm_core.tables.convert import as_category, as_number, number_text
+from spsvm_core.tables.guesses import MOST_CLASSES
+from spsvm_core.tables.roles import Roles
+from spsvm_core.tables.table import Table
+from spsvm_core.tables.wording import counted, listed, quoted, unknown
+
+_POSITIVE = re.compile(
+    r"case|yes|y|true|t|pos(itive)?|\+|malignant|tumou?r|cancer|diseased?|mut(ant)?|spam|[>≥].*"
+)
+_NEGATIVE = re.compile(
+    r"control|ctrl|normal|healthy|benign|no|false|neg(ative)?|-|wt|wild.?type|(non|not ).*|[<≤].*"
+)
+
+
+def _spelling(name: str) -> str:
+    return "".join(name.casefold().split()).removesuffix(".")
+
+
+def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorical:
+    """Each row's class before the user merges or drops any. `roles.label` is set."""
+    assert roles.label is not None
+    column = table.column(roles.label)
+    if roles.threshold is not None:
+        values, cut = as_number(column, table.options, notes), number_text(roles.threshold)
+        codes = np.where(np.isnan(values), -1, values >= roles.threshold)
+        return pd.Categorical.from_codes(codes, [f"{roles.label} < {cut}", f"{roles.label} ≥ {cut}"])
+    _refuse_measurement(roles.label, column)
+    labels = as_category(column)
+    if not roles.merge_spellings:
+        return labels
+    counts = labels.value_counts()
+    spellings = defaultdict(list)
+    # The commonest spelling names the class; of equally common ones, the plainest.
+    for name in sorted(labels.categories, key=lambda name: (-counts[name], len(name), name.swapcase())):
+        spellings[_spelling(name)].append(name)
+    if merges := [
+        f"{listed(names[1:])} into {quoted(names[0])}" for names in spellings.values() if names[1:]
+    ]:
+        notes.append(f"Merged labels that differ only in case, spaces or a full stop: {'; '.join(merges)}.")
+    return _renamed(labels, {name: names[0] for names in spellings.values() for name in names})
+
+
+def _refuse_measurement(name: str, column: pd.Series) -> None:
+    distinct, numeric = column.nunique(), column.dtype.kind == "f"
+    fractional = numeric and (np.floor(column) < column).any()
+    if distinct > (MOST_CLASSES if numeric else 4 * MOST_CLASSES) or (
+        distinct > 10 and (fractional or distinct > column.count() / 2)
+    ):
+        remedy = "Cut it into two classes at a threshold, or choose" if numeric else "Choose"
+        raise InputError(
+            f"The label {quoted(name)} has {distinct:,} different values, too many for classes. "
+            f"{remedy} another column."
+        )
+
+
+def _renamed(labels: pd.Categorical, names: dict[str, str | None]) -> pd.Categorical:
+    """None makes a class missing. The classes keep their order."""
+    targets = [names.get(name, name) for name in labels.categories]
+    order = {name: place for place, name in enumerate(labels.categories)}
+    kept = sorted({name for name in targets if name is not None}, key=lambda n: (order.get(n, len(order)), n))
+    codes = np.array([*(-1 if name is None else kept.index(name) for name in targets), -1])
+    return pd.Categorical.from_codes(codes[labels.codes], kept)
+
+
+def _find(name: str, classes: list[str]) -> str:
+    matches = (
+        [name] if name in classes else [known for known in classes if _spelling(known) == _spelling(name)]
+    )
+    if not matches:
+        raise unknown("class", name, classes)
+    return matches[0]
+
+
+def make_classes(table: Table, roles: Roles, notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's position among the classes (-1 to leave it out), and the classes. Of two, the last is positive."""
+    labels = found_classes(table, roles, notes)
+    found, unlabelled = labels.categories.tolist(), int((labels.codes < 0).sum())
+    if unlabelled:
+        notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
+    changes: dict[str, str | None] = {_find(old, found): new for old, new in roles.merged}
+    if merges := [f"{quoted(old)} as {quoted(new)}" for old, new in changes.items() if old != new]:
+        notes.append(f"Counted the class {', '.join(merges)}.")
+    if dropped := [_find(name, found) for name in roles.dropped]:
+        changes |= dict.fromkeys(dropped)
+        notes.append(
+            f"Left out {counted(int(labels.isin(dropped).sum()), 'row')} labelled {listed(dropped)}."
+        )
+    labels = _renamed(labels, changes).remove_unused_categories()
+    classes = labels.categories.tolist()
+    if len(classes) < 2:
+        has = f"only one class, {quoted(classes[0])}" if classes else "no values"
+        remedy = "Keep two classes or more" if changes else "Choose another column"
+        remedy = "Choose a threshold within its range" if roles.threshold is not None else remedy
+        raise InputError(
+            f"The label {quoted(roles.label)} has {has}, so there is nothing to tell apart. {remedy}."
+        )
+    if roles.positive is not None:
+        positive = _find(roles.positive, classes)
+        if len(classes) > 2:
+            raise InputError(
+                f"A positive class needs two classes, and there are {len(classes)}. Merge or drop the others."
+            )
+        classes.sort(key=lambda name: name == positive)
+    elif len(classes) == 2 and roles.threshold is None:
+        classes.sort(
+            key=lambda n: bool(_POSITIVE.fullmatch(n.lower())) - bool(_NEGATIVE.fullmatch(n.lower()))
+        )
+    return labels.reorder_categories(classes).codes.astype(int), tuple(classes)

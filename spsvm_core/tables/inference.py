@@ -1,0 +1,252 @@
+"""Decide, column by column, what a block's cells are, and make a frame of numbers and categories."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.tables import cells as c
+from spsvm_core.tables.grid import Block
+from spsvm_core.tables.names import names_an_id
+from spsvm_core.tables.options import AmbiguousInput, ReadOptions
+from spsvm_core.tables.wording import counted, listed, quoted
+
+# Up to this share of stray words, a column of measurements is still one.
+_MOST_STRAY = 0.2
+# With this few different values, "1, 2, 3+" is a set of categories.
+_FEW_VALUES = 6
+_SENTINELS = (-999.0, -9999.0, -99999.0)
+_PLACES = frozenset(
+    {"EU", "APAC", "EMEA", "LATAM", "SA", "AF", "OC", "US", "USA", "UK", "GB", "DE", "FR", "ZA"}
+)
+
+
+@dataclass
+class Typed:
+    frame: pd.DataFrame
+    notes: list[str]
+    lows: dict[str, float] = field(default_factory=dict)  # what stands for "<LOD" in a column
+    decimal: str | None = None
+
+
+def low_value(lowest: np.ndarray, rule: str = "half") -> np.ndarray:
+    """What stands for a value below a limit. Halving a limit that is not positive would raise it."""
+    if rule == "missing":
+        return np.full_like(lowest, np.nan)
+    return np.where(lowest > 0, lowest / 2, lowest) if rule == "half" else lowest
+
+
+def type_columns(
+    block: Block,
+    names: list[str],
+    options: ReadOptions,
+    types: Mapping[str, str] | None = None,
+    lows: Mapping[str, float] | None = None,
+    force: bool = False,
+) -> Typed:
+    """`types` and `lows` come from a table that this one must match. `force` makes every column a number."""
+    typed = Typed(pd.DataFrame(), [])
+    is_number = (
+        np.ones(len(names), bool) if force else _find_numbers(block, names, {**block.types, **(types or {})})
+    )
+    labels = np.array(names, dtype=object)
+    numbers = _Numbers(block, block.body[:, is_number], labels[is_number], options, typed)
+    frame = pd.DataFrame(
+        numbers.read(lows or {}), columns=pd.Index(labels[is_number], dtype="str"), copy=False
+    )
+    if not is_number.all():
+        texts = _categories(block.cells, block.body[:, ~is_number], labels[~is_number], options, typed.notes)
+        frame = pd.concat([frame, texts], axis=1)[names]
+    typed.frame = frame
+    return typed
+
+
+def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> np.ndarray:
+    cells, index = block.cells, block.body
+    forms, flags = cells.forms[index], cells.flags[index]
+    measured = (forms >= c.WHOLE) & (flags & (c.BELOW | c.ABOVE) == 0)
+    n_measured, n_text = measured.sum(axis=0), (forms == c.TEXT).sum(axis=0)
+    fractional = (forms > c.WHOLE).any(axis=0)
+    is_number = (n_measured > 0) | (forms <= c.MARKER).all(axis=0)
+    is_number &= fractional | ~(flags & c.CODE).any(axis=0)
+    mixed = np.flatnonzero(is_number & ((n_text > 0) | (flags & c.ABOVE).any(axis=0)))
+    values = np.sort(np.where(measured[:, mixed], cells.values[index[:, mixed]], np.nan), axis=0)
+    distinct = (np.diff(values, axis=0) > 0).sum(axis=0) + 1
+    varied = (distinct > _FEW_VALUES) | (distinct == n_measured[mixed]) | (fractional[mixed] & (distinct > 2))
+    few_words = n_text[mixed] <= _MOST_STRAY * (n_text + n_measured)[mixed]
+    for i in np.flatnonzero(~few_words & (distinct > 2 * _FEW_VALUES)):
+        # One word many times over, such as "Filtered", is the file's own marker.
+        column = mixed[i]
+        few_words[i] = len(cells.take(index[forms[:, column] == c.TEXT, column]).unique()) <= 2
+    is_number[mixed] = varied & few_words
+    for column in np.flatnonzero(is_number & (fractional | (n_text > 0)))[:3]:
+        # 1.10 and 1.1 are different IDs.
+        is_number[column] = not (column < 3 and names_an_id(names[column]))
+    for column, name in enumerate(names if types else ()):
+        if name in types:
+            is_number[column] = types[name] != "category" and (is_number[column] or not n_text[column])
+    return is_number
+
+
+class _Numbers:
+    """The steps from the cells of the numeric columns to their values. Each step writes one note at most."""
+
+    def __init__(
+        self, block: Block, index: np.ndarray, names: np.ndarray, options: ReadOptions, out: Typed
+    ) -> None:
+        self.cells, self.index, self.names = block.cells, index, names
+        self.typed, self.options, self.out = block.typed, options, out
+        self.values, self.forms = block.cells.values[index], block.cells.forms[index]
+        self.flags = block.cells.flags[index]
+
+    def read(self, lows: Mapping[str, float]) -> np.ndarray:
+        self._settle_separators()
+        self._note(self.flags & c.SIGN > 0, "Dropped the percent or currency sign from {cells} in {columns}")
+        self._note(self.forms == c.MARKER, "Read {spellings} as missing: {cells} in {columns}", example=False)
+        stray = "Read {spellings} as missing, being text among numbers: {cells} in {columns}"
+        self._note(self.forms == c.TEXT, stray, example=False)
+        self._drop_sentinels()
+        self._fill_limits(lows)
+        return self.values
+
+    def _note(self, where: np.ndarray, pattern: str, example: bool = True) -> None:
+        if not where.any():
+            return
+        spellings = self.cells.take(self.index[where][:10_000]).unique().to_pylist()
+        text = pattern.format(
+            cells=counted(int(where.sum()), "cell"),
+            columns=listed(self.names[where.any(axis=0)]),
+            spellings=listed(spellings),
+        )
+        if example:
+            text += f" ({quoted(spellings[0])} is {self.values[where][0]:.10g})"
+        self.out.notes.append(text + ".")
+
+    def _settle_separators(self) -> None:
+        """1,234 follows the unmistakable numbers of its column, or else those of the file."""
+        point_doubt = (self.forms == c.POINT_OR_THOUSANDS) & (not self.typed)
+        comma_doubt = self.forms == c.COMMA_OR_THOUSANDS
+        point, comma = (self.forms == c.POINT).any(axis=0), (self.forms == c.COMMA).any(axis=0)
+        has_point_doubt, has_comma_doubt = point_doubt.any(axis=0), comma_doubt.any(axis=0)
+        if self.options.decimal:
+            by_comma = np.full(len(point), self.options.decimal == "comma")
+            by_point = ~by_comma
+        else:
+            point &= not self.typed
+            silent = ~point & ~comma
+            by_comma = (comma & ~point) | (silent & comma.any() & ~point.any())
+            by_point = (point & ~comma) | (silent & point.any() & ~comma.any())
+            unsettled = ~by_comma & ~by_point
+            european = comma.any() or (self.options.delimiter == "semicolon" and not point.any())
+            # Where commas and points are both typed as decimals, neither is taken for thousands.
+            both = has_point_doubt & has_comma_doubt
+            self._ask(comma_doubt & (both | (unsettled & silent)))
+            self._ask(
+                point_doubt
+                & ((unsettled & silent & european) | (by_comma & self._mostly(point_doubt, comma)))
+            )
+        thousands = (point_doubt & by_comma) | (comma_doubt & by_point)
+        self.values[thousands] = np.round(self.values[thousands] * 1000)
+        decimal_commas = ((self.forms == c.COMMA) | comma_doubt) & ~thousands
+        self.out.decimal = "comma" if decimal_commas.any() else "point"
+        self._note(decimal_commas, "Read commas as decimal marks in {columns}")
+        self._note(thousands | (self.flags & c.GROUPED > 0), "Read thousands separators in {columns}")
+
+    def _mostly(self, doubt: np.ndarray, comma: np.ndarray) -> np.ndarray:
+        """Columns of 1.234s in which a stray 1,5 is too little to make thousands of them all."""
+        return comma & (doubt.sum(axis=0) > 4 * (self.forms == c.COMMA).sum(axis=0))
+
+    def _ask(self, doubt: np.ndarray) -> None:
+        if not doubt.any():
+            return
+        row, column = np.unravel_index(doubt.argmax(), doubt.shape)
+        (cell,) = self.cells.strings(self.index[row, [column]])
+        value = self.values[row, column]
+        small, large = f"{value:g}", f"{value * 1000:.0f}"
+        point, comma = (large, small) if "," in cell else (small, large)
+        raise AmbiguousInput(
+            f"Is {quoted(cell)} in the column {quoted(self.names[column])} {small} or {large}?",
+            "decimal",
+            {
+                "point": f"it is {point}: decimals follow a point",
+                "comma": f"it is {comma}: decimals follow a comma",
+            },
+        )
+
+    def _drop_sentinels(self) -> None:
+        kept = set(self.options.not_missing)
+        suspect = np.isin(self.values, [value for value in _SENTINELS if f"{value:.0f}" not in kept])
+        if suspect.any():
+            suspect &= ~((self.values < 0) & ~suspect).any(axis=0)
+            self._note(
+                suspect,
+                "Read {spellings} as missing: {cells} in {columns}, where nothing else is negative",
+                False,
+            )
+            self.values[suspect] = np.nan
+
+    def _fill_limits(self, lows: Mapping[str, float]) -> None:
+        rule = self.options.below_limit
+        stated, unstated = self.flags & c.BELOW > 0, self.forms == c.UNSTATED_LOW
+        columns = np.flatnonzero(unstated.any(axis=0))
+        lowest = low_value(np.fmin.reduce(self.values[:, columns], axis=0, initial=np.nan), rule)
+        lowest = np.array(
+            [lows.get(name, low) for name, low in zip(self.names[columns], lowest, strict=True)]
+        )
+        self.values[stated] = low_value(self.values[stated], rule)
+        self.values[:, columns] = np.where(unstated[:, columns], lowest, self.values[:, columns])
+        self.out.lows = {
+            n: float(v) for n, v in zip(self.names[columns], lowest, strict=True) if np.isfinite(v)
+        }
+        how = {"half": "low, at half the limit", "limit": "low, at the limit", "missing": "missing"}[rule]
+        if unstated.any() and rule != "missing":
+            how += " (if none is stated, the column's lowest number is the limit)"
+        below = "Counted values below a detection limit as " + how + ": {spellings}, {cells} in {columns}"
+        self._note(stated | unstated, below, example=False)
+        self._note(self.flags & c.ABOVE > 0, "Set values above a limit to that limit: {cells} in {columns}")
+
+
+def _categories(
+    cells: c.Cells, index: np.ndarray, names: np.ndarray, options: ReadOptions, notes: list[str]
+) -> pd.DataFrame:
+    encoded = cells.take(index.T).dictionary_encode()
+    levels = pd.Index(encoded.dictionary.to_pandas(), dtype="str")
+    order = levels.argsort()
+    levels = levels[order]
+    codes = order.argsort()[encoded.indices.to_numpy()].reshape(len(names), -1)
+    marker = levels.str.lower().isin(c.ALWAYS_MISSING) & ~levels.isin(options.not_missing)
+    marker |= levels.isin(options.missing)
+    blank = np.asarray(levels == "")
+    doubtful = np.asarray(levels == "NA") & marker & ("NA" not in options.missing)
+    columns, dtypes = {}, dict[bytes, pd.CategoricalDtype]()
+    places, marked, spellings = [], [], set[int]()
+    for name, column in zip(names, codes, strict=True):
+        used, positions = np.unique(column, return_inverse=True)
+        missing = marker[used] & ~blank[used]
+        if doubtful[used].any() and _holds_places(name, levels[used]):
+            missing &= ~doubtful[used]
+            places.append(name)
+        if missing.any():
+            marked.append(name)
+            spellings.update(used[missing])
+        real = ~missing & ~blank[used]
+        if (key := used[real].tobytes()) not in dtypes:
+            dtypes[key] = pd.CategoricalDtype(levels[used[real]])
+        renumbered = np.where(real, real.cumsum() - 1, -1)
+        columns[name] = pd.Categorical.from_codes(renumbered[positions], dtype=dtypes[key], validate=False)
+    if marked:
+        notes.append(f"Read {listed(levels[sorted(spellings)])} as missing in {listed(marked)}.")
+    if places:
+        notes.append(f"Kept 'NA' as a category in {listed(places)}, where it looks like a place.")
+    return pd.DataFrame(columns, copy=False)
+
+
+def _holds_places(name: str, levels: pd.Index) -> bool:
+    """Whether NA is North America or Namibia."""
+    if len(levels) > 300:
+        return False
+    codes = sum(level.isupper() and 1 < len(level) < 6 for level in levels) > max(1, len(levels) / 2)
+    named = re.search(r"(?i)region|country|continent|market|territory", name)
+    return bool(codes and (named or not _PLACES.isdisjoint(levels)))

@@ -1,0 +1,23 @@
+"""How large a table may be. Each limit is checked before the memory for it is taken."""
+
+from spsvm_core.errors import InputError
+
+FILE_BYTES = 200 * 2**20
+UNPACKED_BYTES = 2**30
+ROWS = 2_000_000
+COLUMNS = 200_000
+CELLS = 100_000_000
+
+
+def check_shape(rows: int, columns: int, *, dense: bool = True) -> None:
+    sizes = [(rows, ROWS, "rows"), (columns, COLUMNS, "columns"), (rows * columns * dense, CELLS, "cells")]
+    for size, limit, unit in sizes:
+        if size > limit:
+            raise InputError(f"The table has {size:,} {unit} and the limit is {limit:,}. Use a part of it.")
+
+
+def check_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise InputError(
+            f"Unpacked, the file is over the limit of {UNPACKED_BYTES / 2**30:g} GB. Use a part of the table."
+        )

@@ -1,0 +1,72 @@
+"""What a column's name suggests about it."""
+
+import re
+from collections.abc import Sequence
+
+from spsvm_core.tables.wording import counted, listed, quoted
+
+ROW_NAME = "row_name"
+# In order of preference. The first few can hardly mean anything else.
+SURE_LABELS = ("label", "labels", "class", "target", "outcome", "diagnosis")
+LABELS = (*SURE_LABELS, "y", "response", "phenotype", "condition", "disease", "status", "group")
+
+_SUBJECT = "subject|subj|patient|donor|participant|individual|person|animal|mouse"
+_SAMPLE = f"{_SUBJECT}|sample|specimen|record|row|customer|respondent"
+_NUMBER = "id|no|nr|num|number|code|name|code number"
+_FEATURE = (
+    "gene|genes|probe|probeset|probe set|feature|protein|metabolite|transcript|symbol|otu|asv|taxon|ensembl"
+)
+
+
+def words(name: str) -> str:
+    """'SampleID', 'sample_id' and 'Sample.Id' are all 'sample id'."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_a_subject(name: str) -> bool:
+    return bool(re.fullmatch(rf"({_SUBJECT}) ?({_NUMBER})?", words(name)))
+
+
+def names_a_sample(name: str) -> bool:
+    return bool(re.fullmatch(rf"({_SAMPLE})s? ?({_NUMBER})?", words(name))) and name != ROW_NAME
+
+
+def names_an_id(name: str) -> bool:
+    """True of 'ID', 'order_id' and 'Sample No.'; false of the genes ID1 and BID."""
+    pattern = rf"(.* )?(id|uuid)|index|idx|unnamed 0|barcode|mrn|eid|case ({_NUMBER})"
+    return name in (ROW_NAME, "#", "No.") or names_a_sample(name) or bool(re.fullmatch(pattern, words(name)))
+
+
+def names_a_feature(name: str) -> bool:
+    return bool(re.fullmatch(rf"(hugo )?({_FEATURE}) ?(gene )?(id|ids|name|symbol)?|id ref", words(name)))
+
+
+def distinct_names(raw: Sequence[str], positions: Sequence[int], notes: list[str]) -> list[str]:
+    """Names on one line, none empty and none twice. A name that the file has once is never changed."""
+    names = [" ".join(name.split()) if "\n" in name or "\r" in name else name for name in raw]
+    taken, last_number = set(names), dict[str, int]()
+    renamed = []
+    for i, name in enumerate(names):
+        if name and name not in last_number:
+            last_number[name] = 1
+            continue
+        stem = name or f"column_{positions[i] + 1}"
+        new = stem
+        while new in taken:
+            last_number[stem] = last_number.get(stem, 1) + 1
+            new = f"{stem} ({last_number[stem]})"
+        taken.add(new)
+        names[i] = new
+        if name:
+            renamed.append(f"{quoted(name)} → {quoted(new)}")
+    if renamed:
+        more = f" and {len(renamed) - 5:,} more" if len(renamed) > 5 else ""
+        notes.append(
+            f"Renamed {counted(len(renamed), 'repeated column name')}: {', '.join(renamed[:5])}{more}."
+        )
+    dated = [
+        name for name in names if re.fullmatch(r"\d\d?-(Mar|Sep|Dec|Oct)|20\d\d-(03|09|12)-[01]\d", name)
+    ]
+    if 0 < len(dated) < len(names) / 2:
+        notes.append(f"Check the names {listed(dated)}: spreadsheets turn genes such as MARCH1 into dates.")
+    return names
