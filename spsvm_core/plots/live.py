@@ -112,6 +112,7 @@ class View:
     sentences: Sequence[str] = ()  # per step, under the slider
     panels: Sequence[Panel] = ()
     row_height: int | str = 230  # pixels, or a CSS length
+    announced: Sequence[Any] = ()  # per step: the detail of a "live-step" event, for other parts of the page
 
     def to_plain(self) -> dict[str, Any]:
         """What `LiveView.show` takes in the browser. `revision` tells it when there is nothing to redraw."""

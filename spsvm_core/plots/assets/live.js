@@ -132,6 +132,8 @@ class LiveView {
       detail.textContent = atStep(readout.details, index) ?? "";
     }
     for (const part of [...this.charts, ...this.panels]) part.draw(index);
+    const detail = atStep(this.view.announced, index);
+    if (detail) this.root.dispatchEvent(new CustomEvent("live-step", { bubbles: true, detail }));
   }
 
   remove() {
