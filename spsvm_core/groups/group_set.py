@@ -80,3 +80,8 @@ class GroupSet:
             for member in group.members:
                 holders.setdefault(member, []).append(group.name)
         return holders
+
+    def mentioned(self) -> list[str]:
+        """Every column that is in a group or has a mark, once."""
+        members = (member for group in self.groups for member in group.members)
+        return list(dict.fromkeys((*members, *self.always_keep, *self.excluded)))

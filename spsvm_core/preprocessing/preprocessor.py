@@ -371,7 +371,8 @@ def _parsed(column: pd.Series, name: str) -> np.ndarray:
     numbers = pd.to_numeric(column.astype(object), errors="coerce")
     if len(text := column[numbers.isna() & column.notna()]):
         raise InputError(
-            f"{quoted(name)} held numbers in training, but here holds {quoted(text.iloc[0])}. Correct that cell."
+            f"{quoted(name)} held numbers in training, but here holds {quoted(text.iloc[0])}. "
+            "Correct that cell."
         )
     return numbers.to_numpy(dtype=float, na_value=np.nan)
 

@@ -1,0 +1,86 @@
+"""Finding the user's names among a table's columns, and saying how that went."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process, utils
+
+from spsvm_core.tables.wording import counted, listed, quoted
+
+NEAR_SCORE = 75  # one slip in a name of four letters
+MAX_COMPARISONS = 30_000_000  # about a second; unknown names beyond it get no near matches
+
+
+@dataclass(frozen=True)
+class Matches:
+    columns: dict[str, str]  # from each name that was found to its column
+    unknown: dict[str, tuple[str, ...]]  # from each that was not to its near matches
+
+    @property
+    def recased(self) -> dict[str, str]:
+        return {name: column for name, column in self.columns.items() if name.strip() != column.strip()}
+
+    def of(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.columns[name] for name in names if name in self.columns))
+
+    def notes(self) -> list[str]:
+        notes = []
+        if recased := self.recased:
+            pairs = [f"{quoted(name)} as {quoted(column)}" for name, column in recased.items()]
+            notes.append(f"{counted(len(pairs), 'name')} matched after a change of case: {_first(pairs)}.")
+        if self.unknown:
+            names = [
+                quoted(n) + (f" (near {listed(near)})" if near else "") for n, near in self.unknown.items()
+            ]
+            notes.append(f"{counted(len(names), 'name')} matched no column: {_first(names)}.")
+        return notes
+
+
+def _first(phrases: list[str], most: int = 5) -> str:
+    return ", ".join(phrases[:most]) + (f" and {len(phrases) - most:,} more" if len(phrases) > most else "")
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def match_names(names: Iterable[str], columns: Sequence[str]) -> Matches:
+    """Match exactly, or else regardless of case if just one column fits. A near match is only ever a hint."""
+    exact = set(columns)
+    by_fold: dict[str, list[str]] = {}
+    for column in sorted(columns):
+        by_fold.setdefault(folded(column), []).append(column)
+    found, unknown = {}, []
+    for name in dict.fromkeys(names):
+        candidates = [name] if name in exact else by_fold.get(folded(name), [])
+        if len(candidates) == 1:
+            found[name] = candidates[0]
+        else:
+            unknown.append(name)
+
+    near: dict[str, tuple[str, ...]] = dict.fromkeys(unknown, ())
+    ordered = sorted(columns) if unknown else []
+    simplified = [utils.default_process(column) for column in ordered]
+    for name in unknown[: MAX_COMPARISONS // max(len(columns), 1)]:
+        if query := utils.default_process(name):
+            hits = process.extract(query, simplified, scorer=fuzz.ratio, score_cutoff=NEAR_SCORE, limit=3)
+            near[name] = tuple(ordered[index] for *_, index in hits)
+    return Matches(found, near)
+
+
+def pasted_names(text: str, columns: Sequence[str]) -> list[str]:
+    """Split at line ends and tabs, then commas and semicolons, then spaces, but never inside a known name."""
+    known = {folded(column) for column in columns}
+
+    def pieces(part: str, separators: Sequence[str]) -> list[str]:
+        for whole in (part.strip(), part.strip().strip("\"'[]")):
+            if folded(whole) in known:
+                return [whole]
+        if separators:
+            return [name for piece in re.split(separators[0], part) for name in pieces(piece, separators[1:])]
+        words = whole.split()
+        return words if any(folded(word) in known for word in words) else [whole] * bool(words)
+
+    return pieces(text, (r"[\r\n\t]", r"[,;]"))
