@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.server import COOKIE
-from spsvm_core.analysis.analysis import Analysis, Choice
+from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.cli.serve import START_FILE_VARIABLE
 from spsvm_core.errors import InputError
@@ -51,7 +51,10 @@ class Workspace:
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
-        self.analysis = self.analysis.replace(**settings)
+        changed = self.analysis.replace(**settings)
+        if changed.choice.position != self.analysis.choice.position and "chosen_by" not in settings:
+            changed = changed.replace(chosen_by="eye")  # on a page, the curve has been in sight
+        self.analysis = changed
 
     def dataset(self) -> Dataset:
         table, roles = self.table, self.analysis.roles
@@ -70,7 +73,7 @@ class Workspace:
 
     def key(self, analysis: Analysis) -> Hashable:
         """All that a path depends on: moving the slider leaves it as it is."""
-        return self.table.fingerprint, analysis.replace(choice=Choice())
+        return self.table.fingerprint, analysis.of_path()
 
     @property
     def title(self) -> str:

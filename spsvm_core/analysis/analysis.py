@@ -19,6 +19,8 @@ FORMAT = "spsvm-analysis"
 VERSION = 1
 MAX_FOLDS = 50
 MAX_REPEATS = 50
+MAX_PERMUTATIONS = 9999
+MAX_RESAMPLES = 1000
 MAX_SEED = 2**32 - 1
 COST_RANGE = (1e-6, 1e12)
 
@@ -32,9 +34,43 @@ class Choice:
     at: float | None = None  # λ or C, for a method that has no budget
     rule: PickRule = "one-se"
     measure: Literal["auto", "error", "balanced"] = "auto"
+    at_most: int | None = None  # the largest budget that the rule may pick
+    # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
+    chosen_by: Literal["plan", "eye", "rule"] = "plan"
+    # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
+    threshold: float = 0.0
+
+    @property
+    def position(self) -> tuple[float | None, ...]:
+        return self.keep, self.nu, self.at
 
 
-_PARTS: dict[str, type] = {"roles": Roles, "preprocessing": Preprocessing, "model": Model, "choice": Choice}
+@dataclass(frozen=True)
+class Search:
+    """Whether the norm, C and C′ are chosen by cross-validation too."""
+
+    tune: Literal["off", "quick", "wide", "paper"] = "off"
+    norms: tuple[Literal[1, 2], ...] = (1, 2)
+    tuned: bool = False  # the winner is already in the model; nested folds still repeat the search
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The costly figures, which are computed only when asked for."""
+
+    nested: bool = False
+    permutations: int = 0
+    resamples: int = 0
+
+
+_PARTS: dict[str, type] = {
+    "roles": Roles,
+    "preprocessing": Preprocessing,
+    "model": Model,
+    "choice": Choice,
+    "search": Search,
+    "checks": Checks,
+}
 _POSITIONS = ("keep", "nu", "at")
 
 
@@ -50,18 +86,23 @@ class Analysis:
     groups: GroupSet = GroupSet()  # noqa: RUF009
     model: Model = Model()  # noqa: RUF009
     choice: Choice = Choice()
+    search: Search = Search()
+    checks: Checks = Checks()
     folds: int = 5
     repeats: int = 1
     seed: int = 0
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, /, **settings: Any) -> None:
         values = {field.name: settings.pop(field.name, field.default) for field in fields(self)}
         if any(name in settings for name in _POSITIONS):
             settings = dict.fromkeys(_POSITIONS) | settings  # a new position replaces the old one
+            if tuple(settings[name] for name in _POSITIONS) != getattr(values["choice"], "position", None):
+                settings.setdefault("chosen_by", "plan")
         for name, kind in _PARTS.items():
             changes = {f.name: settings.pop(f.name) for f in fields(kind) if f.name in settings}
             if changes:
-                values[name] = {f.name: getattr(values[name], f.name) for f in fields(kind)} | changes
+                part = validated(kind, values[name], name)
+                values[name] = {f.name: getattr(part, f.name) for f in fields(kind)} | changes
         if settings:
             raise InputError(f"There is no setting called {next(iter(settings))!r}. Check its spelling.")
         kinds = _PARTS | {"groups": GroupSet}
@@ -78,14 +119,24 @@ class Analysis:
         _require_within("C′", model.C_prime, 0, COST_RANGE[1])
         _require_within("The number to keep", choice.keep, 1, math.inf)
         _require_within("λ or C", choice.at, 0, COST_RANGE[1])
+        _require_within("The largest budget", choice.at_most, 1, math.inf)
+        _require_within("The threshold", choice.threshold, -COST_RANGE[1], COST_RANGE[1])
+        _require_within("The number of permutations", self.checks.permutations, 0, MAX_PERMUTATIONS)
+        _require_within("The number of resamples", self.checks.resamples, 0, MAX_RESAMPLES)
+        if not self.search.norms:
+            raise InputError("A search needs a norm to try. Give 1, 2 or both.")
         if choice.nu is not None and not 0 < choice.nu <= 1:
             raise InputError(f"ν must be above 0 and at most 1, not {choice.nu}.")
         if sum(getattr(choice, name) is not None for name in _POSITIONS) > 1:
             raise InputError("Give only one of keep, nu and at.")
 
-    def replace(self, **settings: Any) -> "Analysis":
+    def replace(self, /, **settings: Any) -> "Analysis":
         """A copy with some settings changed."""
         return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
+
+    def of_path(self) -> "Analysis":
+        """Only the settings that a path and its cross-validation depend on."""
+        return self.replace(choice=Choice(), search=Search(), checks=Checks())
 
     def to_json(self) -> str:
         content = _adapter(Analysis).dump_python(self, mode="json")

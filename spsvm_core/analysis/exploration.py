@@ -60,11 +60,13 @@ class Exploration:
         position = self.setup.position_of(choice)
         if position is not None:
             return int(np.argmin(np.abs(self.setup.grid - position)))
-        return self.curve.pick(choice.rule, self.setup.measure(choice)) if len(self.curve) else 0
+        allowed = replace(self.curve, confusions=self.curve.confusions[: self.setup.steps_allowed(choice)])
+        return allowed.pick(choice.rule, self.setup.measure(choice)) if len(allowed) else 0
 
     def choice_at(self, index: int, choice: Choice) -> Choice:
         """`choice`, moved to a step."""
         value, moved = float(self.setup.grid[index]), replace(choice, keep=None, nu=None, at=None)
+        moved = replace(moved, chosen_by="eye")
         if self.setup.method.knob != "budget":
             return replace(moved, at=value)
         return (

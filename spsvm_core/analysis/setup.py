@@ -88,6 +88,12 @@ class Setup:
             )
         return whole_budget(k) if k - whole_budget(k) < 1e-9 else k
 
+    def steps_allowed(self, choice: Choice) -> int:
+        """How many steps of the grid the rule may pick from."""
+        if choice.at_most is None or self.method.knob != "budget":
+            return len(self.grid)
+        return max(1, int(np.count_nonzero(self.grid <= choice.at_most)))
+
     def extra_step(self, choice: Choice) -> float | None:
         """The position that `choice` asks for, if the grid lacks it."""
         position = self.position_of(choice)

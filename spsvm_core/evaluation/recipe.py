@@ -1,6 +1,6 @@
 """From a dataset's rows to a method's design, learning from the training rows alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -92,15 +92,17 @@ class FoldStep:
     gap: float | None
 
 
-def fold_steps(dataset: Dataset, split: Split, recipe: Recipe, grid: np.ndarray) -> Iterator[FoldStep]:
-    """The path on one fold. The recipe's model must be settled."""
+def fold_steps(
+    dataset: Dataset, split: Split, recipe: Recipe, grid: np.ndarray, models: Sequence[Model] = ()
+) -> Iterator[FoldStep]:
+    """The path on one fold, of the recipe's model or of each of `models` in turn. They must be settled."""
     encoded = encode(dataset, split.train, recipe)
     X, y, design = encoded.transform(split.test), dataset.y[split.test], encoded.design
 
     def confusion(scores: np.ndarray) -> np.ndarray:
         return confusion_matrix(y, predicted_classes(scores), len(dataset.classes))
 
-    for step in fit_path(recipe.model, design, grid):
+    for step in (step for model in models or [recipe.model] for step in fit_path(model, design, grid)):
         scores = step.rule.scores(X)
         pruned = None if step.pruned is None else confusion(step.pruned.scores(X))
         yield FoldStep(scores.astype(np.float32), confusion(scores), pruned, step.selected, step.gap)
