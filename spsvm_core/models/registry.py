@@ -3,8 +3,9 @@
 from spsvm_core.errors import InputError
 from spsvm_core.models.method import Method
 from spsvm_core.models.nu_sp_method import NU_SP_SVM
+from spsvm_core.models.rivals import RIVALS
 
-METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM,)}
+METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RIVALS)}
 
 
 def method_named(name: str) -> Method:
