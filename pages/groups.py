@@ -1,5 +1,42 @@
-"""Groups."""
+"""Groups: say which columns belong together, and see at once what that does."""
 
 import streamlit as st
 
-st.title("Groups")
+from pages.parts.groups.desk import desk_of
+from pages.parts.groups.editor import show_editor
+from pages.parts.groups.effect import show_effect
+from pages.parts.groups.files import export_dialog, import_dialog
+from pages.parts.groups.suggest import suggest_dialog
+from pages.parts.shell import explained_errors
+from pages.parts.workspace import current
+
+DIALOGS = {
+    "Suggest": (suggest_dialog, "lightbulb", "Find groups from the columns' names, types or correlations."),
+    "Import": (
+        import_dialog,
+        "upload",
+        "Read groups from JSON, a two-column table, GMT gene sets or a list.",
+    ),
+    "Export": (export_dialog, "download", "Save the groups, for another table or for `spsvm fit --groups`."),
+}
+
+desk = desk_of(current())
+if st.session_state.get("arrived"):
+    desk.close_dialog()
+
+with st.container(horizontal=True, vertical_alignment="center", key="groups-heading"):
+    st.title("Groups", anchor=False, width="content")
+    for name, (_, icon, purpose) in DIALOGS.items():
+        st.button(name, icon=f":material/{icon}:", help=purpose, on_click=desk.open_dialog, args=(name,))
+
+editing, effect = st.columns([2, 1.08])
+with editing:
+    show_editor(desk)
+if desk.dialog is not None:
+    st.dialog(
+        f"{desk.dialog} groups",
+        width="small" if desk.dialog == "Export" else "large",
+        on_dismiss=desk.close_dialog,
+    )(DIALOGS[desk.dialog][0])(desk)
+with effect.container(key="groups-effect"), explained_errors():
+    show_effect(desk)

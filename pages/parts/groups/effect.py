@@ -1,0 +1,92 @@
+"""What the groups do to the model, beside the editor."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.exploring import SLOT, exploration_request
+from pages.parts.groups.desk import Desk
+from pages.parts.live import live_view
+from pages.parts.text import literal
+from spsvm_core.analysis.analysis import Choice
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.errors import InputError
+from spsvm_core.groups import GroupSet
+from spsvm_core.groups.layout import standing
+from spsvm_core.plots.groups import effect_view
+
+BEFORE_SLOT = "exploration-before-edit"
+EDITS_SEARCHED = 12
+
+
+def _effect_of(group_set: GroupSet, columns: Sequence[str]) -> Hashable:
+    """The same for group sets that differ only in what no model sees, such as names and notes."""
+    state = standing(group_set, columns)
+    units = sorted(tuple(members) for members in state.free.values())
+    together = bool(units and state.ungrouped) and group_set.ungrouped == "together"
+    weighted = group_set.enabled and group_set.weighting == "size"
+    return tuple(units), frozenset(state.kept), frozenset(state.left_out), together, weighted
+
+
+def _last_telling_edit(desk: Desk) -> tuple[str, GroupSet] | None:
+    columns = desk.workspace.dataset().columns
+    now, recent = _effect_of(desk.groups, columns), desk.editor.history.past[-EDITS_SEARCHED:]
+    return next((edit for edit in reversed(recent) if _effect_of(edit[1], columns) != now), None)
+
+
+def _request_before(desk: Desk) -> tuple[str, Any]:
+    """The last edit that mattered, and the request for the path as it was before it."""
+    if edit := _last_telling_edit(desk):
+        try:
+            analysis = desk.workspace.analysis.replace(groups=edit[1], choice=Choice())
+            return edit[0], exploration_request(desk.workspace, analysis)
+        except InputError:
+            pass  # those groups left nothing to select, so there was no curve
+    jobs.abandon(BEFORE_SLOT)
+    return "", None
+
+
+def show_effect(desk: Desk) -> None:
+    workspace = desk.workspace
+    edit, before_request = _request_before(desk)
+    # Asked for first, so that a path still being solved is handed over and not cancelled.
+    before_job = jobs.request(BEFORE_SLOT, *before_request) if before_request else None
+    request = exploration_request(workspace)
+    job = jobs.request(SLOT, *request)
+    shown: dict[str, Any] = desk.memo("effect", dict)
+
+    def draw(*_: object) -> None:
+        after: Exploration = job.result()
+        before = None if before_job is None else before_job.result()
+        choice, is_current = workspace.analysis.choice, bool(after.points)
+        measure = after.setup.measure(choice)
+        # Until the new path starts to arrive the old one stays, so that the page does not flash.
+        if is_current:
+            if shown.get("of") != (after, before, edit, measure):
+                shown["view"] = effect_view(after, before, edit, measure).to_plain()
+            shown.update(of=(after, before, edit, measure), index=after.index_of(choice))
+
+        def move(index: int) -> None:
+            if is_current:
+                workspace.update(choice=after.choice_at(index, choice))
+
+        warning = st.container()
+        if note := after.uncertified_note():
+            warning.warning(literal(note), icon=":material/warning:")
+        if "view" not in shown:
+            st.caption("The first model is on its way. You can edit the groups meanwhile.")
+            return
+        with st.container(key="groups-view"):
+            live_view(shown["view"], key="groups-live", index=shown["index"], on_move=move)
+        if not is_current:
+            st.html("<style>.st-key-groups-view { opacity: 0.4; pointer-events: none; }</style>")
+
+    if job.state == "done" and before_job is not None and before_job.state == "running":
+        jobs.follow(BEFORE_SLOT, before_request[0], before_request[1], draw, doing="Comparing", floating=True)
+    else:
+        jobs.follow(SLOT, *request, draw, floating=True)
+    for note in workspace.setup(workspace.analysis).layout.notes:
+        st.caption(literal(note))
+    st.page_link("pages/explore.py", label="Explore with these groups", icon=":material/tune:")
