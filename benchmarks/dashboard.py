@@ -1,13 +1,14 @@
 """A real server on loopback and a real Chromium, for the browser tests and benchmarks."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,27 @@ class Server:
 
     def workers(self) -> list[psutil.Process]:
         return [child for child in self.process.children() if "LokyProcess" in " ".join(child.cmdline())]
+
+    def worker_seconds(self) -> float:
+        return sum(sum(worker.cpu_times()[:2]) for worker in self.workers())
+
+    def busy_workers(self) -> bool:
+        """Whether the workers use over a tenth of a core in the next 0.2 s."""
+        try:
+            before = self.worker_seconds()
+            time.sleep(0.2)
+            return abs(self.worker_seconds() - before) > 0.02
+        except psutil.NoSuchProcess:
+            return True
+
+    def wait_until_quiet(self) -> None:
+        while any(self.busy_workers() for _ in range(5)):
+            pass
+
+    def memory(self) -> int:
+        """Bytes held by the server and its workers; where the system tells, shared pages count once."""
+        usages = [own.memory_full_info() for own in [self.process, *self.process.children()]]
+        return sum(getattr(usage, "pss", usage.rss) for usage in usages)
 
 
 @contextmanager
@@ -103,3 +125,24 @@ def wait_until_idle(page: Page) -> None:
         }""",
         polling=50,
     )
+
+
+def slider_points(page: Page, test_id: str = "nu-slider") -> list[tuple[float, float]]:
+    """Where on the screen each step of a live view's slider lies."""
+    slider = page.get_by_test_id(test_id)
+    box, last = slider.bounding_box(), int(slider.get_attribute("max") or 0)
+    assert box is not None
+    thumb = 16
+    left, width, middle = box["x"] + thumb / 2, box["width"] - thumb, box["y"] + box["height"] / 2
+    return [(left + width * step / max(last, 1), middle) for step in range(last + 1)]
+
+
+def upload(page: Page, path: Path) -> None:
+    go_to(page, "Data")
+    page.locator("input[type=file]").first.set_input_files(path)
+    expect(page.get_by_test_id("stMain").get_by_text(re.compile(r"samples × "))).to_be_visible()
+    wait_until_idle(page)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))

@@ -73,7 +73,7 @@ heading.html(
 )
 jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
 
-for note in (*getattr(dataset, "warnings", ()), *setup.notes):
+for note in (*dataset.warnings, *setup.notes):
     st.caption(literal(note))
 if example is not None:
     st.caption(literal(f"{example.shows} {example.credit}"))

@@ -52,7 +52,7 @@ class Result:
     @property
     def duality_gap(self) -> float | None:
         gap = self.exploration.points[self.index].step.gap
-        return None if gap is None else float(gap)
+        return None if gap is None else round(float(gap), 12)  # the rest is rounding, which varies
 
     @property
     def notes(self) -> list[str]:

@@ -17,7 +17,7 @@ from spsvm_core.cli.reading import (
 )
 from spsvm_core.errors import InputError
 from spsvm_core.groups import import_groups
-from spsvm_core.tables import Table
+from spsvm_core.tables import Table, make_dataset
 from spsvm_core.tables.wording import unknown
 
 
@@ -34,6 +34,11 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
     group = parser.add_argument_group("analysis")
     group.add_argument("--groups", metavar="FILE", help="groups of columns: JSON, GMT, a table or a list")
+    group.add_argument(
+        "--ungrouped",
+        choices=("alone", "together", "drop"),
+        help="whether columns in no group stand alone (default), form one group or are left out",
+    )
     group.add_argument(
         "--always-keep",
         metavar="COL",
@@ -59,10 +64,16 @@ def read_request(args: argparse.Namespace, **settings: Any) -> Request:
     """`settings` are the command's own, and are passed over where None."""
     analysis = Analysis() if args.settings is None else Analysis.from_json(_read_bytes(args.settings))
     table = table_from_arguments(args.file, args)
-    groups, notes = analysis.groups, ()
+    roles = roles_from_arguments(args, analysis.roles)
+    groups = analysis.groups
+    notes: tuple[str, ...] = ()
     if args.groups is not None:
-        imported = import_groups(args.groups, table.columns)
-        groups, notes = imported.group_set, tuple(imported.notes)
+        imported = import_groups(args.groups, make_dataset(table, roles).columns, table.columns)
+        groups = (
+            imported.group_set if imported.has_options else replace(groups, groups=imported.group_set.groups)
+        )
+        notes = tuple(imported.notes)
+    groups = replace(groups, ungrouped=args.ungrouped or groups.ungrouped)
     for column in args.always_keep:
         if column not in table.columns:
             raise unknown("column", column, table.columns)
@@ -72,7 +83,7 @@ def read_request(args: argparse.Namespace, **settings: Any) -> Request:
         if value is not None
     }
     analysis = analysis.replace(
-        roles=roles_from_arguments(args, analysis.roles),
+        roles=roles,
         groups=replace(groups, always_keep=(*groups.always_keep, *args.always_keep)),
         **given,
     )

@@ -1,0 +1,80 @@
+"""What a person at the dashboard waits for, in Chromium."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page, expect
+
+from benchmarks import dashboard
+from benchmarks.scale import simulated_table
+from spsvm_core.locations import DATASETS_DIR
+
+# From the input event to the first task after the frame that shows it.
+WATCH_PAINTS = """() => {
+    window.paints = [];
+    addEventListener('input', (event) => requestAnimationFrame(() => {
+        const channel = new MessageChannel();
+        channel.port1.onmessage = () => window.paints.push(performance.now() - event.timeStamp);
+        channel.port2.postMessage(0);
+    }), true);
+}"""
+HAS_CURVE = """(title) => document.querySelector('h1')?.textContent.includes(title)
+    && document.querySelector('.live-chart[data-drawn] .js-plotly-plot')?.data[1].y.length > 0"""
+
+
+def _drag(page: Page) -> str:
+    expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
+    dashboard.wait_until_idle(page)
+    page.evaluate(WATCH_PAINTS)
+    points = dashboard.slider_points(page)
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in (points + points[::-1]) * 2:
+        page.mouse.move(*point)
+        page.wait_for_timeout(20)
+    page.mouse.up()
+    median, high = np.percentile(page.evaluate("window.paints"), [50, 95])
+    return f"{median:.0f} ms, {high:.0f} ms"
+
+
+def _seconds_to_curve(page: Page, title: str, since: float) -> str:
+    page.wait_for_function(HAS_CURVE, arg=title, polling=20)
+    return f"{time.monotonic() - since:.1f} s"
+
+
+def _first_curve(page: Page, path: Path) -> str:
+    dashboard.upload(page, path)
+    began = time.monotonic()
+    dashboard.go_to(page, "Explore")
+    waited = _seconds_to_curve(page, path.name.split(".")[0], began)
+    dashboard.wait_until_idle(page)
+    return waited
+
+
+def run(data_dir: Path | None) -> str:
+    rows = []
+    with dashboard.running_server() as server, dashboard.chromium() as browser:
+        server.wait_until_quiet()
+        page = dashboard.new_page(browser)
+        began = time.monotonic()
+        page.goto(server.url, wait_until="commit")
+        rows.append(
+            (
+                "Landing example drawn, from the request, with an empty browser cache",
+                "3 s",
+                _seconds_to_curve(page, "Wdbc", began),
+            )
+        )
+        rows.append(("Input to paint on Wdbc: median, 95th percentile", "16 ms, 50 ms", _drag(page)))
+        rows.append(("First curve on Spambase", "2 s", _first_curve(page, DATASETS_DIR / "spambase.csv.gz")))
+        if data_dir is not None:
+            rows.append(
+                ("First curve on Golub", "2 s", _first_curve(page, data_dir / "golub_leukemia.csv.gz"))
+            )
+        with tempfile.TemporaryDirectory() as folder:
+            simulated_table(100, 20_000).to_parquet(path := Path(folder) / "wide.parquet")
+            _first_curve(page, path)
+        rows.append(("Input to paint on a simulated 100 × 20,000", "16 ms, 50 ms", _drag(page)))
+    return dashboard.markdown_table(("What", "Target", "Measured"), rows)

@@ -1,0 +1,32 @@
+import numpy as np
+import pandas as pd
+
+from pages.parts import workspace as module
+from pages.parts.workspace import Shelf, Workspace
+from spsvm_core.tables import Table
+
+
+def workspace(example=None):
+    return Workspace(Table.from_frame(pd.DataFrame(np.eye(10))), example=example)
+
+
+def test_work_goes_back_once_and_only_to_its_own_browser():
+    shelf, mine = Shelf(), workspace()
+    shelf.put("me", mine)
+    assert [shelf.take(browser) for browser in ("you", "me", "me")] == [None, mine, None]
+
+
+def test_a_link_to_an_example_leaves_an_upload_on_the_shelf():
+    shelf, upload = Shelf(), workspace()
+    shelf.put("me", upload)
+    assert (shelf.take("me", "wdbc"), shelf.take("me")) == (None, upload)
+
+
+def test_the_shelf_drops_the_oldest_when_full_and_all_in_time(monkeypatch):
+    monkeypatch.setattr(module, "SHELF_BYTES", 2 * workspace().size())
+    shelf = Shelf()
+    for browser in "abc":
+        shelf.put(browser, workspace())
+    assert shelf.take("a") is None and shelf.take("b") is not None
+    monkeypatch.setattr(module, "SHELF_SECONDS", -1)
+    assert shelf.take("c") is None
