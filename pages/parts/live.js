@@ -17,7 +17,14 @@ export default function ({ data, parentElement, setStateValue }) {
     mount.sentAt = Date.now();
     mount.tell("position", { index, sentAt: mount.sentAt });
   });
-  mount.live.show(data.view);
+  mount.onEdit ??= ({ detail: layers }) => {
+    mount.editedAt = Date.now();
+    mount.tell("points", { layers, sentAt: mount.editedAt });
+  };
+  mount.live.root.addEventListener("live-edit", mount.onEdit);
+  // A view from before the last edit would put the points back.
+  const outdated = data.heardEdit < mount.editedAt && Date.now() - mount.editedAt < ECHO_PATIENCE_MS;
+  if (!outdated && !mount.live.editing) mount.live.show(data.view);
   // A run that began before the last move still carries the position from before it.
   const heard = data.heard >= mount.sentAt || Date.now() - mount.sentAt > ECHO_PATIENCE_MS;
   if (heard && !mount.live.inUse) mount.live.moveTo(data.index);

@@ -19,15 +19,26 @@ def _component() -> Any:
     )
 
 
-def live_view(view: View | dict[str, Any], *, key: str, index: int, on_move: Callable[[int], None]) -> None:
+def live_view(
+    view: View | dict[str, Any],
+    *,
+    key: str,
+    index: int,
+    on_move: Callable[[int], None],
+    on_edit: Callable[[Any], None] = lambda layers: None,
+) -> None:
     """Show `view` (or its `to_plain()`) at step `index`.
 
     `on_move` hears where the slider came to rest, before the rerun; store that, and give it back as `index`.
+    `on_edit` hears the [x, y] pairs of each editable layer, as the browser sent them.
     Nothing may come and go above the view between runs, or it is mounted anew: reserve containers.
     """
 
     def position() -> dict[str, int]:
         return (st.session_state.get(key) or {}).get("position") or {}
+
+    def points() -> dict[str, Any]:
+        return (st.session_state.get(key) or {}).get("points") or {}
 
     def moved() -> None:
         if isinstance(step := position().get("index"), int) and 0 <= step < len(plain["slider"]["labels"]):
@@ -35,4 +46,9 @@ def live_view(view: View | dict[str, Any], *, key: str, index: int, on_move: Cal
 
     plain = view.to_plain() if isinstance(view, View) else view
     data = {"view": plain, "index": int(index), "heard": position().get("sentAt", 0), "plotly": PLOTLY_PATH}
-    _component()(key=key, data=data, on_position_change=moved)
+    _component()(
+        key=key,
+        data=data | {"heardEdit": points().get("sentAt", 0)},
+        on_position_change=moved,
+        on_points_change=lambda: points() and on_edit(points().get("layers")),
+    )

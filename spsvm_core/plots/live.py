@@ -48,6 +48,15 @@ class Layer:
 
 
 @dataclass(frozen=True)
+class Editing:
+    """Lets the user drag, add and remove points. Each layer keeps from one to `most` of them."""
+
+    layers: Sequence[int]  # positions of named "points" layers that are the same at every step
+    adds_to: int  # the position of the one that a click adds to
+    most: int
+
+
+@dataclass(frozen=True)
 class Chart:
     title: str
     # A Plotly figure, or its plain dict, which is quicker to build. Its axes' ranges must hold the layers.
@@ -56,6 +65,7 @@ class Chart:
     layers: Sequence[Layer] = ()
     help: str = ""
     tab: str = ""  # names the chart when its cell holds several
+    editing: Editing | None = None
 
 
 @dataclass(frozen=True)
@@ -146,7 +156,7 @@ def _is_unset(value: Any) -> bool:
 @cache
 def live_js() -> str:
     """Defines the class `LiveView`, for a page or a report to mount."""
-    names = ("dom.js", "layers.js", "chart.js", "panel.js", "live.js")
+    names = ("dom.js", "layers.js", "editor.js", "chart.js", "panel.js", "live.js")
     return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
 
 

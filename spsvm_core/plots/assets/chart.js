@@ -120,6 +120,8 @@ class LiveChart {
       this.paths[i].setAttribute("d", shape);
     });
     this.labels.replaceChildren(...this.layers.flatMap((layer) => layerLabels(layer, index, this.axes)));
+    if (this.chart.editing) this.editor ??= new PointEditor(this);
+    this.editor?.draw();
   }
 
   pick(event, onPick) {

@@ -39,6 +39,8 @@ class LiveView {
       };
       for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal: ending.signal });
     });
+    // An edit has changed the marks, so the next view is drawn even if it is this one again.
+    this.root.addEventListener("live-edit", () => (this.view = { ...this.view, revision: null }));
     // No event tells of a change of theme, but a transition on the inherited colour does.
     this.root.addEventListener("transitionend", (event) => {
       if (event.target === this.root) this.charts.forEach((chart) => chart.render());
@@ -48,6 +50,10 @@ class LiveView {
   // While this holds, the browser's position stands over any that arrives.
   get inUse() {
     return Boolean(this.dragging || this.uncommitted);
+  }
+
+  get editing() {
+    return this.charts.some((chart) => chart.editor?.busy);
   }
 
   moveByUser(index) {
