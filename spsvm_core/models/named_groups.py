@@ -29,7 +29,8 @@ class Columns:
         if isinstance(column, str):
             if self._positions is None:
                 raise InputError(
-                    f"{where} names the column {column!r}, but X has no column names. Pass a data frame, or use positions."
+                    f"{where} names the column {column!r}, but X has no column names. "
+                    "Pass a data frame, or use positions."
                 )
             if column not in self._positions:
                 raise InputError(f"{where} names the column {column!r}, which X does not have.")
@@ -40,7 +41,8 @@ class Columns:
             or not 0 <= int(column) < len(self.names)
         ):
             raise InputError(
-                f"{where} holds {column!r}, which is not a column. Use names, or positions from 0 to {len(self.names) - 1}."
+                f"{where} holds {column!r}, which is not a column. "
+                f"Use names, or positions from 0 to {len(self.names) - 1}."
             )
         return int(column)
 
@@ -85,7 +87,8 @@ def weights_by_name(group_weights: Any, groups: Mapping[Any, list[int]]) -> dict
         weights = dict(zip(groups, group_weights, strict=True))
     else:
         raise InputError(
-            f"group_weights has {len(group_weights)} entries for {len(groups)} groups. Give one for each, or a mapping by name."
+            f"group_weights has {len(group_weights)} entries for {len(groups)} groups. "
+            "Give one for each, or a mapping by name."
         )
     for name, weight in weights.items():
         if name not in groups:
@@ -99,7 +102,8 @@ def _by_label(labels: Any, n_columns: int) -> dict[Any, list[int]]:
     labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     if len(labels) != n_columns or not all(isinstance(label, Hashable) for label in labels):
         raise InputError(
-            f"groups must hold one label for each of the {n_columns} columns, or map each group's name to its columns."
+            f"groups must hold one label for each of the {n_columns} columns, "
+            "or map each group's name to its columns."
         )
     named: dict[Any, list[int]] = {}
     for position, label in enumerate(labels):

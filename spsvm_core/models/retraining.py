@@ -44,7 +44,7 @@ class Retrainer:
         self._last: tuple[Rule, float] | None = None
 
     def fit(self, columns: Sequence[int] | np.ndarray) -> tuple[Rule, float]:
-        """The rule and its relative duality gap. No columns give the rule that predicts the heaviest class."""
+        """The rule and its relative duality gap. With no columns it predicts the heaviest class."""
         columns = np.unique(np.asarray(columns, dtype=np.intp))
         if self._last is None or not np.array_equal(columns, self._last[0].columns):
             self._last = self._solve(columns)

@@ -48,7 +48,7 @@ def _solve(model: LinearClassifier, rows: Training, cost: float, l1: float, l2: 
 class L2SVC(LinearClassifier):
     """Minimises ‖w‖₂² + (C/N) Σ ω ξ. For two classes ``L2SVC(2 * N * c)`` is ``SVC(C=c, kernel="linear")``.
 
-    The other parameters, and ``coef_``, ``intercept_``, ``objective_`` and ``duality_gap_``, are as in ``NuSPSVC``.
+    See ``NuSPSVC`` for the other parameters, and ``coef_``, ``intercept_``, ``objective_``, ``duality_gap_``.
     """
 
     def __init__(
@@ -67,7 +67,10 @@ class L2SVC(LinearClassifier):
 
 
 class L1SVC(SelectingClassifier):
-    """Minimises ‖w‖₁ + (C/N) Σ ω ξ, and selects the columns with a non-zero weight. Otherwise like ``L2SVC``."""
+    """Minimises ‖w‖₁ + (C/N) Σ ω ξ, and selects the columns with a non-zero weight.
+
+    Otherwise like ``L2SVC``.
+    """
 
     def __init__(
         self, C: float = 10.0, *, class_weight: Any = None, solver: str = "auto", tol: float = 1e-6
@@ -85,7 +88,10 @@ class L1SVC(SelectingClassifier):
 
 
 class DrSVC(SelectingClassifier):
-    """The doubly regularised (elastic net) SVM: minimises Σ ω ξ + λ₁ ‖w‖₁ + (λ₂/2) ‖w‖₂². Otherwise like ``L1SVC``."""
+    """The doubly regularised (elastic net) SVM: minimises Σ ω ξ + λ₁ ‖w‖₁ + (λ₂/2) ‖w‖₂².
+
+    Otherwise like ``L1SVC``.
+    """
 
     def __init__(
         self,

@@ -19,6 +19,9 @@ class HingeLoss:
         self.X, self.y, self.cost, self.n_classes = X, y, cost, n_classes
         self.n_rows, self.n_columns = X.shape
         self.n_scores = 1 if n_classes == 2 else n_classes
+        self.is_tall = self.n_scores * self.n_columns <= self.n_rows * (
+            n_classes - 1
+        )  # more margins than weights
         self.margin = 1.0 if n_classes == 2 else 2.0
         self.own = (np.arange(n_classes)[:, None] == y).astype(float)
         self.required = self.margin * (1 - self.own)

@@ -173,7 +173,7 @@ def _newton_step(
         source * n + rows, amounts, shares.size
     )
     shift = np.zeros(loss.n_scores)
-    shift[: len(balance)] = found.y * size / norm
+    shift[: len(balance)] = np.asarray(found.y) * size / norm
     return change.reshape(shares.shape), shift
 
 

@@ -54,18 +54,17 @@ class Solver:
         for backend in self._named:
             if backend != "highs":
                 yield solve_printed(problem, backend)
-        self._simplex = self._simplex or DualSimplex(problem)
+        self._simplex = self._simplex or DualSimplex(problem, self._likely_margins(problem))
         yield self._simplex.solve(problem)
         for backend in installed("piqp", "clarabel"):
             yield solve_printed(problem, backend)
 
     def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
         loss = problem.loss
-        is_tall = loss.n_scores * loss.n_columns <= loss.n_rows * (loss.n_classes - 1)
         steepness = 0.0 if problem.penalty.is_plain else problem.penalty.lam * loss.spread
-        start = self._start(problem, is_tall, steepness)
+        start = self._start(problem, steepness)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
-        is_steep = is_tall and steepness > _STEEP
+        is_steep = loss.is_tall and steepness > _STEEP
         if is_steep:
             yield solve_near_margin(problem, start, interior[0], self._tol)
         for backend, steps in self._newton_backends():
@@ -75,22 +74,29 @@ class Solver:
                 yield found
             if found.bound > 0:
                 start = Start(found.coef, found.intercept, found.alpha)
-        if is_tall and not is_steep:
+        if loss.is_tall and not is_steep:
             yield solve_near_margin(problem, start, interior[0], self._tol)
         for backend in interior:
             yield solve_printed(problem, backend)
 
-    def _start(self, problem: Problem, is_tall: bool, steepness: float) -> Start:
+    def _start(self, problem: Problem, steepness: float) -> Start:
         if self._last is not None:
             return Start(self._last.coef, self._last.intercept, self._last.alpha)
-        origin = _origin(problem)
-        if not is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
+        loss, origin = problem.loss, _origin(problem)
+        if not loss.is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
             return origin
         # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
-        loss, relief = problem.loss, steepness if steepness > _STEEP else 1.0
+        relief = steepness if steepness > _STEEP else 1.0
         relieved = HingeLoss(loss.X, loss.y, loss.cost / relief, loss.n_classes)
         start = smoothed_start(relieved, *(self._guess or origin[:2]), self._tol / 10)
         return start._replace(alpha=relief * start.alpha)
+
+    def _likely_margins(self, problem: Problem) -> np.ndarray:
+        """With many rows and classes, each row has only a rival or two, which a standard SVM points out."""
+        loss = problem.loss
+        if loss.n_classes > 2 and loss.n_rows > 200 and (alpha := self._start(problem, 0.0).alpha).any():
+            return alpha > 0
+        return loss.required > 0
 
     def _newton_backends(self) -> list[tuple[str, int]]:
         """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""

@@ -9,117 +9,144 @@ from spsvm_core.solvers.problem import Problem, Solution
 
 _INF = highspy.kHighsInf
 _SLACK = 1e-9
+_OPTIONS = {
+    "output_flag": False,
+    "presolve": "off",
+    "primal_feasibility_tolerance": _SLACK,
+    "dual_feasibility_tolerance": _SLACK,
+}
 
 
 class DualSimplex:
     """maximise Σα - ε Σβ   where   0 ≤ α ≤ cost,  Σ α y = 0,  ±z_i ≤ 1 + a β_g,  0 ≤ β ≤ λ,  Σβ ≤ λk.
 
-    The constraint on a weight enters only once it is violated, so wide data leave a small LP. The weights
-    are those constraints' multipliers. One instance serves problems that differ only in k.
+    The weights are the multipliers of the constraints on z. Such a constraint enters only once it is
+    violated, so wide data leave a small LP. Likewise an α outside ``likely``, a (K, N) mask, enters only
+    once its margin is violated. One instance serves problems that differ only in k.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        loss, groups = problem.loss, problem.penalty.grouping
-        self._loss, self._penalty = loss, problem.penalty
-        self._rival, self._rows = np.nonzero(loss.required)
-        self._signs = loss.move_signs(loss.y[self._rows], self._rival)
+    def __init__(self, problem: Problem, likely: np.ndarray) -> None:
+        self._loss = loss = problem.loss
+        self._penalty, groups = problem.penalty, problem.penalty.grouping
         self._X = loss.X.tocsc() if sparse.issparse(loss.X) else loss.X
         self._unit = min(1.0, loss.cost.mean())  # α and β are held in this unit
-        self._highs = highs = highspy.Highs()
-        for option, value in (
-            ("output_flag", False),
-            ("presolve", "off"),
-            ("primal_feasibility_tolerance", 1e-9),
-            ("dual_feasibility_tolerance", 1e-9),
-        ):
-            highs.setOptionValue(option, value)
-        n = len(self._rows)
-        highs.addVars(n, np.zeros(n), loss.cost[self._rows] / self._unit)
-        highs.changeColsCost(n, np.arange(n, dtype=np.int32), np.full(n, -loss.margin))
-        highs.addRow(-_INF, _INF, 0, np.zeros(0, np.int32), np.zeros(0))  # row 0: the budget
-        self._add_rows(sparse.csr_matrix(self._signs.T), 0.0, 0.0)
-        if loss.n_classes > 2:
-            by_row = sparse.csr_matrix((np.ones(n), (self._rows, np.arange(n))))
-            self._add_rows(by_row, -_INF, loss.cost / self._unit)
-        self._first_weight_row = highs.getNumRow()
-        self._weights, self._directions = np.zeros(0, int), np.zeros(0)
         # When nearly every weight ties on ε the LP stops being small, and an interior point does better.
-        self._most_weights = max(300 + 4 * n, len(groups.group_of) // 10)
-        self._entered = np.zeros((2, len(groups.group_of)), bool)
-        self._beta_column = np.full(groups.n_groups, -1)
-        if len(groups.kept):
-            self._add_weights(groups.kept, np.ones(len(groups.kept)), kept=True)
+        self._most_weights = max(300 + 4 * np.count_nonzero(loss.required), len(groups.group_of) // 10)
+        # Where each variable and constraint is in the LP, or -1.
+        self._alpha_at = np.full(likely.shape, -1)
+        self._beta_at = np.full(groups.n_groups, -1)
+        self._cost_at = np.full(loss.n_rows, -1)  # a row's α add up to its cost at most
+        self._weight_at = np.full((2, len(groups.group_of)), -1)  # -z, then +z
+        self._highs = highspy.Highs()
+        for option, value in _OPTIONS.items():
+            self._highs.setOptionValue(option, value)
+        self._add_rows(sparse.csr_matrix((1, 0)), -_INF, _INF)  # the budget
+        self._add_rows(sparse.csr_matrix((loss.n_scores, 0)), 0.0, 0.0)  # the balance of the classes
+        self._add_alphas(*np.nonzero(likely))
+        if len(kept := groups.kept):
+            self._weight_at[1, kept] = self._add_rows(self._pull_rows(np.ones_like(kept), kept), 0.0, 0.0)
 
     def solve(self, problem: Problem) -> Solution | None:
-        loss, penalty, groups, highs = self._loss, problem.penalty, problem.penalty.grouping, self._highs
+        loss, penalty = self._loss, problem.penalty
         if penalty.epsilon is None:
-            highs.changeRowBounds(0, -_INF, penalty.lam * penalty.k / self._unit)
+            self._highs.changeRowBounds(0, -_INF, penalty.lam * penalty.k / self._unit)
         while True:
-            highs.run()
-            found = highs.getSolution()
+            self._highs.run()
+            found = self._highs.getSolution()
             if not (found.value_valid and found.dual_valid):
                 return None
-            values = self._unit * np.array(found.col_value)
-            alpha = np.zeros_like(loss.required)
-            alpha[self._rival, self._rows] = values[: len(self._rows)]
-            beta = np.where(self._beta_column >= 0, values[self._beta_column], 0.0)
-            if not self._add_violated(loss.pull(alpha).ravel(), groups.thresholds(beta)):
-                break
-        multipliers = -np.array(found.row_dual)
-        coef = np.bincount(
-            self._weights, self._directions * multipliers[self._first_weight_row :], len(groups.group_of)
-        )
-        intercept = multipliers[1 : 1 + loss.n_scores]
-        return certify(
-            problem, coef.astype(float).reshape(loss.n_scores, -1), intercept, alpha, beta, "simplex/highs"
-        )
+            # The 0 at the end is what position -1 reads.
+            values, multipliers = self._unit * np.append(found.col_value, 0), -np.append(found.row_dual, 0)
+            alpha, beta = values[self._alpha_at], values[self._beta_at]
+            coef = np.diff(multipliers[self._weight_at], axis=0).reshape(loss.n_scores, -1)
+            intercept = multipliers[1 : 1 + loss.n_scores]
+            if not (self._add_violated_weights(alpha, beta) or self._add_violated_margins(coef, intercept)):
+                return certify(problem, coef, intercept, alpha, beta, "simplex/highs")
 
-    def _add_violated(self, pull: np.ndarray, thresholds: np.ndarray) -> bool:
-        excess = np.abs(pull) / (1 + thresholds) - 1
+    def _add_violated_weights(self, alpha: np.ndarray, beta: np.ndarray) -> bool:
+        groups = self._penalty.grouping
+        pull = self._loss.pull(alpha).ravel()
+        excess = np.abs(pull) / (1 + groups.thresholds(beta)) - 1
+        excess[groups.kept] = 0
         weights = np.flatnonzero(excess > _SLACK)
-        weights = weights[~self._entered[(pull[weights] > 0).astype(int), weights]]
-        if not len(weights) or len(self._weights) > self._most_weights:
+        weights = weights[self._weight_at[(pull[weights] > 0).astype(int), weights] < 0]
+        present = np.count_nonzero(self._weight_at >= 0)
+        if not len(weights) or present > self._most_weights:
             return False
-        weights = np.sort(
-            weights[np.argsort(-excess[weights], kind="stable")[: max(50, len(self._weights) // 2)]]
+        weights = np.sort(weights[np.argsort(-excess[weights], kind="stable")[: max(50, present // 2)]])
+        sides, group = (pull[weights] > 0).astype(int), groups.group_of[weights]
+        new = np.unique(group[self._beta_at[group] < 0])
+        in_budget = sparse.csc_matrix(np.ones((1, len(new))))
+        self._beta_at[new] = self._add_columns(in_budget, self._penalty.epsilon or 0.0, self._penalty.lam)
+        pulls = self._pull_rows(sides, weights)
+        allowance = sparse.csr_matrix(
+            (groups.scale[group], (np.arange(len(group)), self._beta_at[group])), pulls.shape
         )
-        self._add_weights(weights, np.sign(pull[weights]))
+        self._weight_at[sides, weights] = self._add_rows(pulls - allowance, -_INF, 1 / self._unit)
         return True
 
-    def _add_weights(self, weights: np.ndarray, directions: np.ndarray, kept: bool = False) -> None:
-        score, column = np.divmod(weights, self._loss.n_columns)
-        block = sparse.csc_matrix(self._X[:, column])[self._rows].tocoo()
-        entries = block.data * self._signs[block.row, score[block.col]] * directions[block.col]
-        rows, columns = block.col, block.row
-        if not kept:
-            groups = self._penalty.grouping
-            group = groups.group_of[weights]
-            self._add_betas(np.unique(group[self._beta_column[group] < 0]))
-            entries = np.concatenate([entries, -groups.scale[group]])
-            rows = np.concatenate([rows, np.arange(len(weights))])
-            columns = np.concatenate([columns, self._beta_column[group]])
-        matrix = sparse.csr_matrix((entries, (rows, columns)), (len(weights), self._highs.getNumCol()))
-        matrix.eliminate_zeros()
-        self._add_rows(matrix, 0.0 if kept else -_INF, 0.0 if kept else 1 / self._unit)
-        self._entered[slice(None) if kept else (directions > 0).astype(int), weights] = True
-        self._weights = np.concatenate([self._weights, weights])
-        self._directions = np.concatenate([self._directions, directions])
+    def _add_violated_margins(self, coef: np.ndarray, intercept: np.ndarray) -> bool:
+        absent = (self._alpha_at < 0) & (self._loss.required > 0)
+        if not absent.any():
+            return False
+        shortfalls = self._loss.shortfalls(coef, intercept)
+        excess = shortfalls.max(axis=0) - np.where(absent, 0, shortfalls).max(axis=0)
+        rows = np.flatnonzero(excess > _SLACK)
+        if len(rows):
+            self._add_alphas(shortfalls[:, rows].argmax(axis=0), rows)
+        return len(rows) > 0
 
-    def _add_betas(self, groups: np.ndarray) -> None:
-        n = len(groups)
-        self._beta_column[groups] = self._highs.getNumCol() + np.arange(n)
-        costs, upper = np.full(n, self._penalty.epsilon or 0.0), np.full(n, self._penalty.lam / self._unit)
-        starts = np.arange(n, dtype=np.int32)
-        self._highs.addCols(n, costs, np.zeros(n), upper, n, starts, np.zeros(n, np.int32), np.ones(n))
-
-    def _add_rows(self, matrix: sparse.csr_matrix, lower: float, upper: float | np.ndarray) -> None:
-        n = matrix.shape[0]
-        self._highs.addRows(
-            n,
-            np.full(n, lower),
-            np.full(n, upper),
-            matrix.nnz,
-            matrix.indptr[:-1],
-            matrix.indices,
-            matrix.data,
+    def _add_alphas(self, rival: np.ndarray, rows: np.ndarray) -> None:
+        loss, n = self._loss, len(rows)
+        sides, weights = np.nonzero(self._weight_at >= 0)
+        pulls = self._pulls(rival, rows, sides, weights)
+        balance = sparse.coo_matrix(loss.move_signs(loss.y[rows], rival))
+        capped = np.flatnonzero(self._cost_at[rows] >= 0)
+        entries = np.concatenate([pulls.data, balance.data, np.ones(len(capped))])
+        lp_rows = np.concatenate(
+            [self._weight_at[sides, weights][pulls.col], 1 + balance.col, self._cost_at[rows[capped]]]
         )
+        matrix = sparse.csc_matrix(
+            (entries, (lp_rows, np.concatenate([pulls.row, balance.row, capped]))),
+            (self._highs.getNumRow(), n),
+        )
+        self._alpha_at[rival, rows] = self._add_columns(matrix, -loss.margin, loss.cost[rows])
+        # While a row has one α its bound is enough, and the simplex method flips bounds in bulk.
+        crowded = np.flatnonzero(((self._alpha_at >= 0).sum(axis=0) > 1) & (self._cost_at < 0))
+        if len(crowded):
+            positions = self._alpha_at[:, crowded]
+            _, owner = np.nonzero(positions >= 0)
+            totals = sparse.csr_matrix((np.ones(len(owner)), (owner, positions[positions >= 0])))
+            self._cost_at[crowded] = self._add_rows(totals, -_INF, loss.cost[crowded] / self._unit)
+
+    def _pull_rows(self, sides: np.ndarray, weights: np.ndarray) -> sparse.csr_matrix:
+        """±z for each weight, as rows of the LP."""
+        rival, rows = np.nonzero(self._alpha_at >= 0)
+        pulls = self._pulls(rival, rows, sides, weights)
+        shape = (len(weights), self._highs.getNumCol())
+        return sparse.csr_matrix((pulls.data, (pulls.col, self._alpha_at[rival, rows][pulls.row])), shape)
+
+    def _pulls(
+        self, rival: np.ndarray, rows: np.ndarray, sides: np.ndarray, weights: np.ndarray
+    ) -> sparse.coo_matrix:
+        """What each α (a row here) adds to ±z of each weight (a column)."""
+        score, column = np.divmod(weights, self._loss.n_columns)
+        block = sparse.csr_matrix(self._X[:, column])[rows].tocoo()
+        signs = self._loss.move_signs(self._loss.y[rows], rival)
+        block.data = block.data * signs[block.row, score[block.col]] * (2 * sides[block.col] - 1)
+        block.eliminate_zeros()
+        return block
+
+    def _add_columns(self, matrix: sparse.csc_matrix, cost: float, upper: float | np.ndarray) -> np.ndarray:
+        first, n = self._highs.getNumCol(), matrix.shape[1]
+        bounds = np.zeros(n), np.full(n, upper / self._unit)
+        self._highs.addCols(
+            n, np.full(n, cost), *bounds, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
+        )
+        return first + np.arange(n)
+
+    def _add_rows(self, matrix: sparse.csr_matrix, lower: float, upper: float | np.ndarray) -> np.ndarray:
+        first, n = self._highs.getNumRow(), matrix.shape[0]
+        bounds = np.full(n, lower), np.full(n, upper)
+        self._highs.addRows(n, *bounds, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data)
+        return first + np.arange(n)

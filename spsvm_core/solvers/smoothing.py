@@ -13,13 +13,10 @@ from scipy.linalg import lapack
 from spsvm_core.solvers.loss import HingeLoss, gram
 from spsvm_core.solvers.problem import Start
 
+_FIRST_WIDTH = 0.3  # in margins
 _NARROWING = 5
 _STAGES = 10
 _STEPS = 40
-WIDTH = 0.3
-ROOM = 1.5
-LOOSE = 0.1
-STAT = [0, 0]
 
 
 def smoothed_start(loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol: float) -> Start:
@@ -28,22 +25,22 @@ def smoothed_start(loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol
     X = sparse.hstack([loss.X, ones], format="csr") if sparse.issparse(loss.X) else np.hstack([loss.X, ones])
     rounded = _Rounded(HingeLoss(X, loss.y, loss.cost, loss.n_classes), np.column_stack([coef, intercept]))
     for _ in range(_STAGES):
-        rounded.minimise(LOOSE)
+        rounded.minimise(slack=0.1)
         in_doubt = np.count_nonzero(rounded.fractions) - loss.n_rows
-        if in_doubt <= ROOM * coef.size + 20 or rounded.gap() <= tol:
+        if in_doubt <= 1.5 * coef.size + 20 or rounded.gap() <= tol:
             break
         rounded.narrow()
-    rounded.minimise(0.0)
+    rounded.minimise(slack=0.0)
     return Start(rounded.rule[:, :-1], rounded.rule[:, -1], rounded.alpha())
 
 
 class _Rounded:
-    """Each row splits its cost among the classes: the point of the simplex nearest centre + shortfalls / width."""
+    """A row splits its cost among the classes, as the simplex's nearest point to centre + shortfalls / width."""
 
     def __init__(self, loss: HingeLoss, rule: np.ndarray) -> None:
         self.loss, self.rule = loss, rule  # the last column of both is the intercept's
         self.ridge = np.append(np.full(loss.n_columns - 1, 2.0), 0.0)
-        self.width, self.centre = WIDTH * loss.margin, np.zeros_like(loss.required)
+        self.width, self.centre = _FIRST_WIDTH * loss.margin, np.zeros_like(loss.required)
         self.shortfalls = loss.shortfalls(rule, np.zeros(loss.n_scores))
         self.fractions = _onto_simplex(self.shortfalls / self.width)
         self.exact = False
@@ -60,7 +57,6 @@ class _Rounded:
     def narrow(self) -> None:
         self.centre, self.width = self.fractions, self.width / _NARROWING
         self.exact = False
-        STAT[1] += 1
 
     def minimise(self, slack: float) -> None:
         """Newton steps, until one promises less than ``slack`` widths for each unit of cost in doubt."""
@@ -70,7 +66,6 @@ class _Rounded:
         for _ in range(_STEPS):
             if self.exact:
                 return
-            STAT[0] += 1
             support = self.fractions > 0
             band = np.flatnonzero(support.sum(axis=0) > 1)
             gradient = self.ridge * self.rule - loss.pull(self.alpha())
