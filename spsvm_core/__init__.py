@@ -16,6 +16,7 @@ _HOMES = {
     "L1SVC": "models.standard",
     "L2SVC": "models.standard",
     "NuSPSVC": "models.nu_sp",
+    "NuSPSVCCV": "evaluation.nu_sp_cv",
     "Preprocessor": "preprocessing",
     "SPSVC": "models.nu_sp",
     "nu_path": "models.path",

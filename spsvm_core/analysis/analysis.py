@@ -38,7 +38,7 @@ class Choice:
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"
     # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
-    threshold: float = 0.0
+    score_threshold: float = 0.0
 
     @property
     def position(self) -> tuple[float | None, ...]:
@@ -120,7 +120,7 @@ class Analysis:
         _require_within("The number to keep", choice.keep, 1, math.inf)
         _require_within("λ or C", choice.at, 0, COST_RANGE[1])
         _require_within("The largest budget", choice.at_most, 1, math.inf)
-        _require_within("The threshold", choice.threshold, -COST_RANGE[1], COST_RANGE[1])
+        _require_within("The threshold", choice.score_threshold, -COST_RANGE[1], COST_RANGE[1])
         _require_within("The number of permutations", self.checks.permutations, 0, MAX_PERMUTATIONS)
         _require_within("The number of resamples", self.checks.resamples, 0, MAX_RESAMPLES)
         if not self.search.norms:

@@ -3,31 +3,50 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
+from spsvm_core.analysis.baselines import KeptAlone, PermutationTest, plan_kept_alone, plan_permutations
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
-from spsvm_core.analysis.plan import execute
+from spsvm_core.analysis.nesting import Nested, plan_nested
+from spsvm_core.analysis.plan import Plan, execute
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.analysis.stability import Stability, plan_stability
+from spsvm_core.analysis.tuning import awaits_search, is_searched, plan_tuning
+from spsvm_core.analysis.verdict import cautions
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset, Table, make_dataset, read_table
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     """One model, and how it was reached.
 
-    Its public part is `analysis`, `selected`, `nu`, `cv_error`, `duality_gap`, `notes` and `to_dict()`.
+    Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `notes`
+    and `to_dict()`. After a search, `analysis` holds the winner.
     """
 
     table: Table
     analysis: Analysis
     dataset: Dataset
     exploration: Exploration
+    # Each is there only if the analysis's checks ask for it.
+    nested: Nested | None = None
+    kept_alone: KeptAlone | None = None
+    permutation_test: PermutationTest | None = None
+    stability: Stability | None = None
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return assess(self.dataset, self.analysis, self.exploration, self.nested, self.kept_alone)
 
     @property
     def index(self) -> int:
@@ -50,6 +69,21 @@ class Result:
         return float(self.exploration.curve.error()[self.index])
 
     @property
+    def nested_error(self) -> float | None:
+        """The same fraction with the whole choice repeated in each fold. None unless `nested` is set."""
+        return self.assessment.nested_error if self.analysis.checks.nested else None
+
+    @property
+    def selection_frequencies(self) -> dict[str, float] | None:
+        """The share of the resamples that selected each of `selected`."""
+        if self.stability is None:
+            return None
+        shares = dict(
+            zip(self.exploration.setup.group_names, self.stability.frequencies(self.index), strict=True)
+        )
+        return {name: float(shares[name]) for name in self.selected}
+
+    @property
     def duality_gap(self) -> float | None:
         gap = self.exploration.points[self.index].step.gap
         return None if gap is None else round(float(gap), 12)  # the rest is rounding, which varies
@@ -61,6 +95,8 @@ class Result:
         notes = [*self.dataset.notes, *setup.notes, self.exploration.uncertified_note()]
         if keep is not None and keep > setup.n_units:
             notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
+        if self.analysis.checks.nested or self.analysis.choice.score_threshold or len(setup.held_out):
+            notes += cautions(self.assessment)
         return [note for note in notes if note]
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,9 +112,26 @@ class Result:
             **knob,
             "selected": self.selected,
             "cv_error": self.cv_error,
+            **self._checks(),
             "duality_gap": self.duality_gap,
             "notes": self.notes,
         }
+
+    def _checks(self) -> dict[str, Any]:
+        """Only those that were asked for, or that the data gives."""
+        model, assessment, test = self.analysis.model, self.assessment, self.permutation_test
+        figures = {name: estimate._asdict() for name, estimate in assessment.reported.figures().items()}
+        tuned = {"norm": model.norm, "C": model.C, "C_prime": model.C_prime}
+        checks = {
+            "nested_error": self.nested_error,
+            "held_out_error": assessment.held_out and assessment.held_out.error().value,
+            "always_kept_error": assessment.kept_alone and assessment.kept_alone.error().value,
+            "report": {"basis": assessment.basis, **figures} if self.analysis.checks.nested else None,
+            "tuned": tuned if is_searched(self.analysis) else None,
+            "p_value": test and test.p_value,
+            "selection_frequencies": self.selection_frequencies,
+        }
+        return {name: value for name, value in checks.items() if value is not None}
 
     def __repr__(self) -> str:
         return f"Result(selected={self.selected}, cv_error={self.cv_error:.4f})"
@@ -114,17 +167,42 @@ def run(
     """
     table, analysis = as_table(data), analysis or Analysis()
     dataset = make_dataset(table, analysis.roles)
-    setup = set_up(dataset, analysis).including(analysis.choice)
+    setup = set_up(dataset, analysis)
     _require_matching_position(analysis, setup.method.knob == "budget")
+    checks, tunes = analysis.checks, awaits_search(analysis)
+    nests, has_kept = (
+        checks.nested and needs_nesting(analysis),
+        checks.nested and bool(setup.layout.always_keep),
+    )
+    n_stages, done = 1 + sum(map(bool, (tunes, nests, has_kept, checks.permutations, checks.resamples))), 0
+
+    def stage(plan: Plan[T]) -> T:
+        nonlocal done
+        report = None if progress is None else lambda fraction, _: progress((done + fraction) / n_stages)
+        result = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=report)
+        done += 1
+        return result
+
+    if tunes:
+        analysis = stage(plan_tuning(dataset, setup, analysis)).applied_to(analysis)
+        setup = set_up(dataset, analysis)
+    path = whole_path = setup.including(analysis.choice)
     if (position := setup.position_of(analysis.choice)) is not None:
         # The path up to the position, and not one cold fit: where optima tie, the route decides among them.
-        setup = replace(setup, grid=setup.grid[: np.argmin(np.abs(setup.grid - position)) + 1])
-    report = None if progress is None else lambda fraction, _: progress(fraction)
-    plan = plan_exploration(dataset, setup, radii=False)
-    exploration = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=report)
+        path = replace(path, grid=path.grid[: np.argmin(np.abs(path.grid - position)) + 1])
+    exploration = stage(plan_exploration(dataset, path, radii=False))
     if note := exploration.uncertified_note():
         warnings.warn(note, ConvergenceWarning, stacklevel=2)
-    return Result(table, analysis, dataset, exploration)
+    return Result(
+        table,
+        analysis,
+        dataset,
+        exploration,
+        stage(plan_nested(dataset, setup, analysis)) if nests else None,
+        stage(plan_kept_alone(dataset, setup)) if has_kept else None,
+        stage(plan_permutations(dataset, setup, analysis)) if checks.permutations else None,
+        stage(plan_stability(dataset, whole_path, analysis)) if checks.resamples else None,
+    )
 
 
 def _require_matching_position(analysis: Analysis, has_budget: bool) -> None:

@@ -3,10 +3,12 @@
 import argparse
 import json
 
+from spsvm_core.analysis import verdict
 from spsvm_core.analysis.plan import quiet_solvers
 from spsvm_core.analysis.run import Result, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.evaluation.curve import baseline_error
+from spsvm_core.evaluation.search import GRIDS
 from spsvm_core.models.registry import METHODS
 from spsvm_core.plots.path_text import position_label
 from spsvm_core.tables.wording import counted
@@ -19,12 +21,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     position = group.add_mutually_exclusive_group()
     position.add_argument("--keep", type=int, metavar="K", help="at most K features or groups")
     position.add_argument("--nu", type=float, metavar="X", help="at most this fraction of them")
+    group.add_argument("--tune", choices=list(GRIDS), help="search the norm, C and C′ too, over this grid")
+    checks = parser.add_argument_group("checks")
+    checks.add_argument(
+        "--nested",
+        action="store_true",
+        default=None,
+        help="the error to report: repeats every choice in each fold",
+    )
+    checks.add_argument("--permutations", type=int, metavar="N", help="test against N shuffles of the labels")
+    checks.add_argument("--resamples", type=int, metavar="N", help="count the selections over N resamples")
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def execute(args: argparse.Namespace) -> None:
-    request = read_request(args, method=args.method, keep=args.keep, nu=args.nu)
+    checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples")}
+    search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
+    request = read_request(args, method=args.method, keep=args.keep, nu=args.nu, **search, **checks)
     with terminal_progress("Solving") as progress, quiet_solvers():
         result = run(
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
@@ -39,10 +53,37 @@ def execute(args: argparse.Namespace) -> None:
         )
 
 
+def _describe_checks(result: Result) -> list[str]:
+    assessment, model, lines = result.assessment, result.analysis.model, []
+    if result.analysis.search.tuned and model.C is not None and model.C_prime is not None:
+        lines.append(f"Tuned: {model.norm}-norm, C = {model.C:g}, C′ = {model.C_prime:g}")
+    if assessment.basis == "flattered":
+        lines.append(
+            "These rows also chose the model, which flatters it. Add --nested for the error to report."
+        )
+    elif result.analysis.checks.nested or assessment.basis == "held-out":
+        lines += [verdict.headline(assessment), f"  {verdict.explanation(assessment)}"]
+        lines += [
+            f"  {verdict.FIGURE_NAMES[name]}: {verdict.estimate_text(estimate, name)}"
+            for name, estimate in assessment.reported.figures().items()
+        ]
+    if assessment.basis == "held-out" and result.nested_error is not None:
+        lines.append(f"Nested error on the training rows: {result.nested_error:.1%}")
+    if sentence := verdict.kept_sentence(assessment):
+        lines.append(sentence)
+    if result.permutation_test is not None:
+        lines.append(verdict.permutation_sentence(result.permutation_test))
+    return lines
+
+
 def _describe(result: Result) -> list[str]:
     setup, choice, index = result.exploration.setup, result.analysis.choice, result.index
     counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
-    chosen = "" if setup.position_of(choice) is not None else " (chosen by cross-validation)"
+    chosen = (
+        " (chosen by cross-validation)"
+        if setup.position_of(choice) is None or choice.chosen_by == "rule"
+        else ""
+    )
     spread = result.exploration.curve.standard_error()[index]
     lines = [
         f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; classes: {counts}",
@@ -52,7 +93,11 @@ def _describe(result: Result) -> list[str]:
     ]
     if setup.measure(choice) == "balanced":
         lines.append(f"Balanced error: {result.exploration.curve.error('balanced')[index]:.1%}")
-    lines += [f"Selected {counted(len(result.selected), setup.noun)}:", *(f"  {n}" for n in result.selected)]
+    lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
+    shares = result.selection_frequencies
+    lines += [
+        f"  {n}" + (f" (in {shares[n]:.0%} of the resamples)" if shares else "") for n in result.selected
+    ]
     if len(kept := setup.layout.always_keep):
         lines.append(f"Always kept: {', '.join(dict.fromkeys(setup.preprocessor.sources_[kept]))}")
     return lines

@@ -1,0 +1,147 @@
+"""Which error to report for an analysis, and the figures that go with it."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.baselines import KeptAlone
+from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
+from spsvm_core.analysis.nesting import Nested
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.tuning import is_planned, is_searched
+from spsvm_core.evaluation.curve import Measure, PickRule
+from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.tables import Dataset
+
+# "planned": nothing was chosen from the data, so plain cross-validation is fair.
+# "by hand": a person chose, and plain cross-validation came out worse than the nested rule.
+# "flattered": something was chosen, and nothing has been done about it yet.
+Basis = Literal["held-out", "nested", "planned", "by hand", "flattered"]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """`reported` holds the figures to quote, unless `basis` is "flattered"."""
+
+    analysis: Analysis
+    setup: Setup
+    index: int
+    cross_validated: Predictions  # of the model as it stands
+    held_out: Predictions | None
+    shared_subjects: int  # how many have both training and held-out rows
+    nested: Predictions | None  # None until it is computed, and where nothing is chosen
+    nested_rule: PickRule | None
+    nested_positions: tuple[float, ...]  # what each outer fold chose
+    nested_is_certified: bool
+    by_hand: bool  # the model is not the one that the nested procedure picks from all the training rows
+    kept_cross_validated: Predictions | None
+    kept_held_out: Predictions | None
+
+    @property
+    def measure(self) -> Measure:
+        return self.setup.measure(self.analysis.choice)
+
+    @property
+    def training_basis(self) -> Basis:
+        """Of the best figure that the training rows give."""
+        if not needs_nesting(self.analysis):
+            return "planned"
+        if self.nested is None:
+            return "flattered"
+        # No fold can repeat a person's choice. The rule stands in for it, but may not lend its lower error.
+        plain, nested = (p.error(self.measure).value for p in (self.cross_validated, self.nested))
+        return "by hand" if self.by_hand and plain > nested else "nested"
+
+    @property
+    def from_training_rows(self) -> Predictions:
+        return self.nested if self.nested and self.training_basis == "nested" else self.cross_validated
+
+    @property
+    def basis(self) -> Basis:
+        is_fair = self.held_out is not None and not self.shared_subjects and self.held_out_has_every_class
+        return "held-out" if is_fair else self.training_basis
+
+    @property
+    def held_out_has_every_class(self) -> bool:
+        return self.held_out is not None and len(np.unique(self.held_out.y)) == len(self.setup.classes)
+
+    @property
+    def reported(self) -> Predictions:
+        return self.held_out if self.held_out and self.basis == "held-out" else self.from_training_rows
+
+    @property
+    def kept_alone(self) -> Predictions | None:
+        """The always-kept columns alone, on the rows of `reported`."""
+        return self.kept_held_out if self.basis == "held-out" else self.kept_cross_validated
+
+    @property
+    def nested_error(self) -> float | None:
+        """A plain error fraction. Where nothing is chosen, nesting comes to plain cross-validation."""
+        return None if self.training_basis == "flattered" else self.from_training_rows.error().value
+
+
+def needs_nesting(analysis: Analysis) -> bool:
+    return is_searched(analysis) or not is_planned(analysis)
+
+
+def assess(
+    dataset: Dataset,
+    analysis: Analysis,
+    exploration: Exploration,
+    nested: Nested | None = None,
+    kept: KeptAlone | None = None,
+) -> Assessment:
+    """The results must be finished ones, of this analysis's own plans."""
+    setup, index = exploration.setup, exploration.index_of(analysis.choice)
+    subjects, threshold = (
+        dataset.subjects,
+        analysis.choice.score_threshold if len(setup.classes) == 2 else 0.0,
+    )
+
+    def from_folds(scores: list[np.ndarray]) -> Predictions:
+        return Predictions.from_folds(setup.y, subjects, setup.splits, scores, threshold)
+
+    def from_held_out(scores: np.ndarray | None) -> Predictions | None:
+        owners = None if subjects is None else subjects[setup.held_out]
+        return (
+            None if scores is None else Predictions(setup.y[setup.held_out], scores[None], owners, threshold)
+        )
+
+    rule, by_hand = (None, False) if nested is None else _rule_behind(nested, analysis, setup, index)
+    folds = [] if nested is None else nested.finished
+    grid = () if nested is None else nested.procedure.grid
+    gaps = [gap for fold in folds for gap in (fold.inner_gap, *(trial.gap for trial in fold.trials))]
+    shared = set() if subjects is None else set(subjects[setup.train]) & set(subjects[setup.held_out])
+    return Assessment(
+        analysis=analysis,
+        setup=setup,
+        index=index,
+        cross_validated=from_folds([fold[index].scores for fold in exploration.folds]),
+        held_out=from_held_out(exploration.points[index].held_out_scores),
+        shared_subjects=len(shared),
+        nested=from_folds([fold.scores[rule] for fold in folds]) if folds else None,
+        nested_rule=rule,
+        nested_positions=tuple(grid[fold.picks[rule].step] for fold in folds),
+        nested_is_certified=all(gap <= GAP_TOLERANCE for gap in gaps),
+        by_hand=by_hand,
+        kept_cross_validated=None if kept is None else from_folds(kept.by_split),
+        kept_held_out=None if kept is None else from_held_out(kept.held_out),
+    )
+
+
+def _rule_behind(
+    nested: Nested, analysis: Analysis, setup: Setup, index: int
+) -> tuple[PickRule | None, bool]:
+    """The rule that comes nearest to the model as it stands, and whether it misses that model."""
+    procedure, surface, choice = nested.procedure, nested.surface(), analysis.choice
+    rules: list[PickRule | None] = [None] if procedure.fixed else [choice.rule]
+    if not procedure.fixed and setup.position_of(choice) is not None:
+        rules += get_args(PickRule)
+
+    def distance(rule: PickRule | None) -> float:
+        return abs(procedure.grid[surface.pick(rule).step] - setup.grid[index])
+
+    rule = min(rules, key=distance)
+    return rule, bool(distance(rule) > 0) or procedure.models[surface.pick(rule).model] != setup.model
