@@ -156,7 +156,7 @@ def _is_unset(value: Any) -> bool:
 @cache
 def live_js() -> str:
     """Defines the class `LiveView`, for a page or a report to mount."""
-    names = ("dom.js", "layers.js", "editor.js", "chart.js", "panel.js", "live.js")
+    names = ("dom.js", "layers.js", "editor.js", "chart.js", "figure.js", "panel.js", "live.js")
     return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
 
 

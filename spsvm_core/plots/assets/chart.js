@@ -33,6 +33,13 @@ function themedLayout(layout, style, width, height) {
   };
 }
 
+// Plotly has no public mapping from data to pixels. The browser tests check these fields.
+function axesOf(plot) {
+  const { xaxis, yaxis } = plot._fullLayout;
+  const axes = { x: (v) => xaxis.d2p(v), y: (v) => yaxis.d2p(v), width: xaxis._length, height: yaxis._length };
+  return { axes, left: xaxis._offset, top: yaxis._offset };
+}
+
 // One cell of the grid: a title, a key, a Plotly figure and the layers over it.
 class LiveChart {
   constructor(plotly, onPick) {
@@ -46,7 +53,7 @@ class LiveChart {
     this.plot = element("div", "live-plot");
     this.overlay = svgElement("svg", { class: "live-overlay", "aria-hidden": true });
     this.area.append(this.plot, this.overlay);
-    this.root.append(this.head, this.key, this.area);
+    this.root.append(this.head, this.key, this.area, saveButtons(this));
     this.area.addEventListener("click", (event) => this.pick(event, onPick));
     this.resizing = new ResizeObserver(() => this.render());
     this.resizing.observe(this.area);
@@ -83,15 +90,19 @@ class LiveChart {
       tabs.append(button);
     });
     if (cell.charts.length > 1) this.head.append(tabs);
-    const traces = chart.figure.data.filter((trace) => trace.name && trace.showlegend !== false);
-    const named = traces.map((trace) => traceAsLayer({ ...trace, name: unescaped(trace.name) }));
     this.key.replaceChildren(
-      ...[...named, ...this.layers.filter((layer) => layer.name)].map((layer) => {
+      ...this.keyEntries().map((layer) => {
         const entry = element("span", "", layer.name);
         entry.prepend(swatch(layer));
         return entry;
       }),
     );
+  }
+
+  keyEntries() {
+    const traces = this.chart.figure.data.filter((trace) => trace.name && trace.showlegend !== false);
+    const named = traces.map((trace) => traceAsLayer({ ...trace, name: unescaped(trace.name) }));
+    return [...named, ...this.layers.filter((layer) => layer.name)];
   }
 
   async render() {
@@ -104,10 +115,9 @@ class LiveChart {
     if (drawn === this.drawn) return;
     this.drawn = drawn;
     await Plotly.react(this.plot, ...JSON.parse(drawn), PLOTLY_CONFIG);
-    // Plotly has no public mapping from data to pixels. The browser tests check these fields.
-    const { xaxis, yaxis } = this.plot._fullLayout;
-    this.axes = { x: (v) => xaxis.d2p(v), y: (v) => yaxis.d2p(v), width: xaxis._length, height: yaxis._length };
-    this.overlay.style.cssText = `left:${xaxis._offset}px;top:${yaxis._offset}px;width:${xaxis._length}px;height:${yaxis._length}px`;
+    const { axes, left, top } = axesOf(this.plot);
+    this.axes = axes;
+    this.overlay.style.cssText = `left:${left}px;top:${top}px;width:${axes.width}px;height:${axes.height}px`;
     this.draw(this.index);
     this.root.dataset.drawn = "true";
   }
