@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from rapidfuzz import fuzz, process, utils
 
 from spsvm_core.tables.wording import counted, listed, quoted
 
 NEAR_SCORE = 75  # one slip in a name of four letters
-MAX_COMPARISONS = 30_000_000  # about a second; unknown names beyond it get no near matches
+MAX_COMPARISONS = 30_000_000  # under a second; unknown names beyond it get no near matches
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,24 @@ def match_names(names: Iterable[str], columns: Sequence[str]) -> Matches:
         else:
             unknown.append(name)
 
-    near: dict[str, tuple[str, ...]] = dict.fromkeys(unknown, ())
-    ordered = sorted(columns) if unknown else []
-    simplified = [utils.default_process(column) for column in ordered]
-    for name in unknown[: MAX_COMPARISONS // max(len(columns), 1)]:
-        if query := utils.default_process(name):
-            hits = process.extract(query, simplified, scorer=fuzz.ratio, score_cutoff=NEAR_SCORE, limit=3)
-            near[name] = tuple(ordered[index] for *_, index in hits)
-    return Matches(found, near)
+    return Matches(found, _near_matches(unknown, sorted(columns)) if unknown else {})
+
+
+def _near_matches(names: list[str], columns: list[str]) -> dict[str, tuple[str, ...]]:
+    near: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
+    asked = [name for name in names[: MAX_COMPARISONS // max(len(columns), 1)] if utils.default_process(name)]
+    scores = process.cdist(
+        asked,
+        columns,
+        scorer=fuzz.ratio,
+        processor=utils.default_process,
+        score_cutoff=NEAR_SCORE,
+        dtype=np.uint8,
+    )
+    for name, row in zip(asked, scores, strict=True):
+        hits = np.flatnonzero(row > 0)
+        near[name] = tuple(columns[hit] for hit in hits[np.argsort(100 - row[hits], kind="stable")][:3])
+    return near
 
 
 def pasted_names(text: str, columns: Sequence[str]) -> list[str]:

@@ -59,7 +59,7 @@ def threshold_view(tree: CorrelationTree) -> View:
     ]
     layers = [
         Layer("cursor", [_across(level) for level in THRESHOLDS], colour=style.ORANGE, size=2.5, name="Cut"),
-        Layer("line", *zip(*boxes, strict=True), size=1.5, name="Group"),
+        Layer("line", [xs for xs, _ in boxes], [ys for _, ys in boxes], size=1.5, name="Group"),
         Layer("bars", colour=style.BLUE, name="Rise together"),
         Layer("bars", colour=style.VERMILION, name="Move oppositely"),
     ]

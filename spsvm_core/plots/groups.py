@@ -21,7 +21,7 @@ from spsvm_core.tables.wording import counted
 MOST_TILES = 60
 MOST_BARS = 14
 MOST_LISTED = 500
-SENTENCE_LENGTH = 72  # of the names in it, so that it takes two lines
+SENTENCE_LENGTH = 64  # of the names in it, so that it takes two lines
 MAP_SIZE = (320, 220)  # about its size in pixels, for judging which names fit
 SHADES = (0.12, 0.28, 0.44, 0.6)
 ROW_HEIGHT = "clamp(2.7em, (100vh - 24.5em) / 9, 5em)"
@@ -32,6 +32,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 def effect_view(after: Exploration, before: Exploration | None, edit: str, measure: Measure) -> View:
     """``after`` needs at least one point. ``before`` is the same analysis without ``edit``."""
     names = after.setup.group_names
+    short = dict(zip(names, _without_shared_start(names), strict=True))
     order, entries = _entries(after)
     chosen = [set(point.step.selected.tolist()) for point in after.points]
     selected = [[names[group] for group in order[:MOST_LISTED] if group in step] for step in chosen]
@@ -39,7 +40,10 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     return View(
         slider=replace(slider, marks={}),
         readouts=[count_readout(after), error_readout(after, measure)],
-        sentences=[_naming(shown, len(step)) for shown, step in zip(selected, chosen, strict=True)],
+        sentences=[
+            _naming([short[name] for name in shown], len(step))
+            for shown, step in zip(selected, chosen, strict=True)
+        ],
         cells=[
             Cell([_error_chart(after, before, edit, measure)], columns=12, rows=4),
             Cell([_map(after, order), _entry_chart(after, order, entries)], columns=12, rows=5),
@@ -99,11 +103,12 @@ def _error_chart(after: Exploration, before: Exploration | None, edit: str, meas
     if before is not None:
         name = style.plot_text(f"Before: {edit[:1].lower()}{edit[1:]}", 46)
         traces.insert(0, _rising_line(*_error_by_columns(before, measure), name, style.REFERENCE, "dash"))
-    most = max([*columns, *traces[0]["x"], 2])
+    counts = [*columns, *traces[0]["x"]]
+    least, most = max(min(counts), 1), max(*counts, 2)
     top = 1.1 * max([*error, *traces[0]["y"], 0.01])
     x_axis: dict[str, Any] = {"range": [0, 1.04 * most]}
-    if most > 100:
-        x_axis = {"type": "log", "range": [-0.05, np.log10(most) + 0.1], "dtick": 1}
+    if most > 60 * least:
+        x_axis = {"type": "log", "range": [np.log10(least) - 0.05, np.log10(most) + 0.1], "dtick": 1}
     layout = {
         "xaxis": {**x_axis, "title": "Columns in the model"},
         "yaxis": {"range": [0, top], "tickformat": ".0%" if top > 0.06 else ".1%", "hoverformat": ".1%"},
@@ -192,12 +197,13 @@ def _map(exploration: Exploration, order: list[int]) -> Chart:
 
 
 def _tile_label(name: str, width: float, height: float) -> str:
-    letters, n_lines = int(width / 5.8), int(height / 13)
-    if letters < 6 or not n_lines:
+    letters, n_lines = int(width / (7 if name.isupper() else 5.6)), int(height / 14)
+    if letters < 5 or not n_lines:
         return " "
-    lines = textwrap.wrap(name, letters, break_long_words=False)
+    lines = textwrap.wrap(name.replace("_", " "), letters, break_long_words=False) or [""]
     lines = [*lines[: n_lines - 1], " ".join(lines[n_lines - 1 :])]
-    return "<br>".join(style.plot_text(text, letters) for text in lines if text)
+    cut = (text if len(text) <= letters else f"{text[: letters - 1]}…" for text in lines if text)
+    return "<br>".join(map(style.plot_text, cut))
 
 
 def _without_shared_start(names: list[str]) -> list[str]:

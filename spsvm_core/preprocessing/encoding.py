@@ -45,7 +45,7 @@ class Encoding:
     order: np.ndarray
 
     def _arranged(self, numeric: Any, categories: list[Any], products: Any, dtype: type) -> np.ndarray:
-        parts = [np.array(part, dtype=dtype) for part in (numeric, *categories, products)]
+        parts: list[np.ndarray] = [np.array(part, dtype=dtype) for part in (numeric, *categories, products)]
         return np.concatenate(parts)[self.order]
 
     def sources(self) -> np.ndarray:

@@ -139,7 +139,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         order = np.argsort(ranks + [len(rank)] * len(products.names), kind="stable")
         encoding = Encoding(numeric_names, numeric, categories, products, order)
 
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if named and isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self._adopt(encoding, position, len(names), named, sparse.issparse(X))
@@ -153,7 +153,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         if self._sparse:
             return encoding.numeric.apply_sparse(sparse.csr_matrix(numbers))[:, encoding.order]
         if sparse.issparse(numbers):
-            require_room(*numbers.shape, "Use fewer rows at a time.")
+            require_room(numbers.shape[0], numbers.shape[1], "Use fewer rows at a time.")
             numbers = numbers.toarray()
         if encoding.categories and not isinstance(X, pd.DataFrame):
             raise InputError("This preprocessor was fitted on categorical columns. Give it a data frame.")

@@ -2,6 +2,7 @@ const ROW_HEIGHT = 28;
 const ROWS_DRAWN = 50;
 const MARK_WORDS = { free: "Free", keep: "Always kept", exclude: "Excluded" };
 
+const selectedTag = () => h("span.ge-tag.ge-selected", { title: "Selected at the slider's budget" }, "selected");
 const isPattern = (query) => /[*?]/.test(query);
 
 // Plain text is looked for anywhere in a name. A pattern has to fit the whole name.
@@ -89,11 +90,13 @@ class ColumnsPane {
   row(name) {
     const { ticked, holders, marks, categorical } = this.editor;
     const [groups, mark] = [holders.get(name) ?? [], marks.get(name)];
-    return h("label.ge-row", { key: name, "data-mark": mark },
+    const selected = this.editor.selected.has(name) && !mark && (!this.editor.data.enabled || !(groups.length || this.editor.sizes.has(name)));
+    return h("label.ge-row", { key: name, "data-mark": mark, "data-selected": selected },
       tickBox(name, ticked.has(name), (event) => this.tick(name, event.shiftKey)),
       h("span.ge-name", { title: name }, name),
       categorical.has(name) && h("span.ge-faint", { title: "Its levels are selected or dropped together" }, "categorical"),
       h("span.ge-grow", {}),
+      selected && selectedTag(),
       mark && h("span.ge-tag.ge-mark", {}, MARK_WORDS[mark].toLowerCase()),
       groups.length > 0 && h("span.ge-tag", { title: groups.join("\n") }, groups.length > 1 ? counted(groups.length, "group") : groups[0]),
     );

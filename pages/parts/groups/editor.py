@@ -29,7 +29,8 @@ def _component() -> Any:
 def show_editor(desk: Desk) -> None:
     def serve() -> None:
         outbox = (st.session_state.get(KEY) or {}).get("outbox") or {}
-        desk.serve(outbox.get("requests", ()))
+        if outbox.get("address") == _address(desk):
+            desk.serve(outbox["requests"])
 
     # The callback serves an edit even if the user has left the page; this call, if a rerun cut that short.
     serve()
@@ -57,8 +58,13 @@ def _content(desk: Desk) -> dict[str, Any]:
         "successors": [
             (name, now) for name in editor.successors if (now := editor.present_name(name)) != name
         ],
-        "storage_key": f"spsvm-edits-{desk.name}-{table.fingerprint[:12]}",
+        "storage_key": _address(desk),
     }
+
+
+def _address(desk: Desk) -> str:
+    """Requests that were meant for another workspace or table are never served."""
+    return f"spsvm-edits-{desk.name}-{desk.workspace.table.fingerprint[:12]}"
 
 
 def _categorical(X: Any) -> list[str]:

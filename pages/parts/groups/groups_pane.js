@@ -27,19 +27,24 @@ class GroupsPane {
     const { groups, enabled } = this.editor.data;
     const searchable = groups.length > 12;
     const fits = nameTest(searchable ? this.query : "");
-    const shown = groups.filter((group) => fits(group.name) || group.name === this.opened || group.members.some(fits));
+    const passes = (name) => !(searchable && this.onlySelected) || this.editor.selected.has(name);
+    const shown = groups.filter(({ name, members }) => name === this.opened || (passes(name) && (fits(name) || members.some(fits))));
     const total = counted(groups.length, "group");
     return h("section.ge-pane", { "aria-label": "Groups", "data-off": !enabled },
-      h("div.ge-line.ge-heading", {},
-        groups.length > 0 && tickAllBox("Tick all the groups listed", shown.map((group) => group.name), this.ticked, () => this.set()),
-        h("b.ge-whole", { "data-testid": "groups-listed" }, shown.length < groups.length ? `${shown.length} of ${total}` : groups.length ? total : "No groups yet"),
-        searchable && h("input", {
+      searchable && h("div.ge-line", {},
+        h("input", {
           type: "search",
           "aria-label": "Search groups",
-          placeholder: "Group or member",
+          placeholder: "Search groups or members",
+          title: "Text or a pattern, looked for in the groups' names and among their members",
           value: this.query,
           oninput: (event) => this.set({ query: event.target.value }),
         }),
+        button("Selected", "List only the groups that are selected at the slider's budget", () => this.set({ onlySelected: !this.onlySelected }), { "aria-pressed": Boolean(this.onlySelected) }),
+      ),
+      h("div.ge-line.ge-heading", {},
+        groups.length > 0 && tickAllBox("Tick all the groups listed", shown.map((group) => group.name), this.ticked, () => this.set()),
+        h("b", { "data-testid": "groups-listed" }, shown.length < groups.length ? `${shown.length} of ${total}` : groups.length ? total : "No groups yet"),
       ),
       h("div.ge-list", {},
         groups.length ? shown.slice(0, this.most).flatMap((group) => this.rows(group)) : this.invitation(),
@@ -72,7 +77,7 @@ class GroupsPane {
     const row = h("div.ge-row", { key: name, "data-testid": "group-row", "data-mark": mark, "data-selected": selected },
       tickBox(`Group ${name}`, this.ticked.has(name), tick),
       h("button.ge-opener", { "aria-expanded": open, title: group.note ? `${name}\n${group.note}` : name, onclick: toggle }, h("span.ge-name", {}, name)),
-      selected && h("span.ge-tag.ge-selected", { title: "Selected at the slider's budget" }, "selected"),
+      selected && selectedTag(),
       mark !== "free" && h("span.ge-tag.ge-mark", {}, MARK_WORDS[mark].toLowerCase()),
       h("span.ge-faint.ge-size", { title: `${counted(size, "column")} of this table` }, size.toLocaleString("en")),
     );

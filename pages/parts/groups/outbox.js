@@ -34,7 +34,7 @@ class Outbox {
   flush() {
     clearTimeout(this.retry);
     if (!this.requests.length) return;
-    this.deliver({ requests: this.requests, attempt: Date.now() });
+    this.deliver({ address: this.storageKey, requests: this.requests, attempt: Date.now() });
     this.retry = setTimeout(() => this.flush(), 4000);
   }
 
