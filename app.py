@@ -13,6 +13,10 @@ def main() -> None:
                 st.Page("pages/data.py", title="Data"),
                 st.Page("pages/groups.py", title="Groups"),
                 st.Page("pages/explore.py", title="Explore", default=True),
+                st.Page("pages/compare.py", title="Compare"),
+            ],
+            "Understand": [
+                st.Page("pages/learn.py", title="Learn"),
             ],
         }
     )

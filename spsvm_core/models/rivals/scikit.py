@@ -27,7 +27,7 @@ _SHARE_DROPPED = 0.1
 _STRETCH = 20.0
 
 
-def _fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
+def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
     if sparse.issparse(X):  # liblinear takes 32-bit indices only
         X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
     with warnings.catch_warnings():
@@ -43,7 +43,7 @@ def _eliminate(model: Model, design: Design, budgets: list[int]) -> Iterator[Ran
     left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
     while len(left):
         columns = members.columns(left)
-        found = _fitted(svm, design.X[:, columns], design.y, weights).coef_
+        found = fitted(svm, design.X[:, columns], design.y, weights).coef_
         coef = np.zeros((len(found), design.X.shape[1]))
         coef[:, columns] = found
         count = 1 if len(left) <= _ONE_AT_A_TIME_UP_TO else int(_SHARE_DROPPED * len(left))
@@ -63,7 +63,7 @@ def _logistic_fits(model: Model, design: Design) -> Iterator[Ranking]:
     for lambda1 in falling_penalties(design, weights):
         settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
         fits = [
-            _fitted(LogisticRegression(C=1 / lambda1, **settings), X, design.y == own, weights)
+            fitted(LogisticRegression(C=1 / lambda1, **settings), X, design.y == own, weights)
             for own in range(n_classes == 2, n_classes)
         ]
         coef = np.vstack([fit.coef_ for fit in fits]) * stretch

@@ -1,0 +1,156 @@
+"""Every method on the same folds: the verdict, and three views of what lies behind it."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.compare.settings import comparison_of
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.comparing import TITLES, Race, common_analysis, model_named, plan_comparison
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.standings import Row, Standings
+from spsvm_core.evaluation.comparison import TEST_TITLES
+from spsvm_core.plots import comparison as charts
+from spsvm_core.plots.style import PLOTLY_CONFIG
+
+SLOT = "comparison"
+STARTS_UNASKED_UP_TO = 50_000  # cells of the table
+_COLUMN_HELP = {
+    "Error": "Cross-validated, ± one standard error.",
+    "Balanced error": "Cross-validated with every class counting the same, ± one standard error.",
+    "Held out": "On the test rows. Choosing a method by this column would flatter it.",
+    "Features": "How many it selects, on average over the folds.",
+    "Groups": "How many it selects, on average over the folds.",
+    "Score": "From each other method: 1 for a significant win, 0 for a significant loss, and else ½.",
+    "Time": "Processor time for the method's whole line on one fold.",
+}
+
+
+def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Standings], None]) -> None:
+    comparison, dataset = comparison_of(workspace), workspace.dataset()
+    if not comparison.names:
+        st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
+        return
+    common = workspace.key(common_analysis(workspace.analysis))
+    # The fits so far, so that adding a method, or going on after a cancel, repeats none.
+    fitted_for, known = workspace.state.get("comparison_fits", (None, {}))
+    if fitted_for != common:
+        if len(setup.train) * setup.n_features > STARTS_UNASKED_UP_TO and not _asked(len(comparison.names)):
+            jobs.abandon(SLOT)
+            return
+        workspace.state["comparison_fits"] = common, (known := {})
+
+    def draw(race: Race, finished: bool) -> None:
+        known.update(race.finished)
+        standings = Standings(race, workspace.analysis, comparison)
+        verdict, body = st.container(), st.container()
+        if race.waiting:
+            verdict.info(f"Still to come: {', '.join(TITLES[name] for name in race.waiting)}.")
+        elif standings.rows:
+            headline, detail = standings.verdict()
+            verdict.info(f"**{literal(headline)}** {literal(detail)}")
+        else:
+            verdict.info("None of these methods can run on this table. Tick others in the sidebar.")
+        with body:
+            if standings.rows:
+                view(workspace, standings)
+        for note in (*standings.skip_notes(), *standings.notes(), *getattr(dataset, "warnings", ())):
+            st.caption(literal(note))
+
+    jobs.follow(
+        SLOT,
+        (SLOT, common, comparison.work()),
+        lambda: plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known),
+        draw,
+        doing="Comparing",
+        floating=True,
+    )
+
+
+def _asked(n_methods: int) -> bool:
+    place = st.empty()
+    with place.container():
+        st.write(
+            f"See how {n_methods} ways of choosing columns do on the same folds. At this size that "
+            "can take some minutes. Results show as they arrive, and you can cancel."
+        )
+        asked = st.button("Run the comparison", type="primary")
+    if asked:
+        place.empty()
+    return asked
+
+
+def _chart(figure: charts.Figure, key: str, **size: int) -> None:
+    st.plotly_chart(figure, key=f"compare-{key}", config=PLOTLY_CONFIG, **size)
+
+
+def show_errors(workspace: Workspace, standings: Standings) -> None:
+    left, right = st.columns([1, 1])
+    with left:
+        _chart(charts.error_figure(standings), "errors", height=470)
+        st.caption("A large marker is the point in the table. Click a name to hide its line.")
+    with right:
+        table = pd.DataFrame(standings.table())
+        st.dataframe(
+            table,
+            hide_index=True,
+            height="content",
+            row_height=30,
+            column_config={name: st.column_config.Column(help=_COLUMN_HELP.get(name)) for name in table},
+        )
+        if note := standings.picking_note():
+            st.caption(literal(note))
+        with st.popover(
+            "Go on with a method", help="Makes it the current model, for validating and exporting."
+        ):
+            for row in standings.rows:
+                st.button(
+                    row.title,
+                    f"adopt-{row.name}",
+                    on_click=_adopt,
+                    args=(workspace, standings, row),
+                    type="tertiary",
+                )
+
+
+def _adopt(workspace: Workspace, standings: Standings, row: Row) -> None:
+    model = model_named(row.name, common_analysis(workspace.analysis).model, standings.race.setup.model.norm)
+    position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
+    # It was chosen for its place in this table, which the honest error has to know.
+    workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
+    st.toast(literal(f"The current model is now {row.title}."), icon=":material/check:")
+
+
+def show_selections(workspace: Workspace, standings: Standings) -> None:
+    rows, noun = charts.selecting_rows(standings), standings.race.setup.noun
+    if not rows:
+        st.write(f"Each method keeps every {noun} or none here. Judge them at one budget, in the sidebar.")
+        return
+    left, right = st.columns(2)
+    with left:
+        st.subheader(
+            "Who selects what", anchor=False, help="Each method at its point, on all the training rows."
+        )
+        _chart(charts.selection_figure(rows), "selections")
+        if (total := len({name for row in rows for name in row.selected})) > charts.MOST_NAMES:
+            st.caption(f"The {charts.MOST_NAMES} {noun}s that most methods select, of {total:,}.")
+    with right:
+        st.subheader("Overlap", anchor=False, help="What both select, as a share of what either selects.")
+        _chart(charts.overlap_figure(rows), "overlap")
+        if len(rows) < len(standings.rows):
+            st.caption(f"Methods that keep every {noun}, or none, are left out.")
+
+
+def show_significance(workspace: Workspace, standings: Standings) -> None:
+    _chart(charts.significance_figure(standings), "significance")
+    st.caption(
+        f"Each row against each column, by the {TEST_TITLES[standings.comparison.test]} at the 5% level. "
+        "Where neither wins, the cell shows p. With this many pairs, a lone win may itself be chance."
+    )
+    if note := standings.picking_note():
+        st.caption(
+            literal(note.replace("* Scored", "Some are scored").replace("flatters it", "flatters them"))
+        )

@@ -1,0 +1,118 @@
+"""Two settings side by side. Each is an exploration, so one that Explore has shown is there at once."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.compare.settings import change, comparison_of
+from pages.parts.controls import bound
+from pages.parts.exploring import exploration_request
+from pages.parts.shell import explained_errors
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.comparing import Pin
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.pinned import Pinned, differing_settings, pin_verdict
+from spsvm_core.analysis.standings import count_text
+from spsvm_core.models.method import Model
+from spsvm_core.models.registry import METHODS
+from spsvm_core.plots.path_text import position_label
+
+LETTERS = "AB"
+MOST_NAMES = 40
+
+
+def _store(workspace: Workspace, side: int, pin: Pin | None) -> None:
+    pins = list(comparison_of(workspace).pins)
+    pins[side] = pin
+    change(workspace, pins=tuple(pins))
+
+
+def show_pins(workspace: Workspace) -> None:
+    comparison, summary = comparison_of(workspace), st.container()
+    finished: list[Pinned] = []
+    for side, (column, pin) in enumerate(zip(st.columns(2, border=True), comparison.pins, strict=True)):
+        with column, explained_errors():
+            _show_buttons(workspace, side, pin)
+            if pin is None:
+                jobs.abandon(f"pin-{side}")
+                continue
+            _show_editor(workspace, side, pin)
+            key, make_plan = exploration_request(workspace, pin.applied_to(workspace.analysis))
+            jobs.follow(f"pin-{side}", key, make_plan, partial(_show_figures, pin))
+            if (job := jobs.request(f"pin-{side}", key, make_plan)).state == "done":
+                finished.append(Pinned(pin, job.result()))
+    if len(finished) < 2:
+        summary.info(
+            "Pin the current model on both sides and change one, here or on Explore or Groups. "
+            "They run on the same folds."
+        )
+        return
+    first, second = finished
+    headline, detail = pin_verdict(first, second, comparison)
+    summary.info(f"**{literal(headline)}** {literal(detail)}")
+    settings = "; ".join(differing_settings(first, second))
+    st.caption(literal(f"A against B: {settings}." if settings else "The two settings are the same."))
+    a, b = set(first.selected), set(second.selected)
+    for column, title, names in zip(
+        st.columns(3), ("Only A", "Both", "Only B"), (a - b, a & b, b - a), strict=True
+    ):
+        shown = ", ".join(sorted(names)[:MOST_NAMES]) + " …" * (len(names) > MOST_NAMES)
+        column.markdown(f"**{title} ({len(names):,})**  \n{literal(shown)}")
+
+
+def _show_buttons(workspace: Workspace, side: int, pin: Pin | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Setting {LETTERS[side]}**", width="stretch")
+        st.button(
+            "Pin the current model",
+            f"pin-{side}-take",
+            "The method, its settings and budget, the groups and the preprocessing, as they are now.",
+            lambda: _store(workspace, side, Pin.of(workspace.analysis)),
+            type="primary" if pin is None else "secondary",
+        )
+        if pin is not None:
+            st.button("Unpin", f"pin-{side}-clear", "Empties this side.", _store, (workspace, side, None))
+
+
+def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
+    def edit(**settings: object) -> None:
+        _store(workspace, side, Pin.of(pin.applied_to(workspace.analysis).replace(**settings)))
+
+    def switch(name: str) -> None:
+        keep = pin.choice.keep if METHODS[name].knob == "budget" else None
+        edit(model=replace(Model(name), class_weight=pin.model.class_weight), keep=keep)
+
+    left, right = st.columns([3, 2])
+    left.selectbox(
+        "Method",
+        METHODS,
+        format_func=lambda name: METHODS[name].title,
+        help="Another method starts from its own defaults.",
+        **bound(f"pin-{side}-method", pin.model.method, switch),
+    )
+    right.number_input(
+        "Budget",
+        1,
+        value=None,
+        placeholder="auto",
+        disabled=pin.model.method in METHODS and METHODS[pin.model.method].knob != "budget",
+        help="The most that it may select. Leave it empty to let cross-validation pick.",
+        **bound(f"pin-{side}-keep", pin.choice.keep, lambda keep: edit(keep=keep)),
+    )
+
+
+def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
+    if not finished:
+        return
+    pinned, setup = Pinned(pin, exploration), exploration.setup
+    error, spread = pinned.error(measure := setup.measure(pin.choice))
+    left, right = st.columns([3, 2])
+    left.metric(
+        f"Cross-validated {'balanced ' * (measure == 'balanced')}error", f"{error:.1%} ± {100 * spread:.1f}"
+    )
+    right.metric(f"Selected {setup.noun}s", count_text(len(pinned.selected)))
+    flattered = " It was picked on these same folds, which flatters the error." * pinned.is_picked
+    st.caption(literal(f"{position_label(setup, pinned.index)}.{flattered}"))

@@ -1,0 +1,79 @@
+"""What the Compare page is set to, and the sidebar's controls for it."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.controls import bound
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.comparing import TITLES, Comparison
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.evaluation.comparison import TEST_TITLES
+
+FIRST_BUDGET = 5
+
+
+def comparison_of(workspace: Workspace) -> Comparison:
+    return workspace.state.get("comparison") or Comparison()
+
+
+def change(workspace: Workspace, **settings: Any) -> None:
+    workspace.state["comparison"] = replace(comparison_of(workspace), **settings)
+
+
+def _setting(workspace: Workspace, name: str) -> dict[str, Any]:
+    value = getattr(comparison_of(workspace), name)
+    return bound(f"compare-{name}", value, lambda changed: change(workspace, **{name: changed}))
+
+
+def show_method_controls(workspace: Workspace, setup: Setup) -> None:
+    comparison = comparison_of(workspace)
+    budget = workspace.analysis.choice.keep or min(FIRST_BUDGET, setup.n_units)
+    st.radio(
+        "Judge each method",
+        (False, True),
+        format_func={False: "At its lowest error", True: "At one budget"}.get,
+        help="At one budget, every method that selects keeps the same number, and nothing has to be picked.",
+        **bound(
+            "compare-at-budget",
+            comparison.keep is not None,
+            lambda fixed: change(workspace, keep=budget if fixed else None),
+        ),
+    )
+    if comparison.keep is not None:
+        st.number_input(
+            f"Budget in {setup.noun}s",
+            1,
+            max(setup.n_units, comparison.keep),
+            help="The most that a method may select.",
+            **_setting(workspace, "keep"),
+        )
+    st.toggle(
+        "Nest the choice",
+        help="Each fold picks each method's point from its own training rows, so that the picking cannot "
+        "flatter the error. It takes about three times as long.",
+        **_setting(workspace, "nested"),
+    )
+    with st.popover(
+        f"Methods: {len(comparison.names)} of {len(TITLES)}", width="stretch", key="compare-list"
+    ):
+        for name, title in TITLES.items():
+
+            def tick(wanted: bool, name: str = name) -> None:
+                names = {*comparison_of(workspace).names} - {name} | ({name} if wanted else set())
+                change(workspace, methods=tuple(other for other in TITLES if other in names))
+
+            st.checkbox(title, **bound(f"compare-{name}", name in comparison.names, tick))
+
+
+def show_test_control(workspace: Workspace) -> None:
+    with st.expander("Advanced"):
+        st.radio(
+            "Is a gap real?",
+            TEST_TITLES,
+            format_func=lambda test: TEST_TITLES[test][0].upper() + TEST_TITLES[test][1:],
+            help="The t-tests compare the folds' errors. Folds share training rows, which the corrected test "
+            "allows for; the uncorrected one is the paper's. McNemar's test goes row by row.",
+            **_setting(workspace, "test"),
+        )
