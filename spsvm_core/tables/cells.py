@@ -33,7 +33,7 @@ _LOW = (
 _SIMPLE = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _SIGNS = r"[%‰$€£¥₹₩₽₺₪¢]|(?:us|r|a|c)\$|usd|eur|gbp|chf|jpy|cad|aud|kr\.?|zł"
 _SPACES = " \u00a0\u202f\u2009'’"
-_MAYBE_NUMBER = rf"^([-+−–<>=≤≥(). ,\de{_SPACES}]|{_SIGNS})+$|^[-+]?(inf|infinity|∞)$"
+_MAYBE_NUMBER = rf"^([-+−–<>=≤≥(). ,\d０-９．，－％e{_SPACES}]|{_SIGNS})+$|^[-+]?(inf|infinity|∞)$"
 _DECORATED = re.compile(
     rf"'?(?P<bound>[<>]=?|[≤≥])?\s*(?P<before>{_SIGNS})?\s*(?P<open>\()?(?P<minus>[-+])?\s*(?P<inside>{_SIGNS})?\s*"
     rf"(?P<digits>[0-9.,](?:[0-9.,{_SPACES}]*[0-9])?)(?P<power>e[-+]?[0-9]+)?\s*(?P<after>{_SIGNS})?(?(open)\))"
@@ -43,6 +43,7 @@ _GROUPINGS = (
     (re.compile(r"([1-9]\d{0,2}(?:\.\d{3})+)(?:,(\d+))?"), COMMA),
     (re.compile(rf"([1-9]\d{{0,2}}(?:[{_SPACES}]\d{{3}})+)(?:[.,](\d+))?"), WHOLE),
 )
+_PLAIN = str.maketrans("０１２３４５６７８９．，－％−–", "0123456789.,-%--") | {ord("∞"): "inf"}
 _LONGEST_NUMBER = 60
 _SLICE = 2**20
 
@@ -125,7 +126,7 @@ def _other_cells(distinct: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 def _decorated_number(cell: str) -> tuple[float, int, int] | None:
     """The value, form and flags of such as '$1,234.50', '(12)', '7,5 %' or '<0.01'."""
-    cell = cell.replace("−", "-").replace("–", "-").replace("∞", "inf")
+    cell = cell.translate(_PLAIN)
     if re.fullmatch(r"[-+]?inf(inity)?", cell):
         return float(cell), WHOLE, 0
     if not (parts := _DECORATED.fullmatch(cell)):

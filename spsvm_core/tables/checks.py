@@ -8,14 +8,15 @@ from scipy.special import gammaln
 from spsvm_core.tables.wording import counted, listed, quoted
 
 TINY_CLASS = 5
-# A column gives the label away if it leaves at most this share of the errors of always guessing the largest class.
+# A column gives the label away if it leaves at most this share of the errors of guessing the largest class.
 _ERRORS_LEFT = 0.1
 _SLICE = 2**21
 
 
 def find_warnings(
     X: pd.DataFrame | sparse.csr_matrix, columns: tuple[str, ...], y: np.ndarray, classes: tuple[str, ...]
-) -> list[str]:
+) -> tuple[list[str], tuple[str, ...]]:
+    """The warnings, and the columns that give the label away."""
     counts = np.bincount(y, minlength=len(classes))
     if isinstance(X, pd.DataFrame):
         values, is_category = _as_array(X)
@@ -25,11 +26,11 @@ def find_warnings(
     found = []
     # Among many columns and few rows, some line up with the label by chance.
     log_labellings = gammaln(len(y) + 1) - gammaln(counts + 1).sum()
-    if len(leaks) and log_labellings > np.log(100 * len(columns)):
+    leaking = tuple(columns[i] for i in leaks) if log_labellings > np.log(100 * len(columns)) else ()
+    if leaking:
         found.append(
-            f"{listed(columns[i] for i in leaks)} {'gives' if len(leaks) == 1 else 'each give'} the label away, "
-            "fully or nearly. Ignore a column that restates the outcome or marks a batch, or the error will "
-            "look better than it is."
+            f"{listed(leaking)} {'each give' if leaking[1:] else 'gives'} the label away, fully or nearly. "
+            "Ignore a column that restates the outcome or marks a batch, or the error will look too good."
         )
     if tiny := [f"{quoted(name)} ({n})" for name, n in zip(classes, counts, strict=True) if n < TINY_CLASS]:
         found.append(
@@ -38,10 +39,10 @@ def find_warnings(
         )
     if repeats := len(hashes) - len(pd.unique(hashes)):
         found.append(
-            f"{counted(repeats, 'row repeats', 'rows repeat')} an earlier row in every feature. If they are copies, "
-            "remove them: a copy in another fold makes the error look better than it is."
+            f"{counted(repeats, 'row repeats', 'rows repeat')} an earlier row in every feature. "
+            "Remove any that are copies: a copy in another fold makes the error look too good."
         )
-    return found
+    return found, leaking
 
 
 def _as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +65,7 @@ def _dense_leaks(
     order = lows.argsort(axis=0)
     apart = (np.take_along_axis(highs, order, 0)[:-1] < np.take_along_axis(lows, order, 0)[1:]).all(axis=0)
     leaks = apart & ~is_category & (np.isnan(values).mean(axis=0) < 0.5)
-    # Codes and batches: the rows that share a value share a class. Three rows' values screen all columns at once.
+    # Codes and batches: the rows that share a value share a class. Three rows screen the columns.
     pure = np.zeros(values.shape[1], int)
     for row in (0, len(y) // 2, len(y) - 1):
         alike = values == values[row]

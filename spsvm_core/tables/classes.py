@@ -1,6 +1,7 @@
 """A label column → classes."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -21,8 +22,9 @@ _NEGATIVE = re.compile(
 )
 
 
-def _spelling(name: str) -> str:
-    return "".join(name.casefold().split()).removesuffix(".")
+def spelling(name: str) -> str:
+    """The same for labels that differ only in case, spaces or a final full stop."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorical:
@@ -41,7 +43,7 @@ def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorica
     spellings = defaultdict(list)
     # The commonest spelling names the class; of equally common ones, the plainest.
     for name in sorted(labels.categories, key=lambda name: (-counts[name], len(name), name.swapcase())):
-        spellings[_spelling(name)].append(name)
+        spellings[spelling(name)].append(name)
     if merges := [
         f"{listed(names[1:])} into {quoted(names[0])}" for names in spellings.values() if names[1:]
     ]:
@@ -72,21 +74,22 @@ def _renamed(labels: pd.Categorical, names: dict[str, str | None]) -> pd.Categor
 
 
 def _find(name: str, classes: list[str]) -> str:
-    matches = (
-        [name] if name in classes else [known for known in classes if _spelling(known) == _spelling(name)]
-    )
+    matches = [name] if name in classes else [known for known in classes if spelling(known) == spelling(name)]
     if not matches:
         raise unknown("class", name, classes)
     return matches[0]
 
 
 def make_classes(table: Table, roles: Roles, notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's position among the classes (-1 to leave it out), and the classes. Of two, the last is positive."""
+    """Each row's position among the classes (-1 to leave it out), and the classes, the positive one last."""
     labels = found_classes(table, roles, notes)
     found, unlabelled = labels.categories.tolist(), int((labels.codes < 0).sum())
     if unlabelled:
         notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
-    changes: dict[str, str | None] = {_find(old, found): new for old, new in roles.merged}
+    known = {spelling(name): name for name in found} if roles.merge_spellings else {}
+    changes: dict[str, str | None] = {
+        _find(old, found): known.get(spelling(new), new) for old, new in roles.merged
+    }
     if merges := [f"{quoted(old)} as {quoted(new)}" for old, new in changes.items() if old != new]:
         notes.append(f"Counted the class {', '.join(merges)}.")
     if dropped := [_find(name, found) for name in roles.dropped]:
@@ -94,6 +97,8 @@ def make_classes(table: Table, roles: Roles, notes: list[str]) -> tuple[np.ndarr
         notes.append(
             f"Left out {counted(int(labels.isin(dropped).sum()), 'row')} labelled {listed(dropped)}."
         )
+    for via in list(changes):  # a class that joined another follows it wherever that goes
+        changes = {old: changes[via] if new == via else new for old, new in changes.items()}
     labels = _renamed(labels, changes).remove_unused_categories()
     classes = labels.categories.tolist()
     if len(classes) < 2:

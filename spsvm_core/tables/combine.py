@@ -21,7 +21,7 @@ _MOST_KEYS = 6
 
 
 def loose_id(name: str) -> str:
-    """What is left of an ID after R has made a name of it: 'TCGA-01' and 'tcga.01' agree, '07' and '7' do not."""
+    """An ID as R would rewrite it: 'TCGA-01' and 'tcga.01' agree, but '07' and '7' do not."""
     return re.sub(r"^x(?=\d)", "", re.sub(r"[-_. ]", ".", name.casefold()))
 
 
@@ -56,8 +56,8 @@ def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, 
     ours, theirs = possible_keys(table, wanted), possible_keys(labels, wanted)
     if not ours or not theirs:
         raise InputError(
-            f"{'The labels file' if ours else 'The table'} has no column of sample IDs. Labels are joined by ID, "
-            "never by position: give both files an ID column."
+            f"{'The labels file' if ours else 'The table'} has no column of sample IDs. "
+            "Labels are joined by ID, never by position: give both files an ID column."
         )
 
     def merit(pair: tuple[str, str]) -> tuple[bool, int, bool]:
@@ -73,8 +73,9 @@ def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, 
     if not merit((our, their))[1]:
         our, their = (max(keys, key=lambda name: name != ROW_NAME) for keys in (ours, theirs))
         raise InputError(
-            f"No sample ID is in both files. The table's {quoted(our)} has {listed(ours[our], 3)}; the labels "
-            f"file's {quoted(their)} has {listed(theirs[their], 3)}. Make the IDs agree, or name the column to join on."
+            f"No sample ID is in both files. The table's {quoted(our)} has {listed(ours[our], 3)}; "
+            f"the labels file's {quoted(their)} has {listed(theirs[their], 3)}. "
+            "Make the IDs agree, or name the column to join on."
         )
     return our, their, ours[our], theirs[their]
 
@@ -82,7 +83,7 @@ def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, 
 def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
     """The table with the columns of `labels`, matched by ID. Rows without a match get missing values."""
     our_key, their_key, ours, theirs = _choose_keys(table, labels, wanted)
-    spare_ids = [name for name in labels.frame.columns if name == their_key or name == ROW_NAME]
+    spare_ids = [name for name in labels.frame.columns if name in (their_key, ROW_NAME)]
     facts = labels.frame.drop(columns=spare_ids)
     if facts.columns.empty:
         raise InputError("The labels file holds only IDs. It needs a column of labels too.")
@@ -94,7 +95,8 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
     rows, n_loose = _match(ours, theirs)
     notes = [*table.notes, *(f"Labels file: {note}" for note in labels.notes)]
     notes.append(
-        f"Joined {quoted(labels.name)} by {quoted(their_key)}: {counted(int((rows >= 0).sum()), 'sample')} matched."
+        f"Joined {quoted(labels.name)} by {quoted(their_key)}: "
+        f"{counted(int((rows >= 0).sum()), 'sample')} matched."
     )
     if n_loose:
         notes.append(f"{counted(n_loose, 'ID')} matched only when case and punctuation were ignored.")

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -52,13 +52,16 @@ def kind_of(levels: pd.Index) -> Kind:
     return "date" if sample and dates >= 0.8 * len(sample) else "category"
 
 
-def type_texts(
-    columns: Mapping[str, Iterable[str | None]], options: ReadOptions, **settings: object
-) -> Typed:
+def _arrow(texts: pd.Series) -> pa.Array:
+    array = pa.array(texts, pa.large_string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def type_texts(columns: Mapping[str, pd.Series], options: ReadOptions, **settings: Any) -> Typed:
     """Equally long columns of text, typed as if they came from a file."""
-    cells = parse_cells((pa.array(texts, pa.large_string(), from_pandas=True) for texts in columns.values()))
+    cells = parse_cells((_arrow(texts) for texts in columns.values()), options.missing)
     index = np.arange(len(cells.text) - 1).reshape(len(columns), -1).T
-    return type_columns(Block(cells, index, header=False), list(columns), options, **settings)  # type: ignore[arg-type]
+    return type_columns(Block(cells, index, header=False), list(columns), options, **settings)
 
 
 def as_number(
@@ -76,8 +79,8 @@ def as_number(
         typed = type_texts({name: values.astype("str")}, options, lows=lows, force=True)
         if typed.frame[name].isna().all():
             raise InputError(
-                f"The column {quoted(name)} should hold numbers, but has only text such as {quoted(levels[0])}. "
-                "Mend it, or make it a category."
+                f"The column {quoted(name)} should hold numbers, but has only text such as "
+                f"{quoted(levels[0])}. Mend it, or make it a category."
             )
         notes += typed.notes
         return typed.frame[name].to_numpy()

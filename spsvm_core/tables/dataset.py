@@ -30,6 +30,7 @@ class Dataset:
     is_test: np.ndarray = field(repr=False)
     notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
     warnings: tuple[str, ...] = ()
+    leaks: tuple[str, ...] = ()  # the features that give the label away
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows (positions or a mask), with the same columns and classes."""
@@ -45,7 +46,8 @@ def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
     given, roles = roles, complete_roles(table, roles)
     if roles.label is None:
         raise InputError(
-            "No column looks like a label with two classes or more. Name the label column, or add a file of labels."
+            "No column looks like a label with two classes or more. "
+            "Name the label column, or add a file of labels."
         )
     notes = list(table.notes)
     if given.label is None:
@@ -62,8 +64,9 @@ def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
         dataset = dataset.take(y >= 0)
     _refuse_infinite(dataset)
     notes += _role_notes(dataset, roles)
-    warnings = _check_split(dataset, roles) + find_warnings(dataset.X, dataset.columns, dataset.y, classes)
-    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings))
+    warnings, leaks = find_warnings(dataset.X, dataset.columns, dataset.y, classes)
+    warnings += _check_split(dataset, roles)
+    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks)
 
 
 def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
@@ -163,7 +166,8 @@ def _test_rows(table: Table, split: str | None) -> np.ndarray:
         is_test = [bool(flags[level]) != ("train" in split.lower()) for level in levels]
     elif odd := sorted(set(levels) - guesses.TRAIN_WORDS - guesses.TEST_WORDS - guesses.VALIDATION_WORDS):
         raise InputError(
-            f"The split column {quoted(split)} holds {listed(odd)}. It should hold train and test, or 0 and 1."
+            f"The split column {quoted(split)} holds {listed(odd)}. "
+            "It should hold train and test, or 0 and 1."
         )
     else:
         held_out = guesses.TEST_WORDS if guesses.TEST_WORDS & set(levels) else guesses.VALIDATION_WORDS
@@ -205,7 +209,7 @@ def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
     learnt = np.unique(dataset.y[~dataset.is_test])
     if len(learnt) < 2:
         raise InputError(
-            f"The training rows, by the column {quoted(roles.split)}, have {'only one class' if len(learnt) else 'no class'}. "
+            f"By the column {quoted(roles.split)}, {'only one' if len(learnt) else 'no'} class has training rows. "
             "Ignore that column, or mark more rows as train."
         )
     found = []
@@ -216,6 +220,6 @@ def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
         if shared:
             found.append(
                 f"The subjects {listed(sorted(shared))} have both training and test rows, "
-                "so the test error will look better than it is."
+                "so the test error will look too good."
             )
     return found

@@ -54,7 +54,7 @@ def profile(table: Table) -> pd.DataFrame:
 
 
 def id_like(table: Table) -> list[str]:
-    """Text that hardly repeats, row counters, and codes named as IDs. Merely distinct integers are measurements."""
+    """Text that hardly repeats, row counters, and codes named as IDs. Other integers are measurements."""
     facts = table.profile
     unique = (facts.distinct >= 0.9 * facts.present) & (facts.present >= max(_FEWEST_ROWS, table.n_rows / 2))
     found = facts.counter | (unique & ~facts.number)
@@ -99,7 +99,7 @@ def guess_subject(table: Table, taken: Collection[str | None]) -> str | None:
 
 
 def guess_label(table: Table, taken: Collection[str | None]) -> str | None:
-    """By name; else a last or first column with few values; else the last such column of text, or of two values."""
+    """By name; else by having few values, above all in the last or first column."""
     facts = table.profile[~table.profile.index.isin(taken)]
     few = (facts.distinct > 1) & (facts.distinct <= MOST_CLASSES) & (facts.whole | ~facts.number)
     few &= facts.distinct <= np.maximum(2, facts.present / 2)
@@ -138,6 +138,11 @@ def unusable(table: Table) -> dict[str, str]:
         if 0.3 < levels.str.fullmatch(r"[-+]?[\d.,]+").mean() < 1:
             reasons[name] = MIXED
     reasons |= {name: DATES for name, kind in table.kinds.items() if kind == "date"}
+    # Spreadsheets and databases also write dates as 45292 or 20240101.
+    for name in facts.index[facts.number & facts.index.str.contains("(?i)date")].tolist():
+        values = table.frame[name].dropna()
+        if "date" in words(name).split() and (values.between(2e4, 6e4) | values.between(1.9e7, 2.1e7)).all():
+            reasons[name] = DATES
     # One word or a blank, as a tick box gives, is not constant.
     constant = (facts.distinct == 1) & (facts.number | (facts.present == table.n_rows))
     reasons |= dict.fromkeys(facts.index[constant].tolist(), CONSTANT)

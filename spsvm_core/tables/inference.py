@@ -150,7 +150,7 @@ class _Numbers:
         thousands = (point_doubt & by_comma) | (comma_doubt & by_point)
         self.values[thousands] = np.round(self.values[thousands] * 1000)
         decimal_commas = ((self.forms == c.COMMA) | comma_doubt) & ~thousands
-        self.out.decimal = "comma" if decimal_commas.any() else "point"
+        self.out.decimal = "comma" if decimal_commas.any() else "point" if point.any() else None
         self._note(decimal_commas, "Read commas as decimal marks in {columns}")
         self._note(thousands | (self.flags & c.GROUPED > 0), "Read thousands separators in {columns}")
 

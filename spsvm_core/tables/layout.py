@@ -45,7 +45,8 @@ class _Rows:
     def skipped(self, rows: np.ndarray, where: str) -> str:
         row = rows[0]
         text = " ".join(self.cells.strings(self.starts[row] + np.arange(min(self.lengths[row], 20)))).strip()
-        return f"Skipped {counted(len(rows), self.unit)} {where} ({self.unit} {self.lines[row]:,}: {quoted(text)})."
+        first = f"{self.unit} {self.lines[row]:,}: {quoted(text)}"
+        return f"Skipped {counted(len(rows), self.unit)} {where} ({first})."
 
     def ragged(self, row: int, width: int) -> InputError:
         return InputError(
@@ -88,7 +89,7 @@ def _usual(values: np.ndarray) -> int:
 
 def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     """The other rows, and their usual length. '#id,a,b' is a header and '#12,3.4,5' a sample."""
-    marked = rows.first.str.match(r"#|//|!\w+_|%( |$)").to_numpy(bool)
+    marked = rows.first.str.match(r"#|//|```|!\w+_|%( |$)").to_numpy(bool)
     plain = ~marked if not marked.all() else marked
     several = plain & (rows.filled > 1)
     width = _usual(rows.lengths[several if several.sum() > plain.sum() / 4 else plain])
@@ -120,7 +121,7 @@ def _count_titles(rows: _Rows, kept: np.ndarray, width: int) -> int:
     candidates = np.flatnonzero(fits & (full | unnamed_first | (has_numbers & (rows.lengths[head] == width))))
     if not len(candidates):
         return 0
-    # A title may be as wide as the table. The header is then a later row of words that is fuller, or after a gap.
+    # A title may be as wide as the table. The header is then a later row of words: fuller, or after a gap.
     top = candidates[0]
     numeric = _numeric_columns(forms[top + 1 :])
     for row in candidates[1:_MOST_HEADER_ROWS]:

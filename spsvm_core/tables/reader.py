@@ -1,8 +1,10 @@
 """The one way in for files: the page, the command and the library all come through here."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -25,7 +27,7 @@ from spsvm_core.tables.table import Table
 from spsvm_core.tables.wording import listed, quoted
 from spsvm_core.tables.workbooks import read_workbook, sheet_names
 
-Source = sources.Source | pd.DataFrame
+Source = sources.Source | pd.DataFrame | Table
 
 _LABELS_SHEET = re.compile(r"(?i)label|sample|meta|pheno|clinical|annot|class|outcome")
 
@@ -74,16 +76,36 @@ def read_table(
         If the file cannot be read, or can be read in two ways.
     """
     settings = checked_options(options)
-    if not isinstance(source, pd.DataFrame):
+    files = {"source": source, "labels": labels, "test": test}
+    origin = {key: _file_name(file) for key, file in files.items() if file is not None}
+    if not isinstance(source, pd.DataFrame | Table):
         name, source = sources.fetch(source, name)
-    if labels is None and not settings.labels_sheet:
-        if settings.labels_sheet is None and (
-            joined := _with_own_labels(source, name, test, expect, settings)
-        ):
-            return joined
-        return _assemble(source, name, None, test, expect, settings)
-    facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
-    return _assemble(source, name, facts, test, expect, settings)
+        origin["source"] = origin["source"] or name
+    if labels is None and settings.labels_sheet is None:
+        table = _with_own_labels(source, name, test, expect, settings)
+    elif labels is None and not settings.labels_sheet:
+        table = _assemble(source, name, None, test, expect, settings)
+    else:
+        facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
+        table = _assemble(source, name, facts, test, expect, settings)
+    if not all(origin.values()):
+        return replace(table, origin={})
+    given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
+    if expect:
+        given["samples_in"] = table.options.samples_in
+    given = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in given.items()
+        if value is not None
+    }
+    return replace(table, origin=origin | given)
+
+
+def _file_name(source: Source) -> str:
+    """Empty for what is no file."""
+    if isinstance(source, pd.DataFrame | Table):
+        return ""
+    return Path(source if isinstance(source, str | Path) else str(getattr(source, "name", ""))).name
 
 
 def checked_options(options: Mapping[str, Any]) -> ReadOptions:
@@ -155,29 +177,46 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
 
 def _with_own_labels(
     source: Source, name: str | None, test: Source | None, expect: Collection[str], settings: ReadOptions
-) -> Table | None:
-    """A workbook's table joined with its sheet of labels, if it has one that matches."""
-    if not isinstance(source, bytes) or not source.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return None
-    data = sources.unpack("", source, settings.sheet)
-    sheets = data.members or (sheet_names(data.data) if sources.is_workbook(data.data) else ())
-    for sheet in [sheet for sheet in sheets if _LABELS_SHEET.search(sheet) and len(sheets) > 1][:3]:
+) -> Table:
+    """A table that has no label is joined with a sheet of labels in the same workbook, if one matches."""
+    table: Table | AmbiguousInput
+    try:
+        table = _assemble(source, name, None, test, expect, settings)
+    except AmbiguousInput as doubt:
+        table = doubt
+    for sheet in _label_sheets(source, settings) if _lacks_label(table, expect) else ():
         chosen = replace(settings, labels_sheet=sheet)
         try:
-            table = _assemble(source, name, _read_labels(source, chosen, name), test, expect, chosen)
-        except AmbiguousInput:
-            raise
+            joined = _assemble(source, name, _read_labels(source, chosen, name), test, expect, chosen)
         except InputError:
             continue
-        if table.options.sheet != sheet:
-            return table
-    return None
+        if joined.options.sheet != sheet:
+            return joined
+    if isinstance(table, AmbiguousInput):
+        raise table
+    return table
+
+
+def _lacks_label(table: Table | AmbiguousInput, expect: Collection[str]) -> bool:
+    if isinstance(table, AmbiguousInput):
+        return True
+    return bool(table.sheets) and (table.roles.label is None or not set(expect) <= set(table.columns))
+
+
+def _label_sheets(source: Source, settings: ReadOptions) -> list[str]:
+    if not isinstance(source, bytes):
+        return []
+    data = sources.unpack("", source, settings.sheet)
+    sheets = data.members or (sheet_names(data.data) if sources.is_workbook(data.data) else ())
+    return sorted(sheets, key=lambda sheet: not _LABELS_SHEET.search(sheet))[:3] if len(sheets) > 1 else []
 
 
 def read_one(
     source: Source, name: str | None, options: ReadOptions, expected: Expected, default_name: str = "table"
 ) -> Table:
     """One file or data frame as a table."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, pd.DataFrame):
         frame = source.T if options.samples_in == "columns" else source
         return Table.from_frame(
@@ -198,8 +237,13 @@ def read_one(
     else:
         text, encoding = sources.decode(data, options.encoding)
         if encoding != "utf-8":
-            notes.append(f"Read the text as {encoding}. If names look wrong, choose another encoding.")
-        data = text.encode(errors="replace")
+            advice = (
+                ""
+                if encoding.startswith(("utf-16", "utf-32"))
+                else " If names look wrong, choose another encoding."
+            )
+            notes.append(f"Read the text as {encoding}.{advice}")
+        data = unicodedata.normalize("NFC", text).encode(errors="replace")
         del text
         options = replace(options, encoding=encoding)
         if is_svmlight(data):

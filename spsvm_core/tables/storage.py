@@ -36,6 +36,7 @@ def table_to_bytes(table: Table) -> bytes:
         "lows": table.lows,
         "options": asdict(table.options),
         "sheets": table.sheets,
+        "origin": table.origin,
     }
     arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes().T.ravel()}
     if table.matrix is not None:
@@ -104,4 +105,5 @@ def _restore(file: pq.ParquetFile) -> Table:
         dict(about["lows"]),
         checked_options(about["options"]),
         tuple(about["sheets"]),
+        dict(about["origin"]),
     )

@@ -38,6 +38,7 @@ class Table:
     lows: dict[str, float] = field(default_factory=dict, repr=False)  # what stands for "<LOD" in a column
     options: ReadOptions = field(default=ReadOptions(), repr=False)  # as the reader settled them
     sheets: tuple[str, ...] = ()  # that the file offers
+    origin: dict[str, Any] = field(default_factory=dict)  # the arguments of `read_table`, if all were files
 
     @classmethod
     def from_frame(
@@ -130,7 +131,7 @@ class Table:
 
     @cached_property
     def profile(self) -> pd.DataFrame:
-        """For each column of `frame`: its present and distinct values, and whether they are whole or count rows."""
+        """For each column of `frame`: how many values, how many distinct, whether whole or a row count."""
         from spsvm_core.tables.guesses import profile
 
         return profile(self)

@@ -34,20 +34,18 @@ def low_values(table: Table, columns: Iterable[str]) -> dict[str, float]:
 
 
 def read_samples(
-    source: Source | Table, types: Mapping[str, str], lows: Mapping[str, float] | None = None, **options: Any
+    source: Source, types: Mapping[str, str], lows: Mapping[str, float] | None = None, **options: Any
 ) -> Samples:
-    """Read the columns named in `types` (from `feature_types`). No label is needed, and other columns are skipped."""
-    if isinstance(source, Table):
-        table = source
-    else:
-        table = read_one(source, None, checked_options(options), Expected(types, (), types, lows or {}))
+    """Read the columns named in `types` (from `feature_types`). No label is needed."""
+    table = read_one(source, None, checked_options(options), Expected(types, (), types, lows or {}))
     absent = [name for name in types if name not in table.kinds]
     # An svmlight file does not mention its last columns if they are all zero.
     zeros = [name for name in absent if table.matrix is not None and name[:1] == "x" and name[1:].isdigit()]
     if absent := [name for name in absent if name not in set(zeros)]:
         hint = unknown("column", absent[0], table.columns)
         raise InputError(
-            f"The model needs {counted(len(absent), 'column')} that this table lacks: {listed(absent)}. {hint}"
+            f"The model needs {counted(len(absent), 'column')} that this table lacks: "
+            f"{listed(absent)}. {hint}"
         )
     notes = list(table.notes)
     X = feature_frame(table, {name: types[name] for name in types if name in table.kinds}, notes, lows)
