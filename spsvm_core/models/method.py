@@ -23,6 +23,13 @@ class Model:
     refit: bool = True
     class_weight: Literal["auto", "balanced", "none"] = "auto"
     solver: str = "auto"
+    # The radius-margin models and RMM
+    radius: Literal["pairwise", "exact"] = "pairwise"
+    outlier_fraction: float = 0.0
+    kernel: Literal["linear", "poly", "rbf"] | None = None
+    kernel_degree: int = 2
+    kernel_gamma: float | None = None
+    output_bound: float = 2.0  # RMM's B
 
 
 @dataclass(frozen=True, eq=False)
