@@ -1,5 +1,65 @@
-"""Data."""
+"""Data: bring a table, see how it was read, and say what its columns are for."""
+
+from pathlib import Path
 
 import streamlit as st
 
-st.title("Data")
+from pages.parts.data import summary
+from pages.parts.data.classes import show_classes
+from pages.parts.data.columns import show_columns, show_preview
+from pages.parts.data.intake import intake_of
+from pages.parts.data.opening import show_draft, show_opening
+from pages.parts.data.preprocessing import show_preprocessing
+from pages.parts.data.reading import show_more_files, show_reading, show_sheet
+from pages.parts.links import read_workspace_link, write_workspace_link
+from pages.parts.text import literal
+from pages.parts.workspace import current
+from spsvm_core.errors import InputError
+
+workspace = current()
+read_workspace_link(workspace, {})
+write_workspace_link(workspace, {})
+intake = intake_of(workspace)
+
+st.html(Path(__file__).parent / "parts" / "data" / "data.css")
+st.title("Data", anchor="data")
+show_opening(intake)
+notices = st.container()
+if intake.draft is not None:
+    with notices:
+        show_draft(intake, intake.draft)
+        if not intake.waiting and intake.draft.is_new:
+            with st.expander("Say how to read it"):
+                show_reading(intake)
+
+outcome = intake.dataset()
+dataset = None if isinstance(outcome, InputError) else outcome
+summary.show_heading(intake, dataset)
+main, side = st.columns([2.15, 1])
+with side.container(key="data-side"):
+    if intake.draft is None or intake.waiting:
+        show_sheet(intake)
+    summary.show_side(intake, dataset)
+with main:
+    with st.container():
+        if dataset is not None:
+            summary.show_warnings(intake, dataset)
+        elif not intake.waiting:
+            st.error(literal(outcome), icon=":material/error:")
+    tabs = {
+        "Preview": lambda: (show_preview(intake), summary.show_credit(intake)),
+        "Columns": lambda: show_columns(intake),
+        "Classes": lambda: show_classes(intake),
+        "Labels and test files": lambda: show_more_files(intake),
+        "Reading": lambda: show_reading(intake),
+        "Preprocessing": lambda: show_preprocessing(workspace),
+    }
+    if intake.waiting:
+        del tabs["Preprocessing"]
+    elif intake.draft is not None and intake.draft.is_new:
+        # These belong to the file that could not be read, and not to the table below it.
+        del tabs["Labels and test files"], tabs["Reading"]
+    for tab, show in zip(st.tabs(list(tabs), key="data-tabs", on_change="rerun"), tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                show()

@@ -1,0 +1,157 @@
+"""The preview, and the list of columns with their types and roles."""
+
+import fnmatch
+import re
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.controls import bound
+from pages.parts.data.intake import Intake
+from pages.parts.text import literal
+from spsvm_core.groups.matching import folded, match_names, pasted_names
+from spsvm_core.tables import Roles
+from spsvm_core.tables.roles import (
+    SINGLE_ROLES,
+    column_kinds,
+    column_roles,
+    complete_roles,
+    left_out,
+    with_kind,
+    with_role,
+)
+from spsvm_core.tables.wording import counted
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
+ROLES = {
+    "feature": "feature",
+    "ignored": "ignored",
+    "label": "label",
+    "id": "ID",
+    "subject": "subject",
+    "split": "train/test split",
+}
+KINDS = {"number": "number", "category": "category", "guess": "as guessed"}
+FINDING_HELP = (
+    "Part of a name, a pattern such as `lab_*` (`*` is any text, `?` one character), or a pasted list."
+)
+
+
+def show_preview(intake: Intake) -> None:
+    table, roles = intake.table, column_roles(intake.table, intake.roles)
+    special = [name for role in ("id", "label", "subject", "split") for name in roles if roles[name] == role]
+    shown = list(dict.fromkeys([*special, *table.columns[:PREVIEW_COLUMNS]]))[:PREVIEW_COLUMNS]
+    # Keyed by position, since Streamlit gives some names a meaning.
+    cells = {str(i): table.column(name).head(PREVIEW_ROWS) for i, name in enumerate(shown)}
+    frame = pd.DataFrame({i: c if c.dtype.kind == "f" else c.astype("str") for i, c in cells.items()})
+    titles = [
+        name if roles[name] in ("feature", name) else f"{name} ({ROLES[roles[name]]})" for name in shown
+    ]
+    st.dataframe(
+        frame,
+        height=min(352, 29 * len(frame) + 38),
+        row_height=29,
+        hide_index=True,
+        placeholder="missing",
+        column_config={str(i): st.column_config.Column(title) for i, title in enumerate(titles)},
+    )
+    if len(frame) < table.n_rows or len(shown) < len(table.columns):
+        st.caption(
+            f"Showing {len(frame):,} of {counted(table.n_rows, 'row')} and "
+            f"{len(shown):,} of {counted(len(table.columns), 'column')}."
+        )
+
+
+def find_columns(query: str, columns: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The columns that part of a name, patterns or a list stand for, and notes on names that match none."""
+    terms = pasted_names(query, columns)
+    matches = match_names([term for term in terms if not re.search(r"[*?]", term)], columns)
+    found = set(matches.columns.values()) | {term for term in terms if term in columns}
+    patterns = [term for term in terms if re.search(r"[*?]", term) and term not in found]
+    if len(terms) == 1 and not found and not patterns:
+        patterns = [f"*{terms[0]}*"]
+    for pattern in patterns:
+        # fnmatch cannot be made to backtrack without end; brackets are common in names, and mean themselves.
+        fits = re.compile(fnmatch.translate(folded(pattern).replace("[", "[[]"))).match
+        found.update(name for name in columns if fits(folded(name)))
+    return [name for name in columns if name in found], [] if found and len(terms) == 1 else matches.notes()
+
+
+def show_columns(intake: Intake) -> None:
+    table, state = intake.table, intake.workspace.state
+    finding, role, kind = st.columns([2, 1, 1], vertical_alignment="bottom")
+    query = finding.text_area(
+        "Find columns",
+        height="content",
+        placeholder="A name, lab_* or a pasted list",
+        help=FINDING_HELP,
+        **bound("data-find", state.get("data-find", ""), lambda text: state.update({"data-find": text})),
+    ).strip()
+    names, notes = find_columns(query, table.columns) if query else (list(table.columns), [])
+    status = st.empty()
+    picked = st.dataframe(
+        _describe(intake).loc[names],
+        height=min(300, 29 * max(len(names), 1) + 38),
+        row_height=29,
+        hide_index=True,
+        placeholder="",
+        on_select="rerun",
+        key=f"data-columns-{table.fingerprint}-{query}",
+    )
+    rows = picked["selection"]["rows"]
+    chosen = [names[row] for row in rows] if rows else names if query else []
+    if chosen:
+        lead = f"A role or type goes to the {counted(len(chosen), 'column')} {'ticked' if rows else 'found'}."
+    else:
+        lead = "No column matches." if query else "Tick or find columns, then set their role or type."
+    status.caption(literal(" ".join([lead, *notes])))
+    with role:
+        help = (
+            "A **feature** is offered to the model. The **ID** names the samples. Rows with the same **subject** "
+            "stay in one fold. The **split** holds train and test."
+        )
+        offered = {key: text for key, text in ROLES.items() if len(chosen) == 1 or key not in SINGLE_ROLES}
+        _action(intake, "Set role", offered, help, chosen, with_role)
+    with kind:
+        help = "As numbers, yes/no is 1/0, dates are days since 1970 and other text is missing."
+        _action(intake, "Set type", KINDS, help, chosen, with_kind)
+
+
+def _action(
+    intake: Intake,
+    label: str,
+    options: dict[str, str],
+    help: str,
+    chosen: list[str],
+    edit: Callable[[Roles, Sequence[str], str], Roles],
+) -> None:
+    """A select box that acts at once, and is blank again."""
+
+    def act(value: str | None) -> None:
+        if value is not None:
+            intake.set_roles(edit(intake.roles, chosen, value))
+
+    st.selectbox(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        placeholder="Choose",
+        disabled=not chosen,
+        help=help,
+        **bound(f"data-{label}", None, act),
+    )
+
+
+def _describe(intake: Intake) -> pd.DataFrame:
+    table, roles = intake.table, complete_roles(intake.table, intake.roles)
+    index = pd.Index(table.columns)
+    facts = {
+        "Column": pd.Series(index, index),
+        "Role": pd.Series(column_roles(table, roles)).map(ROLES),
+        "Type": pd.Series(column_kinds(table, roles)),
+        "Missing": (table.n_rows - table.profile.present).astype("Int64"),
+        "Distinct": table.profile.distinct.astype("Int64"),
+        "Left out as": pd.Series(left_out(table, roles), dtype="str"),
+    }
+    return pd.DataFrame(facts, index)

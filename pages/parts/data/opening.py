@@ -1,0 +1,92 @@
+"""The top of the Data page: upload a file or pick an example, and hear why a file cannot be used yet."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.parts.data.intake import Draft, Intake, Upload
+from pages.parts.text import literal
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.tables.wording import quoted
+
+FORMATS = (
+    "CSV or other delimited text, Excel, ODS, Parquet, ARFF or svmlight, plain or zipped. Samples may be in "
+    "rows or in columns. The file stays on the computer that runs this dashboard."
+)
+
+
+def upload_box(intake: Intake, name: str, label: str, help: str, take: Callable[[Upload], None]) -> None:
+    """Hands a file to `take`, and is empty again."""
+    file = st.file_uploader(label, key=f"data-upload-{name}-{intake.uploads}", help=help)
+    if file is None:
+        return
+    with st.spinner(literal(f"Reading {file.name}")):
+        take(Upload(file.name, file.getvalue()))
+        intake.uploads += 1
+    # Streamlit would keep every file of a box that has gone, until the tab closes.
+    if (context := get_script_run_ctx()) and (
+        remove := getattr(context.uploaded_file_mgr, "remove_file", None)
+    ):
+        remove(context.session_id, file.file_id)
+    st.rerun()
+
+
+def show_opening(intake: Intake) -> None:
+    upload, examples = st.columns([2.15, 1], vertical_alignment="bottom")
+    with upload.container(key="data-upload"):
+        upload_box(intake, "table", "Your table", FORMATS, partial(_open, intake))
+    with examples.container(key="data-examples"):
+        if st.button(
+            "Or open an example", icon=":material/science:", width="stretch", help="Real and simulated data."
+        ):
+            _examples(intake)
+
+
+def _open(intake: Intake, upload: Upload) -> None:
+    intake.upload(upload)
+
+
+@st.dialog("Open an example", width="large")
+def _examples(intake: Intake) -> None:
+    examples = list(EXAMPLES.values())
+    for start in range(0, len(examples), 3):
+        for column, example in zip(
+            st.columns(3, gap="small", border=True), examples[start : start + 3], strict=False
+        ):
+            with column.container(gap="xsmall"):
+                chosen = st.button(literal(example.title), key=f"data-example-{example.key}", width="stretch")
+                st.markdown(literal(example.shows))
+                st.caption(literal(example.credit))
+            if chosen:
+                intake.open_example(example.key)
+                st.rerun()
+
+
+def show_draft(intake: Intake, draft: Draft) -> None:
+    name = quoted(draft.files.source.name)
+    with st.container(key="data-draft", gap="xsmall"):
+        if draft.doubt is not None:
+            st.info(
+                f"**One question about {literal(name)}.** {literal(draft.problem)}", icon=":material/help:"
+            )
+        elif draft.table is not None:
+            st.warning(
+                f"**{literal(name)} is not in use yet.** {literal(draft.problem)}", icon=":material/warning:"
+            )
+        else:
+            heading = f"{name} could not be read." if draft.is_new else "That change could not be made."
+            st.error(f"**{literal(heading)}** {literal(draft.problem)}", icon=":material/error:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if draft.doubt is not None:
+                option, choices = draft.doubt
+                for value, meaning in choices.items():
+                    answer = partial(intake.change_options, **{option: value})
+                    st.button(
+                        literal(meaning[0].upper() + meaning[1:]), key=f"data-answer-{value}", on_click=answer
+                    )
+            st.button("Cancel", on_click=intake.discard, help="Forget this, and go on as before.")
+            st.caption(
+                literal(f"Your work on {quoted(intake.workspace.title)} is as it was."), width="content"
+            )

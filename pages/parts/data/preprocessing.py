@@ -1,0 +1,106 @@
+"""How the features become numbers for the model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.controls import bound
+from pages.parts.data.columns import FINDING_HELP, find_columns
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.errors import InputError
+from spsvm_core.tables.wording import counted, listed
+
+# Each setting's label, choices and help.
+SETTINGS: dict[str, tuple[str, Mapping[Any, str], str]] = {
+    "impute": (
+        "Fill missing numbers with",
+        {"median": "the median", "mean": "the mean", "zero": "zero"},
+        "Of the column's training rows. Sparse data always takes zero.",
+    ),
+    "scaling": (
+        "Scaling",
+        {"standard": "standard", "robust": "robust", "none": "none"},
+        "Standard uses the mean and standard deviation. Robust uses the median and quartiles, for data with "
+        "outliers. With none, a column's units decide how readily it is selected.",
+    ),
+    "encoding": (
+        "Categories",
+        {"onehot": "one column a level", "binary": "binary code"},
+        "One-hot columns are scaled together, so that a variable with many levels has no advantage. The binary "
+        "code is the one that Gómez-Verdejo et al. used.",
+    ),
+    "missing_level": (
+        "A missing category is",
+        {True: "a level of its own", False: "the commonest level"},
+        "That an answer is missing can itself say something about the label.",
+    ),
+    "degree": (
+        "Squares and products",
+        {1: "no", 2: "add them"},
+        "Offers a² and a × b for all numeric columns, so that the boundary can curve. For a few dozen columns.",
+    ),
+}
+_LOGS = {"none": "none", "all": "of all numeric columns", "some": "of chosen columns"}
+
+
+def show_preprocessing(workspace: Workspace) -> None:
+    settings = workspace.analysis.preprocessing
+    cells = [cell for _ in range(2) for cell in st.columns(3)]
+
+    def setting(name: str) -> dict[str, Any]:
+        return bound(f"data-{name}", getattr(settings, name), lambda value: workspace.update(**{name: value}))
+
+    for cell, (name, (label, choices, help)) in zip(cells, SETTINGS.items(), strict=False):
+        cell.selectbox(label, list(choices), format_func=choices.__getitem__, help=help, **setting(name))
+    cells[-1].number_input(
+        "Pool levels rarer than",
+        min_value=0,
+        step=1,
+        help="Levels with fewer training rows than this become one.",
+        **setting("rare_below"),
+    )
+    _show_logarithm(workspace)
+    try:
+        encoded = len(workspace.setup(workspace.analysis).preprocessor.sources_)
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+    else:
+        st.caption(
+            f"The model sees {counted(encoded, 'numeric column')}. "
+            "All of this is learnt again inside each fold, from its training rows alone."
+        )
+
+
+def _show_logarithm(workspace: Workspace) -> None:
+    log, state = workspace.analysis.preprocessing.log, workspace.state
+    mode = "all" if log == "all" else "some" if log or state.get("data-choosing-log") else "none"
+
+    def set_mode(new: str) -> None:
+        state["data-choosing-log"] = new == "some"
+        workspace.update(log="all" if new == "all" else ())
+
+    def choose(query: str) -> None:
+        numeric = [name for name in workspace.table.columns if workspace.table.kinds[name] == "number"]
+        names, notes = find_columns(query, numeric) if query.strip() else ([], [])
+        workspace.update(log=tuple(names))
+        state["data-log-query"] = query, tuple(names), notes
+
+    left, right = st.columns([1, 2.06])
+    left.selectbox(
+        "Logarithm",
+        list(_LOGS),
+        format_func=_LOGS.__getitem__,
+        help="Base 2, for skewed amounts such as counts and concentrations. Zero counts as half the column's "
+        "lowest positive training value; sparse data takes log₂(1 + x).",
+        **bound("data-log", mode, set_mode),
+    )
+    if mode == "some":
+        query, names, notes = state.get("data-log-query", ("", (), []))
+        if names != log:
+            query, notes = "\n".join(log), []
+        right.text_area(
+            "Of the columns", height="content", help=FINDING_HELP, **bound("data-log-of", query, choose)
+        )
+        right.caption(literal(" ".join([f"Chosen: {listed(log) or 'none yet'}.", *notes])))

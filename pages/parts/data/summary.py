@@ -1,0 +1,96 @@
+"""What the table amounts to: its size, its classes, the warnings, every guess, and the next step."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from pages.parts.data.classes import show_label, show_positive
+from pages.parts.data.intake import Intake
+from pages.parts.text import literal
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.tables import Dataset
+from spsvm_core.tables.roles import with_role
+from spsvm_core.tables.wording import counted, listed, quoted
+
+CLASSES_SHOWN = 12
+
+
+def show_heading(intake: Intake, dataset: Dataset | None) -> None:
+    workspace, table = intake.workspace, intake.table
+    if dataset is None:
+        size = f"{counted(table.n_rows, 'row')} and {counted(len(table.columns), 'column')}"
+    else:
+        size = f"{counted(len(dataset.y), 'sample')} × {counted(len(dataset.columns), 'feature')}"
+    title = table.name if intake.waiting else workspace.title
+    left, right = st.columns([2.15, 1], vertical_alignment="center")
+    left.html(f'<div class="data-heading"><h2>{escape(title)}</h2><span>{size}</span></div>')
+    with right.container(horizontal=True, gap="xsmall"):
+        groups = st.button(
+            "Groups", disabled=dataset is None, help="Say which columns belong together. Optional."
+        )
+        explore = st.button(
+            "Explore",
+            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            width="stretch",
+            disabled=dataset is None,
+            help="See how few of these features you need.",
+        )
+    if groups or explore:
+        intake.discard()
+        st.switch_page("pages/groups.py" if groups else "pages/explore.py")
+
+
+def show_warnings(intake: Intake, dataset: Dataset) -> None:
+    for number, warning in enumerate(dataset.warnings):
+        with st.container(horizontal=True, vertical_alignment="center", key=f"data-warning-{number}"):
+            st.warning(literal(warning), icon=":material/warning:")
+            if number == 0 and dataset.leaks:
+                st.button(
+                    "Ignore them" if dataset.leaks[1:] else "Ignore it",
+                    help=literal(f"Leave {listed(dataset.leaks)} out of the features."),
+                    on_click=intake.set_roles,
+                    args=(with_role(intake.roles, dataset.leaks, "ignored"),),
+                )
+
+
+def show_side(intake: Intake, dataset: Dataset | None) -> None:
+    show_label(intake)
+    if dataset is not None:
+        st.html(_class_bars(dataset))
+        show_positive(intake, dataset)
+    notes = intake.table.notes if dataset is None else [n for n in dataset.notes if n not in dataset.warnings]
+    if notes := [*filter(None, [intake.news]), *notes]:
+        items = "".join(f"<li>{escape(note)}</li>" for note in notes)
+        st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
+        st.caption("Override any of them under Columns, Classes or Reading.")
+    if intake.previous is not None and intake.draft is None:
+        st.button(
+            literal(f"Back to {quoted(intake.previous.table.name, 30)}"),
+            type="tertiary",
+            icon=":material/undo:",
+            help="Return to the previous table, with its groups and settings.",
+            on_click=intake.go_back,
+        )
+
+
+def show_credit(intake: Intake) -> None:
+    if intake.workspace.example is not None and not intake.waiting:
+        example = EXAMPLES[intake.workspace.example]
+        st.caption(literal(f"{example.shows} {example.credit}"))
+
+
+def _class_bars(dataset: Dataset) -> str:
+    counts = np.bincount(dataset.y, minlength=len(dataset.classes))
+    rows = [
+        f'<tr><th scope="row">{escape(name)}</th><td><div style="width:{count / counts.max():.0%}"></div></td>'
+        f"<td>{count:,}</td></tr>"
+        for name, count in list(zip(dataset.classes, counts, strict=True))[:CLASSES_SHOWN]
+    ]
+    if (more := len(counts) - CLASSES_SHOWN) > 0:
+        rows.append(
+            f'<tr><th scope="row">{more} more</th><td></td><td>{counts[CLASSES_SHOWN:].sum():,}</td></tr>'
+        )
+    return f'<table class="data-classes" aria-label="Samples in each class">{"".join(rows)}</table>'
