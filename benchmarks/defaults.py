@@ -1,5 +1,7 @@
-"""The dashboard's C and C′: cross-validated error on the bundled examples, over a grid of both."""
+"""The dashboard's C and C′: cross-validated error on the bundled examples, beside other settings."""
 
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -7,47 +9,56 @@ from sklearn.model_selection import StratifiedKFold
 
 from spsvm_core.evaluation.recipe import Recipe, encode
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.models.method import Design, Model, predicted_classes
+from spsvm_core.groups import GroupSet
+from spsvm_core.models.method import Model, predicted_classes
 from spsvm_core.models.nu_sp_method import NU_SP_SVM
-from spsvm_core.tables import make_dataset
+from spsvm_core.models.retraining import Retrainer
+from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.tables import Dataset, make_dataset
 
 BUDGETS = (1, 2, 3, 5, 10)
 MOST_ROWS = 3000
 SETTINGS = [
-    *((2, C, ratio) for C in (3, 10, 30, 100, 300) for ratio in (0.1, 0.3, 1)),
-    *((1, C, ratio) for C in (5, 10, 20, 50, 100, 300) for ratio in (0.05, 0.3)),
+    *(
+        (2, C, C_prime)
+        for C, C_prime in [(None, None), (1, 0.1), (1, 1), (3, 0.3), (3, 3), (10, 1), (10, 10), (100, 10)]
+    ),
+    *((1, C, C_prime) for C, C_prime in [(None, None), (5, 1), (10, 1), (20, 1), (20, 10), (100, 1)]),
 ]
 
-Fold = tuple[Design, np.ndarray, np.ndarray]
+
+class Fold:
+    def __init__(self, dataset: Dataset, train: np.ndarray, test: np.ndarray) -> None:
+        encoded = encode(dataset, train, Recipe(Preprocessing(), GroupSet(), Model()))
+        self.design, self.X, self.y = encoded.design, encoded.transform(test), dataset.y[test]
+        # Many settings select the same columns.
+        self._retrained = cache(Retrainer(self.design.X, self.design.y).fit)
+
+    def errors(self, model: Model) -> Iterator[float]:
+        """In per cent, at each of the small budgets and then at the full one."""
+        for step in NU_SP_SVM.path(model, self.design, np.array([*BUDGETS, len(self.design.groups)])):
+            rule, _ = self._retrained(tuple(step.rule.columns))
+            yield 100 * np.mean(predicted_classes(rule.scores(self.X)) != self.y)
 
 
-def folds_of(key: str) -> list[Fold]:
+def column_for(key: str) -> list[str]:
     dataset = make_dataset(EXAMPLES[key].load())
     dataset = dataset.take(np.random.default_rng(0).permutation(len(dataset.y))[:MOST_ROWS])
-    folds = []
-    for train, test in StratifiedKFold(5).split(dataset.y, dataset.y):
-        encoded = encode(dataset, train, Recipe())
-        folds.append((encoded.design, encoded.transform(test), dataset.y[test]))
-    return folds
-
-
-def errors(folds: list[Fold], model: Model) -> np.ndarray:
-    """In per cent, at each of the small budgets and then at the full one."""
-    table = []
-    for design, X, y in folds:
-        steps = NU_SP_SVM.path(model, design, np.minimum([*BUDGETS, np.inf], len(design.groups)))
-        table.append([np.mean(predicted_classes(step.rule.scores(X)) != y) for step in steps])
-    return 100 * np.mean(table, axis=0)
+    folds = [Fold(dataset, *split) for split in StratifiedKFold(5).split(dataset.y, dataset.y)]
+    cells = []
+    for norm, C, C_prime in SETTINGS:
+        if norm == 1 and len(dataset.classes) > 3:  # never the default there, and slow
+            cells.append("")
+            continue
+        model = Model(norm=norm, C=C, C_prime=C_prime, class_weight="none", refit=False)
+        model = NU_SP_SVM.settle(model, len(dataset.y), folds[0].design.X.shape[1])
+        error = np.mean([list(fold.errors(model)) for fold in folds], axis=0)
+        cells.append(f"{error[:-1].mean():.1f} / {error[-1]:.1f}")
+    return cells
 
 
 def run(data_dir: Path | None) -> str:
-    folds = {key: folds_of(key) for key in EXAMPLES}
-    lines = [f"| Norm | C | C′/C | {' | '.join(folds)} |", "|---" * (3 + len(folds)) + "|"]
-    for norm, C, ratio in SETTINGS:
-        model = Model(norm=norm, C=C, C_prime=ratio * C, class_weight="none")
-        # The 1-norm is never the default for ten classes, and takes long there.
-        found = [None if (norm, key) == (1, "digits") else errors(folds[key], model) for key in folds]
-        cells = ["" if error is None else f"{error[:-1].mean():.1f} / {error[-1]:.1f}" for error in found]
-        lines.append(f"| {norm} | {C} | {ratio} | {' | '.join(cells)} |")
-        print(lines[-1], flush=True)
+    lines = [f"| Norm | C, C′ | {' | '.join(EXAMPLES)} |", "|---" * (2 + len(EXAMPLES)) + "|"]
+    for (norm, C, C_prime), *cells in zip(SETTINGS, *map(column_for, EXAMPLES), strict=True):
+        lines.append(f"| {norm} | {'default' if C is None else f'{C}, {C_prime}'} | {' | '.join(cells)} |")
     return "\n".join(lines)

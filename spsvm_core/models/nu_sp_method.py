@@ -63,9 +63,20 @@ def _path(model: Model, design: Design, budgets: np.ndarray) -> Iterator[Step]:
 
 def _settle(model: Model, n_rows: int, n_columns: int) -> Model:
     norm = model.norm or (1 if n_columns > n_rows else 2)
-    C = (20.0 if norm == 1 else 10.0) if model.C is None else model.C
-    C_prime = (1.0 if norm == 1 else C) if model.C_prime is None else model.C_prime
+    # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
+    # threshold here: it is 1/C under the 1-norm, and grows with C′/C under the 2-norm. See docs/solvers.md.
+    root = n_rows**0.5
+    C = (_two_figures(2 * root) if norm == 1 else 3.0) if model.C is None else model.C
+    C_prime = (
+        (1.0 if norm == 1 else _two_figures(C * min(1, 24 / root)))
+        if model.C_prime is None
+        else model.C_prime
+    )
     return replace(model, norm=norm, C=C, C_prime=C_prime)
+
+
+def _two_figures(value: float) -> float:
+    return float(f"{value:.2g}")
 
 
 NU_SP_SVM = Method("nu-sp-svm", "ν-SP-SVM", "budget", _grid, _path, _settle)

@@ -11,6 +11,8 @@ from scipy import sparse
 
 Matrix = np.ndarray | sparse.csr_matrix
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
 
 class HingeLoss:
     """Σ_l cost_l max_k shortfall_kl, where a row's shortfall against its own class is 0."""
@@ -112,7 +114,8 @@ def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> H
 
 
 def _row_hashes(X: Matrix) -> np.ndarray:
-    odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    odd = np.arange(1, X.shape[1] + 1, dtype=np.uint64) * _MIXER
+    odd = (odd ^ odd >> 29) * _MIXER | 1
     bits = ((X.data if sparse.issparse(X) else X) + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
     bits ^= bits >> 31
     if not sparse.issparse(X):

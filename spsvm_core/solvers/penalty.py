@@ -101,7 +101,7 @@ class Penalty:
         # A tied group keeps its size on ε, so that direction is lost to it; all of them follow ε together.
         is_tied = (member_beta > 0) & (member_beta < self.lam) & ~zero
         tied, group = groups.members[is_tied], groups.member_group[is_tied]
-        counts = np.bincount(group, minlength=groups.n_groups)[group]
+        counts = np.bincount(group)[group]
         follows = np.ones(len(coef), bool)
         follows[groups.members[zero & (member_beta > 0)]] = False
         follows[tied[counts == 1]] = False

@@ -47,69 +47,61 @@ def solve_near_margin(problem: Problem, start: Start, backend: str, tol: float) 
         doubtful.flat[crossed[order[: doubtful.sum()]]] = True
 
 
-def _solve(
-    problem: Problem, working: np.ndarray, fixed: np.ndarray, backend: str, route: str
-) -> tuple[Solution, np.ndarray, np.ndarray] | None:
-    """Impose the ``working`` (class, row) constraints; the other rows' multipliers are ``fixed``.
-
-    Returns the certified solution, and the QP's own weights and intercept.
-    """
+def primal_qp(problem: Problem, working: np.ndarray, fixed: np.ndarray) -> qpsolvers.Problem:
+    """Impose the ``working`` (class, row) constraints; the other rows' multipliers are ``fixed``."""
     # minimise  Ω + Σ cost ξ + λ (k ε + Σ γ) - pull(fixed)·(w, b)    over (w, b, ξ, u, γ, ε)
-    # where     ξ ≥ shortfall,   -u ≤ w ≤ u,   a Σ u ≤ ε + γ,   ξ, γ, ε ≥ 0
+    # where     ξ ≥ shortfall,   -u ≤ w ≤ u,   a Σ u ≤ ε + γ,   ξ, γ, ε ≥ 0,   Σ b = 0
     loss, penalty, groups = problem.loss, problem.penalty, problem.penalty.grouping
     rival, rows = np.nonzero(working)
     slack_rows, slack = np.unique(rows, return_inverse=True)
     signs = loss.move_signs(loss.y[rows], rival)
-    n_w, n_b, n_margins = len(groups.group_of), loss.n_scores, len(rows)
-    blocks = [
-        [
-            -sparse.csr_matrix(loss.move_matrix(rows, signs)),
-            -sparse.csr_matrix(signs),
-            -_picks(slack, len(slack_rows)),
-        ]
-    ]
-    limits = [np.full(n_margins, -loss.margin)]
+    n_w, n_b, n_u, n_groups = len(groups.group_of), loss.n_scores, len(groups.members), groups.n_groups
+    margins = (loss.move_matrix(rows, signs), signs, _picks(slack, len(slack_rows)))
+    blocks = [[*(-sparse.csr_matrix(block) for block in margins), None, None]]
+    limits = [np.full(len(rows), -loss.margin)]
     linear = [-loss.pull(fixed).ravel(), -loss.signed(fixed).sum(axis=1), loss.cost[slack_rows]]
     lower = [np.full(n_w + n_b, -np.inf), np.zeros(len(slack_rows))]
-    n_u, n_groups = len(groups.members), groups.n_groups
-    has_groups = n_groups > 0 and (penalty.norm == 1 or not penalty.is_plain)
-    if has_groups:
+    if n_u and (penalty.norm == 1 or not penalty.is_plain):
         members, minus_u = _picks(groups.members, n_w), -sparse.identity(n_u)
-        totals = sparse.diags(groups.scale) @ _picks(groups.member_group, n_groups).T
-        excess = -sparse.hstack(
-            [sparse.identity(n_groups), np.ones((n_groups, int(penalty.epsilon is None)))]
-        )
-        blocks[0] += [None, None]
         blocks += [[members, None, None, minus_u, None], [-members, None, None, minus_u, None]]
-        linear.append(np.full(n_u, float(penalty.norm == 1)))
         limits.append(np.zeros(2 * n_u))
+        linear.append(np.full(n_u, float(penalty.norm == 1)))
         lower.append(np.full(n_u, -np.inf))
-        if not penalty.is_plain:
-            blocks.append([None, None, None, totals, excess])
-            linear.append(penalty.lam * np.append(np.ones(n_groups), penalty.k)[: excess.shape[1]])
-            limits.append(np.full(n_groups, penalty.epsilon or 0.0))
-            lower.append(np.zeros(excess.shape[1]))
-    scale = max(1.0, loss.cost.mean())
-    q = np.concatenate(linear) / scale
-    P = sparse.diags((np.arange(len(q)) < n_w) * (2.0 * (penalty.norm == 2) / scale), format="csc")
-    A = b = None
-    if n_b > 1:
-        A, b = (
-            sparse.csc_matrix((np.ones(n_b), (np.zeros(n_b, int), n_w + np.arange(n_b))), (1, len(q))),
-            np.zeros(1),
-        )
-    G = sparse.bmat(blocks, format="csc")
-    qp = qpsolvers.Problem(
-        P, q, G, np.concatenate(limits), A, b, np.concatenate(lower), np.full(len(q), np.inf)
-    )
-    found = solve_qp(qp, backend)
+    if not penalty.is_plain:
+        sizes = sparse.diags(groups.scale) @ _picks(groups.member_group, n_groups).T
+        level = np.ones((n_groups, int(penalty.epsilon is None)))  # no variable when ε is given
+        excess = sparse.hstack([sparse.identity(n_groups), level])
+        blocks.append([None, None, None, sizes, -excess])
+        limits.append(np.full(n_groups, penalty.epsilon or 0.0))
+        linear.append(penalty.lam * np.append(np.ones(n_groups), penalty.k * level[0]))
+        lower.append(np.zeros(excess.shape[1]))
+    q = np.concatenate(linear) / _scale(problem)
+    position = np.arange(len(q))
+    P = sparse.diags((position < n_w) * (penalty.norm == 2) * 2 / _scale(problem), format="csc")
+    is_intercept = (position >= n_w) & (position < n_w + n_b)
+    A, b = (sparse.csc_matrix(is_intercept * 1.0), np.zeros(1)) if n_b > 1 else (None, None)
+    G, h = sparse.bmat(blocks, format="csc"), np.concatenate(limits)
+    return qpsolvers.Problem(P, q, G, h, A, b, np.concatenate(lower), np.full(len(q), np.inf))
+
+
+def _solve(
+    problem: Problem, working: np.ndarray, fixed: np.ndarray, backend: str, route: str
+) -> tuple[Solution, np.ndarray, np.ndarray] | None:
+    """The certified solution, and the QP's own weights and intercept."""
+    found = solve_qp(primal_qp(problem, working, fixed), backend)
     if found is None:
         return None
+    groups, n_b = problem.penalty.grouping, problem.loss.n_scores
+    n_w, multipliers = len(groups.group_of), _scale(problem) * np.asarray(found.z)
     alpha = fixed.copy()
-    alpha[rival, rows] = scale * found.z[:n_margins]
-    beta = np.zeros(n_groups) if penalty.is_plain else scale * found.z[-n_groups:]
+    alpha[working] = multipliers[: working.sum()]
+    beta = np.zeros(groups.n_groups) if problem.penalty.is_plain else multipliers[-groups.n_groups :]
     coef, intercept = found.x[:n_w].reshape(n_b, -1), found.x[n_w : n_w + n_b]
     return certify(problem, coef, intercept, alpha, beta, route), coef, intercept
+
+
+def _scale(problem: Problem) -> float:
+    return max(1.0, problem.loss.cost.mean())
 
 
 def _picks(columns: np.ndarray, width: int) -> sparse.csr_matrix:

@@ -85,11 +85,12 @@ class Solver:
         loss, origin = problem.loss, _origin(problem)
         if not loss.is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
             return origin
+        if steepness <= _STEEP:
+            return smoothed_start(loss, *(self._guess or origin[:2]), self._tol / 10)
         # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
-        relief = steepness if steepness > _STEEP else 1.0
-        relieved = HingeLoss(loss.X, loss.y, loss.cost / relief, loss.n_classes)
-        start = smoothed_start(relieved, *(self._guess or origin[:2]), self._tol / 10)
-        return start._replace(alpha=relief * start.alpha)
+        relieved = HingeLoss(loss.X, loss.y, loss.cost / steepness, loss.n_classes)
+        start = smoothed_start(relieved, origin.coef, origin.intercept, self._tol / 10)
+        return start._replace(alpha=steepness * start.alpha)
 
     def _likely_margins(self, problem: Problem) -> np.ndarray:
         """With many rows and classes, each row has only a rival or two, which a standard SVM points out."""

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
+from spsvm_core.solvers.line_search import flat_point
 from spsvm_core.solvers.loss import HingeLoss, gram
 from spsvm_core.solvers.problem import Start
 
@@ -35,14 +36,14 @@ def smoothed_start(loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol
 
 
 class _Rounded:
-    """A row splits its cost among the classes, as the simplex's nearest point to centre + shortfalls / width."""
+    """A row splits its cost among the classes: centre + shortfalls / width, projected on the simplex."""
 
     def __init__(self, loss: HingeLoss, rule: np.ndarray) -> None:
         self.loss, self.rule = loss, rule  # the last column of both is the intercept's
         self.ridge = np.append(np.full(loss.n_columns - 1, 2.0), 0.0)
         self.width, self.centre = _FIRST_WIDTH * loss.margin, np.zeros_like(loss.required)
         self.shortfalls = loss.shortfalls(rule, np.zeros(loss.n_scores))
-        self.fractions = _onto_simplex(self.shortfalls / self.width)
+        self.fractions = self.centre
         self.exact = False
 
     def alpha(self) -> np.ndarray:
@@ -97,35 +98,31 @@ class _Rounded:
                 blocks[one, :, one] += block
                 blocks[other, :, other] += block
             hessian = blocks.reshape(self.rule.size, -1)
-        # Nothing curves an intercept whose rows are all clear of the margin.
-        floor = np.append(self.ridge[:-1], 1e-6 * loss.cost.min() / self.width)
-        hessian.flat[:: len(hessian) + 1] += np.tile(floor, loss.n_scores) + 1e-13 * hessian.diagonal()
+        diagonal = np.einsum("ii->i", hessian).reshape(loss.n_scores, size)
+        diagonal += self.ridge + 1e-13 * diagonal
+        # Nothing else curves an intercept whose rows are all clear of the margin.
+        diagonal[:, -1] += 1e-6 * loss.cost.min() / self.width
         return hessian.T
 
     def _line_search(
         self, point: np.ndarray, change: np.ndarray, step: np.ndarray, promise: float
     ) -> tuple[float, np.ndarray]:
         """A length up to 1 where the slope has nearly vanished, and the fractions there."""
-        fractions = _onto_simplex(point + change / self.width)
-        # A row that gives all to the same class at both ends does so in between.
-        moving = np.flatnonzero((fractions != self.fractions).any(axis=0))
-        point, change, start = point[:, moving], change[:, moving], self.fractions[:, moving]
-        priced, curve = change * self.loss.cost[moving], np.vdot(self.ridge * step, step)
-        low, high, low_slope = 0.0, 1.0, -promise
-        high_slope = curve + np.vdot(fractions[:, moving] - start, priced) - promise
-        if high_slope <= 0.1 * promise or promise <= 0:
+        curve, travel, start = np.vdot(self.ridge * step, step), change / self.width, self.fractions
+        fractions, priced = _onto_simplex(point + travel), change * self.loss.cost
+        if curve + np.vdot(fractions - start, priced) <= 1.1 * promise:
             return 1.0, fractions
-        for _ in range(30):
-            length = low + (high - low) * min(max(low_slope / (low_slope - high_slope), 0.1), 0.9)
-            moved = _onto_simplex(point + length / self.width * change)
-            slope = length * curve + np.vdot(moved - start, priced) - promise
-            if abs(slope) <= 0.1 * promise:
-                break
-            if slope < 0:
-                low, low_slope, high_slope = length, slope, high_slope / 2
-            else:
-                high, high_slope, low_slope = length, slope, low_slope / 2
-        fractions[:, moving] = moved
+        # A row that gives all to the same class at both ends does so in between.
+        moving = (fractions != start).any(axis=0)
+        point, travel, start, priced = (
+            part.compress(moving, axis=1) for part in (point, travel, start, priced)
+        )
+
+        def fall(length: float) -> tuple[float, np.ndarray]:
+            moved = _onto_simplex(point + length * travel)
+            return length * curve + np.vdot(moved - start, priced), moved
+
+        length, fractions[:, moving] = flat_point(fall, promise)
         return length, fractions
 
 
