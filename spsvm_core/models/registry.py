@@ -3,9 +3,10 @@
 from spsvm_core.errors import InputError
 from spsvm_core.models.method import Method
 from spsvm_core.models.nu_sp_method import NU_SP_SVM
+from spsvm_core.models.radius.methods import RADIUS_METHODS
 from spsvm_core.models.rivals import RIVALS
 
-METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RIVALS)}
+METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RADIUS_METHODS, *RIVALS)}
 
 
 def method_named(name: str) -> Method:

@@ -1,0 +1,1 @@
+"""The radius-margin SVMs and the relative margin machine: estimators, paths, tuning and methods."""
