@@ -16,9 +16,11 @@ from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.cli.serve import START_FILE_VARIABLE
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
+from spsvm_core.export.project import PAGE_SETTINGS, Project, is_project_file, load_project
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset, read_table
 
 LANDING_EXAMPLE = "wdbc"
+WAITING_PROJECT = "waiting_project"  # in the state: one that came without its table
 SETUPS_KEPT = 6
 # Of the workspaces whose tabs are closed.
 SHELF_SECONDS = 8 * 3600
@@ -38,6 +40,8 @@ class Workspace:
     @classmethod
     def at_start(cls) -> "Workspace":
         opened = _start_file()
+        if isinstance(opened, Project) and opened.table is not None:
+            return cls(opened.table, opened.analysis, opened.example, dict(opened.pages))
         if isinstance(opened, Table):
             return cls(opened)
         return cls(EXAMPLES[LANDING_EXAMPLE].load(), example=LANDING_EXAMPLE, state={"start_error": opened})
@@ -48,6 +52,13 @@ class Workspace:
 
     def open_example(self, key: str) -> None:
         self.open(EXAMPLES[key].load(), example=key)
+
+    def open_project(self, project: Project, table: Table | None = None) -> None:
+        """On its own table, or on another."""
+        self.open(table or project.table or self.table, project.analysis, None if table else project.example)
+        for name in (*PAGE_SETTINGS, WAITING_PROJECT):
+            self.state.pop(name, None)
+        self.state |= project.pages
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
@@ -92,10 +103,12 @@ def _example_dataset(key: str, roles: Roles) -> Dataset:
 
 
 @cache
-def _start_file() -> Table | str | None:
-    """The table named on the command line, or why it cannot be read."""
+def _start_file() -> Table | Project | str | None:
+    """The table or project named on the command line, or why it cannot be read."""
     path = os.environ.get(START_FILE_VARIABLE)
     try:
+        if path is not None and is_project_file(path):
+            return load_project(path).complete("Open the project on the Export page, which asks for it.")
         return None if path is None else read_table(path)
     except InputError as error:
         return str(error)

@@ -5,17 +5,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.cli.projects import read_start
 from spsvm_core.cli.reading import (
     add_reading_arguments,
     add_role_arguments,
     roles_from_arguments,
-    table_from_arguments,
 )
-from spsvm_core.errors import InputError
 from spsvm_core.groups import import_groups
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.tables.wording import unknown
@@ -26,10 +24,12 @@ class Request:
     table: Table
     analysis: Analysis
     notes: tuple[str, ...]  # from reading the groups
+    pages: dict[str, Any]  # the settings of pages, from a project
 
 
 def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the table")
+    parser.add_argument("file", metavar="FILE", help="a table, or a project file")
+    parser.add_argument("--data", metavar="FILE", help="the table of a project that was saved without it")
     add_role_arguments(parser)
     add_reading_arguments(parser)
     group = parser.add_argument_group("analysis")
@@ -48,7 +48,9 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--norm", type=int, choices=(1, 2), help="default: 1 when columns outnumber rows")
     group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
-    group.add_argument("--settings", metavar="FILE", help="an analysis as JSON; flags override it")
+    group.add_argument(
+        "--settings", metavar="FILE", help="an analysis as JSON, or a project; flags override it"
+    )
     group = parser.add_argument_group("computing")
     group.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes; -1 for one a core")
     group.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
@@ -62,8 +64,7 @@ def _job_count(text: str) -> int:
 
 def read_request(args: argparse.Namespace, **settings: Any) -> Request:
     """`settings` are the command's own, and are passed over where None."""
-    analysis = Analysis() if args.settings is None else Analysis.from_json(_read_bytes(args.settings))
-    table = table_from_arguments(args.file, args)
+    table, analysis, pages = read_start(args)
     roles = roles_from_arguments(args, analysis.roles)
     groups = analysis.groups
     notes: tuple[str, ...] = ()
@@ -87,14 +88,7 @@ def read_request(args: argparse.Namespace, **settings: Any) -> Request:
         groups=replace(groups, always_keep=(*groups.always_keep, *args.always_keep)),
         **given,
     )
-    return Request(table, analysis, notes)
-
-
-def _read_bytes(path: str) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path!r}: {error.strerror}. Check the path.") from None
+    return Request(table, analysis, notes, pages)
 
 
 @contextmanager

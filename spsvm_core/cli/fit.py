@@ -7,6 +7,7 @@ from spsvm_core.analysis import verdict
 from spsvm_core.analysis.plan import quiet_solvers
 from spsvm_core.analysis.run import Result, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
+from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
 from spsvm_core.evaluation.curve import baseline_error
 from spsvm_core.evaluation.search import GRIDS
 from spsvm_core.models.registry import METHODS
@@ -33,9 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     checks.add_argument("--resamples", type=int, metavar="N", help="count the selections over N resamples")
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one JSON object")
+    add_saving_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
+    check_saving_arguments(args)
     checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples")}
     search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
     request = read_request(args, method=args.method, keep=args.keep, nu=args.nu, **search, **checks)
@@ -43,6 +46,7 @@ def execute(args: argparse.Namespace) -> None:
         result = run(
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
         )
+    save_files(result, args, request.notes, request.pages)
     summary = result.to_dict()
     summary["notes"] = [*summary["notes"], *request.notes]
     if args.json:

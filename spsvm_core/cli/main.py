@@ -12,6 +12,7 @@ from spsvm_core.errors import InputError
 # Each is a module here with `add_arguments(parser)` and `execute(args)`, imported only when it is named.
 COMMANDS = {
     "fit": "select features and print the result",
+    "predict": "apply a model file to new rows",
     "compare": "compare ν-SP-SVM with other methods on the same folds",
 }
 BAD_INPUT = 2

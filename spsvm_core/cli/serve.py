@@ -18,7 +18,9 @@ PORTS_TO_TRY = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a table to open in place of the example")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a table or project to open in place of the example"
+    )
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
     )

@@ -1,0 +1,72 @@
+"""`spsvm predict`: apply a model file to new rows."""
+
+import argparse
+import os
+import sys
+
+from spsvm_core.analysis.verdict import FIGURE_NAMES, estimate_text
+from spsvm_core.cli.analysing import printable
+from spsvm_core.cli.reading import add_reading_arguments, samples_from_arguments
+from spsvm_core.cli.saving import require_outputs
+from spsvm_core.export.files import write_whole
+from spsvm_core.export.model import load_model
+from spsvm_core.export.predictions import Predictions, predictions_of
+from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.tables.wording import counted, quoted
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model file")
+    parser.add_argument("file", metavar="FILE", help="a table with the model's columns")
+    parser.add_argument("-o", "--output", metavar="OUT.csv", help="default: standard output")
+    parser.add_argument(
+        "--explain", metavar="ID", help="also show what each feature contributed for this ID or row number"
+    )
+    add_reading_arguments(parser, training=False)
+
+
+def execute(args: argparse.Namespace) -> None:
+    require_outputs([args.output] if args.output else [], [args.model, args.file])
+    model = load_model(args.model)
+    record = model.record
+    reading = argparse.Namespace(**record.reading.under(vars(args)))
+    predictions = predictions_of(model, samples_from_arguments(args.file, reading, record.types, record.lows))
+    lines = [*_summary(predictions), *(f"Note: {note}" for note in predictions.notes)]
+    if args.explain is not None:
+        lines += _explanation(predictions, args.explain)
+    data = csv_bytes(predictions.frame)
+    if args.output:
+        write_whole({args.output: data})
+    else:
+        _print_table(data.decode("utf-8-sig"))
+    # Standard output is for the table, unless that went to a file.
+    print("\n".join(map(printable, lines)), file=sys.stdout if args.output else sys.stderr)
+
+
+def _print_table(text: str) -> None:
+    lines = text.split("\r\n")
+    try:
+        sys.stdout.write("\n".join(map(printable, lines) if sys.stdout.isatty() else lines))
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `| head`; Python would complain again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _summary(predictions: Predictions) -> list[str]:
+    lines = [predictions.summary]
+    if (labelled := predictions.labelled) and (confusion := predictions.confusion) is not None:
+        lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
+        figures = labelled.figures().items()
+        lines += [f"  {FIGURE_NAMES[name]}: {estimate_text(estimate, name)}" for name, estimate in figures]
+        lines += confusion.rename_axis(columns="true ↓ predicted →").to_string().splitlines()
+    return lines
+
+
+def _explanation(predictions: Predictions, name: str) -> list[str]:
+    row = predictions.row_named(name)
+    classes, (first, second) = predictions.model.record.classes, predictions.rivals(row)
+    heading = f"Sample {quoted(name)}: + counts for {quoted(classes[first])}, − for {quoted(classes[second])}"
+    return [
+        heading,
+        *(f"  {part:+10.4f}  {feature}" for feature, part in predictions.contributions(row).items()),
+    ]

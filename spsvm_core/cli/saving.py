@@ -1,0 +1,78 @@
+"""The flags with which `spsvm fit` writes its result to files."""
+
+import argparse
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from spsvm_core.analysis.plan import quiet_solvers
+from spsvm_core.analysis.run import Result
+from spsvm_core.cli.analysing import terminal_progress
+from spsvm_core.errors import InputError
+from spsvm_core.export.files import make_folder, require_writable, write_whole
+from spsvm_core.export.model import model_bytes
+from spsvm_core.export.project import project_bytes
+from spsvm_core.export.report import report_bytes
+from spsvm_core.export.script import script_bytes
+from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.export.tables import TABLES, table_paths
+from spsvm_core.export.whole_path import with_whole_path
+from spsvm_core.tables.wording import quoted
+
+
+def add_saving_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("files to write").add_argument
+    add("--model", metavar="OUT.json", help="the model, for 'spsvm predict'")
+    add("--report", metavar="OUT.html", help="a report that opens with no network")
+    add("--tables", metavar="FOLDER", help="the selection, the path, predictions and reduced data, as CSV")
+    add("--script", metavar="OUT.py", help="a Python script that reproduces the result")
+    add("--project", metavar="OUT.spsvm", help="the analysis and the table, to open again")
+    add("--without-data", action="store_true", help="put only the table's checksum in the project")
+
+
+def require_outputs(outputs: Sequence[str | Path], inputs: Sequence[str | None]) -> None:
+    """Refuse, before any work, a path that cannot be written or that would cost the user a file."""
+    seen = set()
+    for output in outputs:
+        require_writable(output)
+        path = Path(output).expanduser().resolve()
+        if path in seen:
+            raise InputError(f"Two outputs are both called {quoted(output, 200)}. Give each its own name.")
+        seen.add(path)
+        for given in filter(None, inputs):
+            with suppress(OSError):
+                if path.is_file() and path.samefile(Path(given).expanduser()):
+                    raise InputError(
+                        f"Writing {quoted(output, 200)} would replace an input. Choose another name."
+                    )
+
+
+def check_saving_arguments(args: argparse.Namespace) -> None:
+    if args.without_data and not args.project:
+        raise InputError("--without-data goes with --project. Add that, or leave it out.")
+    outputs = [path for path in (args.model, args.report, args.script, args.project) if path is not None]
+    if args.tables is not None:
+        require_writable(args.tables, folder=True)
+        outputs += table_paths(args.tables).values() if Path(args.tables).expanduser().exists() else []
+    require_outputs(outputs, [args.file, args.data, args.labels, args.test, args.groups, args.settings])
+
+
+def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...], pages: dict) -> None:
+    """`notes` are the command's own, for the report; `pages` are the settings of a project that was opened."""
+    if args.report or args.tables:
+        with terminal_progress("Solving the whole path") as progress, quiet_solvers():
+            result = with_whole_path(result, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)
+    contents: dict[str | Path, bytes] = {}
+    if args.model:
+        contents[args.model] = model_bytes(result)
+    if args.report:
+        contents[args.report] = report_bytes(result, notes)
+    if args.script:
+        contents[args.script] = script_bytes(result)
+    if args.project:
+        data = not args.without_data
+        contents[args.project] = project_bytes(result.table, result.analysis, data=data, pages=pages)
+    if args.tables:
+        tables = {name: csv_bytes(table.make(result)) for name, table in TABLES.items()}
+        contents |= {path: tables[name] for name, path in table_paths(make_folder(args.tables)).items()}
+    write_whole(contents)

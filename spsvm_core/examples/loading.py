@@ -1,0 +1,12 @@
+"""The examples, for the library."""
+
+from spsvm_core.examples.catalogue import EXAMPLES
+from spsvm_core.tables import Table
+from spsvm_core.tables.wording import unknown
+
+
+def load_example(name: str) -> Table:
+    """A bundled table: wdbc, ionosphere, spambase, abalone, adult, digits, orange, waveform or expression."""
+    if name not in EXAMPLES:
+        raise unknown("example", name, list(EXAMPLES))
+    return EXAMPLES[name].load()

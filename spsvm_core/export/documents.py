@@ -1,0 +1,116 @@
+"""Our versioned JSON: writing it readably, and saying whether a file is damaged, of another kind or too new."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from spsvm_core import __version__
+from spsvm_core.analysis.analysis import FORMAT as SETTINGS
+from spsvm_core.errors import InputError
+from spsvm_core.groups.writing import FORMAT as GROUPS
+
+MODEL = "spsvm-model"
+PROJECT = "spsvm-project"
+REPORT = "spsvm-report"
+PROJECT_MEMBER = f"{PROJECT}.json"
+
+_NOUNS = {
+    MODEL: "model file",
+    PROJECT: "project file",
+    REPORT: "report",
+    SETTINGS: "settings file",
+    GROUPS: "group file",
+}
+_USES = {
+    MODEL: "Use it to predict, on the Export page or with 'spsvm predict'.",
+    PROJECT: "Open it on the Export page, or give it to 'spsvm fit'.",
+    REPORT: "Open it in a browser.",
+    SETTINGS: "Give it to 'spsvm fit --settings'.",
+    GROUPS: "Import it on the Groups page.",
+}
+_HEAD = 4096
+_NAME_IN_A_ZIP = 30  # where the first member's name starts
+
+
+class Record(BaseModel):
+    """A part of a stored file. Nothing is converted or passed over on the way in."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+
+
+R = TypeVar("R", bound=Record)
+
+
+def kind_of(data: bytes) -> str | None:
+    """Which of our formats a file claims to be. It works on a file that is cut short."""
+    if data.startswith(b"PK\x03\x04") and data.startswith(PROJECT_MEMBER.encode(), _NAME_IN_A_ZIP):
+        return PROJECT
+    if f'<meta name="format" content="{REPORT}">'.encode() in data[:_HEAD]:
+        return REPORT
+    is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data)
+    found = is_json and re.search(rb'\{\s*"format"\s*:\s*"([\w-]+)"', data[:_HEAD])
+    return found[1].decode() if found and found[1].decode() in _NOUNS else None
+
+
+def wrong_kind(data: bytes, wanted: str) -> InputError:
+    noun = _NOUNS[wanted]
+    if (kind := kind_of(data)) is not None and kind != wanted:
+        return InputError(f"This is a {_NOUNS[kind]}, not a {noun}. {_USES[kind]}")
+    if not data.strip():
+        return damaged(wanted, "it is empty")
+    if re.match(rb"\x80[\x02-\x05]", data):
+        return InputError(
+            f"This is a Python pickle, which is never opened as it can run code. Give a {noun}."
+        )
+    return InputError(
+        f"This is not a {noun} of SP-SVM Explorer. Save one on the Export page or with 'spsvm fit'."
+    )
+
+
+def damaged(kind: str, cause: object) -> InputError:
+    return InputError(f"The {_NOUNS[kind]} is damaged: {cause}. Use another copy, or save it again.")
+
+
+def read_document(data: bytes, kind: str, version: int, record: type[R]) -> R:
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError):
+        if kind_of(data) == kind and not data.startswith(b"PK"):
+            raise damaged(kind, "it is cut short, or is no longer valid JSON") from None
+        raise wrong_kind(data, kind) from None
+    if not isinstance(content, dict) or content.pop("format", None) != kind:
+        raise wrong_kind(data, kind)
+    found = content.pop("version", None)
+    if type(found) is not int or found < 1:
+        raise damaged(kind, "it does not say which version it is")
+    if found > version:
+        raise InputError(
+            f"The {_NOUNS[kind]} comes from a newer SP-SVM Explorer: it has version {found}, and this release "
+            f"reads up to version {version}. Upgrade to open it."
+        )
+    content.pop("written_by", None)
+    try:
+        return record.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ")
+        raise damaged(kind, f"at {where!r}, {cause[:1].lower()}{cause[1:]}" if where else cause) from None
+
+
+def document_bytes(kind: str, version: int, record: Record) -> bytes:
+    header = {"format": kind, "version": version, "written_by": __version__}
+    return (_readable(header | record.model_dump(mode="json")) + "\n").encode()
+
+
+def _readable(value: Any, indent: str = "") -> str:
+    """Indented JSON in which a list of numbers or names takes one line."""
+    deeper = indent + "  "
+    if isinstance(value, dict) and value:
+        lines = [f"{deeper}{_readable(name)}: {_readable(entry, deeper)}" for name, entry in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and any(isinstance(entry, dict | list) for entry in value):
+        return "[\n" + ",\n".join(deeper + _readable(entry, deeper) for entry in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,147 @@
+"""The model file, and the estimator that it becomes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from spsvm_core.analysis.run import Result
+from spsvm_core.errors import InputError
+from spsvm_core.export.documents import MODEL, damaged, document_bytes, read_document
+from spsvm_core.export.files import write_whole
+from spsvm_core.export.model_record import VERSION, ModelRecord, record_of
+from spsvm_core.export.predictions import Predictions, predictions_of
+from spsvm_core.models.method import Rule, predicted_classes
+from spsvm_core.models.radius.kernels import ProximityMap
+from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.tables import Samples, Table, read_samples, sources
+from spsvm_core.tables.wording import counted, listed
+
+
+class SavedModel(ClassifierMixin, BaseEstimator):
+    """A fitted classifier over the raw columns of a table, which are matched by name.
+
+    Like scikit-learn's ``FrozenEstimator``, it is never refitted: `fit` and ``clone`` leave it as it is.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        Sorted, as scikit-learn expects. Numbers if the labels were numbers, and otherwise text.
+    feature_names_in_ : ndarray of str
+        The only columns that it needs.
+    """
+
+    def __init__(self, record: ModelRecord) -> None:
+        self.record = record
+        self.preprocessor = Preprocessor.from_dict(record.preprocessing)
+        self.rule = Rule(
+            np.arange(len(record.terms)),
+            np.array(record.weights, dtype=float),
+            np.array(record.intercepts, dtype=float),
+            None if record.kernel is None else ProximityMap.from_dict(record.kernel),
+        )
+        self.feature_names_in_ = np.array([column.name for column in record.columns], dtype=object)
+        self.n_features_in_ = len(record.columns)
+        self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
+
+    def __repr__(self, N_CHAR_MAX: int = 0) -> str:
+        return f"SavedModel({self.record.method}, on {counted(self.n_features_in_, 'column')})"
+
+    def __sklearn_clone__(self) -> "SavedModel":
+        return self
+
+    def fit(self, X: Any, y: Any = None) -> "SavedModel":
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """`X` is a data frame, a file, or an array with the columns of `feature_names_in_`."""
+        return self.classes_[self._places[self.decide(self.scores(self._needed(X)))]]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Of two classes, positive for ``classes_[1]``; else one column for each of `classes_`."""
+        scores = self.scores(self._needed(X))
+        if len(self.classes_) > 2:
+            return scores[:, np.argsort(self._places)]
+        return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
+
+    def predict_table(self, source: Any, **options: Any) -> Predictions:
+        """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
+        return predictions_of(self, self.read(source, options))
+
+    def read(self, source: Any, options: Mapping[str, Any]) -> Samples:
+        return read_samples(source, self.record.types, self.record.lows, **self.record.reading.under(options))
+
+    def encode(self, columns: pd.DataFrame) -> Any:
+        return self.preprocessor.transform(columns) if self.n_features_in_ else np.empty((len(columns), 0))
+
+    def scores(self, columns: pd.DataFrame) -> np.ndarray:
+        """In the order of the file's classes, and before the threshold."""
+        return self.rule.scores(self.encode(columns))
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """Positions among the file's classes."""
+        return predicted_classes(scores - self.record.threshold)
+
+    def _needed(self, X: Any) -> pd.DataFrame:
+        names = self.feature_names_in_.tolist()
+        if sparse.issparse(X):
+            X = Table.from_sparse(X, np.zeros(X.shape[0]))
+        elif isinstance(X, np.ndarray | list):
+            if np.ndim(X) != 2 or np.shape(X)[1] != len(names):
+                raise InputError(
+                    f"An array needs exactly the model's {counted(len(names), 'column')}, in order: "
+                    f"{listed(names)}. Give a data frame to have them matched by name."
+                )
+            X = pd.DataFrame(X, columns=names).infer_objects()
+        return self.read(X, {}).X
+
+
+def _class_values(record: ModelRecord) -> np.ndarray:
+    try:
+        numbers = np.array(record.classes, dtype=float)
+    except ValueError:
+        numbers = np.array([np.nan])
+    # scikit-learn takes fractional labels for a regression's.
+    whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and len(set(numbers)) == len(numbers)
+    return numbers.astype(int) if record.label.numeric and whole else np.array(record.classes, dtype=object)
+
+
+def model_bytes(result: Result) -> bytes:
+    return document_bytes(MODEL, VERSION, record_of(result))
+
+
+def save_model(result: Result, path: str | Path) -> None:
+    """Write the model in what `run` returned as a JSON file."""
+    write_whole({path: model_bytes(result)})
+
+
+def load_model(source: sources.Source) -> SavedModel:
+    """Read a model file from a path, bytes or a binary file. Nothing in it is ever run."""
+    record = read_document(sources.fetch(source)[1], MODEL, VERSION, ModelRecord)
+    try:
+        model = SavedModel(record)
+        _try_out(model)
+    except InputError as error:
+        raise damaged(MODEL, str(error).split(". ")[0].rstrip(".")) from None
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise damaged(MODEL, "its columns, preprocessing and weights do not fit together") from None
+    return model
+
+
+def _try_out(model: SavedModel) -> None:
+    """Predict one empty row, so that a fault shows on loading and is not blamed on a later table."""
+    record, preprocessor = model.record, model.preprocessor
+    encoded = model.encode(pd.DataFrame(np.nan, index=[0], columns=model.feature_names_in_))
+    features = encoded if model.rule.feature_map is None else model.rule.feature_map.transform(encoded)
+    categorical = {code["source"] for code in record.preprocessing["categorical"]}
+    if (
+        sorted(preprocessor.inputs_) != sorted(model.feature_names_in_)
+        or categorical != {column.name for column in record.columns if column.type != "number"}
+        or features.shape[1] != len(record.terms)
+        or (record.kernel is None and preprocessor.get_feature_names_out().tolist() != record.terms)
+    ):
+        raise ValueError

@@ -1,0 +1,197 @@
+"""What a model file holds, and how that is taken from a result."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.export.documents import Record
+from spsvm_core.models.method import Rule
+from spsvm_core.models.radius.kernels import ProximityMap
+from spsvm_core.tables import feature_types, low_values
+from spsvm_core.tables.roles import complete_roles
+
+VERSION = 1
+Pair = Field(min_length=2, max_length=2)
+
+
+class Column(Record):
+    name: str
+    type: Literal["number", "category", "code"]
+    range: Annotated[list[float], Pair] | None = None  # of a number, in the training rows
+    below_limit: float | None = None  # what stands for "<LOD"
+    levels: list[str] | None = None  # of a category, in the training rows
+
+
+class Label(Record):
+    """How a column of labels becomes classes."""
+
+    name: str
+    numeric: bool = False  # whether the classes are its own numbers
+    cut_at: float | None = None
+    merged: list[Annotated[list[str], Pair]] = []
+    merge_spellings: bool = True
+
+
+class Reading(Record):
+    """How values were spelt in training, which a new file is taken to share."""
+
+    missing: list[str] = []
+    not_missing: list[str] = []
+    below_limit: Literal["half", "limit", "missing"] = "half"
+
+    def under(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The reader's options: those that are given, and otherwise these."""
+        return {**options, **{name: value for name, value in self if options.get(name) is None}}
+
+
+class ModelRecord(Record):
+    method: str
+    label: Label
+    id: str | None
+    classes: list[str]  # of two, the last is the positive one
+    groups: dict[str, list[str]]
+    always_keep: list[str]
+    terms: list[str]
+    weights: list[list[float]]
+    intercepts: list[float]
+    threshold: float
+    columns: list[Column]
+    reading: Reading
+    preprocessing: dict[str, Any]
+    kernel: dict[str, Any] | None
+    # For the reader. Prediction does not depend on them.
+    training: dict[str, Any]
+    settings: dict[str, Any]
+
+    @property
+    def types(self) -> dict[str, str]:
+        return {column.name: column.type for column in self.columns}
+
+    @property
+    def lows(self) -> dict[str, float]:
+        return {column.name: column.below_limit for column in self.columns if column.below_limit is not None}
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        n_classes = len(self.classes)
+        if n_classes < 2 or len(set(self.classes)) < n_classes:
+            raise ValueError("it needs two or more different classes")
+        if not len(self.weights) == len(self.intercepts) == (1 if n_classes == 2 else n_classes):
+            raise ValueError("the weights and intercepts do not match the classes")
+        if any(len(row) != len(self.terms) for row in self.weights):
+            raise ValueError("there is not one weight for each term")
+        if self.threshold and n_classes > 2:
+            raise ValueError("a threshold needs two classes")
+        return self
+
+
+def inputs_of(setup: Setup, encoded: Any) -> list[str]:
+    """The table columns behind some encoded columns, once each."""
+    sources = dict.fromkeys(setup.preprocessor.sources_[list(encoded)])
+    return list(dict.fromkeys(name for source in sources for name in setup.preprocessor.inputs_of(source)))
+
+
+def rule_of(result: Result) -> Rule:
+    return result.exploration.points[result.index].step.rule
+
+
+def _encoded_columns(result: Result) -> np.ndarray:
+    """Those that prediction needs: for a kernel, all."""
+    rule = rule_of(result)
+    return rule.columns if rule.feature_map is None else np.arange(len(result.exploration.setup.column_names))
+
+
+def needed_columns(result: Result) -> list[str]:
+    return inputs_of(result.exploration.setup, _encoded_columns(result))
+
+
+def threshold_of(result: Result) -> float:
+    return result.analysis.choice.score_threshold if len(result.dataset.classes) == 2 else 0.0
+
+
+def record_of(result: Result) -> ModelRecord:
+    setup, rule, table = result.exploration.setup, rule_of(result), result.table
+    roles = complete_roles(table, result.analysis.roles)
+    preprocessor = setup.preprocessor.restricted(_encoded_columns(result))
+    terms, weights, kernel = preprocessor.get_feature_names_out().tolist(), rule.coef, None
+    if isinstance(rule.feature_map, ProximityMap):
+        rows = rule.feature_map.rows[rule.columns]  # only those that carry weight
+        if not len(rows):
+            rows, weights = np.zeros((1, len(terms))), np.zeros((len(weights), 1))
+        terms = [f"kernel row {number + 1}" for number in range(len(rows))]
+        kernel = replace(rule.feature_map, rows=rows).to_dict()
+    label, gap = result.dataset.label, result.duality_gap
+    return ModelRecord(
+        method=setup.model.method,
+        label=Label(
+            name=label,
+            numeric=table.kinds[label] == "number" and roles.threshold is None,
+            cut_at=roles.threshold,
+            merged=[list(pair) for pair in roles.merged],
+            merge_spellings=roles.merge_spellings,
+        ),
+        id=roles.id,
+        classes=list(setup.classes),
+        groups={name: inputs_of(setup, setup.layout.groups[name]) for name in result.selected},
+        always_keep=inputs_of(setup, setup.layout.always_keep),
+        terms=terms,
+        weights=weights.tolist(),
+        intercepts=rule.intercept.astype(float).tolist(),
+        threshold=threshold_of(result),
+        columns=_columns(result, list(preprocessor.inputs_)),
+        reading=Reading(
+            missing=list(table.options.missing),
+            not_missing=list(table.options.not_missing),
+            below_limit=table.options.below_limit,
+        ),
+        preprocessing=preprocessor.to_dict(),
+        kernel=kernel,
+        training={
+            "table": table.name,
+            "checksum": table.fingerprint,
+            "rows": len(setup.train),
+            setup.method.knob: float(setup.grid[result.index]),
+            "cv_error": result.cv_error,
+            "duality_gap": gap if gap is not None and np.isfinite(gap) else None,
+        },
+        settings=json.loads(result.analysis.replace(model=setup.model).to_json()),
+    )
+
+
+def _columns(result: Result, names: list[str]) -> list[Column]:
+    dataset, train = result.dataset, result.exploration.setup.train
+    types = feature_types(result.table, result.analysis.roles, names)
+    lows = low_values(result.table, names)
+    numeric = [name for name in names if types[name] == "number"]
+    if isinstance(dataset.X, pd.DataFrame):
+        values = dataset.X[numeric].to_numpy(dtype=float)[train]
+        least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+    elif numeric:
+        values = dataset.X[train][:, pd.Index(dataset.columns).get_indexer(numeric)]
+        least, most = values.nanmin(axis=0).toarray().ravel(), values.nanmax(axis=0).toarray().ravel()
+    else:
+        least = most = np.empty(0)
+    ranges = {
+        name: [float(low), float(high)]
+        for name, low, high in zip(numeric, least, most, strict=True)
+        if np.isfinite(low)
+    }
+    return [
+        Column(name=name, type="number", range=ranges.get(name), below_limit=lows.get(name))
+        if types[name] == "number"
+        else Column.model_validate(
+            {
+                "name": name,
+                "type": types[name],
+                "levels": sorted(dataset.X[name].iloc[train].dropna().unique()),
+            }
+        )
+        for name in names
+    ]

@@ -1,0 +1,213 @@
+"""A result as tables, for a spreadsheet or a paper's supplement."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.analysis.run import Result
+from spsvm_core.evaluation.curve import confusion_matrix, error_of
+from spsvm_core.export.files import make_folder, write_whole
+from spsvm_core.export.model_record import inputs_of, rule_of, threshold_of
+from spsvm_core.export.predictions import score_columns, with_ids
+from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.export.whole_path import with_whole_path
+from spsvm_core.models.method import predicted_classes
+from spsvm_core.tables import feature_types
+from spsvm_core.tables.dataset import feature_frame
+from spsvm_core.tables.roles import complete_roles
+
+INTERCEPT = "(intercept)"
+ALWAYS_KEPT = "(always kept)"
+_LONGEST_CELL = 32_000  # Excel spills longer text into other rows
+
+
+def _by_class(title: str, values: np.ndarray, classes: tuple[str, ...]) -> dict[str, np.ndarray]:
+    titles = [title] if len(values) == 1 else [f"{title}: {name}" for name in classes]
+    return dict(zip(titles, values, strict=True))
+
+
+def selected_columns(result: Result) -> list[int]:
+    """The encoded columns of the selected groups, and those that are always kept."""
+    layout = result.exploration.setup.layout
+    if rule_of(result).feature_map is not None:
+        return list(range(len(result.exploration.setup.column_names)))
+    return sorted({*(i for name in result.selected for i in layout.groups[name]), *layout.always_keep})
+
+
+def selected_table(result: Result) -> pd.DataFrame:
+    """One row for each encoded column, the heaviest first, and one for the intercept."""
+    setup, rule, columns = result.exploration.setup, rule_of(result), selected_columns(result)
+    preprocessor = setup.preprocessor
+    holders: dict[int, list[int]] = {column: [] for column in columns}
+    for group in result.exploration.points[result.index].step.selected if rule.feature_map is None else ():
+        for member in setup.layout.groups[setup.group_names[group]]:
+            holders[member].append(group)
+    content: dict[str, Any] = {"feature": preprocessor.sources_[columns], "term": setup.column_names[columns]}
+    if rule.feature_map is not None:  # its weights are on training rows
+        return pd.DataFrame(content)
+
+    content["group"] = [
+        "; ".join(setup.group_names[group] for group in groups) or ALWAYS_KEPT for groups in holders.values()
+    ]
+    weights = np.zeros((len(rule.coef), len(setup.column_names)))
+    weights[:, rule.columns] = rule.coef
+    weights = weights[:, columns]
+    original = weights / preprocessor.scale_[columns]
+    content |= _by_class("weight", weights, setup.classes)
+    content |= _by_class("original weight", original, setup.classes)
+    content["per"] = _units(result, columns)
+    stability = {"share of folds": result.exploration.fold_frequencies(result.index)}
+    if result.stability is not None:
+        stability["share of resamples"] = result.stability.frequencies(result.index)
+    for title, shares in stability.items():
+        content[title] = [max(shares[groups], default=1.0) for groups in holders.values()]
+    table = pd.DataFrame(content).iloc[np.argsort(-np.abs(weights).sum(axis=0), kind="stable")]
+    shifted = rule.intercept - original @ preprocessor.offset_[columns]
+    last = {"feature": [INTERCEPT], "term": [INTERCEPT]}
+    last |= _by_class("weight", rule.intercept[:, None], setup.classes)  # type: ignore[arg-type]
+    last |= _by_class("original weight", shifted[:, None], setup.classes)  # type: ignore[arg-type]
+    return pd.concat([table, pd.DataFrame(last)], ignore_index=True)
+
+
+def _units(result: Result, columns: list[int]) -> list[str]:
+    """What adds an original weight to the score."""
+    preprocessor, settings = result.exploration.setup.preprocessor, result.analysis.preprocessing
+    sources = preprocessor.sources_[columns]
+    plain = [source for source in sources if preprocessor.inputs_of(source) == (source,)]
+    types = feature_types(result.table, result.analysis.roles, plain)
+    logged = set(plain if settings.log == "all" else settings.log)
+    doubling = "doubling" if isinstance(result.dataset.X, pd.DataFrame) else "doubling of 1 + the value"
+
+    def unit(source: str) -> str:
+        if source not in types:
+            return "unit of the product of scaled columns"
+        if types[source] != "number":
+            return "bit set" if settings.encoding == "binary" else "level present"
+        return doubling if source in logged else "unit"
+
+    return [unit(source) for source in sources]
+
+
+def path_table(result: Result) -> pd.DataFrame:
+    exploration, setup = result.exploration, result.exploration.setup
+    curve, points = exploration.curve, exploration.points
+    content: dict[str, Any] = {setup.method.knob: setup.grid}
+    if setup.method.knob == "budget":
+        content["nu"] = setup.grid / setup.n_units
+    content |= {
+        "chosen": np.where(np.arange(len(points)) == result.index, "yes", ""),
+        "count": [len(point.step.selected) for point in points],
+        "cv error": curve.error(),
+        "standard error": curve.standard_error(),
+        "balanced cv error": curve.error("balanced"),
+    }
+    if len(exploration.pruned_curve):
+        content["pruned cv error"] = exploration.pruned_curve.error()
+    if len(setup.held_out):
+        guesses = [predicted_classes(np.asarray(point.held_out_scores)) for point in points]
+        matrices = [confusion_matrix(setup.y[setup.held_out], guess, len(setup.classes)) for guess in guesses]
+        content["held-out error"] = error_of(np.array(matrices))
+    content["radius"] = [point.radii and point.radii.selected.exact for point in points]
+    content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
+    if "epsilon" in points[0].step.values:
+        content["epsilon"] = [point.step.values.get("epsilon") for point in points]
+    content["duality gap"] = [point.step.gap for point in points]
+    content["selected"] = [_one_cell(exploration.selected_names(index)) for index in range(len(points))]
+    return pd.DataFrame(content)
+
+
+def _one_cell(names: list[str]) -> str:
+    text = "; ".join(names)
+    return text if len(text) <= _LONGEST_CELL else "(too many for a cell: see the path's weights)"
+
+
+def path_weights_table(result: Result) -> pd.DataFrame:
+    setup, parts = result.exploration.setup, []
+    for position, point in zip(setup.grid, result.exploration.points, strict=True):
+        rule = point.step.rule
+        if rule.feature_map is None:
+            terms = setup.column_names[rule.columns]
+        else:
+            terms = np.array(
+                [f"training row {name}" for name in result.dataset.ids[setup.train][rule.columns]]
+            )
+        weights = _by_class("weight", rule.coef, setup.classes)
+        parts.append(pd.DataFrame({setup.method.knob: position, "term": terms, **weights}))
+    return pd.concat(parts, ignore_index=True)
+
+
+def out_of_fold_table(result: Result) -> pd.DataFrame:
+    """Each training row once a repeat, in the table's order, and then any held-out rows."""
+    exploration, setup, index = result.exploration, result.exploration.setup, result.index
+    per_repeat, classes = len(setup.splits) // setup.repeats, np.array(setup.classes, dtype=object)
+    sizes = [len(split.test) for split in setup.splits]
+    rows = np.concatenate([split.test for split in setup.splits])
+    repeats, folds = np.divmod(np.repeat(np.arange(len(sizes)), sizes), per_repeat)
+    # Kept in single precision, whose shortest text has no spurious digits.
+    scores = np.concatenate([fold[index].scores for fold in exploration.folds]).astype(str).astype(float)
+    order = np.lexsort((rows, repeats))
+    rows, scores = rows[order], scores[order]
+    places = {"repeat": (repeats[order] + 1).tolist(), "fold": (folds[order] + 1).tolist()}
+    if (held_out := exploration.points[index].held_out_scores) is not None:
+        rows, scores = np.concatenate([rows, setup.held_out]), np.concatenate([scores, held_out])
+        places["repeat"] += [None] * len(held_out)
+        places["fold"] += ["held out"] * len(held_out)
+    content: dict[str, Any] = {
+        **places,
+        "actual": classes[setup.y[rows]],
+        "prediction": classes[predicted_classes(scores)],
+        **score_columns(scores, setup.classes),
+    }
+    if threshold := threshold_of(result):
+        content["prediction at the threshold"] = classes[predicted_classes(scores - threshold)]
+    return with_ids(content, complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows])
+
+
+def reduced_table(result: Result) -> pd.DataFrame:
+    """Every row of the table as it was read, with the selected columns and those that have a role."""
+    table = result.table
+    roles = complete_roles(table, result.analysis.roles)
+    needed = set(inputs_of(result.exploration.setup, selected_columns(result)))
+    features = [name for name in table.columns if name in needed]
+    names = [name for name in (roles.id, roles.subject, roles.split, *features, roles.label) if name]
+    as_read = {name: "number" if table.kinds[name] == "number" else "category" for name in names}
+    return feature_frame(table, as_read, [])
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    title: str
+    holds: str
+    make: Callable[[Result], pd.DataFrame]
+
+
+TABLES = {
+    "selected": ResultTable(
+        "Selected features",
+        "Their weights in standardised and original units, and how often each was selected.",
+        selected_table,
+    ),
+    "path": ResultTable("Whole path", "Error, radius and selection at every step of the slider.", path_table),
+    "path-weights": ResultTable("Weights along the path", "Every weight at every step.", path_weights_table),
+    "out-of-fold": ResultTable(
+        "Out-of-fold predictions",
+        "Each row's fold, and what a model that had not seen it predicted.",
+        out_of_fold_table,
+    ),
+    "data": ResultTable("Reduced data", "Your table, cut down to the selected columns.", reduced_table),
+}
+
+
+def table_paths(folder: str | Path) -> dict[str, Path]:
+    return {name: Path(folder) / f"{name}.csv" for name in TABLES}
+
+
+def save_tables(result: Result, folder: str | Path) -> None:
+    """Write the result's tables as CSV files in a folder, which is made if need be."""
+    result = with_whole_path(result)
+    contents = {name: csv_bytes(table.make(result)) for name, table in TABLES.items()}
+    write_whole({path: contents[name] for name, path in table_paths(make_folder(folder)).items()})
