@@ -13,6 +13,7 @@ def main() -> None:
                 st.Page("pages/data.py", title="Data"),
                 st.Page("pages/groups.py", title="Groups"),
                 st.Page("pages/explore.py", title="Explore", default=True),
+                st.Page("pages/validate.py", title="Validate"),
                 st.Page("pages/compare.py", title="Compare"),
             ],
             "Understand": [

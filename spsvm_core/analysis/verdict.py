@@ -1,7 +1,10 @@
 """An assessment in plain words, the same on the page, in the terminal and in a report. All is plain text."""
 
+import numpy as np
+
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.baselines import PermutationTest
+from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.tables.wording import counted
@@ -16,6 +19,7 @@ FIGURE_NAMES = {
 }
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
 FEW_HELD_OUT = 30
+STEADY_FROM = 0.8
 
 
 def value_text(estimate: Estimate, name: str = "error") -> str:
@@ -163,6 +167,19 @@ def permutation_sentence(test: PermutationTest) -> str:
         f"Permutation test: p = {test.p_value:.2g}. Of {counted(len(test.shuffled), 'label shuffle')}, "
         f"{test.as_good or 'none'} did as well as the real labels. {reading}"
     )
+
+
+def stability_sentence(stability: Stability, index: int, selected: np.ndarray, noun: str) -> str:
+    steady = int(np.count_nonzero(stability.frequencies(index)[selected] >= STEADY_FROM))
+    text = (
+        f"Steady: {steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
+        f"{STEADY_FROM:.0%} of {counted(stability.resamples, 'resample')}."
+    )
+    if steady < len(selected):
+        text += " Another study might well not find the rest, so publish each with its share."
+    if (agreement := stability.agreement(index)) is not None:
+        text += f" The lists agree at {agreement:.2f}, where 1 is identical and 0 is chance."
+    return text
 
 
 def methods_text(assessment: Assessment) -> str:

@@ -112,10 +112,16 @@ class Predictions:
         return baseline_error(self.y, measure)
 
     def recall(self, k: int) -> Estimate | None:
-        """Of two classes, the second's is the sensitivity and the first's the specificity."""
+        """The sensitivity for class k."""
         if not (total := self.confusion[k].sum()):
             return None
         return wilson(float(self.confusion[k, k] / total), self._evidence(self.y == k))
+
+    def specificity(self, k: int) -> Estimate | None:
+        others = np.delete(self.confusion, k, axis=0)
+        if not (total := others.sum()):
+            return None
+        return wilson(float(1 - others[:, k].sum() / total), self._evidence(self.y != k))
 
     def precision(self, k: int) -> Estimate | None:
         if not (total := self.confusion[:, k].sum()):
@@ -161,7 +167,7 @@ class Predictions:
         if self.n_classes == 2:
             found |= {
                 "sensitivity": self.recall(1),
-                "specificity": self.recall(0),
+                "specificity": self.specificity(1),
                 "precision": self.precision(1),
             }
         return {name: estimate for name, estimate in found.items() if estimate is not None}

@@ -1,0 +1,30 @@
+"""What the three parts of the Validate page share."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.controls import bound
+from pages.parts.workspace import Workspace
+from spsvm_core.plots.style import PLOTLY_CONFIG
+from spsvm_core.plots.validation import Figure
+
+_STYLE = f"<style>{(Path(__file__).parent / 'validate.css').read_text(encoding='utf-8')}</style>"
+
+
+def show_heading(workspace: Workspace) -> None:
+    st.html(
+        f'{_STYLE}<div class="page-heading validate-heading"><h1>Validate</h1>'
+        f"<span>{escape(workspace.title)}</span></div>"
+    )
+
+
+def setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]:
+    """Arguments that bind a widget to one of the analysis's settings."""
+    return bound(f"validate-{name}", value, lambda new: workspace.update(**{name: new}))
+
+
+def chart(figure: Figure, key: str) -> None:
+    st.plotly_chart(figure, key=f"validate-{key}", config=PLOTLY_CONFIG)

@@ -1,0 +1,54 @@
+"""How the rows are split and how errors are counted."""
+
+import streamlit as st
+
+from pages.parts.controls import one_of
+from pages.parts.text import literal
+from pages.parts.validate.frame import setting
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.analysis import MAX_FOLDS, MAX_REPEATS, MAX_SEED
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.tables.wording import counted
+
+
+def show(workspace: Workspace, setup: Setup | None) -> None:
+    """`setup` is None where the data cannot be used, which other folds may mend."""
+    analysis = workspace.analysis
+    if setup is not None:
+        one_of(
+            "Judge by",
+            {"error": "Error", "balanced": "Balanced"},
+            help="Error counts every row the same. Balanced error averages over the classes, so that a model "
+            "cannot score well by ignoring a small one.",
+            **setting(workspace, "measure", setup.measure(analysis.choice)),
+        )
+        one_of(
+            "Class weights",
+            {"none": "By row", "balanced": "Equal"},
+            help="In fitting the model. By row: every row counts the same. Equal: every class does.",
+            **setting(workspace, "class_weight", setup.model.class_weight),
+        )
+    with st.expander("Folds", expanded=setup is None):
+        for name, lowest, highest, help in (
+            (
+                "folds",
+                2,
+                MAX_FOLDS,
+                "How many parts the rows are cut into, each with its share of every class.",
+            ),
+            (
+                "repeats",
+                1,
+                MAX_REPEATS,
+                "Averages over several shuffles, which steadies a small study's figures.",
+            ),
+            ("seed", 0, MAX_SEED, "Shuffles the rows into other folds. Do not hunt for a lucky one."),
+        ):
+            binding = setting(workspace, name, getattr(analysis, name))
+            st.number_input(name.capitalize(), lowest, highest, help=help, **binding)
+    if setup is None:
+        return
+    if (subjects := workspace.dataset().subjects) is None:
+        st.caption("Several rows from one patient? Name the subject column on the Data page.")
+    else:
+        st.caption(literal(f"{counted(len(set(subjects)), 'subject')}: each one's rows stay in one fold."))

@@ -1,0 +1,182 @@
+"""The rule that picks the budget, and the search over the norm, C and C′."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.controls import bound, one_of
+from pages.parts.text import literal
+from pages.parts.validate import requests
+from pages.parts.validate.frame import chart
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.analysis import Analysis, Search
+from spsvm_core.analysis.exploration import GAP_TOLERANCE
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.tuning import Tuning, awaits_search, is_planned, is_searched, untuned
+from spsvm_core.models.method import Model
+from spsvm_core.plots.path_text import unit_noun
+from spsvm_core.plots.validation_maps import protocol_figures, search_figure, settings_text
+from spsvm_core.tables.wording import counted
+
+# A search enters the analysis only with its winner, so that the other pages never show half of one.
+_STARTED = "search started"  # the table's fingerprint, and the search
+_DRAFT = "search draft"
+_NORMS = {"Both": (1, 2), "1": (1,), "2": (2,)}
+
+
+def _started(workspace: Workspace) -> Analysis | None:
+    """The analysis whose search is under way."""
+    analysis = workspace.analysis
+    fingerprint, search = workspace.state.get(_STARTED, (None, None))
+    if fingerprint == workspace.table.fingerprint and analysis.model.method == Model().method:
+        return untuned(analysis).replace(search=search)
+    return analysis if is_searched(analysis) and awaits_search(analysis) else None
+
+
+def is_under_way(workspace: Workspace) -> bool:
+    return _started(workspace) is not None
+
+
+def apply_finished_search(workspace: Workspace) -> bool:
+    if (analysis := _started(workspace)) is None or not (
+        tuning := requests.tuning(workspace, analysis).peek()
+    ):
+        return False
+    workspace.analysis = tuning.applied_to(analysis)
+    workspace.state.pop(_STARTED, None)
+    return True
+
+
+def _start(workspace: Workspace, search: Search) -> None:
+    jobs.abandon("tuning")  # one that was cancelled starts again
+    workspace.state[_STARTED] = workspace.table.fingerprint, replace(search, tuned=False)
+    workspace.update(permutations=0)  # a search multiplies their cost, so they must be asked for again
+
+
+def _undo(workspace: Workspace) -> None:
+    jobs.abandon("tuning")
+    if workspace.state.pop(_STARTED, None) is None:
+        workspace.analysis = untuned(workspace.analysis)
+
+
+def show(workspace: Workspace, setup: Setup) -> None:
+    analysis, started = workspace.analysis, _started(workspace)
+    can_search = analysis.model.method == Model().method
+    _show_controls(workspace, setup, can_search)
+    if not can_search:
+        st.info(
+            f"The rule picks a point on the curve of {setup.method.title}. Only ν-SP-SVM has more to search."
+        )
+    elif started is not None:
+        request = requests.tuning(workspace, started)
+        if request.wait(lambda partial: _draw(partial, setup, started, finished=False)):
+            st.rerun()
+    elif is_searched(analysis):
+        if tuning := requests.tuning(workspace, analysis).wait():
+            _show_outcome(tuning, setup, analysis)
+            _draw(tuning, setup, analysis, finished=True)
+    else:
+        st.info(
+            f"The model has the settings of the Explore page: {settings_text(setup.model)}. Press **Tune** to "
+            "try others at every budget. The winner becomes your model, and the honest error then repeats "
+            "the whole search in each fold."
+        )
+
+
+def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None:
+    analysis, is_fixed = workspace.analysis, is_planned(workspace.analysis)
+    draft = workspace.state.get(_DRAFT, analysis.search if is_searched(analysis) else Search("quick"))
+
+    def hand_to_rule(**settings: Any) -> None:
+        workspace.update(keep=None, **settings)
+        if is_searched(workspace.analysis) and not is_under_way(workspace):
+            _start(workspace, workspace.analysis.search)
+
+    def redraft(**settings: Any) -> None:
+        workspace.state[_DRAFT] = replace(draft, **settings)
+
+    def start() -> None:
+        if draft.tune == "paper" and analysis.search.tune != "paper":
+            workspace.update(rule="min")
+        _start(workspace, draft)
+
+    rule, most, grid, norms = st.columns([3.2, 1.5, 3.6, 1.9])
+    with rule:
+        one_of(
+            "Pick the budget by",
+            {"one-se": "Simplest near best", "min": "Lowest error"},
+            help="Simplest near best: the smallest budget within one standard error of the lowest error.",
+            disabled=is_fixed,
+            **bound("validate-rule", analysis.choice.rule, lambda rule: hand_to_rule(rule=rule)),
+        )
+    most.number_input(
+        "At most",
+        1,
+        value=None,
+        placeholder="any",
+        disabled=is_fixed or setup.method.knob != "budget",
+        help=f"The most {unit_noun(setup)}s that the rule may pick.",
+        **bound("validate-at-most", analysis.choice.at_most, lambda count: hand_to_rule(at_most=count)),
+    )
+    if not can_search:
+        return
+    with grid:
+        one_of(
+            "Search",
+            {"quick": "Quick", "wide": "Wide", "paper": "Paper's protocol"},
+            help="Quick tries a few values of C and C′ for each norm, and wide a dozen. The paper's protocol "
+            "tries its 25 at each ν, on the pruned model with tied features dropped, and draws its figures. "
+            "That can take hours on a large table.",
+            **bound("validate-tune", draft.tune, lambda tune: redraft(tune=tune)),
+        )
+    with norms:
+        shown = str(draft.norms[0]) if len(set(draft.norms)) == 1 else "Both"
+        one_of(
+            "Norm",
+            {name: name for name in _NORMS},
+            help="The 1-norm leans on a few strong columns. The 2-norm spreads the weight over related ones.",
+            **bound("validate-norms", shown, lambda name: redraft(norms=_NORMS[name])),
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Tune", type="primary", on_click=start, help="Search, and make the winner your model.")
+        if is_searched(analysis) or is_under_way(workspace):
+            st.button(
+                "Drop this search" if _STARTED in workspace.state else "Back to the defaults",
+                on_click=_undo,
+                args=(workspace,),
+                help="Go on without the search.",
+            )
+        if is_fixed:
+            st.caption("The budget was fixed in advance, so only the other settings are searched.")
+
+
+def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
+    assert tuning.surface is not None
+    pick = tuning.pick(analysis.choice.rule)
+    model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
+    winner = f"{settings_text(model)}, with at most {counted(int(budget), unit_noun(setup))}"
+    if model == setup.model and budget == setup.position_of(analysis.choice):
+        st.success(
+            literal(
+                f"Your model is now {winner}. Its {tuning.surface.error[pick]:.1%} was picked from many tries, "
+                "so do not report it: see the Honest error tab."
+            )
+        )
+    else:
+        st.info(literal(f"The search picks {winner}. Your model differs from that: press Tune to take it."))
+    if loose := int((~(tuning.surface.gaps <= GAP_TOLERANCE)).sum()):
+        st.warning(f"{loose:,} of {tuning.surface.gaps.size:,} fits could not be proved optimal.")
+
+
+def _draw(tuning: Tuning, setup: Setup, analysis: Analysis, *, finished: bool) -> None:
+    if tuning.surface is None:
+        return
+    rule = analysis.choice.rule
+    if tuning.surface.retrained_confusions is not None:
+        figures = protocol_figures(tuning, setup, rule)
+        for number, (column, figure) in enumerate(zip(st.columns(len(figures)), figures, strict=True)):
+            with column:
+                chart(figure, f"protocol-{number}")
+    chart(search_figure(tuning, setup, tuning.pick(rule) if finished else None), "search")

@@ -1,0 +1,29 @@
+"""Validate: the error to report, tuning, and how stable the selection is."""
+
+import streamlit as st
+
+from pages.parts import links
+from pages.parts.model_controls import LINK_PARSERS, link_values
+from pages.parts.validate import honest, sidebar, stable, tune
+from pages.parts.validate.frame import show_heading
+from pages.parts.workspace import current
+
+workspace = current()
+workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
+show_heading(workspace)
+setup = None
+try:
+    tune.apply_finished_search(workspace)
+    setup = workspace.setup(workspace.analysis)
+finally:
+    with st.sidebar:
+        sidebar.show(workspace, setup)
+links.write_workspace_link(workspace, link_values(workspace.analysis))
+
+parts = {"Honest error": honest.show, "Tune": tune.show, "Stability": stable.show}
+for tab, show in zip(
+    st.tabs(list(parts), key="validate-tab", on_change="rerun"), parts.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            show(workspace, setup)

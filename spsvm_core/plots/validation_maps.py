@@ -1,0 +1,150 @@
+"""Plotly figures, as plain values, of a search and of selection frequencies against ν."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.stability import Stability
+from spsvm_core.analysis.tuning import Tuning
+from spsvm_core.evaluation.curve import PickRule, error_of
+from spsvm_core.evaluation.search import Pick
+from spsvm_core.models.method import Model
+from spsvm_core.plots import style
+from spsvm_core.plots.path_charts import knob_axis, line
+from spsvm_core.plots.path_text import KNOB_SYMBOLS, nu_text, unit_noun
+from spsvm_core.plots.validation import Figure, framed
+
+MOST_ROWS = 30
+MOST_TICKS = 12
+
+
+def settings_text(model: Model) -> str:
+    return f"{model.norm}-norm, C = {model.C:.4g}, C′ = {model.C_prime:.4g}"
+
+
+def _heat_map(
+    title: str, setup: Setup, grid: Sequence[float], rows: list[str], cells: dict[str, Any], outline: Any
+) -> Figure:
+    """One column a step. `outline` is a step, or a (row, step) cell."""
+    has_budget, ticks = setup.method.knob == "budget", list(range(0, len(grid), -(-len(grid) // MOST_TICKS)))
+    steps = [f"{v:,.6g}<br>{nu_text(v / setup.n_units)}" if has_budget else f"{v:.3g}" for v in grid]
+    places = [
+        f"at most {v:,.0f}" if has_budget else f"{KNOB_SYMBOLS[setup.method.knob]} = {v:.3g}" for v in grid
+    ]
+    trace = {
+        "type": "heatmap",
+        "text": [[f"{row}<br>{place}" for place in places] for row in rows],
+        "hovertemplate": "%{text}: %{z:.1%}<extra></extra>",
+        "hoverongaps": False,
+        "colorbar": {"tickformat": ".1~%", "thickness": 10, "outlinewidth": 0},
+        "xgap": 1,
+        "ygap": 1,
+        **cells,
+    }
+    shapes = []
+    if outline is not None:
+        (first, last), step = (
+            ((outline[0],) * 2, outline[1]) if isinstance(outline, tuple) else ((0, len(rows) - 1), outline)
+        )
+        box = {"x0": step - 0.5, "x1": step + 0.5, "y0": first - 0.5, "y1": last + 0.5}
+        shapes.append({"type": "rect", **box, "line": {"color": style.VERMILION, "width": 3}})
+    bare = {"showgrid": False, "zeroline": False}
+    x_title = f"Budget in {unit_noun(setup)}s, and as ν" if has_budget else KNOB_SYMBOLS[setup.method.knob]
+    return framed(
+        title,
+        [trace],
+        110 + len(rows) * (32 if len(rows) <= 8 else 16),
+        xaxis={
+            **bare,
+            "tickvals": ticks,
+            "ticktext": [steps[i] for i in ticks],
+            "tickangle": 0,
+            "title": {"text": x_title, "standoff": 4},
+        },
+        yaxis={
+            **bare,
+            "tickvals": list(range(len(rows))),
+            "ticktext": rows,
+            "range": [len(rows) - 0.4, -0.6],
+        },
+        shapes=shapes,
+    )
+
+
+def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
+    """Needs at least one finished setting."""
+    assert tuning.surface is not None
+    models, found = tuning.procedure.models, tuning.surface.error
+    error = np.full((len(models), found.shape[1]), np.nan)
+    error[: len(found)] = found
+    order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
+    # The worst cells share one colour, so that differences among the good ones show.
+    limits = {"zmin": found.min(), "zmax": max(np.quantile(found, 0.9), found.min() + 0.01)}
+    name = "Balanced error" if tuning.procedure.measure == "balanced" else "Error"
+    return _heat_map(
+        f"{name} in cross-validation: brighter is better" + (", and the winner is outlined" if pick else ""),
+        setup,
+        tuning.procedure.grid,
+        [settings_text(models[i]) for i in order],
+        {"z": error[order], "colorscale": "Cividis", "reversescale": True, **limits},
+        pick and (order.index(pick.model), pick.step),
+    )
+
+
+def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figure]:
+    """For each norm, the errors and the number selected against ν, with C and C′ tuned at each ν."""
+    surface, procedure = tuning.surface, tuning.procedure
+    assert surface is not None and surface.retrained_confusions is not None
+    x, models, figures = np.array(procedure.grid), procedure.models[: len(surface.error)], []
+    for norm in sorted({model.norm or 0 for model in models}, reverse=True):
+        among = [i for i, model in enumerate(models) if model.norm == norm]
+        best = surface.best_settings(among), np.arange(len(x))
+        retrained = error_of(surface.retrained_confusions[best].sum(axis=1), surface.measure)
+        chosen = x[surface.pick(None if procedure.fixed else rule, among).step]
+        top = 1.08 * max(surface.error[best].max(), retrained.max(), 0.01)
+        counts = surface.n_selected[best].mean(axis=1)
+        traces = [
+            line(x, surface.error[best], "Pruned", style.PRUNED),
+            line(x, retrained, "Retrained", style.RETRAINED, "dashdot"),
+            line(x, counts, "Selected", style.GREEN, "dash") | {"yaxis": "y2"},
+            line([chosen] * 2, [0, top], "Chosen ν", style.REFERENCE, "dot"),
+        ]
+        count_axis = {
+            "overlaying": "y",
+            "side": "right",
+            "rangemode": "tozero",
+            "showgrid": False,
+            "tickmode": "auto",
+        }
+        figures.append(
+            framed(
+                f"{norm}-norm, with C and C′ tuned at each ν",
+                traces,
+                320,
+                xaxis=knob_axis(replace(setup, grid=x)),
+                yaxis={"range": [0, top], "tickformat": ".1~%", "title": {"text": "Cross-validated error"}},
+                yaxis2={**count_axis, "title": {"text": f"{setup.noun.capitalize()}s selected"}},
+            )
+        )
+    return figures
+
+
+def stability_figure(stability: Stability, setup: Setup, index: int, selected: Sequence[int]) -> Figure:
+    """The selected groups first, and then those that are most often selected in their place."""
+    shares = stability.counts / max(stability.resamples, 1)
+    others = ~np.isin(np.arange(shares.shape[1]), selected)
+    ranked = np.lexsort((-shares.sum(axis=0), -shares[index], others))[:MOST_ROWS]
+    shown = [group for group in ranked if not others[group] or shares[:, group].any()] or list(ranked)
+    names = [style.plot_text(setup.group_names[group], 36) for group in shown]
+    scale = [[0, style.translucent(style.GREY, 0.1)], [1, style.translucent(style.SELECTED, 1)]]
+    return _heat_map(
+        f"How often each {setup.noun} is selected. Yours are in bold, and your model is outlined",
+        setup,
+        stability.grid.tolist(),
+        [name if others[group] else f"<b>{name}</b>" for name, group in zip(names, shown, strict=True)],
+        {"z": shares[:, shown].T, "colorscale": scale, "zmin": 0, "zmax": 1},
+        index,
+    )
