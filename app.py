@@ -15,6 +15,7 @@ def main() -> None:
                 st.Page("pages/explore.py", title="Explore", default=True),
                 st.Page("pages/validate.py", title="Validate"),
                 st.Page("pages/compare.py", title="Compare"),
+                st.Page("pages/export.py", title="Export"),
             ],
             "Understand": [
                 st.Page("pages/learn.py", title="Learn"),

@@ -58,7 +58,7 @@ def check_saving_arguments(args: argparse.Namespace) -> None:
 
 
 def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...], pages: dict) -> None:
-    """`notes` are the command's own, for the report; `pages` are the settings of a project that was opened."""
+    """`notes` are the command's own, for the report; `pages` are the settings from an opened project."""
     if args.report or args.tables:
         with terminal_progress("Solving the whole path") as progress, quiet_solvers():
             result = with_whole_path(result, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)

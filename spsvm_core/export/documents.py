@@ -1,4 +1,4 @@
-"""Our versioned JSON: writing it readably, and saying whether a file is damaged, of another kind or too new."""
+"""Our versioned JSON: writing it readably, and saying if a file is damaged, of another kind or too new."""
 
 import json
 import re
@@ -87,8 +87,8 @@ def read_document(data: bytes, kind: str, version: int, record: type[R]) -> R:
         raise damaged(kind, "it does not say which version it is")
     if found > version:
         raise InputError(
-            f"The {_NOUNS[kind]} comes from a newer SP-SVM Explorer: it has version {found}, and this release "
-            f"reads up to version {version}. Upgrade to open it."
+            f"The {_NOUNS[kind]} comes from a newer SP-SVM Explorer: it has version {found}, and this "
+            f"release reads up to version {version}. Upgrade to open it."
         )
     content.pop("written_by", None)
     try:

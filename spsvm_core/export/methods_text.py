@@ -209,8 +209,8 @@ def _outcome(result: Result) -> list[str]:
     ]
     if threshold := threshold_of(result):
         sentences.append(
-            f"That is at a threshold of 0; for what follows, and for new samples, a score above {threshold:.4g} "
-            f"meant {quoted(setup.classes[1])}."
+            f"That is at a threshold of 0; for what follows, and for new samples, a score above "
+            f"{threshold:.4g} meant {quoted(setup.classes[1])}."
         )
     return sentences
 
@@ -218,8 +218,8 @@ def _outcome(result: Result) -> list[str]:
 def _checks(result: Result) -> list[str]:
     assessment, setup, sentences = result.assessment, result.exploration.setup, []
     figures = ", ".join(
-        f"{'AUC' if name == 'auc' else verdict.FIGURE_NAMES[name].lower()} {verdict.value_text(estimate, name)} "
-        f"({verdict.interval_text(estimate, name)})"
+        f"{'AUC' if name == 'auc' else verdict.FIGURE_NAMES[name].lower()} "
+        f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
         for name, estimate in assessment.reported.figures().items()
     )
     positive = f"taking {quoted(setup.classes[1])} as positive, " if len(setup.classes) == 2 else ""
@@ -240,7 +240,7 @@ def _checks(result: Result) -> list[str]:
         )
     if result.stability is not None:
         sentences.append(
-            f"Selection frequencies were counted over {counted(result.stability.resamples, 'stratified subsample')} "
-            "of the training rows."
+            "Selection frequencies were counted over "
+            f"{counted(result.stability.resamples, 'stratified subsample')} of the training rows."
         )
     return sentences

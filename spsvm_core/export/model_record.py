@@ -33,18 +33,18 @@ class Label(Record):
     """How a column of labels becomes classes."""
 
     name: str
-    numeric: bool = False  # whether the classes are its own numbers
-    cut_at: float | None = None
-    merged: list[Annotated[list[str], Pair]] = []
-    merge_spellings: bool = True
+    numeric: bool  # whether the classes are its own numbers
+    cut_at: float | None
+    merged: list[Annotated[list[str], Pair]]
+    merge_spellings: bool
 
 
 class Reading(Record):
     """How values were spelt in training, which a new file is taken to share."""
 
-    missing: list[str] = []
-    not_missing: list[str] = []
-    below_limit: Literal["half", "limit", "missing"] = "half"
+    missing: list[str]
+    not_missing: list[str]
+    below_limit: Literal["half", "limit", "missing"]
 
     def under(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The reader's options: those that are given, and otherwise these."""

@@ -176,9 +176,8 @@ def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list
         for kind, where, text in _oddities(column, X[column.name], column.name in logged):
             if not len(rows := np.flatnonzero(where)):
                 continue
-            notes[kind].append(
-                f"{quoted(column.name)}, in {counted(len(rows), 'row')} (first: {quoted(ids[rows[0]])}): {text}"
-            )
+            place = f"{counted(len(rows), 'row')} ({listed(ids[rows], 3)})"
+            notes[kind].append(f"{quoted(column.name)} in {place}: {text}")
             for row in rows:
                 by_row[row].append(f"{kind} in {column.name}")
     flags = np.full(len(X), "", dtype=object)
@@ -214,5 +213,6 @@ def _oddities(column: Column, values: pd.Series, logged: bool) -> Iterator[tuple
             yield (
                 "far-out value",
                 far,
-                f"{numbers[far][0]:g} is far outside the training range, {low:g} to {high:g}. Check the units.",
+                f"{numbers[far][0]:g} is far outside the training range, {low:g} to {high:g}. "
+                "Check the units.",
             )

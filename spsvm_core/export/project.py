@@ -64,7 +64,7 @@ class ProjectRecord(Record):
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """Its public part is `analysis` and `table`, which is None if the data were left out and are not at hand."""
+    """Its public part is `analysis` and `table`, which is None if it was left out and is not at hand."""
 
     analysis: Analysis
     table: Table | None
@@ -194,7 +194,7 @@ def load_project(source: sources.Source) -> Project:
 
 
 def _content(source: sources.Source) -> bytes:
-    # A project may be larger than the compressed file that its table came from, and so over the limit for those.
+    # A project can outgrow the compressed file that its table came from, and so the limit on those.
     if isinstance(source, str | Path) and is_project_file(source):
         with suppress(OSError):
             limits.check_unpacked(Path(source).expanduser().stat().st_size)

@@ -3,15 +3,15 @@
 from spsvm_core.models.method import Model
 
 REFERENCES = {
-    "sp-svm": "V. Gómez-Verdejo, M. Martínez-Ramón, J. Arenas-García, M. Lázaro-Gredilla and H. Molina-Bulla. "
-    "Support vector machines with constraints for sparsity in the primal parameters. IEEE Transactions on "
-    "Neural Networks, 2011. doi:10.1109/TNN.2011.2148727.",
+    "sp-svm": "V. Gómez-Verdejo, M. Martínez-Ramón, J. Arenas-García, M. Lázaro-Gredilla and "
+    "H. Molina-Bulla. Support vector machines with constraints for sparsity in the primal parameters. "
+    "IEEE Transactions on Neural Networks, 2011. doi:10.1109/TNN.2011.2148727.",
     "radius": "H. Do and A. Kalousis. Convex formulations of radius-margin based support vector machines. "
     "Proceedings of the 30th International Conference on Machine Learning, JMLR W&CP 28, 2013.",
     "r-svm": "H. Do, A. Kalousis and M. Hilario. Feature weighting using margin and radius based error bound "
     "optimization in SVMs. European Conference on Machine Learning, 2009.",
-    "l1": "J. Zhu, S. Rosset, T. Hastie and R. Tibshirani. 1-norm support vector machines. Advances in Neural "
-    "Information Processing Systems 16, 49-56, 2004.",
+    "l1": "J. Zhu, S. Rosset, T. Hastie and R. Tibshirani. 1-norm support vector machines. Advances in "
+    "Neural Information Processing Systems 16, 49-56, 2004.",
     "dr": "L. Wang, J. Zhu and H. Zou. The doubly regularized support vector machine. Statistica Sinica 16, "
     "589-615, 2006.",
     "rfe": "I. Guyon, J. Weston, S. Barnhill and V. Vapnik. Gene selection for cancer classification using "
@@ -25,7 +25,8 @@ _WITH_RADIUS = "{cite} with C = {model.C:g} and {radius}."
 # A sentence, in which {cite} stands for the references that are named after it.
 DESCRIPTIONS = {
     "nu-sp-svm": (
-        "Selection was by the {model.norm}-norm ν-SP-SVM {cite} with C = {model.C:g} and C′ = {model.C_prime:g}.",
+        "Selection was by the {model.norm}-norm ν-SP-SVM {cite} "
+        "with C = {model.C:g} and C′ = {model.C_prime:g}.",
         "sp-svm",
     ),
     "l2-svm": ("The classifier is a linear SVM on all the features (hinge loss, 2-norm penalty).",),

@@ -19,9 +19,9 @@ from spsvm_core.export.project import example_key
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.tables import selected_table
 from spsvm_core.export.whole_path import with_whole_path
-from spsvm_core.plots.explore_view import explore_view
 from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js
 from spsvm_core.plots.path_text import position_label
+from spsvm_core.plots.path_view import path_view
 from spsvm_core.plots.style import percent
 from spsvm_core.tables.wording import counted
 
@@ -40,7 +40,7 @@ def result_view(result: Result, panels: bool = True) -> View:
     """The live view of a result's whole path, for any method."""
     exploration, example = result.exploration, EXAMPLES.get(example_key(result.table) or "")
     measure = exploration.setup.measure(result.analysis.choice)
-    view = explore_view(exploration, measure, example.true_features if example else None)
+    view = path_view(exploration, measure, example.true_features if example else None)
     return view if panels else replace(view, panels=(), sentences=())
 
 
@@ -48,7 +48,8 @@ def summary_line(result: Result) -> str:
     setup = result.exploration.setup
     return (
         f"{setup.method.title}, {position_label(setup, result.index)}. "
-        f"{counted(len(result.selected), setup.noun)} selected; cross-validated error {percent(result.cv_error)}."
+        f"{counted(len(result.selected), setup.noun)} selected; "
+        f"cross-validated error {percent(result.cv_error)}."
     )
 
 
@@ -117,5 +118,5 @@ def report_bytes(result: Result, more_notes: tuple[str, ...] = ()) -> bytes:
 
 
 def save_report(result: Result, path: str | Path) -> None:
-    """Write what `run` returned as one HTML file, which needs no network. Solves the rest of the path first."""
+    """Write what `run` returned as one HTML file that needs no network, solving the rest of the path."""
     write_whole({path: report_bytes(result)})

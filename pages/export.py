@@ -1,0 +1,39 @@
+"""Export: take the result away, use it on new rows, or put the work aside for later."""
+
+from html import escape
+
+import streamlit as st
+
+from pages.parts import links
+from pages.parts.export import downloads, predicting, projects
+from pages.parts.export.results import finished_result
+from pages.parts.shell import explained_errors
+from pages.parts.workspace import current
+
+workspace = current()
+links.write_link({})
+st.html(f'<div class="page-heading"><h1>Export</h1><span>{escape(workspace.title)}</span></div>')
+
+# A project can be saved or opened, and a model file used, even while there is no result.
+result = None
+with st.container(), explained_errors():
+    result = finished_result(workspace)
+
+TABS = {
+    "Report and model": downloads.show_files,
+    "Tables": downloads.show_tables,
+    "Figures": downloads.show_figures,
+    "Predict": predicting.show,
+    "Project": projects.show,
+    "Copy as Python": downloads.show_script,
+}
+tabs = st.tabs(
+    list(TABS),
+    default=workspace.state.get("export_tab"),
+    key="export-tab",
+    on_change=lambda: workspace.state.update(export_tab=st.session_state["export-tab"]),
+)
+for tab, show in zip(tabs, TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(workspace, result)

@@ -1,0 +1,148 @@
+"""The tabs that give the current result as files."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.controls import bound, one_of
+from pages.parts.live import live_view
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.run import Result
+from spsvm_core.export.files import file_stem
+from spsvm_core.export.methods_text import methods_text
+from spsvm_core.export.model import model_bytes
+from spsvm_core.export.model_record import needed_columns, rule_of
+from spsvm_core.export.report import report_bytes, result_view
+from spsvm_core.export.script import script_bytes
+from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.export.tables import TABLES
+from spsvm_core.tables.wording import counted, listed
+
+PREVIEW_ROWS = 200
+PREVIEW_COLUMNS = 40
+MIME_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "py": "text/x-python"}
+
+
+def download(label: str, make: Callable[[], bytes], name: str, *, help: str, **more: Any) -> None:
+    """The file is made only when it is asked for."""
+    mime = MIME_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
+    st.download_button(
+        label,
+        make,
+        name,
+        mime,
+        help=help,
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary",
+        **more,
+    )
+
+
+def preview(frame: Any, **more: Any) -> None:
+    st.dataframe(frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], hide_index=True, placeholder="", **more)
+    if len(frame) > PREVIEW_ROWS or frame.shape[1] > PREVIEW_COLUMNS:
+        st.caption(
+            f"This is the start. The file has {counted(len(frame), 'row')} × {frame.shape[1]:,} columns."
+        )
+
+
+def _once_solved(show: Callable[[Workspace, Result], None]) -> Callable[[Workspace, Result | None], None]:
+    def tab(workspace: Workspace, result: Result | None) -> None:
+        if result is None:
+            st.caption("This appears once the model is solved. Meanwhile you can save or open a project.")
+        else:
+            show(workspace, result)
+
+    return tab
+
+
+@_once_solved
+def show_files(workspace: Workspace, result: Result) -> None:
+    stem, needed = file_stem(workspace.table.name), needed_columns(result)
+    report, model = st.columns(2, border=True)
+    with report:
+        st.subheader("Report", anchor=False)
+        st.write("One HTML file to send or keep, with the slider, the charts, the selection and the methods.")
+        download(
+            "Download the report",
+            lambda: report_bytes(result),
+            f"{stem}-report.html",
+            help="It opens in any browser, with no network and nothing installed.",
+        )
+        if result.assessment.basis == "flattered":
+            st.page_link(
+                "pages/validate.py",
+                label="Its error is too hopeful. Get the one to publish",
+                icon=":material/warning:",
+            )
+    with model:
+        st.subheader("Model", anchor=False)
+        names = f": {literal(listed(needed, 3))}" if needed else ""
+        st.write(
+            f"A readable JSON file that predicts new rows. It needs {counted(len(needed), 'column')}{names}."
+        )
+        download(
+            "Download the model",
+            lambda: model_bytes(result),
+            f"{stem}-model.json",
+            help="For the Predict tab, `spsvm predict` or `load_model` in Python.",
+        )
+        if rule_of(result).feature_map is not None:
+            st.caption("A kernel model contains training rows. Share it only as you would share the data.")
+    paragraph, references = methods_text(result)
+    st.subheader("Methods paragraph", anchor=False, help="Written from what was run. The report has it too.")
+    numbered = (f"[{number}] {reference}" for number, reference in enumerate(references, 1))
+    st.code("\n\n".join([paragraph, *numbered]), language=None, wrap_lines=True)
+
+
+@_once_solved
+def show_tables(workspace: Workspace, result: Result) -> None:
+    name = workspace.state.get("export_table", "selected")
+    one_of(
+        "Table",
+        {key: table.title for key, table in TABLES.items()},
+        help="Each is a CSV file that a spreadsheet opens safely.",
+        **bound("export-table", name, lambda chosen: workspace.state.update(export_table=chosen)),
+    )
+    frame = TABLES[name].make(result)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the table",
+            lambda: csv_bytes(frame),
+            f"{file_stem(workspace.table.name)}-{name}.csv",
+            help="Text that a spreadsheet would run as a formula gets an apostrophe before it.",
+        )
+        st.caption(TABLES[name].holds)
+    preview(frame.astype({"fold": str}) if name == "out-of-fold" else frame)
+
+
+@_once_solved
+def show_figures(workspace: Workspace, result: Result) -> None:
+    exploration, choice = result.exploration, workspace.analysis.choice
+    st.caption("Under each chart are its SVG and PNG. Moving the slider changes the model that is exported.")
+    with st.container(key="live-saving"):
+        live_view(
+            result_view(result, panels=False),
+            key="export-view",
+            index=result.index,
+            on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),
+        )
+
+
+@_once_solved
+def show_script(workspace: Workspace, result: Result) -> None:
+    script = script_bytes(result)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the script",
+            lambda: script,
+            f"{file_stem(workspace.table.name)}-analysis.py",
+            help="Run it with the Python that SP-SVM Explorer is installed in.",
+        )
+        st.caption(
+            "It gives the same selection and error as this page. To copy it, use the button at its top right."
+        )
+    st.code(script.decode(), language="python", height=420 if script.count(b"\n") > 22 else "content")

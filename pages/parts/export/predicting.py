@@ -1,0 +1,162 @@
+"""The Predict tab: a model, a new file, and what the one makes of the other."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.controls import bound, one_of
+from pages.parts.export.downloads import download, preview
+from pages.parts.export.uploads import Upload, kept_upload
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis import verdict
+from spsvm_core.analysis.run import Result
+from spsvm_core.errors import InputError
+from spsvm_core.export.files import file_stem
+from spsvm_core.export.model import load_model, model_bytes
+from spsvm_core.export.predictions import Predictions
+from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.plots.contributions import contributions_figure
+from spsvm_core.plots.style import PLOTLY_CONFIG
+from spsvm_core.plots.validation import roc_figure
+from spsvm_core.tables import AmbiguousInput
+from spsvm_core.tables.wording import counted, listed, quoted
+
+MODELS = {"current": "The current model", "file": "A model file"}
+
+
+def show(workspace: Workspace, result: Result | None) -> None:
+    left, right = st.columns(2)
+    with left:
+        model = _chosen_model(workspace, result)
+    with right:
+        upload = kept_upload(
+            workspace, "predict-table", "New rows", "Any file that the Data page reads. Labels are optional."
+        )
+    if model is None:
+        return
+    try:
+        if upload is None:
+            needed = load_model(model).feature_names_in_
+            with left:
+                st.caption(f"It needs only these columns, in any order: {literal(listed(needed, 12))}.")
+            return
+        with left:
+            options = _reading_options(workspace, upload)
+        predictions = _predictions(workspace, model, upload, options)
+    except AmbiguousInput as doubt:
+        _ask(options, doubt)
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+    else:
+        _show_predictions(predictions, upload)
+
+
+def _chosen_model(workspace: Workspace, result: Result | None) -> bytes | None:
+    """The current model goes through its file too, so that the page and the command cannot differ."""
+    source = workspace.state.get("predict_with", "current")
+    one_of(
+        "Predict with",
+        MODELS,
+        help="Nothing is refitted: the new rows are prepared just as the training rows were.",
+        **bound("predict-with", source, lambda chosen: workspace.state.update(predict_with=chosen)),
+    )
+    if source == "file":
+        upload = kept_upload(
+            workspace, "predict-model", "Model file", "A JSON file from Export or `spsvm fit`."
+        )
+        return None if upload is None else upload.data
+    if result is None:
+        st.caption("The current model is not solved yet.")
+    return None if result is None else model_bytes(result)
+
+
+def _reading_options(workspace: Workspace, upload: Upload) -> dict[str, Any]:
+    """The user's answers about this file."""
+    owner, options = workspace.state.get("predict_options", (None, {}))
+    if owner is not upload:
+        workspace.state["predict_options"] = upload, (options := {})
+    return options
+
+
+def _ask(options: dict[str, Any], doubt: AmbiguousInput) -> None:
+    st.warning(literal(doubt.question), icon=":material/help:")
+    with st.container(horizontal=True):
+        for value, meaning in doubt.choices.items():
+            st.button(literal(meaning), on_click=options.update, args=({doubt.option: value},))
+
+
+def _predictions(workspace: Workspace, model: bytes, upload: Upload, options: dict[str, Any]) -> Predictions:
+    key = model, upload, dict(options)
+    if workspace.state.get("predictions", (None,))[0] != key:
+        with st.spinner("Predicting"):
+            workspace.state["predictions"] = key, load_model(model).predict_table(upload.data, **options)
+    return workspace.state["predictions"][1]
+
+
+def _show_predictions(predictions: Predictions, upload: Upload) -> None:
+    frame = predictions.frame
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "Download the predictions",
+            lambda: csv_bytes(frame),
+            f"{file_stem(upload.name)}-predictions.csv",
+            help="One row for each row of the file, in its order.",
+        )
+        st.markdown(literal(predictions.summary), width="content")
+    if predictions.warnings:
+        st.warning("  \n".join(map(literal, predictions.warnings)), icon=":material/warning:")
+    rows, reasons = st.columns(2)
+    with rows:
+        preview(frame, height=min(330, 38 + 35 * len(frame)))
+    with reasons:
+        _show_contributions(predictions)
+    if predictions.labelled is not None:
+        _show_error(predictions)
+    if notes := predictions.samples.notes:
+        with st.expander(f"How the file was read ({counted(len(notes), 'note')})"):
+            st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+
+
+def _show_contributions(predictions: Predictions) -> None:
+    name = st.text_input(
+        "What each feature contributed for",
+        placeholder=f"{predictions.ids[0]} (type another ID or row number)",
+        key="predict-row",
+        help="Each bar is a weight times the row's scaled value. With the baseline, they sum to the score.",
+    )
+    try:
+        row = predictions.row_named(name) if name.strip() else 0
+    except InputError as error:
+        st.info(literal(error))
+        return
+    model, parts = predictions.model, predictions.contributions(row)
+    first, second = (model.record.classes[k] for k in predictions.rivals(row))
+    st.plotly_chart(contributions_figure(parts, first, second), config=PLOTLY_CONFIG)
+    total = "score" if len(model.record.classes) == 2 else f"lead over {quoted(second)}"
+    threshold = f" (the threshold is {model.record.threshold:g})" if model.record.threshold else ""
+    caption = (
+        f"{quoted(predictions.ids[row])} is predicted {quoted(predictions.frame['prediction'].iloc[row])}, "
+        f"with a {total} of {parts.sum():.3g}{threshold}."
+    )
+    if model.rule.feature_map is not None:
+        caption += " A kernel mixes the features, so each bar is what the score loses without that one alone."
+    st.caption(literal(caption))
+
+
+def _show_error(predictions: Predictions) -> None:
+    labelled, confusion = predictions.labelled, predictions.confusion
+    assert labelled is not None and confusion is not None
+    st.subheader(f"Against the labels of {counted(len(labelled.y), 'row')}", anchor=False)
+    st.caption("These figures are fair only if the model never saw these rows.")
+    figures = labelled.figures()
+    for place, (name, estimate) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        interval = f"95% interval: {verdict.interval_text(estimate, name)}"
+        place.metric(verdict.FIGURE_NAMES[name], verdict.value_text(estimate, name), help=interval)
+    matrix, curve = st.columns(2)
+    matrix.markdown("**Confusion matrix**")
+    matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))
+    if labelled.ranked_classes:
+        curve.plotly_chart(roc_figure(labelled, predictions.model.record.classes), config=PLOTLY_CONFIG)
+    else:
+        curve.caption("A ROC curve needs labelled rows of two classes.")

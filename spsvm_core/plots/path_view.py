@@ -1,0 +1,43 @@
+"""The live view of any method's path, for the report and the Export page."""
+
+from collections.abc import Collection
+
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.evaluation.curve import Measure
+from spsvm_core.plots.explore_view import (
+    ROW_HEIGHT,
+    count_readout,
+    error_readout,
+    explore_view,
+    path_slider,
+    radius_readout,
+)
+from spsvm_core.plots.live import Cell, View
+from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts
+from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
+from spsvm_core.plots.path_text import KNOB_SYMBOLS
+
+
+def path_view(exploration: Exploration, measure: Measure, true_features: Collection[str] | None) -> View:
+    """Explore's own view where there is a cut-off ε to show, and otherwise its parts that need none."""
+    step = exploration.points[0].step
+    if step.tied is not None:
+        return explore_view(exploration, measure, true_features)
+    panels = [confusion_panel(exploration)]
+    if step.rule.feature_map is None:
+        panels[:0] = selected_panel(exploration, true_features), changes_panel(exploration)
+    return View(
+        slider=path_slider(exploration, measure, KNOB_SYMBOLS[exploration.setup.method.knob]),
+        readouts=[
+            count_readout(exploration),
+            error_readout(exploration, measure),
+            radius_readout(exploration),
+        ],
+        cells=[
+            Cell([error_chart(exploration, measure)], columns=12),
+            Cell([count_chart(exploration)]),
+            Cell(radius_charts(exploration)),
+        ],
+        panels=panels,
+        row_height=ROW_HEIGHT,
+    )
