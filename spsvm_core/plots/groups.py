@@ -23,7 +23,8 @@ MOST_BARS = 14
 MOST_LISTED = 500
 SENTENCE_LENGTH = 64  # of the names in it, so that it takes two lines
 MAP_SIZE = (320, 220)  # about its size in pixels, for judging which names fit
-SHADES = (0.12, 0.28, 0.44, 0.6)
+SHADES = (0.08, 0.2, 0.32, 0.44)  # opacity by quarter of the largest weight
+SELECTED_SHADE = 0.2  # added, so that a light selected tile is still plainly blue
 ROW_HEIGHT = "clamp(2.7em, (100vh - 24.5em) / 9, 5em)"
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
@@ -158,10 +159,10 @@ def _map(exploration: Exploration, order: list[int]) -> Chart:
     selected = np.array([np.isin(shown, step.selected) for step in steps])
 
     layers = []
-    for colour, state in ((style.DROPPED, ~selected), (style.SELECTED, selected)):
+    for colour, state, base in ((style.DROPPED, ~selected, 0), (style.SELECTED, selected, SELECTED_SHADE)):
         for shade, opacity in enumerate(SHADES):
             xs, ys = zip(*(outlines(list(boxes[mask])) for mask in state & (shades == shade)), strict=True)
-            layers.append(Layer("line", xs, ys, colour, size=0.5, fill=opacity))
+            layers.append(Layer("line", xs, ys, colour, size=0.5, fill=base + opacity))
     layers += [
         Layer("bars", colour=style.SELECTED, name="Selected"),
         Layer("bars", colour=style.DROPPED, name="Dropped"),
