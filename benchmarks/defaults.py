@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from spsvm_core.evaluation.recipe import Recipe, encode
+from benchmarks.solver_data import PLAIN
+from spsvm_core.evaluation.recipe import encode, settle
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.groups import GroupSet
 from spsvm_core.models.method import Model, predicted_classes
 from spsvm_core.models.nu_sp_method import NU_SP_SVM
 from spsvm_core.models.retraining import Retrainer
-from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Dataset, make_dataset
 
 BUDGETS = (1, 2, 3, 5, 10)
@@ -29,7 +28,7 @@ SETTINGS = [
 
 class Fold:
     def __init__(self, dataset: Dataset, train: np.ndarray, test: np.ndarray) -> None:
-        encoded = encode(dataset, train, Recipe(Preprocessing(), GroupSet(), Model()))
+        encoded = encode(dataset, train, PLAIN)
         self.design, self.X, self.y = encoded.design, encoded.transform(test), dataset.y[test]
         # Many settings select the same columns.
         self._retrained = cache(Retrainer(self.design.X, self.design.y).fit)
@@ -51,7 +50,7 @@ def column_for(key: str) -> list[str]:
             cells.append("")
             continue
         model = Model(norm=norm, C=C, C_prime=C_prime, class_weight="none", refit=False)
-        model = NU_SP_SVM.settle(model, len(dataset.y), folds[0].design.X.shape[1])
+        model = settle(model, folds[0].design)
         error = np.mean([list(fold.errors(model)) for fold in folds], axis=0)
         cells.append(f"{error[:-1].mean():.1f} / {error[-1]:.1f}")
     return cells

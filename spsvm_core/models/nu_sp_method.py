@@ -61,17 +61,16 @@ def _path(model: Model, design: Design, budgets: np.ndarray) -> Iterator[Step]:
         )
 
 
-def _settle(model: Model, n_rows: int, n_columns: int) -> Model:
+def _settle(model: Model, n_rows: int, n_columns: int, n_groups: int | None = None) -> Model:
+    """The defaults that docs/solvers.md measures."""
     norm = model.norm or (1 if n_columns > n_rows else 2)
     # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
-    # threshold here: it is 1/C under the 1-norm, and grows with C′/C under the 2-norm. See docs/solvers.md.
+    # threshold here: it is 1/C under the 1-norm, and C′/(CG) under the 2-norm.
     root = n_rows**0.5
     C = (_two_figures(2 * root) if norm == 1 else 3.0) if model.C is None else model.C
-    C_prime = (
-        (1.0 if norm == 1 else _two_figures(C * min(1, 24 / root)))
-        if model.C_prime is None
-        else model.C_prime
-    )
+    # Few groups carry little signal in all, and a threshold that suits many would leave none of them.
+    ratio = min(1, 24 / root) * min(1, (n_groups or n_columns) / 30) ** 2
+    C_prime = (1.0 if norm == 1 else _two_figures(C * ratio)) if model.C_prime is None else model.C_prime
     return replace(model, norm=norm, C=C, C_prime=C_prime)
 
 

@@ -1,0 +1,51 @@
+"""Encoded data sets and CPU timing, for the benchmarks of the solvers."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spsvm_core.evaluation.recipe import Recipe, encode
+from spsvm_core.groups import GroupSet
+from spsvm_core.locations import DATASETS_DIR
+from spsvm_core.models.method import Design, Model
+from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.tables import make_dataset, read_table
+
+PLAIN = Recipe(Preprocessing(), GroupSet(), Model())
+
+
+def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> Design | None:
+    """The first rows of a bundled set, or of one in ``data_dir``, as the dashboard encodes them."""
+    for folder in filter(None, (DATASETS_DIR, data_dir)):
+        for path in sorted(folder.glob(f"{name}.*.gz")):
+            dataset = make_dataset(read_table(path))
+            return encode(dataset, np.arange(len(dataset.y))[:n_rows], PLAIN).design
+    return None
+
+
+def seconds(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
+    """CPU time: the best of three runs, or the first if it takes over a second."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times[:1]) < 1:
+        start = time.process_time()
+        work(*arguments, **keywords)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def certified(gaps: Any) -> None:
+    if not np.max(gaps) <= 1e-6:
+        raise RuntimeError(f"A timed answer was not certified: its gap is {np.max(gaps):.1e}.")
+
+
+def duration(value: float) -> str:
+    return (
+        f"{1000 * value:.3g} ms" if value < 0.9995 else f"{value:.3g} s" if value < 100 else f"{value:.0f} s"
+    )
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
