@@ -150,7 +150,7 @@ def outlines(boxes: Sequence[Box]) -> tuple[list[float | None], list[float | Non
 def _map(exploration: Exploration, order: list[int]) -> Chart:
     setup, steps, shown = exploration.setup, [p.step for p in exploration.points], order[:MOST_TILES]
     sizes = [_size(setup, group) for group in shown]
-    boxes = np.array(tiles(sizes, (0, 0, *MAP_SIZE))).round(1)
+    boxes = np.array(tiles(sizes, (0, 0, *MAP_SIZE)), dtype=float).round(1)
     spans = boxes[:, 2:] - boxes[:, :2]
     boxes += np.minimum(spans / 4, 1) @ np.array([[1, 0, -1, 0], [0, 1, 0, -1]])
     weights = np.array([_weights(setup, step)[shown] for step in steps])

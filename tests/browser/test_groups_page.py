@@ -55,12 +55,11 @@ def import_file(page, name, content):
 def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(new_page, server):
     page = new_page()
     page.goto(f"{server.url}/groups")
-    page.get_by_label("Search columns").fill("mean*")
+    page.get_by_label("Search columns").press_sequentially("mean*")
     expect(page.get_by_test_id("columns-listed")).to_have_text("10 of 30 columns")
     press(page, "Make group")  # 1
     tick(page, "worst radius", "worst area")
-    page.get_by_label("Name of the new group").fill("size")
-    press(page, "Make group")  # 2
+    page.get_by_label("Name of the new group").press_sequentially("size\n")  # 2
     press(page, "size")
     page.get_by_label("Group name").fill(MARKUP)  # 3
     page.get_by_label("Note", exact=True).fill("The largest nuclei")  # 4

@@ -49,6 +49,12 @@ def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, 
     assert "<a" not in json.dumps(view.to_plain()["cells"])
 
 
+def test_a_single_group_fills_the_map(abalone):
+    everything = GroupSet.from_mapping({"all": abalone.columns})
+    view = effect_view(run(abalone, Analysis(groups=everything, folds=2)).exploration, None, "", "error")
+    assert view.cells[1].charts[0].figure["data"][0]["text"] == ["all"]
+
+
 def test_tiles_have_the_areas_asked_for():
     boxes = np.array(tiles([5, 1, 3, 1], (0, 0, 5, 2)))
     np.testing.assert_allclose((boxes[:, 2:] - boxes[:, :2]).prod(axis=1), [5, 1, 3, 1])

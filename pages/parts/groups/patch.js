@@ -1,6 +1,6 @@
 // The editor is described afresh after every change, and the page is patched to match. Nodes that stay are
 // never replaced, so a click or a half-typed name survives an answer from the server. Text is only ever text.
-const PROPERTIES = new Set(["checked", "indeterminate", "disabled", "onclick", "oninput", "onchange", "onkeydown", "onscroll"]);
+const PROPERTIES = new Set(["checked", "indeterminate", "disabled"]);
 
 function h(selector, props, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -38,7 +38,8 @@ function patchElement(node, { props, children }) {
     if (name === "key") continue;
     if (name === "value") {
       if (value !== undefined && (node.value !== value || node.tagName === "OPTION")) node.value = value;
-    } else if (PROPERTIES.has(name)) node[name] = value ?? null;
+    } else if (name.startsWith("on")) node[name] = (event) => void value?.(event); // false would cancel the event
+    else if (PROPERTIES.has(name)) node[name] = value ?? null;
     else if (value === undefined) node.removeAttribute(name);
     else if (value !== before[name]) node.setAttribute(name, value);
   }
