@@ -8,6 +8,7 @@ from scipy import sparse
 from spsvm_core.solvers.loss import HingeLoss, Matrix
 
 _MOST_SINGLES = 800
+BLOCK = 300  # the size of a QP that cannot hold all the moves in doubt
 _BUNDLES = 40
 
 
@@ -86,7 +87,14 @@ def _in_doubt(
     wanted, distance = (shares.ravel() > 0) | (slopes > 0), np.abs(slopes)
     wanted[main], distance[main] = False, np.inf
     (doubtful,) = wanted.nonzero()
-    room = min(loss.n_scores * loss.n_columns + 50, _MOST_SINGLES)
+    room = loss.n_scores * loss.n_columns + 50  # about as many as can lie on the margin
+    if min(room, len(doubtful)) > _MOST_SINGLES:
+        # Too many for one QP. Take the worst, from every direction between two classes: one alone stalls.
+        rising, own = slopes[doubtful] > 0, main[doubtful % loss.n_rows]
+        kind = _direction(loss, own // loss.n_rows, doubtful // loss.n_rows, rising)
+        order = np.lexsort((-distance[doubtful], kind))
+        place = np.arange(len(order)) - np.searchsorted(kind[order], kind[order])
+        return doubtful[order[place.argsort(kind="stable")[:BLOCK]]], doubtful[:0]
     if len(doubtful) > room + _BUNDLES:
         doubtful = doubtful[distance[doubtful].argsort()]
         return doubtful[:room], doubtful[room:]
@@ -96,12 +104,17 @@ def _in_doubt(
     return np.concatenate([doubtful, distance.argpartition(extra)[:extra]]), doubtful[:0]
 
 
+def _direction(loss: HingeLoss, source: np.ndarray, target: np.ndarray, rising: np.ndarray) -> np.ndarray:
+    """One number for the class that loses share and the class that gains it."""
+    return np.where(rising, source * loss.n_classes + target, target * loss.n_classes + source)
+
+
 def _bundle(
     loss: HingeLoss, source: np.ndarray, target: np.ndarray, amounts: np.ndarray
 ) -> sparse.csr_matrix:
     """Moves go together when they run between the same classes, at a like distance from the margin."""
     n_classes, place = loss.n_classes, np.arange(len(amounts))
-    kind = np.where(amounts > 0, source * n_classes + target, target * n_classes + source)
+    kind = _direction(loss, source, target, amounts > 0)
     depth = max(2, _BUNDLES // (n_classes * (n_classes - 1)))
     _, bundle = np.unique(kind * depth + place * depth // len(place), return_inverse=True)
     return sparse.csr_matrix((amounts, (bundle, place)))

@@ -7,6 +7,7 @@ import numpy as np
 from spsvm_core.solvers.backends import check_solver, installed
 from spsvm_core.solvers.certificate import certify
 from spsvm_core.solvers.loss import HingeLoss
+from spsvm_core.solvers.moves import BLOCK
 from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Solution, Start
@@ -67,7 +68,7 @@ class Solver:
         is_steep = loss.is_tall and steepness > _STEEP
         if is_steep:
             yield solve_near_margin(problem, start, interior[0], self._tol)
-        for backend, steps in self._newton_backends():
+        for backend, steps in self._newton_backends(loss):
             # Aiming below the tolerance seldom costs a step, and makes the ties sharp.
             found = solve_newton(problem, start, backend, self._tol / 10, steps)
             if found.gap <= self._tol / 10 or backend != "proxqp":
@@ -99,14 +100,18 @@ class Solver:
             return alpha > 0
         return loss.required > 0
 
-    def _newton_backends(self) -> list[tuple[str, int]]:
+    def _newton_backends(self, loss: HingeLoss) -> list[tuple[str, int]]:
         """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""
+        # Where the margin can hold more rows than one QP, a step settles only a block of them.
+        steps = _NEWTON_STEPS * (
+            1 + min(loss.n_rows * (loss.n_classes - 1), loss.n_scores * loss.n_columns) // BLOCK
+        )
         if self._named:
-            first = [(self._named[0], _NEWTON_STEPS)]
+            first = [(self._named[0], steps)]
         else:
             is_fresh = self._last is None and self._guess is None
             first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
-        return first + [(name, _NEWTON_STEPS) for name in installed("daqp", "piqp")[:1]]
+        return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
 
 
 def _origin(problem: Problem) -> Start:
