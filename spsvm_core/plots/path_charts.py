@@ -65,7 +65,9 @@ def path_figure(
     setup: Setup, traces: list[dict[str, Any]], y_axis: dict[str, Any], ticks: int = 7
 ) -> dict[str, Any]:
     x_axis = {**knob_axis(setup, ticks), "hoverformat": ",.4~g"}
-    return {"data": traces, "layout": {"xaxis": x_axis, "yaxis": {"hoverformat": ".3~g", **y_axis}}}
+    meta = {"x_title": f"Most {unit_noun(setup)}s allowed, and ν"}  # for the downloaded figure
+    layout = {"xaxis": x_axis, "yaxis": {"hoverformat": ".3~g", **y_axis}, "meta": meta}
+    return {"data": traces, "layout": layout}
 
 
 def cursor_layers(setup: Setup, ready: int, values: Any, colour: str) -> list[Layer]:

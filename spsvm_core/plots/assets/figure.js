@@ -39,6 +39,8 @@ async function figureSvg(liveChart, subtitle) {
   document.body.append(stage);
   try {
     const figure = structuredClone([chart.figure.data, themedLayout(chart.figure.layout, PAPER, width, height)]);
+    // On a page the slider says what the axis is. A figure that stands alone needs that written on it.
+    figure[1].xaxis.title ??= figure[1].meta?.x_title && { text: figure[1].meta.x_title, standoff: 8 };
     await Plotly.newPlot(stage, ...figure, { ...PLOTLY_CONFIG, staticPlot: true });
     const { axes, left, top } = axesOf(stage);
     const marks = svgElement("svg", { x: left, y: top, width: axes.width, height: axes.height });
