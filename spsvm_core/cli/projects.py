@@ -7,7 +7,7 @@ from typing import Any
 from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.cli.reading import table_from_arguments
 from spsvm_core.errors import InputError
-from spsvm_core.export.documents import SETTINGS, kind_of, wrong_kind
+from spsvm_core.export.documents import SETTINGS, kind_of, kind_of_file, not_a_table, wrong_kind
 from spsvm_core.export.project import Project, is_project, is_project_file, load_project
 from spsvm_core.tables import ReadOptions, Table, sources
 from spsvm_core.tables.wording import quoted
@@ -21,9 +21,15 @@ def read_start(args: argparse.Namespace) -> tuple[Table, Analysis, dict[str, Any
     if not is_project_file(args.file):
         if args.data is not None:
             raise InputError(f"--data goes with a project, and {quoted(args.file)} is not one. Leave it out.")
-        return table_from_arguments(args.file, args), settings or Analysis(), {}
+        return _table(args.file, args), settings or Analysis(), {}
     project = load_project(args.file)
     return _table_of(project, args), settings or project.analysis, project.pages
+
+
+def _table(path: str, args: argparse.Namespace) -> Table:
+    if (kind := kind_of_file(path)) is not None:
+        raise not_a_table(kind)
+    return table_from_arguments(path, args)
 
 
 def _settings(path: str) -> Analysis:

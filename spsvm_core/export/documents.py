@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -54,6 +56,19 @@ def kind_of(data: bytes) -> str | None:
     return found[1].decode() if found and found[1].decode() in _NOUNS else None
 
 
+def kind_of_file(path: str | Path) -> str | None:
+    """From its first bytes, so that a large table is not read twice and a pipe is left alone."""
+    with suppress(OSError):
+        if (target := Path(path).expanduser()).is_file():
+            with target.open("rb") as file:
+                return kind_of(file.read(_HEAD))
+    return None
+
+
+def not_a_table(kind: str) -> InputError:
+    return InputError(f"This is a {_NOUNS[kind]}, not a table. {_USES[kind]}")
+
+
 def wrong_kind(data: bytes, wanted: str) -> InputError:
     noun = _NOUNS[wanted]
     if (kind := kind_of(data)) is not None and kind != wanted:
@@ -75,7 +90,7 @@ def damaged(kind: str, cause: object) -> InputError:
 
 def read_document(data: bytes, kind: str, version: int, record: type[R]) -> R:
     try:
-        content = json.loads(data)
+        content = json.loads(data, parse_constant=int)  # which refuses NaN and Infinity
     except (ValueError, RecursionError):
         if kind_of(data) == kind and not data.startswith(b"PK"):
             raise damaged(kind, "it is cut short, or is no longer valid JSON") from None

@@ -18,6 +18,7 @@ from spsvm_core.export.predictions import Predictions, predictions_of
 from spsvm_core.models.method import Rule, predicted_classes
 from spsvm_core.models.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.tables import Samples, Table, read_samples, sources
 from spsvm_core.tables.wording import counted, listed
 
@@ -137,11 +138,23 @@ def _try_out(model: SavedModel) -> None:
     record, preprocessor = model.record, model.preprocessor
     encoded = model.encode(pd.DataFrame(np.nan, index=[0], columns=model.feature_names_in_))
     features = encoded if model.rule.feature_map is None else model.rule.feature_map.transform(encoded)
-    categorical = {code["source"] for code in record.preprocessing["categorical"]}
+    codes = {code["source"]: code for code in record.preprocessing["categorical"]}
     if (
         sorted(preprocessor.inputs_) != sorted(model.feature_names_in_)
-        or categorical != {column.name for column in record.columns if column.type != "number"}
+        or codes.keys() != {column.name for column in record.columns if column.type != "number"}
+        or not all(_codes_every_level(codes[c.name], c.levels) for c in record.columns if c.name in codes)
         or features.shape[1] != len(record.terms)
         or (record.kernel is None and preprocessor.get_feature_names_out().tolist() != record.terms)
     ):
         raise ValueError
+
+
+def _codes_every_level(code: dict[str, Any], levels: list[str] | None) -> bool:
+    numbers = [*code["levels"].values(), code["missing"], code["unseen"]]
+    pools_the_rest = code["unseen"] != UNKNOWN
+    return (
+        all(type(number) is int for number in numbers)
+        and type(code["binary"]) is bool
+        and levels is not None
+        and (pools_the_rest or code["levels"].keys() == set(levels))
+    )

@@ -168,8 +168,8 @@ def _truth(record: ModelRecord, table: Table, warnings: list[str]) -> tuple[np.n
 
 def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Notes on values unlike any in training, and the same in brief for each row."""
-    log = record.preprocessing["settings"].get("log", ())
-    logged = set(X.columns if log == "all" else log)
+    numeric = record.preprocessing["numeric"]
+    logged = {name for name, floor in zip(numeric["names"], numeric["floor"], strict=True) if floor > 0}
     notes: dict[str, list[str]] = defaultdict(list)
     by_row: dict[int, list[str]] = defaultdict(list)
     for column in record.columns:

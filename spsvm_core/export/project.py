@@ -23,6 +23,7 @@ from spsvm_core.export.documents import (
     damaged,
     document_bytes,
     kind_of,
+    kind_of_file,
     read_document,
     wrong_kind,
 )
@@ -123,13 +124,7 @@ def is_project(data: bytes) -> bool:
 
 
 def is_project_file(path: str | Path) -> bool:
-    """By its name or its first bytes, so that a large table is not read twice."""
-    target = Path(path).expanduser()
-    with suppress(OSError):
-        if target.is_file():
-            with target.open("rb") as file:
-                return target.suffix == EXTENSION or kind_of(file.read(256)) == PROJECT
-    return False
+    return Path(path).suffix == EXTENSION or kind_of_file(path) == PROJECT
 
 
 def project_bytes(

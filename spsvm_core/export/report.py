@@ -45,11 +45,13 @@ def result_view(result: Result, panels: bool = True) -> View:
 
 
 def summary_line(result: Result) -> str:
-    setup = result.exploration.setup
+    setup, assessment = result.exploration.setup, result.assessment
+    position = position_label(setup, result.index).partition(":")[0]
+    error = percent(assessment.reported.error(assessment.measure).value)
     return (
-        f"{setup.method.title}, {position_label(setup, result.index)}. "
-        f"{counted(len(result.selected), setup.noun)} selected; "
-        f"cross-validated error {percent(result.cv_error)}."
+        f"{len(result.selected):,} of {counted(len(setup.group_names), setup.noun)} selected by "
+        f"{setup.method.title} at {position}, with a {verdict.figure_name(assessment)} of {error}"
+        f"{' (an optimistic figure)' if assessment.basis == 'flattered' else ''}."
     )
 
 

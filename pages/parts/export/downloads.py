@@ -22,6 +22,7 @@ from spsvm_core.tables.wording import counted, listed
 
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 40
+_AS_PROSE = "<style>.st-key-methods-paragraph :is(pre, code) { font: inherit !important; }</style>"
 MIME_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "py": "text/x-python"}
 
 
@@ -75,7 +76,7 @@ def show_files(workspace: Workspace, result: Result) -> None:
         if result.assessment.basis == "flattered":
             st.page_link(
                 "pages/validate.py",
-                label="Its error is too hopeful. Get the one to publish",
+                label="The error is optimistic. Get the one to publish on Validate",
                 icon=":material/warning:",
             )
     with model:
@@ -95,7 +96,9 @@ def show_files(workspace: Workspace, result: Result) -> None:
     paragraph, references = methods_text(result)
     st.subheader("Methods paragraph", anchor=False, help="Written from what was run. The report has it too.")
     numbered = (f"[{number}] {reference}" for number, reference in enumerate(references, 1))
-    st.code("\n\n".join([paragraph, *numbered]), language=None, wrap_lines=True)
+    with st.container(key="methods-paragraph"):  # as code, for the copy button
+        st.code("\n\n".join([paragraph, *numbered]), language=None, wrap_lines=True)
+    st.html(_AS_PROSE)
 
 
 @_once_solved

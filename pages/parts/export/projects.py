@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.parts.controls import bound
+from pages.parts.data.intake import intake_of
 from pages.parts.export.downloads import download
 from pages.parts.text import literal
 from pages.parts.workspace import WAITING_PROJECT, Workspace
@@ -10,7 +11,7 @@ from spsvm_core.analysis.run import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.project import EXTENSION, PAGE_SETTINGS, Project, load_project, project_bytes
-from spsvm_core.tables import read_table
+from spsvm_core.tables import Table, read_table
 from spsvm_core.tables.wording import quoted
 
 
@@ -25,7 +26,14 @@ def open_project(workspace: Workspace, data: bytes) -> None:
             f"This project was saved without its data. Give it {quoted(project.about.name)} on the Project "
             "tab of the Export page."
         )
-    workspace.open_project(project)
+    _open(workspace, project)
+
+
+def _open(workspace: Workspace, project: Project, table: Table | None = None) -> None:
+    intake = intake_of(workspace)
+    intake.remember()  # so that the Data page offers the way back
+    intake.discard()
+    workspace.open_project(project, table)
 
 
 def show(workspace: Workspace, _: Result | None) -> None:
@@ -79,7 +87,7 @@ def _show_opening(workspace: Workspace) -> None:
         "Project file",
         key="project-file",
         on_change=opened,
-        help="It takes the place of the open table and settings, so save those first if you want them.",
+        help="It takes the place of the open table and settings. The Data page can bring those back.",
     )
     if (project := workspace.state.get(WAITING_PROJECT)) is not None:
         _ask_for_table(workspace, project)
@@ -92,7 +100,7 @@ def _ask_for_table(workspace: Workspace, project: Project) -> None:
         if (file := st.session_state["project-table"]) is None:
             return
         try:
-            workspace.open_project(project.with_table(read_table(file, **project.options)))
+            _open(workspace, project.with_table(read_table(file, **project.options)))
             st.session_state["project-message"] = (
                 st.success,
                 "That is its table. Every page now shows the project.",
@@ -101,7 +109,7 @@ def _ask_for_table(workspace: Workspace, project: Project) -> None:
             st.session_state["project-message"] = st.error, str(error)
 
     def use_open_table() -> None:
-        workspace.open_project(project, workspace.table)
+        _open(workspace, project, workspace.table)
         st.session_state["project-message"] = (
             st.success,
             "The project's settings now apply to the open table.",

@@ -1,0 +1,83 @@
+import json
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.dashboard import go_to
+from spsvm_core import Analysis, load_model, load_project, run, save_report
+from spsvm_core.cli.main import main
+from spsvm_core.plots import style
+
+SAMPLES = Path(__file__).parent.parent / "export" / "samples"
+MARKUP = "</script><b>dose</b>"
+
+
+def downloaded(page, name, folder, within=None):
+    with page.expect_download() as download:
+        (within or page).get_by_role("button", name=name).click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, tmp_path, capsys):
+    def open_tab(name):
+        page.get_by_role("tab", name=name).click()
+
+    def upload(label, path):
+        page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
+
+    page.goto(f"{server.url}/export")
+    open_tab("Project")
+    (tmp_path / "cut.spsvm").write_bytes((SAMPLES / "project_v1.spsvm").read_bytes()[:-99])
+    upload("Project file", tmp_path / "cut.spsvm")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("damaged")
+    expect(page.locator(".page-heading")).to_contain_text("Wdbc")
+    upload("Project file", SAMPLES / "project_without_data_v1.spsvm")
+    upload("Its table", SAMPLES / "study.csv")
+    expect(page.get_by_text("2 of 5 groups selected")).to_be_visible()
+
+    project = downloaded(page, "Download the project", tmp_path)
+    saved, original = load_project(project), load_project(SAMPLES / "project_v1.spsvm")
+    assert (saved.analysis, saved.pages) == (original.analysis, original.pages)
+    open_tab("Report and model")
+    model = downloaded(page, "Download the model", tmp_path)
+    open_tab("Predict")
+    upload("New rows", SAMPLES / "study.csv")
+    on_page = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
+    expect(page.get_by_text("Confusion matrix")).to_be_visible()
+
+    main(["fit", str(project), "--json", "--model", str(tmp_path / "again.json")])
+    summary = json.loads(capsys.readouterr().out)
+    assert summary["selected"] == list(load_model(model).record.groups)
+    for file in (model, tmp_path / "again.json"):
+        np.testing.assert_allclose(
+            load_model(file).predict_table(SAMPLES / "study.csv").frame.score, on_page.score
+        )
+    go_to(page, "Explore")
+    expect(page.get_by_test_id("cv-error")).to_have_text(f"{summary['cv_error']:.1%}")
+
+
+def test_the_report_works_from_a_file_and_its_figures_hold_what_moves(page, tmp_path):
+    frame = pd.read_csv(SAMPLES / "study.csv").rename(columns={"dose": MARKUP})
+    result = run(frame, Analysis(label="status", keep=3, folds=2))
+    save_report(result, tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_test_id("cv-error")).to_have_text(f"{result.cv_error:.1%}")
+    weights = page.locator(".live-chart[data-drawn]", has_text="Weight of each")
+
+    def selected_pixels():
+        pixels = np.asarray(Image.open(downloaded(page, "PNG", tmp_path, weights)).convert("RGB"))
+        return (pixels == list(bytes.fromhex(style.SELECTED[1:]))).all(axis=2).sum()
+
+    page.get_by_test_id("nu-slider").press("End")
+    of_all = selected_pixels()
+    page.get_by_test_id("nu-slider").press("Home")
+    expect(page.get_by_test_id("selected-count")).to_have_text("1")
+    assert of_all > 2 * selected_pixels() > 0
+    texts = set(ET.parse(downloaded(page, "SVG", tmp_path, weights)).getroot().itertext())
+    assert {MARKUP, "Dropped", "cut-off ε", "ν = 0.17: at most 1 of 6 features"} <= texts

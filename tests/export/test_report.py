@@ -1,0 +1,76 @@
+import json
+import re
+from html import unescape
+from html.parser import HTMLParser
+
+import pytest
+
+from spsvm_core import Analysis, __version__, run
+from spsvm_core.export.methods_text import methods_text
+from spsvm_core.export.references import DESCRIPTIONS
+from spsvm_core.export.report import report_bytes
+from spsvm_core.models.registry import METHODS
+
+MARKUP = '</script><!--<img src="x">'
+
+
+def tags_of(html):
+    parser, tags = HTMLParser(), []
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(html)
+    return tags
+
+
+def content_of(html):
+    return json.loads(re.search(r'id="content">(.*?)</script>', html)[1])
+
+
+def test_the_report_holds_the_whole_path_and_names_stay_text(frame):
+    frame = frame.rename(columns={"dose": MARKUP}).replace({"case": f"case{MARKUP}"}).assign(constant=1)
+    html = report_bytes(run(frame, Analysis(label="status", keep=3, folds=2))).decode()
+    content, tags = content_of(html), tags_of(html)
+    assert (len(content["view"]["slider"]["labels"]), content["index"]) == (6, 2)
+    assert MARKUP in [row["cells"][0] for row in content["view"]["panels"][0]["rows"][2]]
+    assert [tag for tag, _ in tags if tag in ("script", "img")] == ["script"] * 3
+    assert [found.get("src") or found["href"] for _, found in tags if found.keys() & {"src", "href"}] == [
+        "data:,"
+    ]
+    assert "Left out 'constant'" in unescape(html[: html.index("<script")])
+
+
+@pytest.mark.parametrize(
+    "settings", [{"method": "l2-svm"}, {"method": "f-test"}, {"method": "rmm", "kernel": "rbf"}], ids=str
+)
+def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings):
+    result = run(study, Analysis(folds=2, **settings))
+    view = content_of(report_bytes(result).decode())["view"]
+    assert view["readouts"][1]["values"][result.index] == f"{result.cv_error:.1%}"
+
+
+def test_every_method_can_be_described():
+    assert DESCRIPTIONS.keys() == METHODS.keys()
+
+
+@pytest.mark.parametrize(
+    ("settings", "said", "unsaid"),
+    [
+        ({}, ["within one standard error", "optimistic", "replaced by the median"], ["Nested", "logarithm"]),
+        (
+            {"keep": 2, "norm": 1, "C": 7},
+            ["1-norm ν-SP-SVM [1] with C = 7", "at most 2 of 6"],
+            ["optimistic"],
+        ),
+        ({"keep": 2, "chosen_by": "eye", "refit": False}, ["by eye", "optimistic"], ["retrained"]),
+        ({"nested": True, "rule": "min"}, ["Nested cross-validation", "the lowest error"], ["optimistic"]),
+        ({"keep": 1, "tune": "quick", "log": ("marker",)}, ["chose the norm", "logarithm of 'marker'"], []),
+        ({"at": 0.1, "method": "r-svm-plus", "kernel": "rbf"}, ["Gaussian", "λ = 0.1"], ["ν", "retrained"]),
+    ],
+    ids=str,
+)
+def test_the_methods_paragraph_says_what_was_run(study, settings, said, unsaid):
+    result = run(study, Analysis(folds=2, seed=11, **settings))
+    paragraph, references = methods_text(result)
+    always = ["2-fold", "seed 11", f"error was {result.cv_error:.1%}", __version__]
+    assert [words for words in always + said if words not in paragraph] == []
+    assert [words for words in unsaid if words in paragraph] == []
+    assert ("Kalousis" if "method" in settings else "Gómez-Verdejo") in references[0]
