@@ -159,7 +159,7 @@ def test_selecting_before_the_folds_finds_signal_in_noise(seed):
     before, inside = leakage.cross_validate(*leakage.sample(seed, leakage.WIDTH.values[-1]))
     assert before.error < 0.2 and 0.33 < inside.error < 0.67
     before, inside = leakage.cross_validate(*leakage.sample(seed, leakage.BUDGET))
-    assert before.error == pytest.approx(inside.error, abs=0.03)
+    assert before.error == inside.error
 
 
 @pytest.mark.parametrize(("number", "mode"), [(n, mode) for n in LESSONS for mode in LESSONS[n].modes])

@@ -1,26 +1,15 @@
 """Taking a lesson's data to Explore. The user's own work is set aside, never lost."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
+from pages.parts.data.intake import Work, intake_of
 from pages.parts.learn.seat import Seat
 from pages.parts.text import literal
 from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.groups import GroupSet
-from spsvm_core.tables import Table
 from spsvm_core.tables.wording import quoted
 
 _CARRIED, _SET_ASIDE = "learn-carried", "learn-set-aside"
-
-
-@dataclass(frozen=True, eq=False)
-class _Work:
-    title: str
-    table: Table
-    analysis: Analysis
-    example: str | None
 
 
 def _holds_own_work(workspace: Workspace) -> bool:
@@ -30,10 +19,24 @@ def _holds_own_work(workspace: Workspace) -> bool:
     return workspace.state.get(_CARRIED) != (workspace.table.fingerprint, workspace.analysis.groups)
 
 
-def _carry_over(workspace: Workspace, seat: Seat) -> None:
+def _set_aside(workspace: Workspace) -> None:
+    """Not as the Data page's previous table, which the next example opened there would displace."""
     if _holds_own_work(workspace):
-        work = _Work(workspace.title, workspace.table, workspace.analysis, workspace.example)
-        workspace.state[_SET_ASIDE] = work
+        files = intake_of(workspace).open_files
+        workspace.state[_SET_ASIDE] = Work(workspace.table, workspace.analysis, workspace.example, files)
+
+
+def _bring_back(workspace: Workspace) -> None:
+    work, intake = workspace.state.pop(_SET_ASIDE), intake_of(workspace)
+    _set_aside(workspace)
+    workspace.open(work.table, work.analysis, work.example)
+    intake.catch_up()
+    intake.open_files = work.files
+    st.switch_page("pages/explore.py")
+
+
+def _carry_over(workspace: Workspace, seat: Seat) -> None:
+    _set_aside(workspace)
     table, analysis = seat.lesson.carry_over(seat.setting, seat.value)
     workspace.open(table, analysis)
     workspace.state[_CARRIED] = table.fingerprint, analysis.groups
@@ -47,7 +50,9 @@ def _confirm(workspace: Workspace, seat: Seat) -> None:
         "groups and settings, and **Back to my table** on the Learn page brings it back."
     )
     if earlier := workspace.state.get(_SET_ASIDE):
-        st.warning(literal(f"It takes the place of {quoted(earlier.title)}, which you set aside before."))
+        st.warning(
+            literal(f"It takes the place of {quoted(earlier.table.name)}, which you set aside before.")
+        )
     with st.container(horizontal=True):
         if st.button("Set it aside", type="primary", help="Open the lesson's data in Explore."):
             _carry_over(workspace, seat)
@@ -64,14 +69,8 @@ def show_explore_buttons(workspace: Workspace, seat: Seat) -> None:
     work = workspace.state.get(_SET_ASIDE)
     if work is None:
         return
-    help = f"Bring back {quoted(work.title)}, with its groups and settings."
-    if swapping := _holds_own_work(workspace):
+    help = f"Bring back {quoted(work.table.name)}, with its groups and settings."
+    if _holds_own_work(workspace):
         help += f" {quoted(workspace.title)} is set aside in its place."
     if st.button("Back to my table", type="primary", width="stretch", help=literal(help)):
-        del workspace.state[_SET_ASIDE]
-        if swapping:
-            workspace.state[_SET_ASIDE] = _Work(
-                workspace.title, workspace.table, workspace.analysis, workspace.example
-            )
-        workspace.open(work.table, work.analysis, work.example)
-        st.switch_page("pages/explore.py")
+        _bring_back(workspace)

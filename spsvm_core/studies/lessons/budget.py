@@ -216,7 +216,9 @@ LESSON = Lesson(
     "What does ν do to the weights?",
     {
         "budget": Mode(BUDGET, "Lower the budget step by step. Is it always spent in full?", "Budget ν"),
-        "fixed": Mode(LEVEL, "Set the cut-off yourself. Which ε leaves three features?", "Fixed ε"),
+        "fixed": Mode(
+            LEVEL, "Set the cut-off yourself. Can you guess which ε leaves half the features?", "Fixed ε"
+        ),
         "nusvc": Mode(
             OTHER_NU, "scikit-learn's NuSVC has a ν too. Does lowering it drop features?", "NuSVC's ν"
         ),

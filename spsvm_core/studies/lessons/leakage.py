@@ -25,7 +25,7 @@ from spsvm_core.tables import Table
 
 N_ROWS, N_FOLDS, BUDGET = 100, 5, 20
 WIDTH = Knob("columns", (BUDGET, 50, 100, 200, 500, 1000, 3000), start=BUDGET)
-MODEL = Model(norm=2, C=1.0, C_prime=0.01)
+MODEL = Model(norm=2, C=1.0, C_prime=0.0)  # with no pressure, the budget keeps the largest weights
 CHANCE = 0.5
 
 

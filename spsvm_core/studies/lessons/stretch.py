@@ -55,9 +55,11 @@ class Space:
 
 def sample(seed: int, stretch: float) -> tuple[np.ndarray, np.ndarray]:
     """Every point has a mirror image in the second axis, which is thus exactly useless."""
-    y, across, up = (axis.ravel() for axis in np.meshgrid([0, 1], [0.8, 1.35, 1.9], [0.22, 0.58, 0.92]))
-    jitter = np.random.default_rng(seed).uniform(-1, 1, (2, len(y)))
-    useful, useless = (2 * y - 1) * (across + 0.15 * jitter[0]), stretch * (up + 0.08 * jitter[1])
+    y, across, up = (axis.ravel() for axis in np.meshgrid([0, 1], [0.95, 1.45, 1.95], [0.22, 0.58, 0.92]))
+    jitter = np.random.default_rng(seed).uniform(size=(2, len(y)))
+    # The corners stay outermost. Otherwise a little μ fits on the useless axis without widening the cloud.
+    inwards = 0.35 * jitter[0] * (up < up.max())
+    useful, useless = (2 * y - 1) * (across - inwards), stretch * (up + 0.16 * (jitter[1] - 0.5))
     return np.column_stack([np.tile(useful, 2), np.concatenate([useless, -useless])]), np.tile(y, 2)
 
 
