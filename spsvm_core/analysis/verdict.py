@@ -110,6 +110,8 @@ def cautions(assessment: Assessment) -> list[str]:
         found.append(
             "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
         )
+    if is_searched(analysis) and assessment.by_hand and analysis.choice.chosen_by != "eye":
+        found.append("Something changed after tuning, and the model is no longer the winner. Tune again.")
     if not assessment.nested_is_certified:
         found.append("Some fits inside the nested folds could not be proved optimal, and are approximate.")
     return [text for text in found if text]
@@ -172,7 +174,7 @@ def permutation_sentence(test: PermutationTest) -> str:
 def stability_sentence(stability: Stability, index: int, selected: np.ndarray, noun: str) -> str:
     steady = int(np.count_nonzero(stability.frequencies(index)[selected] >= STEADY_FROM))
     text = (
-        f"Steady: {steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
+        f"{steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
         f"{STEADY_FROM:.0%} of {counted(stability.resamples, 'resample')}."
     )
     if steady < len(selected):

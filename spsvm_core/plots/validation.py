@@ -24,7 +24,7 @@ def framed(title: str, traces: list[dict[str, Any]], height: int = 290, **layout
         "layout": {
             "title": {"text": title, "font": {"size": 14}, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6}},
             "height": height,
-            "margin": {"l": 0, "r": 8, "t": 30, "b": 0},
+            "margin": {"l": 0, "r": 18, "t": 30, "b": 0},
             "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
             "dragmode": False,
             **layout,
@@ -64,7 +64,7 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
             bar = {"array": [high - value], "arrayminus": [value - low], "symmetric": False, "color": colour}
             traces.append(marker(here, value, name, colour, symbol) | {"error_y": bar})
             top = max(top, high)
-    if guess < 2 * top:  # a distant baseline would flatten the rest
+    if guess < 1.5 * top:  # a distant baseline would flatten the rest
         traces.append(line([x[0], x[-1]], [guess] * 2, "Guessing", style.REFERENCE, "dot", 1.5))
         top = max(top, guess)
     return framed(

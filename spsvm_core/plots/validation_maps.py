@@ -62,7 +62,7 @@ def _heat_map(
             "tickvals": ticks,
             "ticktext": [steps[i] for i in ticks],
             "tickangle": 0,
-            "title": {"text": x_title, "standoff": 4},
+            "title": {"text": x_title, "standoff": 14},
         },
         yaxis={
             **bare,

@@ -109,8 +109,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             st.button(
                 "Get the honest error" if is_needed else "Add the nested estimate",
                 type="primary" if is_needed else "secondary",
-                help="Nested cross-validation. It takes about as many times longer than the curve as there are "
-                "folds, and more after tuning.",
+                help="Nested cross-validation. It repeats the curve, and any tuning, once for each fold.",
                 on_click=lambda: workspace.update(nested=True),
             )
         selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
@@ -138,10 +137,10 @@ def _show_figures(assessment: Assessment) -> None:
     meanings = {
         "error": "The share of unseen rows that the model gets wrong.",
         "balanced_error": "The error within each class, averaged over the classes.",
-        "auc": "The chance that a row of a class scores higher for it than another row does. Guessing gives 0.5.",
+        "auc": "How often a row of the class outscores a row from outside it. Guessing gives 0.5.",
         "sensitivity": f"The share of “{positive}” rows that are found.",
         "specificity": f"The share of “{negative}” rows that raise no false alarm.",
-        "precision": f"The share of the rows called “{positive}” that are so, at this table's mix of classes.",
+        "precision": f"The share of the rows called “{positive}” that are so, at this mix of classes.",
     }
     cards = "".join(
         f'<div title="{escape(meanings[name])} Below it is its 95% interval." data-testid="figure-{name}">'
@@ -183,8 +182,13 @@ def _show_classes(assessment: Assessment) -> None:
 
     found = assessment.reported
     rows = [
-        [name, cell(found.recall(k)), cell(found.specificity(k)), cell(found.precision(k))]
-        + [cell(found.class_auc(k) if k in found.ranked_classes else None, "auc")]
+        [
+            name,
+            cell(found.recall(k)),
+            cell(found.specificity(k)),
+            cell(found.precision(k)),
+            cell(found.class_auc(k) if k in found.ranked_classes else None, "auc"),
+        ]
         for k, name in enumerate(assessment.setup.classes)
     ]
     columns = ["Class", "Sensitivity", "Specificity", "Precision", "AUC"]

@@ -17,7 +17,7 @@ from spsvm_core.evaluation.recipe import encode
 from spsvm_core.plots.validation_maps import stability_figure
 
 MOST_ROWS = 200
-ROWS_IN_VIEW = 8
+ROWS_IN_VIEW = 12.5  # half a row shows that there are more
 ROW_HEIGHT = 30
 
 
@@ -42,7 +42,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
                 on_click=lambda: workspace.update(resamples=DEFAULT_RESAMPLES),
             )
             st.caption(
-                f"Would other rows give the same list? So far there are only the {len(setup.splits)} folds to go by."
+                f"Would other rows give the same list? The {len(setup.splits)} folds give a first hint."
             )
         _show_table(workspace, exploration, index, exploration.fold_frequencies(index), "folds")
         return
@@ -94,7 +94,7 @@ def _show_table(
         pd.DataFrame(table),
         hide_index=True,
         row_height=ROW_HEIGHT,
-        height=38 + ROW_HEIGHT * min(len(shown), ROWS_IN_VIEW if over == "resamples" else 2 * ROWS_IN_VIEW),
+        height=38 + int(ROW_HEIGHT * min(len(shown), ROWS_IN_VIEW)),
         column_config={
             "name": st.column_config.TextColumn(f"Selected {setup.noun}", width=190),
             "share": st.column_config.ProgressColumn(

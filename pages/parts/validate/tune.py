@@ -66,9 +66,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     can_search = analysis.model.method == Model().method
     _show_controls(workspace, setup, can_search)
     if not can_search:
-        st.info(
-            f"The rule picks a point on the curve of {setup.method.title}. Only ν-SP-SVM has more to search."
-        )
+        st.info(f"The rule picks from the curve of {setup.method.title}. Only ν-SP-SVM is tuned.")
     elif started is not None:
         request = requests.tuning(workspace, started)
         if request.wait(lambda partial: _draw(partial, setup, started, finished=False)):
@@ -160,8 +158,8 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(
             literal(
-                f"Your model is now {winner}. Its {tuning.surface.error[pick]:.1%} was picked from many tries, "
-                "so do not report it: see the Honest error tab."
+                f"Your model is now {winner}. Its {tuning.surface.error[pick]:.1%} is the pick of many "
+                "tries, so do not report it: see the Honest error tab."
             )
         )
     else:

@@ -1,0 +1,37 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from benchmarks.dashboard import go_to, upload, wait_until_idle
+from benchmarks.validation import noise
+from spsvm_core import Analysis, run
+
+
+def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_path):
+    frame = noise(0, 50, 2)
+    frame[["x0", "x1"]] += np.outer(frame.label == "b", [1.5, 1.5])
+    frame.to_csv(path := tmp_path / "study.csv", index=False)
+    page.goto(f"{server.url}/data")
+    upload(page, path)
+    go_to(page, "Explore")
+    wait_until_idle(page)
+    page.get_by_test_id("nu-slider").press("End")
+    wait_until_idle(page)
+
+    go_to(page, "Validate")
+    verdict = page.get_by_test_id("verdict")
+    expect(verdict).to_contain_text("Not yet the one to report")
+    expect(page.get_by_role("checkbox", name="I fixed this before")).not_to_be_checked()
+    page.get_by_role("button", name="Get the honest error").click()
+    expect(verdict).to_contain_text("Report this")
+
+    page.get_by_role("tab", name="Tune").click()
+    page.get_by_role("button", name="Tune", exact=True).click()
+    expect(page.get_by_text("Your model is now")).to_be_visible()
+    page.get_by_role("tab", name="Honest error").click()
+    expect(verdict).to_contain_text("Each fold chose the budget, the norm, C and C′ afresh")
+    expected = run(path, Analysis(tune="quick", nested=True))
+    expect(page.get_by_test_id("reported-error")).to_have_text(f"{expected.nested_error:.1%}")
+
+    page.get_by_role("tab", name="Stability").click()
+    page.get_by_role("button", name="Resample 60 times").click()
+    expect(page.get_by_text("of 60 resamples")).to_be_visible()
