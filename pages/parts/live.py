@@ -50,5 +50,5 @@ def live_view(
         key=key,
         data=data | {"heardEdit": points().get("sentAt", 0)},
         on_position_change=moved,
-        on_points_change=lambda: points() and on_edit(points().get("layers")),
+        on_points_change=lambda: on_edit(points().get("layers")),
     )
