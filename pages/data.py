@@ -8,7 +8,7 @@ from pages.parts.data import summary
 from pages.parts.data.classes import show_classes
 from pages.parts.data.columns import show_columns, show_preview
 from pages.parts.data.intake import intake_of
-from pages.parts.data.opening import show_draft, show_opening
+from pages.parts.data.opening import FIRST_TAB, MORE_FILES_TAB, TABS_KEY, WIDTHS, show_draft, show_opening
 from pages.parts.data.preprocessing import show_preprocessing
 from pages.parts.data.reading import show_more_files, show_reading, show_sheet
 from pages.parts.links import read_workspace_link, write_workspace_link
@@ -35,7 +35,7 @@ if intake.draft is not None:
 outcome = intake.dataset()
 dataset = None if isinstance(outcome, InputError) else outcome
 summary.show_heading(intake, dataset)
-main, side = st.columns([2.15, 1])
+main, side = st.columns(WIDTHS)
 with side.container(key="data-side"):
     if intake.draft is None or intake.waiting:
         show_sheet(intake)
@@ -47,10 +47,10 @@ with main:
         elif not intake.waiting:
             st.error(literal(outcome), icon=":material/error:")
     tabs = {
-        "Preview": lambda: (show_preview(intake), summary.show_credit(intake)),
+        FIRST_TAB: lambda: show_preview(intake),
         "Columns": lambda: show_columns(intake),
         "Classes": lambda: show_classes(intake),
-        "Labels and test files": lambda: show_more_files(intake),
+        MORE_FILES_TAB: lambda: show_more_files(intake),
         "Reading": lambda: show_reading(intake),
         "Preprocessing": lambda: show_preprocessing(workspace),
     }
@@ -58,8 +58,9 @@ with main:
         del tabs["Preprocessing"]
     elif intake.draft is not None and intake.draft.is_new:
         # These belong to the file that could not be read, and not to the table below it.
-        del tabs["Labels and test files"], tabs["Reading"]
-    for tab, show in zip(st.tabs(list(tabs), key="data-tabs", on_change="rerun"), tabs.values(), strict=True):
+        del tabs[MORE_FILES_TAB], tabs["Reading"]
+    for tab, show in zip(st.tabs(list(tabs), key=TABS_KEY, on_change="rerun"), tabs.values(), strict=True):
         if tab.open:
             with tab:
                 show()
+    summary.show_credit(intake)

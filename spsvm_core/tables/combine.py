@@ -50,15 +50,19 @@ def _match(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, int]:
     return np.array([rows.get(name, near.get(name, -1)) for name in ours]), len(near)
 
 
+def no_ids(what: str) -> InputError:
+    return InputError(
+        f"{what} has no column of sample IDs. "
+        "Labels are joined by ID, never by position: give both files an ID column."
+    )
+
+
 def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, str, list[str], list[str]]:
     if wanted is not None and wanted not in table.kinds and wanted not in labels.kinds:
         raise unknown("column", wanted, labels.columns)
     ours, theirs = possible_keys(table, wanted), possible_keys(labels, wanted)
     if not ours or not theirs:
-        raise InputError(
-            f"{'The labels file' if ours else 'The table'} has no column of sample IDs. "
-            "Labels are joined by ID, never by position: give both files an ID column."
-        )
+        raise no_ids("The labels file" if ours else "The table")
 
     def merit(pair: tuple[str, str]) -> tuple[bool, int, bool]:
         counters = table.profile.counter[pair[0]] and labels.profile.counter[pair[1]]

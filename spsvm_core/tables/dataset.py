@@ -50,7 +50,7 @@ def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
             "Name the label column, or add a file of labels."
         )
     notes = list(table.notes)
-    if given.label is None:
+    if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
     y, classes = make_classes(table, roles, notes)
     columns = _feature_columns(table, roles, notes)
@@ -209,8 +209,8 @@ def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
     learnt = np.unique(dataset.y[~dataset.is_test])
     if len(learnt) < 2:
         raise InputError(
-            f"By the column {quoted(roles.split)}, {'only one' if len(learnt) else 'no'} class has training rows. "
-            "Ignore that column, or mark more rows as train."
+            f"By the column {quoted(roles.split)}, {'only one' if len(learnt) else 'no'} class has training "
+            "rows. Ignore that column, or mark more rows as train."
         )
     found = []
     if unseen := [name for k, name in enumerate(dataset.classes) if k not in learnt]:

@@ -17,7 +17,7 @@ from spsvm_core.tables.wording import counted, quoted
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2**20
 _ONE_NUMBER = re.compile(r"\W{0,3}(\d+,\d+(e[-+]?\d+)?|\d{1,3}([,. ]\d{3})+([.,]\d+)?)\W{0,3}", re.IGNORECASE)
-_OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d+$")
+_OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d[\d.]*( |$)")
 # Stands for "no delimiter", in a file of one column.
 _NONE = "\x1f"
 

@@ -42,6 +42,11 @@ class _Rows:
         index[columns >= self.lengths[rows, None]] = -1
         return index
 
+    def drop_first_cell(self, row: int) -> None:
+        self.starts[row] += 1
+        self.lengths[row] -= 1
+        self.filled[row] -= 1
+
     def skipped(self, rows: np.ndarray, where: str) -> str:
         row = rows[0]
         text = " ".join(self.cells.strings(self.starts[row] + np.arange(min(self.lengths[row], 20)))).strip()
@@ -87,15 +92,25 @@ def _usual(values: np.ndarray) -> int:
     return int(distinct[::-1][counts[::-1].argmax()])
 
 
+def _reach(present: np.ndarray) -> int:
+    """The width without the empty columns on the right."""
+    return present.shape[1] - int(present.any(axis=0)[::-1].argmax())
+
+
 def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     """The other rows, and their usual length. '#id,a,b' is a header and '#12,3.4,5' a sample."""
     marked = rows.first.str.match(r"#|//|```|!\w+_|%( |$)").to_numpy(bool)
     plain = ~marked if not marked.all() else marked
     several = plain & (rows.filled > 1)
     width = _usual(rows.lengths[several if several.sum() > plain.sum() / 4 else plain])
+    # Some programs write the header as the last comment. The next row is then data, and has numbers.
+    top = int(plain.argmax())
+    top_has_numbers = (rows.cells.forms[rows.index(np.array([top]), width)] >= WHOLE).any()
+    last_before_data = (np.arange(len(marked)) == top - 1) & top_has_numbers
+    if last_before_data.any() and rows.first[top - 1] == "#" and rows.lengths[top - 1] == width + 1:
+        rows.drop_first_cell(top - 1)
     full = (rows.lengths == width) & (rows.filled > min(1, width - 1))
-    last_before_data = np.arange(len(marked)) == plain.argmax() - 1
-    prose = rows.first.str.match(r"# |##|//|!").to_numpy(bool) & ~last_before_data
+    prose = rows.first.str.match(r"#( |$)|##|//|!").to_numpy(bool) & ~last_before_data
     comment = marked & (~full | prose | rows.first.str.startswith("!").to_numpy(bool))
     if comment.all():
         raise InputError("The file holds only comments. Choose a file that holds a table.")
@@ -114,7 +129,7 @@ def _count_titles(rows: _Rows, kept: np.ndarray, width: int) -> int:
     head = kept[:SAMPLE_ROWS]
     forms = rows.cells.forms[rows.index(head, width)]
     usual = np.quantile(rows.filled[head], 0.75, method="higher")
-    fits = (rows.lengths[head] >= width - 1) & (rows.filled[head] <= width)
+    fits = (rows.lengths[head] >= _reach(forms != EMPTY) - 1) & (rows.filled[head] <= width)
     full = rows.filled[head] > 0.6 * usual
     unnamed_first = (forms[:, 0] == EMPTY) & (rows.filled[head] >= usual - 1)
     has_numbers = (forms >= WHOLE).sum(axis=1) > 1
@@ -159,14 +174,16 @@ def _rectangle(
         width = int(lengths[0])
     index = rows.index(kept, width)
     present = rows.cells.forms[index] != EMPTY
-    needed = np.flatnonzero(present.any(axis=0))[-1] + 1 if present.any() else width
+    needed = _reach(present)
     bad = (lengths < needed) | (present.sum(axis=1) < rows.filled[kept])
     one_short = lengths[0] == width - 1 == needed - 1 and len(kept) > 1 and options.header is not False
     if one_short:
         shifted = np.vstack([np.roll(index[0], 1), index[1:SAMPLE_ROWS]])
         row_names = rows.first[kept[1:]]
         if row_names.nunique() > 0.9 * len(row_names) or (rows.cells.forms[index[1:, 0]] == TEXT).all():
-            bad[0] = not has_header(rows.cells, shifted[:, 1:], ())
+            is_number = rows.cells.forms[index[:2, :-1]] >= WHOLE
+            cut_short = is_number[0].any() and (is_number[0] == is_number[1]).all() and not is_number[0, 0]
+            bad[0] = cut_short or not has_header(rows.cells, shifted[:, 1:], ())
         if not bad[0]:
             index[0] = shifted[0]
             notes.append("The header is one field short, as R writes it: each row's first field is its name.")

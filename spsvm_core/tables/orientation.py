@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from spsvm_core.tables import limits
-from spsvm_core.tables.cells import TEXT, UNSTATED_LOW
+from spsvm_core.tables.cells import TEXT, UNSTATED_LOW, WHOLE
 from spsvm_core.tables.combine import loose_id
 from spsvm_core.tables.grid import Block
 from spsvm_core.tables.layout import SAMPLE_ROWS, has_header
@@ -33,13 +33,9 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
             return "columns"
         if in_first:
             return "rows"
-    if len(set(down)) < 0.8 * len(down) or (cells.forms[block.body[:, 0]] == TEXT).mean() < 0.8:
-        return (
-            "columns"
-            if block.header and names_a_feature(across[0]) and not _has_label(block, across)
-            else "rows"
-        )
-    in_header, in_first = (sum(name in known for name in names) for names in (across[1:], down[1:]))
+    if len(set(down)) < len(down) / 2:
+        return "rows"
+    in_header, in_first = (sum(name in known for name in names) for names in (across, down[1:]))
     if in_header or in_first:
         return "rows" if in_header >= in_first else "columns"
     if any(words(name) in SURE_LABELS for name in across[1:]):
@@ -47,6 +43,8 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
     named = [row for row, name in enumerate(down) if len(name) < 12 and name.lower() in LABELS]
     if any(_few_values(cells.strings(block.index[row, 1:])) for row in named):
         return "columns"
+    if (cells.forms[block.body[:, 0]] >= WHOLE).mean() > 0.5 and not names_a_feature(across[0]):
+        return "rows"
     forms = cells.forms[block.body[:SAMPLE_ROWS, 1:]]
     if (
         not block.header

@@ -13,7 +13,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables import limits, sources
 from spsvm_core.tables.arff import is_arff, read_arff
 from spsvm_core.tables.cells import EMPTY
-from spsvm_core.tables.combine import append_test, join_labels, possible_keys, stored_types
+from spsvm_core.tables.combine import append_test, join_labels, no_ids, possible_keys, stored_types
 from spsvm_core.tables.delimited import read_delimited
 from spsvm_core.tables.grid import Block
 from spsvm_core.tables.inference import type_columns
@@ -132,6 +132,8 @@ def _assemble(
     settings: ReadOptions,
 ) -> Table:
     keys = {} if facts is None else possible_keys(facts, settings.join_on)
+    if facts is not None and not keys:
+        raise no_ids("The labels file")
     # Row numbers say nothing about which way round the table is, if there are real IDs too.
     real = [ids for key, ids in keys.items() if key != ROW_NAME] or keys.values()
     ids = {one for column in real for one in column} - {""}

@@ -24,6 +24,7 @@ from spsvm_core.tables.roles import (
 from spsvm_core.tables.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
+MOST_WORDS = 15  # in a name
 ROLES = {
     "feature": "feature",
     "ignored": "ignored",
@@ -56,16 +57,28 @@ def show_preview(intake: Intake) -> None:
         placeholder="missing",
         column_config={str(i): st.column_config.Column(title) for i, title in enumerate(titles)},
     )
-    if len(frame) < table.n_rows or len(shown) < len(table.columns):
-        st.caption(
-            f"Showing {len(frame):,} of {counted(table.n_rows, 'row')} and "
-            f"{len(shown):,} of {counted(len(table.columns), 'column')}."
-        )
+    sizes = {"row": (len(frame), table.n_rows), "column": (len(shown), len(table.columns))}
+    if cuts := [f"{part} of {counted(whole, noun)}" for noun, (part, whole) in sizes.items() if part < whole]:
+        st.caption(f"Showing {' and '.join(cuts)}.")
+
+
+def _one_name_a_line(query: str, columns: Sequence[str]) -> str:
+    """A browser pastes line ends into a text box as spaces, which names may hold too."""
+    known, words, pieces = {folded(name) for name in columns}, query.split(" "), []
+    if re.search(r"[*?]", query) or len(words) == 1:
+        return query
+    start = 0
+    while start < len(words):
+        ends = range(min(len(words), start + MOST_WORDS), start, -1)
+        end = next((end for end in ends if folded(" ".join(words[start:end])) in known), None)
+        pieces.append(words[start] if end is None else f"\n{' '.join(words[start:end])}\n")
+        start = end or start + 1
+    return " ".join(pieces)
 
 
 def find_columns(query: str, columns: Sequence[str]) -> tuple[list[str], list[str]]:
     """The columns that part of a name, patterns or a list stand for, and notes on names that match none."""
-    terms = pasted_names(query, columns)
+    terms = pasted_names(_one_name_a_line(query, columns), columns)
     matches = match_names([term for term in terms if not re.search(r"[*?]", term)], columns)
     found = set(matches.columns.values()) | {term for term in terms if term in columns}
     patterns = [term for term in terms if re.search(r"[*?]", term) and term not in found]
@@ -81,9 +94,9 @@ def find_columns(query: str, columns: Sequence[str]) -> tuple[list[str], list[st
 def show_columns(intake: Intake) -> None:
     table, state = intake.table, intake.workspace.state
     finding, role, kind = st.columns([2, 1, 1], vertical_alignment="bottom")
-    query = finding.text_area(
+    query = finding.text_input(
         "Find columns",
-        height="content",
+        icon=":material/search:",
         placeholder="A name, lab_* or a pasted list",
         help=FINDING_HELP,
         **bound("data-find", state.get("data-find", ""), lambda text: state.update({"data-find": text})),
@@ -108,8 +121,8 @@ def show_columns(intake: Intake) -> None:
     status.caption(literal(" ".join([lead, *notes])))
     with role:
         help = (
-            "A **feature** is offered to the model. The **ID** names the samples. Rows with the same **subject** "
-            "stay in one fold. The **split** holds train and test."
+            "A **feature** is offered to the model. The **ID** names the samples. "
+            "Rows with the same **subject** stay in one fold. The **split** holds train and test."
         )
         offered = {key: text for key, text in ROLES.items() if len(chosen) == 1 or key not in SINGLE_ROLES}
         _action(intake, "Set role", offered, help, chosen, with_role)

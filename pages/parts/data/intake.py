@@ -8,7 +8,7 @@ from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset, read_table
-from spsvm_core.tables.roles import roles_within
+from spsvm_core.tables.roles import complete_roles, roles_within
 
 
 @dataclass(frozen=True)
@@ -63,21 +63,22 @@ class Work:
 @dataclass(eq=False)
 class Intake:
     workspace: Workspace
+    open_table: Table
+    open_files: Files  # that it was read from
     draft: Draft | None = None
     previous: Work | None = None
     news: str | None = None  # what the last upload kept
     uploads: int = 0  # keys the upload boxes, which empty when it changes
-    _opened: tuple[Table, Files] | None = None
 
     @property
     def files(self) -> Files:
-        return self._open_files() if self.draft is None else self.draft.files
+        return self.open_files if self.draft is None else self.draft.files
 
-    def _open_files(self) -> Files:
-        # Other pages open tables too.
-        if self._opened is None or self._opened[0] is not self.workspace.table:
-            self._opened = self.workspace.table, Files(self.workspace.table)
-        return self._opened[1]
+    def catch_up(self) -> None:
+        """Links and other pages open tables too."""
+        if self.open_table is not self.workspace.table:
+            self.open_table, self.open_files = self.workspace.table, Files(self.workspace.table)
+            self.draft = self.news = None
 
     @property
     def waiting(self) -> Draft | None:
@@ -90,7 +91,13 @@ class Intake:
 
     @property
     def roles(self) -> Roles:
-        return (self.waiting or self.workspace).analysis.roles
+        """With the label named, so that what is said about its classes stays with it."""
+        roles = (self.waiting or self.workspace).analysis.roles
+        return (
+            roles
+            if roles.label is not None
+            else replace(roles, label=complete_roles(self.table, roles).label)
+        )
 
     def dataset(self) -> Dataset | InputError:
         if self.waiting:
@@ -111,7 +118,7 @@ class Intake:
 
     def upload(self, upload: Upload) -> None:
         """A new version of the open table gets the same files of labels and test rows."""
-        old = self._open_files()
+        old = self.open_files
         if old.labels or old.test:
             files = Files(upload, old.labels, old.test)
             try:
@@ -145,7 +152,7 @@ class Intake:
             self._offer(files, table, self._carried(table, is_new), is_new)
 
     def _carried(self, table: Table, is_new: bool = True) -> Analysis:
-        """The settings to go on with: all of them for a new version of the table, else any groups that fit."""
+        """A new version of the table keeps all settings, and another table any groups that fit."""
         old = self.workspace.analysis
         if not is_new or _same_columns(table, self.workspace.table):
             roles = roles_within(table, old.roles)
@@ -160,15 +167,16 @@ class Intake:
             self.draft = Draft(files, problem, None, table, analysis, is_new)
             return
         if is_new:
-            self._remember()
+            self.remember()
         self._open(Work(table, analysis, None, files))
         if is_new and analysis.groups.mentioned():
             self.news = "Your groups were kept from the previous table."
 
     def open_example(self, key: str) -> None:
-        self._remember()
+        self.remember()
         self.workspace.open_example(key)
-        self.draft = self.news = None
+        self.catch_up()
+        self.discard()
 
     def discard(self) -> None:
         self.draft = None
@@ -176,18 +184,18 @@ class Intake:
     def go_back(self) -> None:
         if (work := self.previous) is not None:
             self.previous = None
-            self._remember()
+            self.remember()
             self._open(work)
 
-    def _remember(self) -> None:
+    def remember(self) -> None:
         """An example that is as it came is no loss."""
         now = self.workspace
         if now.example is None or now.analysis != Analysis():
-            self.previous = Work(now.table, now.analysis, now.example, self._open_files())
+            self.previous = Work(now.table, now.analysis, now.example, self.open_files)
 
     def _open(self, work: Work) -> None:
         self.workspace.open(work.table, work.analysis, work.example)
-        self._opened, self.draft, self.news = (work.table, work.files), None, None
+        self.open_table, self.open_files, self.draft, self.news = work.table, work.files, None, None
 
 
 def _same_columns(table: Table, other: Table) -> bool:
@@ -205,5 +213,6 @@ def _problem(table: Table, roles: Roles) -> str | None:
 
 def intake_of(workspace: Workspace) -> Intake:
     if "data" not in workspace.state:
-        workspace.state["data"] = Intake(workspace)
+        workspace.state["data"] = Intake(workspace, workspace.table, Files(workspace.table))
+    workspace.state["data"].catch_up()
     return workspace.state["data"]

@@ -11,6 +11,8 @@ from pages.parts.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables.wording import quoted
 
+WIDTHS = (2.15, 1)  # of the page's two sides
+TABS_KEY, FIRST_TAB, MORE_FILES_TAB = "data-tabs", "Preview", "Labels and test files"
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, ARFF or svmlight, plain or zipped. Samples may be in "
     "rows or in columns. The file stays on the computer that runs this dashboard."
@@ -34,9 +36,15 @@ def upload_box(intake: Intake, name: str, label: str, help: str, take: Callable[
 
 
 def show_opening(intake: Intake) -> None:
-    upload, examples = st.columns([2.15, 1], vertical_alignment="bottom")
+    upload, examples = st.columns(WIDTHS, vertical_alignment="bottom")
     with upload.container(key="data-upload"):
-        upload_box(intake, "table", "Your table", FORMATS, partial(_open, intake))
+        upload_box(
+            intake,
+            "table",
+            "Drop your table here: CSV, Excel, Parquet and more",
+            FORMATS,
+            partial(_open, intake),
+        )
     with examples.container(key="data-examples"):
         if st.button(
             "Or open an example", icon=":material/science:", width="stretch", help="Real and simulated data."
@@ -46,6 +54,8 @@ def show_opening(intake: Intake) -> None:
 
 def _open(intake: Intake, upload: Upload) -> None:
     intake.upload(upload)
+    needs_labels = intake.waiting and intake.roles.label is None
+    st.session_state[TABS_KEY] = MORE_FILES_TAB if needs_labels else FIRST_TAB
 
 
 @st.dialog("Open an example", width="large")

@@ -28,8 +28,8 @@ SETTINGS: dict[str, tuple[str, Mapping[Any, str], str]] = {
     "encoding": (
         "Categories",
         {"onehot": "one column a level", "binary": "binary code"},
-        "One-hot columns are scaled together, so that a variable with many levels has no advantage. The binary "
-        "code is the one that Gómez-Verdejo et al. used.",
+        "One-hot columns are scaled together, so that a variable with many levels has no advantage. "
+        "The binary code is the one that Gómez-Verdejo et al. used.",
     ),
     "missing_level": (
         "A missing category is",
@@ -39,7 +39,8 @@ SETTINGS: dict[str, tuple[str, Mapping[Any, str], str]] = {
     "degree": (
         "Squares and products",
         {1: "no", 2: "add them"},
-        "Offers a² and a × b for all numeric columns, so that the boundary can curve. For a few dozen columns.",
+        "Offers a² and a × b for all numeric columns, so that the boundary can curve. "
+        "For a few dozen columns.",
     ),
 }
 _LOGS = {"none": "none", "all": "of all numeric columns", "some": "of chosen columns"}
@@ -99,8 +100,6 @@ def _show_logarithm(workspace: Workspace) -> None:
     if mode == "some":
         query, names, notes = state.get("data-log-query", ("", (), []))
         if names != log:
-            query, notes = "\n".join(log), []
-        right.text_area(
-            "Of the columns", height="content", help=FINDING_HELP, **bound("data-log-of", query, choose)
-        )
+            query, notes = ", ".join(log), []
+        right.text_input("Of the columns", help=FINDING_HELP, **bound("data-log-of", query, choose))
         right.caption(literal(" ".join([f"Chosen: {listed(log) or 'none yet'}.", *notes])))

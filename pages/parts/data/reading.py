@@ -129,7 +129,7 @@ def show_more_files(intake: Intake) -> None:
         _extra_file(intake, "labels", "Labels in another file", help)
         _show_join(intake)
     with test:
-        help = "Samples with the same columns. They take no part in selecting or tuning, and give an honest error."
+        help = "Samples with the same columns. They take no part in selecting, and give an honest error."
         _extra_file(intake, "test", "Held-out test file", help)
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.parts.data.classes import show_label, show_positive
 from pages.parts.data.intake import Intake
+from pages.parts.data.opening import WIDTHS
 from pages.parts.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
@@ -23,7 +24,7 @@ def show_heading(intake: Intake, dataset: Dataset | None) -> None:
     else:
         size = f"{counted(len(dataset.y), 'sample')} × {counted(len(dataset.columns), 'feature')}"
     title = table.name if intake.waiting else workspace.title
-    left, right = st.columns([2.15, 1], vertical_alignment="center")
+    left, right = st.columns(WIDTHS, vertical_alignment="center")
     left.html(f'<div class="data-heading"><h2>{escape(title)}</h2><span>{size}</span></div>')
     with right.container(horizontal=True, gap="xsmall"):
         groups = st.button(
@@ -65,7 +66,7 @@ def show_side(intake: Intake, dataset: Dataset | None) -> None:
     if notes := [*filter(None, [intake.news]), *notes]:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
-        st.caption("Override any of them under Columns, Classes or Reading.")
+        st.caption("Change them under Columns, Classes or Reading.")
     if intake.previous is not None and intake.draft is None:
         st.button(
             literal(f"Back to {quoted(intake.previous.table.name, 30)}"),
