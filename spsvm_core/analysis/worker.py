@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 import psutil
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from spsvm_core.analysis.plan import Task, quiet_solvers
 
@@ -31,6 +32,8 @@ def _exit_with(parent: psutil.Process) -> None:
 def _start(parent_id: int) -> None:
     # A server that is killed outright cannot end its workers.
     threading.Thread(target=_exit_with, args=(psutil.Process(parent_id),), daemon=True).start()
+    # loky takes a process that has grown for a leak, and replaces it, with the tasks that it holds.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     import_module("spsvm_core.analysis.exploration")
 
 
