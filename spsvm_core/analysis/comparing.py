@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.wording import unknown
 
-OURS = {f"{NU_SP_SVM.name}-{norm}": norm for norm in (2, 1)}
+OURS: dict[str, Literal[1, 2]] = {f"{NU_SP_SVM.name}-2": 2, f"{NU_SP_SVM.name}-1": 1}
 TITLES = {name: f"{NU_SP_SVM.title} ({norm}-norm)" for name, norm in OURS.items()} | {
     name: method.title for name, method in METHODS.items() if method is not NU_SP_SVM
 }
@@ -156,7 +157,7 @@ def model_named(name: str, ours: Model, norm: int | None) -> Model:
     if OURS[name] == norm:
         return ours
     # Costs that suit one norm do not suit the other.
-    return replace(ours, norm=1 if norm == 2 else 2, C=None, C_prime=None)
+    return replace(ours, norm=OURS[name], C=None, C_prime=None)
 
 
 def budgets(total: int, keep: int | None = None) -> tuple[int, ...]:
@@ -184,6 +185,7 @@ def plan_comparison(
         splits |= _inner_splits(dataset, setup, seed)
 
     places = [(contender, where) for contender in contenders for where in splits]
+    reused: dict[Place, list[Outcome | str]]
     reused = {place: list(known[place]) for place in places if known and place in known}
     to_do = [place for place in places if place not in reused]
     tasks = [

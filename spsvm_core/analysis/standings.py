@@ -141,12 +141,12 @@ class Standings:
         other = opponents[0]
         detail = f"It has {self._figures(best)}, against {self._figures(other)} for {other.title}."
         if other.error - best.error < 1e-12:
-            return f"{best.title} and {other.title} are level.", f"The first{detail.removeprefix('It')}"
+            figures = dict.fromkeys(map(self._figures, (best, other)))
+            return f"{best.title} and {other.title} are level.", f"They have {' and '.join(figures)}."
         difference = self.differences[self.rows.index(best)][self.rows.index(other)]
-        headline = f"{best.title} beats ν-SP-SVM here" if other.name in OURS else f"{best.title} wins here"
-        if best.name in OURS:
-            headline = f"{best.title} wins here"
-        if not (difference.is_significant and difference.excess < 0):
+        beats_ours = other.name in OURS and best.name not in OURS
+        headline = f"{best.title} {'beats ν-SP-SVM' if beats_ours else 'wins'} here"
+        if difference.points < 1:
             headline += ", but not clearly"
         return f"{headline}.", f"{detail} {gap_sentence(difference, self.comparison)}"
 
@@ -159,7 +159,7 @@ class Standings:
         if not any(row.picked == "same-folds" for row in self.rows):
             return None
         return (
-            "* Scored at the point that did best on these same folds, which flatters it. "
+            "Methods marked * are scored where they did best on these same folds, which flatters them. "
             "Fix a budget, or nest the choice, for errors that can be quoted."
         )
 

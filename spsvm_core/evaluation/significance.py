@@ -18,6 +18,11 @@ class Difference(NamedTuple):
     def is_significant(self) -> bool:
         return self.p < LEVEL
 
+    @property
+    def points(self) -> float:
+        """The first method's: 1 for being significantly better, 0 for significantly worse, and else ½."""
+        return float(self.excess < 0) if self.is_significant else 0.5
+
 
 Test = Callable[[np.ndarray, np.ndarray], Difference]
 
@@ -57,8 +62,5 @@ def pairwise(outcomes: Sequence[np.ndarray], test: Test) -> list[list[Difference
 
 
 def paper_scores(table: Sequence[Sequence[Difference]]) -> list[float]:
-    """From each other method: 1 for being significantly better, 0 for significantly worse, and else ½."""
-    return [
-        sum(float(cell.excess < 0) if cell.is_significant else 0.5 for j, cell in enumerate(row) if j != i)
-        for i, row in enumerate(table)
-    ]
+    """Each method's points from all the others."""
+    return [sum(cell.points for j, cell in enumerate(row) if j != i) for i, row in enumerate(table)]

@@ -1,5 +1,6 @@
 """ν-SP-SVM as a method of the dashboard and the command."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ from spsvm_core.models.sp_fitter import SPFitter, budget_layers
 _ALL_COUNTS_UP_TO = 64
 _FIRST_COUNTS = 20
 _LATER_COUNTS = 25
+# With fewer rows the two norms select about as well, and with more (or more classes) the LP is slow.
+_ONE_NORM_ROWS = range(1000, 10_001)
 
 
 def budget_grid(total: int) -> np.ndarray:
@@ -61,13 +64,16 @@ def _path(model: Model, design: Design, budgets: np.ndarray) -> Iterator[Step]:
         )
 
 
-def _settle(model: Model, n_rows: int, n_columns: int, n_groups: int | None = None) -> Model:
-    """The defaults that docs/solvers.md measures."""
-    norm = model.norm or (1 if n_columns > n_rows else 2)
+def _settle(model: Model, n_rows: int, n_columns: int, n_groups: int = 0, n_classes: int = 0) -> Model:
+    """The defaults that docs/solvers.md and docs/comparison.md measure."""
+    is_wide = n_columns > n_rows
+    norm = model.norm or (1 if is_wide or (n_classes == 2 and n_rows in _ONE_NORM_ROWS) else 2)
     # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
     # threshold here: it is 1/C under the 1-norm, and C′/(CG) under the 2-norm.
     root = n_rows**0.5
-    C = (_two_figures(2 * root) if norm == 1 else 3.0) if model.C is None else model.C
+    # The strongest of d noise columns pulls √(log d) times as hard, and a wide table is mostly noise.
+    sparse_cost = (2 if is_wide else 3) * root / max(math.log(n_columns), 1) ** 0.5
+    C = (_two_figures(sparse_cost) if norm == 1 else 3.0) if model.C is None else model.C
     # Few groups carry little signal in all, and a threshold that suits many would leave none of them.
     ratio = min(1, 24 / root) * min(1, (n_groups or n_columns) / 30) ** 2
     C_prime = (1.0 if norm == 1 else _two_figures(C * ratio)) if model.C_prime is None else model.C_prime

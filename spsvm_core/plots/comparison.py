@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.comparing import BUDGETS, OURS, TITLES
+from spsvm_core.analysis.comparing import OURS, TITLES
 from spsvm_core.analysis.standings import Row, Standings, chance_text
 from spsvm_core.evaluation.comparison import overlap
 from spsvm_core.plots import style
@@ -15,7 +15,9 @@ MOST_NAMES = 25
 _RIVAL_COLOURS = (style.GREY, style.ORANGE, style.GREEN, style.PURPLE, style.VERMILION)
 _DASHES = ("solid", "dash", "dot")
 _MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
+_SHADES = (style.translucent(style.GREY, 0.12), style.translucent(style.SELECTED, 0.6))
 Figure = dict[str, Any]
+Cells = Sequence[Sequence[Any]]
 
 
 def _look(name: str) -> tuple[str, str, str]:
@@ -44,7 +46,7 @@ def _error_trace(row: Row, standings: Standings) -> dict[str, Any]:
         "line": {"color": colour, "dash": dash, "width": 3.5 if row.name in OURS else 1.5},
         "marker": {
             "symbol": symbol,
-            "size": np.where(steps == row.index, 11, 5).tolist(),
+            "size": np.where(steps == row.index, 12, 6).tolist(),
             "opacity": 1,
             "line": {"width": 0},
         },
@@ -57,15 +59,9 @@ def error_figure(standings: Standings) -> Figure:
     rows = sorted(standings.rows, key=lambda row: list(TITLES).index(row.name))
     traces = [_error_trace(row, standings) for row in rows]
     sizes = [size for trace in traces for size in trace["x"]]
-    ticks = [size for size in BUDGETS if size <= max(sizes, default=1)]
-    ticks = [size for size in ticks if len(ticks) < 9 or str(size)[0] in ("125" if len(ticks) < 14 else "13")]
-    ticks = [size for size in ticks if size != 15 and max(sizes, default=1) < 3000] or [
-        1,
-        10,
-        100,
-        1000,
-        10_000,
-    ]
+    largest = max(sizes, default=1)
+    multiples = (1, 2, 3, 5) if largest <= 30 else (1, 3) if largest < 3000 else (1,)
+    ticks = [multiple * 10**power for power in range(7) for multiple in multiples]
     dotted = {"type": "line", "line": {"color": style.REFERENCE, "dash": "dot", "width": 1.5}}
     label = {"font": {"size": 11, "color": style.REFERENCE}, "textposition": "end"}
     shapes = []
@@ -98,27 +94,61 @@ def selecting_rows(standings: Standings) -> list[Row]:
     return [row for row in standings.rows if 0 < len(row.selected) < standings.race.setup.n_units]
 
 
-def _grid(across: Sequence[str], down: Sequence[str], colours: Sequence[str], **cells: Any) -> Figure:
+def _grid(
+    across: Sequence[str],
+    down: Sequence[str],
+    z: Cells,
+    hover: Cells,
+    texts: Cells = (),
+    colours: Sequence[str] = _SHADES,
+) -> Figure:
     """A table of coloured cells whose `z` runs from 0 to 1."""
-    scale = [[i / (len(colours) - 1), colour] for i, colour in enumerate(colours)]
-    trace = {"type": "heatmap", "zmin": 0, "zmax": 1, "colorscale": scale, "showscale": False, **cells}
+    cells = {
+        "type": "heatmap",
+        "z": z,
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[i / (len(colours) - 1), colour] for i, colour in enumerate(colours)],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "hovertext": hover,
+        "hoverinfo": "text",
+        "hoverongaps": False,
+    }
+    # A heat map's own text misjudges translucent cells on a dark page; this takes the page's colour.
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "x": [j for line in texts for j in range(len(line))],
+        "y": [i for i, line in enumerate(texts) for _ in line],
+        "text": [text for line in texts for text in line],
+        "textfont": {"size": 11},
+        "hoverinfo": "skip",
+    }
 
     def axis(names: Sequence[str]) -> dict[str, Any]:
         # By position, since two long names may be shortened to the same text.
-        texts = [style.plot_text(name, 26) for name in names]
-        plain = {"showgrid": False, "zeroline": False, "fixedrange": True}
-        return {"tickvals": list(range(len(names))), "ticktext": texts, **plain}
+        ticks = {
+            "tickvals": list(range(len(names))),
+            "ticktext": [style.plot_text(name, 26) for name in names],
+        }
+        return {
+            **ticks,
+            "showgrid": False,
+            "zeroline": False,
+            "fixedrange": True,
+            "ticklabeloverflow": "allow",
+        }
 
     layout = {
-        "xaxis": {**axis(across), "side": "top", "tickangle": -45},
-        "yaxis": {**axis(down), "autorange": "reversed"},
-        "margin": _MARGIN,
-        "height": 150 + max(20, min(30, 300 // len(down))) * len(down),
+        "xaxis": {**axis(across), "range": [-0.5, len(across) - 0.5], "side": "top", "tickangle": -45},
+        "yaxis": {**axis(down), "range": [len(down) - 0.5, -0.5]},
+        "margin": {**_MARGIN, "r": 60},
+        "height": 130 + max(20, min(30, 290 // len(down))) * len(down),
+        "showlegend": False,
     }
-    return {"data": [{**trace, "xgap": 2, "ygap": 2, "hoverinfo": "text"}], "layout": layout}
-
-
-_SHADES = (style.translucent(style.GREY, 0.12), style.translucent(style.SELECTED, 0.8))
+    return {"data": [cells, labels], "layout": layout}
 
 
 def selection_figure(rows: Sequence[Row]) -> Figure:
@@ -128,7 +158,7 @@ def selection_figure(rows: Sequence[Row]) -> Figure:
     names = sorted(votes, key=lambda name: (-votes[name], name))[:MOST_NAMES]
     hover = [[f"{style.plot_text(name)}: {votes[name]} of {len(rows)} methods"] * len(rows) for name in names]
     z = [[int(name in selection) for selection in chosen] for name in names]
-    return _grid([row.title for row in rows], names, _SHADES, z=z, hovertext=hover)
+    return _grid([row.title for row in rows], names, z, hover)
 
 
 def overlap_figure(rows: Sequence[Row]) -> Figure:
@@ -137,26 +167,19 @@ def overlap_figure(rows: Sequence[Row]) -> Figure:
     hover = [
         [f"{a.title} and {b.title} share {len({*a.selected} & {*b.selected}):,}" for b in rows] for a in rows
     ]
-    return _grid(
-        titles, titles, _SHADES, z=z, hovertext=hover, texttemplate="%{z:.0%}", textfont={"size": 11}
-    )
+    return _grid(titles, titles, z, hover, [[f"{100 * share:.0f}" for share in line] for line in z])
 
 
 def significance_figure(standings: Standings) -> Figure:
-    titles, z, text, hover = [row.title for row in standings.rows], [], [], []
-    for i, against in enumerate(standings.differences):
-        points = [float(cell.excess < 0) if cell.is_significant else 0.5 for cell in against]
-        z.append([None if j == i else point for j, point in enumerate(points)])
-        words = [{1.0: "wins", 0.5: "", 0.0: "loses"}[point] for point in points]
-        chances = [chance_text(cell.p) for cell in against]
-        text.append(
-            [
-                (word or f"{cell.p:.2f}") * (j != i)
-                for j, (word, cell) in enumerate(zip(words, against, strict=True))
-            ]
-        )
-        hover.append([f"{titles[i]} against {other}: {p}" for other, p in zip(titles, chances, strict=True)])
-    colours = (style.translucent(style.VERMILION, 0.6), *_SHADES)
-    return _grid(
-        titles, titles, colours, z=z, text=text, hovertext=hover, texttemplate="%{text}", hoverongaps=False
-    )
+    titles, table = [row.title for row in standings.rows], standings.differences
+    z: list[list[float | None]] = [[cell.points for cell in line] for line in table]
+    texts = [
+        [{1.0: "wins", 0.0: "loses"}.get(cell.points, f"{cell.p:.2f}") for cell in line] for line in table
+    ]
+    for i in range(len(titles)):
+        z[i][i], texts[i][i] = None, ""
+    hover = [
+        [f"{title} against {other}: {chance_text(cell.p)}" for other, cell in zip(titles, line, strict=True)]
+        for title, line in zip(titles, table, strict=True)
+    ]
+    return _grid(titles, titles, z, hover, texts, (style.translucent(style.VERMILION, 0.45), *_SHADES))

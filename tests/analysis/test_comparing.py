@@ -152,4 +152,4 @@ def test_the_charts_show_the_standings_and_keep_names_as_text(everyone):
     pair = [replace(row, selected=["<a href=x>", "b"]), replace(row, selected=["b", "c"])]
     assert charts.overlap_figure(pair)["data"][0]["z"] == [[1, 1 / 3], [1 / 3, 1]]
     assert "<a" not in json.dumps(charts.selection_figure(pair))
-    assert charts.significance_figure(everyone)["data"][0]["text"][0].count("wins") >= 1
+    assert "wins" in charts.significance_figure(everyone)["data"][1]["text"][: len(everyone.rows)]

@@ -1,6 +1,7 @@
 """Every method on the same folds: the verdict, and three views of what lies behind it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -57,6 +58,8 @@ def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Sta
         with body:
             if standings.rows:
                 view(workspace, standings)
+        if view is not show_errors and (note := standings.picking_note()):
+            st.caption(literal(note.replace("marked *", "marked * under “Errors”")))
         for note in (*standings.skip_notes(), *standings.notes(), *getattr(dataset, "warnings", ())):
             st.caption(literal(note))
 
@@ -83,7 +86,7 @@ def _asked(n_methods: int) -> bool:
     return asked
 
 
-def _chart(figure: charts.Figure, key: str, **size: int) -> None:
+def _chart(figure: charts.Figure, key: str, **size: Any) -> None:
     st.plotly_chart(figure, key=f"compare-{key}", config=PLOTLY_CONFIG, **size)
 
 
@@ -138,7 +141,7 @@ def show_selections(workspace: Workspace, standings: Standings) -> None:
         if (total := len({name for row in rows for name in row.selected})) > charts.MOST_NAMES:
             st.caption(f"The {charts.MOST_NAMES} {noun}s that most methods select, of {total:,}.")
     with right:
-        st.subheader("Overlap", anchor=False, help="What both select, as a share of what either selects.")
+        st.subheader("Overlap, %", anchor=False, help="What both select, as a share of what either selects.")
         _chart(charts.overlap_figure(rows), "overlap")
         if len(rows) < len(standings.rows):
             st.caption(f"Methods that keep every {noun}, or none, are left out.")
@@ -150,7 +153,3 @@ def show_significance(workspace: Workspace, standings: Standings) -> None:
         f"Each row against each column, by the {TEST_TITLES[standings.comparison.test]} at the 5% level. "
         "Where neither wins, the cell shows p. With this many pairs, a lone win may itself be chance."
     )
-    if note := standings.picking_note():
-        st.caption(
-            literal(note.replace("* Scored", "Some are scored").replace("flatters it", "flatters them"))
-        )

@@ -1,6 +1,5 @@
 """Two settings side by side. Each is an exploration, so one that Explore has shown is there at once."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,7 +11,7 @@ from pages.parts.exploring import exploration_request
 from pages.parts.shell import explained_errors
 from pages.parts.text import literal
 from pages.parts.workspace import Workspace
-from spsvm_core.analysis.comparing import Pin
+from spsvm_core.analysis.comparing import TITLES, Pin, common_analysis, model_named
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.pinned import Pinned, differing_settings, pin_verdict
 from spsvm_core.analysis.standings import count_text
@@ -79,19 +78,22 @@ def _show_buttons(workspace: Workspace, side: int, pin: Pin | None) -> None:
 
 def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     def edit(**settings: object) -> None:
-        _store(workspace, side, Pin.of(pin.applied_to(workspace.analysis).replace(**settings)))
+        _store(workspace, side, Pin.of(analysis.replace(**settings)))
 
     def switch(name: str) -> None:
-        keep = pin.choice.keep if METHODS[name].knob == "budget" else None
-        edit(model=replace(Model(name), class_weight=pin.model.class_weight), keep=keep)
+        model = model_named(name, common_analysis(analysis).model, pin.model.norm if is_ours else None)
+        edit(model=model, keep=pin.choice.keep if METHODS[model.method].knob == "budget" else None)
 
+    analysis, name = pin.applied_to(workspace.analysis), pin.model.method
+    if is_ours := name == Model().method:
+        name = f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
     left.selectbox(
         "Method",
-        METHODS,
-        format_func=lambda name: METHODS[name].title,
+        TITLES,
+        format_func=TITLES.__getitem__,
         help="Another method starts from its own defaults.",
-        **bound(f"pin-{side}-method", pin.model.method, switch),
+        **bound(f"pin-{side}-method", name, switch),
     )
     right.number_input(
         "Budget",

@@ -91,7 +91,7 @@ def budget_method(
                 gap = max(gap or 0.0, refit_gap)
             yield Step(rule, selected, gap, pruned, ranking.sizes[None], values=ranking.values)
 
-    def settle(model: Model, n_rows: int, n_columns: int) -> Model:
+    def settle(model: Model, n_rows: int, *shape: int) -> Model:
         cost = None if default_cost is None else model.C or default_cost(n_rows)
         return replace(model, C=cost, norm=None, C_prime=None, multiclass="joint")
 

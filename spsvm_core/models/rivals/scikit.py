@@ -58,7 +58,7 @@ def _logistic_fits(model: Model, design: Design) -> Iterator[Ranking]:
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     stretch = np.ones(design.X.shape[1])
     stretch[list(design.always_keep)] = _STRETCH
-    X = sparse.csr_matrix(design.X.multiply(stretch)) if sparse.issparse(design.X) else design.X * stretch
+    X = design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch
     n_classes = int(design.y.max()) + 1
     for lambda1 in falling_penalties(design, weights):
         settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
