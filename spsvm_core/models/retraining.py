@@ -42,6 +42,7 @@ class Retrainer:
         self._cost = cost_per_row * (np.ones(len(y)) if weights is None else weights)
         self._solver, self._tol = solver, tol
         self._last: tuple[Rule, float] | None = None
+        self._distinguishing: set[int] | None = None
 
     def fit(self, columns: Sequence[int] | np.ndarray) -> tuple[Rule, float]:
         """The rule and its relative duality gap. With no columns it predicts the heaviest class."""
@@ -51,11 +52,15 @@ class Retrainer:
         return self._last
 
     def _solve(self, columns: np.ndarray) -> tuple[Rule, float]:
-        X = self._X[:, columns].astype(float)
+        X = self._X[:, columns].astype(float, copy=False)
         if not len(columns):
             intercept, _ = HingeLoss(X, self._y, self._cost, self._n_classes).constant_rule()
             return Rule(columns, np.zeros((len(intercept), 0)), intercept), 0.0
-        loss = merged_loss(X, self._y, self._cost, self._n_classes)
+        # Rows that some columns tell apart are told apart by more, so there is nothing to merge.
+        is_distinct = self._distinguishing is not None and self._distinguishing.issubset(columns.tolist())
+        loss = (HingeLoss if is_distinct else merged_loss)(X, self._y, self._cost, self._n_classes)
+        if loss.n_rows == len(self._y) and not is_distinct:
+            self._distinguishing = set(columns.tolist())
         penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
         known, intercept = np.zeros((loss.n_scores, self._X.shape[1])), np.zeros(loss.n_scores)
         if self._last is not None:

@@ -4,12 +4,14 @@ Arrays over classes and rows have shape (K, N). Two classes are the case where t
 fixed at 0, so that one row of weights is left and the margin is 1; with more classes the margin is 2.
 """
 
+from copy import copy
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,6 +41,17 @@ class HingeLoss:
         """The root mean square of the entries of X."""
         entries = self.X.data if sparse.issparse(self.X) else self.X
         return float(np.linalg.norm(entries) / np.sqrt(self.n_rows * self.n_columns))
+
+    def with_constant_column(self) -> "HingeLoss":
+        """The same rows with a last column of ones, whose weight is the intercept."""
+        ones, wider = np.ones((self.n_rows, 1)), copy(self)
+        wider.X = (
+            sparse.hstack([self.X, ones], format="csr")
+            if sparse.issparse(self.X)
+            else np.hstack([self.X, ones])
+        )
+        wider.n_columns += 1
+        return wider
 
     def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         return (self.X @ coef.T).T + intercept[:, None]
@@ -82,6 +95,14 @@ class HingeLoss:
             return sparse.hstack([sparse.diags(sign) @ block for sign in signs.T], format="csr")
         return (signs[:, :, None] * block[:, None, :]).reshape(len(rows), -1)
 
+    def best_intercept(self, coef: np.ndarray) -> np.ndarray:
+        """For two classes, the middle of the intercepts that minimise the loss."""
+        kinks = 2 * self.y - 1 - self.X @ coef[0]
+        order = kinks.argsort()
+        slopes, rounding = self.cost[order].cumsum() - self.class_costs[1], 1e-12 * self.total_cost
+        ends = slopes.searchsorted([-rounding, rounding]).clip(max=self.n_rows - 1)
+        return kinks[order[ends]].mean(keepdims=True)
+
     def constant_rule(self) -> tuple[np.ndarray, float]:
         """The intercept that always predicts the costliest class, and its loss."""
         first = int(self.class_costs.argmax())
@@ -114,8 +135,8 @@ def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> H
 
 
 def _row_hashes(X: Matrix) -> np.ndarray:
-    odd = np.arange(1, X.shape[1] + 1, dtype=np.uint64) * _MIXER
-    odd = (odd ^ odd >> 29) * _MIXER | 1
+    spaced = np.arange(1, X.shape[1] + 1, dtype=np.uint64) * _MIXER
+    odd = (spaced ^ spaced >> 29) * _MIXER | 1
     bits = ((X.data if sparse.issparse(X) else X) + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
     bits ^= bits >> 31
     if not sparse.issparse(X):

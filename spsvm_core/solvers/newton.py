@@ -65,18 +65,19 @@ def _best_amounts(
     balances = moves.balances.T[:n_balances] * unit
     norms = np.maximum(np.abs(balances).max(axis=1), _TINY)
     G = h = None
-    if moves.shared is not None:
+    if moves.shared is not None and moves.available is not None:
         G, h = moves.shared * (unit / unit.max()), moves.available / unit.max()
     A, b = balances / norms[:, None], -imbalance[:n_balances] / norms
     qp = qpsolvers.Problem(hessian, -slopes / steepest, G, h, A, b, lower / unit, upper / unit)
     found = solve_qp(qp, backend, start=np.zeros(len(unit)))
     if found is None or not found.found:
         return None
-    amounts = np.where(
-        found.x < qp.lb + 1e-10, lower, np.where(found.x > qp.ub - 1e-10, upper, found.x * unit)
-    )
+    x, y = np.asarray(found.x), np.asarray(found.y)
+    if backend == "proxqp":  # its last bits vary from run to run, far below its accuracy
+        x, y = x.round(10), y.round(10)
+    amounts = np.where(x < lower / unit + 1e-10, lower, np.where(x > upper / unit - 1e-10, upper, x * unit))
     shift = np.zeros(len(imbalance))
-    shift[:n_balances] = steepest**2 / norms * found.y
+    shift[:n_balances] = steepest**2 / norms * y
     return amounts, shift
 
 

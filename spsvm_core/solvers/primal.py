@@ -96,7 +96,8 @@ def _solve(
     alpha = fixed.copy()
     alpha[working] = multipliers[: working.sum()]
     beta = np.zeros(groups.n_groups) if problem.penalty.is_plain else multipliers[-groups.n_groups :]
-    coef, intercept = found.x[:n_w].reshape(n_b, -1), found.x[n_w : n_w + n_b]
+    x = np.asarray(found.x)
+    coef, intercept = x[:n_w].reshape(n_b, -1), x[n_w : n_w + n_b]
     return certify(problem, coef, intercept, alpha, beta, route), coef, intercept
 
 

@@ -45,6 +45,7 @@ class Solver:
                 if found is not None and (best is None or found.gap < best.gap):
                     best = found
                     if best.gap <= self._tol:
+                        best = _centred(problem, best)
                         break
             self._last = best or certify(
                 problem, *_origin(problem), np.zeros(problem.penalty.grouping.n_groups), "none"
@@ -112,6 +113,14 @@ class Solver:
             is_fresh = self._last is None and self._guess is None
             first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
         return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
+
+
+def _centred(problem: Problem, found: Solution) -> Solution:
+    """With no row on the margin a whole range of intercepts is optimal, and its ends predict badly."""
+    loss = problem.loss
+    if loss.n_classes > 2 or (np.abs(found.alpha / loss.cost - 0.5) < 0.499999).any():
+        return found
+    return certify(problem, found.coef, loss.best_intercept(found.coef), found.alpha, found.beta, found.route)
 
 
 def _origin(problem: Problem) -> Start:

@@ -22,9 +22,7 @@ _STEPS = 40
 
 def smoothed_start(loss: HingeLoss, coef: np.ndarray, intercept: np.ndarray, tol: float) -> Start:
     """A point near the optimum of ‖w‖² + loss; the search starts from the given rule."""
-    ones = np.ones((loss.n_rows, 1))
-    X = sparse.hstack([loss.X, ones], format="csr") if sparse.issparse(loss.X) else np.hstack([loss.X, ones])
-    rounded = _Rounded(HingeLoss(X, loss.y, loss.cost, loss.n_classes), np.column_stack([coef, intercept]))
+    rounded = _Rounded(loss.with_constant_column(), np.column_stack([coef, intercept]))
     for _ in range(_STAGES):
         rounded.minimise(slack=0.1)
         in_doubt = np.count_nonzero(rounded.fractions) - loss.n_rows
@@ -40,14 +38,15 @@ class _Rounded:
 
     def __init__(self, loss: HingeLoss, rule: np.ndarray) -> None:
         self.loss, self.rule = loss, rule  # the last column of both is the intercept's
+        self.ceiling = (1 - loss.own) * loss.cost
         self.ridge = np.append(np.full(loss.n_columns - 1, 2.0), 0.0)
         self.width, self.centre = _FIRST_WIDTH * loss.margin, np.zeros_like(loss.required)
         self.shortfalls = loss.shortfalls(rule, np.zeros(loss.n_scores))
-        self.fractions = self.centre
+        self.fractions = _onto_simplex(self.shortfalls / self.width)
         self.exact = False
 
     def alpha(self) -> np.ndarray:
-        return self.fractions * (1 - self.loss.own) * self.loss.cost
+        return self.fractions * self.ceiling
 
     def gap(self) -> float:
         """The part of the duality gap that the rounding causes, relative to the objective."""
@@ -57,18 +56,17 @@ class _Rounded:
 
     def narrow(self) -> None:
         self.centre, self.width = self.fractions, self.width / _NARROWING
+        self.fractions = _onto_simplex(self.centre + self.shortfalls / self.width)
         self.exact = False
 
     def minimise(self, slack: float) -> None:
         """Newton steps, until one promises less than ``slack`` widths for each unit of cost in doubt."""
         loss = self.loss
-        point = self.centre + self.shortfalls / self.width
-        self.fractions = _onto_simplex(point)
         for _ in range(_STEPS):
             if self.exact:
                 return
             support = self.fractions > 0
-            band = np.flatnonzero(support.sum(axis=0) > 1)
+            (band,) = (self.fractions.max(axis=0) < 1).nonzero()
             gradient = self.ridge * self.rule - loss.pull(self.alpha())
             _, step, failed = lapack.dposv(self._hessian(support, band), -gradient.ravel(), overwrite_a=True)
             if failed:
@@ -76,10 +74,9 @@ class _Rounded:
             step = step.reshape(gradient.shape)
             promise = -np.vdot(gradient, step)
             change = loss.advantages((loss.X @ step.T).T)
-            length, fractions = self._line_search(point, change, step, promise)
+            length, self.fractions = self._line_search(change, step, promise)
             self.rule, self.shortfalls = self.rule + length * step, self.shortfalls + length * change
-            point, self.fractions = self.centre + self.shortfalls / self.width, fractions
-            self.exact = length == 1 and np.array_equal(fractions > 0, support)
+            self.exact = length == 1 and ((self.fractions > 0) == support).all()
             if promise <= (slack + 1e-20) * self.width * loss.cost[band].sum():
                 return
 
@@ -104,10 +101,9 @@ class _Rounded:
         diagonal[:, -1] += 1e-6 * loss.cost.min() / self.width
         return hessian.T
 
-    def _line_search(
-        self, point: np.ndarray, change: np.ndarray, step: np.ndarray, promise: float
-    ) -> tuple[float, np.ndarray]:
+    def _line_search(self, change: np.ndarray, step: np.ndarray, promise: float) -> tuple[float, np.ndarray]:
         """A length up to 1 where the slope has nearly vanished, and the fractions there."""
+        point = self.centre + self.shortfalls / self.width
         curve, travel, start = np.vdot(self.ridge * step, step), change / self.width, self.fractions
         fractions, priced = _onto_simplex(point + travel), change * self.loss.cost
         if curve + np.vdot(fractions - start, priced) <= 1.1 * promise:

@@ -137,7 +137,8 @@ def test_reordering_columns_changes_nothing(norm):
     for table in (frame, shuffled):
         model.fit(table, y)
         results.append((model.selected_groups_, dict(zip(table, model.full_coef_[0], strict=True))))
-    assert results[0] == results[1]
+    assert results[0][0] == results[1][0]
+    assert results[0][1] == pytest.approx(results[1][1], abs=1e-9)
 
 
 def test_pruning_zeroes_the_dropped_weights_and_keeps_the_intercept():

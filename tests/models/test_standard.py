@@ -56,3 +56,10 @@ def test_scikit_learns_estimator_checks(model):
     results = check_estimator(model, on_fail=None)
     assert len(results) > 50
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+def test_where_many_intercepts_are_optimal_the_middle_one_is_taken():
+    X, y = sample()
+    peer = SVC(kernel="linear", C=1e-3, tol=1e-9).fit(X, y)
+    assert len(peer.support_) == len(y)
+    assert_allclose(L2SVC(2e-3 * len(y)).fit(X, y).intercept_, peer.intercept_, atol=1e-6)

@@ -83,3 +83,12 @@ def test_certified_or_warned(fault, norm, seed):
         assert len(messages) == 1 and "common scale" in messages[0]
     else:
         assert path.duality_gaps.max() <= 1e-6 and messages == []
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("n_rows", [12, 300])
+def test_a_class_that_weighs_nothing_is_never_predicted(n_rows, norm):
+    X, y = sample(n_rows, n_classes=3)
+    model = NuSPSVC(norm=norm, class_weight={1: 0}, refit=True).fit(X, y)
+    assert model.duality_gap_ <= 1e-6
+    assert set(model.predict(X[y != 1])) == {0, 2}

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.printed_model import optimum, sp_svm
 from spsvm_core import NuSPSVC, nu_path
-from spsvm_core.solvers import routes
+from spsvm_core.solvers import moves, routes
 from tests.models.sp_samples import sample, wdbc
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -127,3 +127,14 @@ def test_sparse_input_stays_sparse_and_nothing_is_square_in_the_long_side(shape,
         tracemalloc.stop()
     assert model.get_support()[0]
     assert peak < 8 * shape[0] * shape[1] * 0.8
+
+
+def test_more_rows_on_the_margin_than_one_qp_holds(monkeypatch):
+    X, y = sample(90, 200)
+    expected = NuSPSVC().fit(X, y).objective_
+    monkeypatch.setattr(moves, "_MOST_SINGLES", 30)
+    monkeypatch.setattr(moves, "BLOCK", 30)
+    sizes = []
+    tamper(monkeypatch, lambda _, solution: sizes.append(len(solution.x)))
+    assert NuSPSVC().fit(X, y).objective_ == pytest.approx(expected, rel=1e-6)
+    assert max(sizes) < 50
