@@ -63,6 +63,7 @@ class ModelRecord(Record):
     intercepts: list[float]
     threshold: float
     columns: list[Column]
+    unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
     preprocessing: dict[str, Any]
     kernel: dict[str, Any] | None
@@ -146,6 +147,7 @@ def record_of(result: Result) -> ModelRecord:
         intercepts=rule.intercept.astype(float).tolist(),
         threshold=threshold_of(result),
         columns=_columns(result, list(preprocessor.inputs_)),
+        unnamed_columns=len(table.columns) if table.options.header is False else None,
         reading=Reading(
             missing=list(table.options.missing),
             not_missing=list(table.options.not_missing),

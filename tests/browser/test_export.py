@@ -57,6 +57,12 @@ def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, 
         np.testing.assert_allclose(
             load_model(file).predict_table(SAMPLES / "study.csv").frame.score, on_page.score
         )
+    go_to(page, "Data")
+    page.get_by_role("button", name="Or open an example").click()
+    page.get_by_role("button", name="Wdbc").click()
+    expect(page.get_by_text("569 samples")).to_be_visible()
+    upload("Drop your table", project)
+    expect(page.get_by_text("60 samples")).to_be_visible()
     go_to(page, "Explore")
     expect(page.get_by_test_id("cv-error")).to_have_text(f"{summary['cv_error']:.1%}")
 

@@ -77,3 +77,15 @@ def test_a_contribution_is_what_the_score_loses_when_that_feature_is_average(mod
     parts = predictions.contributions(0)
     assert parts["dose"] == pytest.approx(predictions.frame.score[0] - predictions.frame.score[1])
     assert parts.index[-1] == "(baseline)" and parts.iloc[-1] == pytest.approx(model.record.intercepts[0])
+
+
+def test_columns_with_no_names_must_not_shift_unnoticed(frame):
+    def unnamed(columns):
+        return frame[columns].to_csv(index=False, header=False).encode()
+
+    training = unnamed(["age", "noise 1", "marker", "status"])
+    model = load_model(model_bytes(run(read_table(training), Analysis(keep=1, folds=2))))
+    assert model.predict_table(training).warnings == []
+    assert "matched by position" in str(
+        model.predict_table(unnamed(["noise 1", "marker", "noise 2"])).warnings
+    )

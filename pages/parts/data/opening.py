@@ -6,16 +6,20 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.data.intake import Draft, Intake, Upload
+from pages.parts.data.intake import Draft, Files, Intake, Upload
+from pages.parts.export.projects import open_project
 from pages.parts.text import literal
+from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
+from spsvm_core.export.project import is_project
 from spsvm_core.tables.wording import quoted
 
 WIDTHS = (2.15, 1)  # of the page's two sides
 TABS_KEY, FIRST_TAB, MORE_FILES_TAB = "data-tabs", "Preview", "Labels and test files"
 FORMATS = (
     "CSV or other delimited text, Excel, ODS, Parquet, ARFF or svmlight, plain or zipped. Samples may be in "
-    "rows or in columns. The file stays on the computer that runs this dashboard."
+    "rows or in columns. A saved project opens here too. "
+    "The file stays on the computer that runs this dashboard."
 )
 
 
@@ -53,9 +57,19 @@ def show_opening(intake: Intake) -> None:
 
 
 def _open(intake: Intake, upload: Upload) -> None:
+    if is_project(upload.data):
+        _open_project(intake, upload)
+        return
     intake.upload(upload)
     needs_labels = intake.waiting and intake.roles.label is None
     st.session_state[TABS_KEY] = MORE_FILES_TAB if needs_labels else FIRST_TAB
+
+
+def _open_project(intake: Intake, upload: Upload) -> None:
+    try:
+        open_project(intake.workspace, upload.data)
+    except InputError as error:
+        intake.draft = Draft(Files(upload), str(error))
 
 
 @st.dialog("Open an example", width="large")

@@ -32,8 +32,9 @@ def open_project(workspace: Workspace, data: bytes) -> None:
 def _open(workspace: Workspace, project: Project, table: Table | None = None) -> None:
     intake = intake_of(workspace)
     intake.remember()  # so that the Data page offers the way back
-    intake.discard()
     workspace.open_project(project, table)
+    intake.catch_up()
+    intake.discard()
 
 
 def show(workspace: Workspace, _: Result | None) -> None:
