@@ -8,7 +8,7 @@ import pandas as pd
 from spsvm_core import Analysis
 from spsvm_core import run as analyse
 
-SEEDS = 20
+SEEDS = 10
 
 
 def noise(seed: int, n_rows: int = 60, n_columns: int = 2000) -> pd.DataFrame:

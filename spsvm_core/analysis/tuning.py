@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from spsvm_core.evaluation.search import (
     trials,
     trials_with_retraining,
 )
-from spsvm_core.models.method import Model
+from spsvm_core.models.method import Model, Shape
 from spsvm_core.tables import Dataset
 
 
@@ -87,12 +88,20 @@ def _candidates(setup: Setup, analysis: Analysis) -> tuple[Model, ...]:
     base, n_rows = replace(setup.model, norm=None, C=None, C_prime=None), len(setup.train)
     if analysis.search.tune == "paper":
         base = replace(base, fill=False, refit=False)
-    usual_norm, largest = setup.method.settle(base, n_rows, len(setup.column_names)).norm, COST_RANGE[1]
-    return tuple(
-        replace(base, norm=norm, C=min(float(C), largest), C_prime=min(float(C * ratio), largest))  # type: ignore[arg-type]
-        for norm in sorted(_norms(analysis), key=lambda norm: norm != usual_norm)
-        for C, ratio in GRIDS[analysis.search.tune](norm, n_rows)
-    )
+
+    def usual(norm: Any) -> Model:
+        shape = Shape(n_rows, len(setup.column_names), len(setup.group_names), len(setup.classes))
+        return setup.method.settle(replace(base, norm=norm), shape)
+
+    def tidy(cost: float) -> float:
+        return min(float(f"{cost:.12g}"), COST_RANGE[1])
+
+    models = []
+    for model in map(usual, sorted(_norms(analysis), key=lambda norm: norm != usual(None).norm)):
+        assert model.C is not None and model.C_prime is not None
+        pairs = GRIDS[analysis.search.tune](model.C, model.C_prime / model.C, n_rows)
+        models += [replace(model, C=tidy(C), C_prime=tidy(C * ratio)) for C, ratio in pairs]
+    return tuple(models)
 
 
 def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:

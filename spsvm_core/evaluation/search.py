@@ -14,11 +14,12 @@ from spsvm_core.evaluation.recipe import FoldStep, Recipe, fold_steps
 from spsvm_core.models.method import Model
 from spsvm_core.tables import Dataset
 
-# Pairs of C and C′/C, given the norm and the number of rows. Of two that tie, the earlier wins.
-GRIDS: dict[str, Callable[[int, int], Iterable[tuple[float, float]]]] = {
-    "quick": lambda norm, n: product((20, 5, 80), [0.05]) if norm == 1 else product((10, 1, 100), [1]),
-    "wide": lambda norm, n: product((20, 5, 80, 320) if norm == 1 else (10, 1, 100, 1000), (0.05, 1, 10)),
-    "paper": lambda norm, n: product(n * 10.0 ** np.arange(-2, 7, 2), (0.01, 0.1, 1, 10, 100)),
+# Pairs of C and C′/C, from the defaults of those two and the number of rows. Of two that tie, the earlier
+# wins, so the defaults come first.
+GRIDS: dict[str, Callable[[float, float, int], Iterable[tuple[float, float]]]] = {
+    "quick": lambda C, ratio, n: product((C, C / 5, C * 5), [ratio]),
+    "wide": lambda C, ratio, n: product((C, C / 5, C * 5, C * 25), (ratio, ratio / 10, ratio * 10)),
+    "paper": lambda C, ratio, n: product(n * 10.0 ** np.arange(-2, 7, 2), (0.01, 0.1, 1, 10, 100)),
 }
 
 

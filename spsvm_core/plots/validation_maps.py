@@ -82,7 +82,8 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     error[: len(found)] = found
     order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
     # The worst cells share one colour, so that differences among the good ones show.
-    limits = {"zmin": found.min(), "zmax": max(np.quantile(found, 0.9), found.min() + 0.01)}
+    best = found.min()
+    limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + 0.01, 2 * best + 0.05)}
     name = "Balanced error" if tuning.procedure.measure == "balanced" else "Error"
     return _heat_map(
         f"{name} in cross-validation: brighter is better" + (", and the winner is outlined" if pick else ""),

@@ -90,7 +90,7 @@ def test_sliding_to_a_poor_budget_does_not_borrow_the_rules_error():
     result = run(frame, NESTED.replace(keep=1, chosen_by="eye"))
     assert result.assessment.basis == "by hand"
     assert result.nested_error == result.cv_error > result.assessment.nested.error().value
-    assert "by hand" in verdict.methods_text(result.assessment)
+    assert "higher of the two" in verdict.explanation(result.assessment)
 
 
 def test_held_out_rows_give_the_figure_and_change_nothing_else():

@@ -39,6 +39,12 @@ def test_applying_the_winner_leaves_the_search_as_it_was(table):
     assert untuned(result.analysis).replace(chosen_by="plan") == Analysis(folds=3)
 
 
+@pytest.mark.parametrize("tune", ["quick", "wide"])
+def test_a_search_starts_from_the_defaults(table, tune):
+    setup = set_up(make_dataset(table), Analysis())
+    assert procedure_of(setup, Analysis(tune=tune)).models[0] == setup.model
+
+
 def test_a_given_budget_and_norm_are_not_searched(table):
     tuned = run(table, Analysis(tune="quick", keep=1, norm=1, folds=3)).analysis
     assert (tuned.choice.keep, tuned.choice.chosen_by, tuned.search.norms) == (1, "plan", (1,))

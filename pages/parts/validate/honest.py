@@ -71,8 +71,9 @@ def show(workspace: Workspace, setup: Setup) -> None:
     ):
         _show_permutation_test(workspace, setup)
     if assessment.basis != "flattered":
-        with st.expander("Words for your paper"):
-            st.code(verdict.methods_text(assessment), language=None, wrap_lines=True)
+        st.page_link(
+            "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
+        )
 
 
 def _nested(workspace: Workspace) -> Nested | None:

@@ -77,7 +77,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
             _draw(tuning, setup, analysis, finished=True)
     else:
         st.info(
-            f"The model has the settings of the Explore page: {settings_text(setup.model)}. Press **Tune** to "
+            f"Your model has Explore's settings: {settings_text(setup.model)}. Press **Tune** to "
             "try others at every budget. The winner becomes your model, and the honest error then repeats "
             "the whole search in each fold."
         )
@@ -115,7 +115,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         value=None,
         placeholder="any",
         disabled=is_fixed or setup.method.knob != "budget",
-        help=f"The most {unit_noun(setup)}s that the rule may pick.",
+        help=f"The most {unit_noun(setup)}s that the rule may pick. Set it by your needs, not by the curve.",
         **bound("validate-at-most", analysis.choice.at_most, lambda count: hand_to_rule(at_most=count)),
     )
     if not can_search:
@@ -154,7 +154,8 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     assert tuning.surface is not None
     pick = tuning.pick(analysis.choice.rule)
     model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
-    winner = f"{settings_text(model)}, with at most {counted(int(budget), unit_noun(setup))}"
+    pruned = "" if model.refit else ", pruned"
+    winner = f"{settings_text(model)}{pruned}, with at most {counted(int(budget), unit_noun(setup))}"
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(
             literal(
