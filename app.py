@@ -19,6 +19,7 @@ def main() -> None:
             ],
             "Understand": [
                 st.Page("pages/learn.py", title="Learn"),
+                st.Page("pages/radius.py", title="Radius"),
             ],
         }
     )

@@ -1,4 +1,4 @@
-"""The radius-margin problems as printed, with every constraint, in CVXPY. Tests and benchmarks check against it."""
+"""The radius-margin problems as printed, with every constraint, in CVXPY: the tests' referee."""
 
 import cvxpy as cp
 import numpy as np

@@ -48,10 +48,9 @@ class SpreadClassifier(LinearClassifier):
 
 
 class RSVC(SpreadClassifier, SelectingClassifier):
-    """R-SVM: minimises ½ Σ w_i²/μ_i + C Σ ξ² / Σ μ_i R_i² with μ on the simplex; R_i is half a column's range.
+    """R-SVM: minimises ½ Σ w_i²/μ_i + C Σ ξ² / Σ μ_i R_i² with μ on the simplex, which selects columns.
 
-    It selects the columns with a non-zero weight. The other parameters and the attributes are as in
-    ``RSVCPlusMu``.
+    R_i is half the range of column i. The other parameters and the attributes are as in ``RSVCPlusMu``.
     """
 
     def __init__(self, C: float = 1.0, *, class_weight: Any = None, tol: float = 1e-6) -> None:

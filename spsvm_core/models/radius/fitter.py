@@ -58,7 +58,7 @@ class Fitter:
 
     @cached_property
     def _varying(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The columns that vary (μ would rest on any other for free), their means, and their centred values."""
+        """The columns that vary (μ would rest on any other for free), their means, and them centred."""
         X = self._features
         highest, lowest = X.max(axis=0), X.min(axis=0)
         if sparse.issparse(X):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.models.method import Design, Method, Model, Rule, Step
+from spsvm_core.models.method import Design, Method, Model, Rule, Shape, Step
 from spsvm_core.models.radius.fitter import Fit, Fitter, check_radius
 from spsvm_core.models.radius.kernels import ProximityMap, check_kernel
 from spsvm_core.models.retraining import row_weights
@@ -71,11 +71,11 @@ def _step(fit: Fit, feature_map: ProximityMap | None, design: Design) -> Step:
     return Step(rule, np.flatnonzero(sizes), fit.gap, sizes=sizes, chosen=sizes > 0, mu=mu, values=values)
 
 
-def _settle(model: Model, n_rows: int, n_columns: int) -> Model:
+def _settle(model: Model, shape: Shape) -> Model:
     return replace(model, C=1.0 if model.C is None else model.C)
 
 
-def _as_given(model: Model, n_rows: int, n_columns: int) -> Model:
+def _as_given(model: Model, shape: Shape) -> Model:
     return model
 
 

@@ -19,7 +19,7 @@ PAPER_GRID = (0.1, 1.0, 10.0, 100.0, 1000.0)
 
 
 def lam_path(estimator: Any, X: Any, y: Any, lams: Sequence[float] = PAPER_GRID) -> list[Any]:
-    """A fitted copy of an ``RSVCPlusMu`` or ``RSVCPlus`` for each λ, each fit starting from the one before."""
+    """A fitted copy of an ``RSVCPlusMu`` or ``RSVCPlus`` for each λ, each starting from the one before."""
     return list(_fits(estimator, X, y, [{"lam": lam} for lam in lams]))
 
 

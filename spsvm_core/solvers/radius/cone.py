@@ -91,13 +91,15 @@ class _Program:
         settings.direct_solve_method = "faer" if panels else "qdldl"
         settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
         settings.iterative_refinement_enable = tolerance < 1e-6
+        if panels and not conditioning:  # each refinement is a pass over the dense block
+            settings.iterative_refinement_max_iter = 2
         cost, constants = self.cost * units, np.array(self._constants)
         found = clarabel.DefaultSolver(P, cost, A, constants, self.cones, settings).solve()
         x = np.nan_to_num(found.x) * units
         return {name: x[block] for name, block in self.blocks.items()}, np.nan_to_num(found.z)
 
 
-def solve_cone(part: Restricted, tolerance: float, conditioning: int = 0) -> Point:
+def solve_cone(part: Restricted, tolerance: float, weight_size: float, conditioning: int) -> Point:
     problem = part.problem
     (n, m), p = part.X.shape, len(part.spans)
     program = _Program()
@@ -109,7 +111,7 @@ def solve_cone(part: Restricted, tolerance: float, conditioning: int = 0) -> Poi
         # λ keeps μ off the wide columns. Clarabel's own equilibration does better unaided.
         by_width = problem.lam > 0 and not CONDITIONINGS[conditioning][0]
         mu_unit = 1 / (m * np.maximum(1, deviations**2 * by_width))
-        unit = np.sqrt(mu_unit / m)
+        unit = weight_size * np.sqrt(mu_unit / m)
     program.variable("w", m, curvature=float(problem.kind == "plus"), unit=unit)
     program.variable("b", 1)
     program.variable("xi", n, 0.0 if problem.kind == "r-svm" else part.costs)
@@ -118,7 +120,7 @@ def solve_cone(part: Restricted, tolerance: float, conditioning: int = 0) -> Poi
 
     if problem.kind != "plus":
         program.variable("mu", m, unit=mu_unit)
-        program.variable("quotient", m, 0.5, unit=1 / m)
+        program.variable("quotient", m, 0.5, unit=weight_size**2 / m)
         program.square_below_product("w", "quotient", "mu")
         program.require([clarabel.ZeroConeT(1)], {"mu": np.ones((1, m))}, -1.0)
     elif p:

@@ -6,7 +6,7 @@ _BLOCK_ENTRIES = 1 << 19
 
 
 def far_pairs(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to ``count`` far pairs of centred ``points``, the very farthest first, and their squared distances."""
+    """Up to ``count`` far pairs of centred ``points``, farthest first, and their squared distances."""
     direction = np.random.default_rng(0).standard_normal(points.shape[1])
     rows = np.unique(points @ direction, return_index=True)[1]  # one of each set of equal rows
     norms = np.einsum("ij,ij->i", points, points)[rows]

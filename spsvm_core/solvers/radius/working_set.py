@@ -1,6 +1,5 @@
-"""Solving on the rows, columns and radius constraints that matter, and checking all the rest."""
+"""The rows, columns and radius constraints that a back end is given, and how they change."""
 
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -8,97 +7,26 @@ from scipy import sparse
 from spsvm_core.solvers.radius.certificate import (
     dual_value,
     longest_spans,
-    primal_value,
     radius_term,
     span_vectors,
 )
 from spsvm_core.solvers.radius.cone import CONDITIONINGS, solve_cone
+from spsvm_core.solvers.radius.descent import descend
 from spsvm_core.solvers.radius.newton import solve_newton
 from spsvm_core.solvers.radius.problem import Point, Problem, Restricted, Solution
 
-_MAX_ROUNDS = 80
 _FEWEST_NEW = 40  # columns, or spans, that a round may add
-_FEWEST_ROWS = 600  # on fewer, pooling saves nothing
-_ROUGH = 1e-2
+FEWEST_ROWS = 600  # on fewer, pooling saves nothing
+_DESCENT_FROM = 300  # spans
 
 
-def solve(problem: Problem, tolerance: float = 1e-6, start: Solution | None = None) -> Solution:
-    """The best solution found. ``start`` solves the same rows and columns under other settings."""
-    work = _WorkingSet(problem, start or _first_guess(problem))
-    best: Solution | None = None
-    floor, fine, rough = -np.inf, tolerance / 100, _ROUGH
-    for _ in range(_MAX_ROUNDS):
-        # Rough solves are quicker, and their multipliers, being central, price columns more steadily.
-        accuracy = fine if work.is_small() or rough < 1e-5 else max(fine, rough)
-        point = work.solve(accuracy)
-        bound, prices = dual_value(problem, point, work.spans)
-        spans, lengths = longest_spans(problem, point, work.spans_to_look_at())
-        r, spread = radius_term(problem, lengths)
-        objective, stretched = primal_value(problem, point, spread)
-        floor = max(floor, bound)
-        if best is None or objective < best.objective:
-            best = Solution(stretched, work.spans, r, objective, np.inf)
-        best = replace(best, gap=_relative_gap(best.objective, floor))
-        if best.gap <= tolerance and accuracy <= fine:
-            break
-        gap = _relative_gap(objective, bound)
-        grew = work.update(point, prices, spans, lengths, gap)
-        rough = min(rough, gap / 30) if grew else 0.0
-        if accuracy <= fine and not grew:
-            if not work.fall_back():
-                break
-            fine = max(fine / 10, 1e-12)
-    assert best is not None
-    return _without_residue(problem, best, floor, max(tolerance, 1.1 * best.gap))
-
-
-def _without_residue(problem: Problem, found: Solution, floor: float, allowed_gap: float) -> Solution:
-    """An interior-point method leaves no exact zeros. Make as many as the certificate allows."""
-    point = found.point
-    effects = np.abs(point.w) * np.sqrt(problem.squared_half_ranges)
-    for threshold in (1e-5, 1e-6, 1e-7, 1e-8, 1e-10):
-        if problem.kind == "plus":
-            w = np.where(effects.sum() < threshold, 0, point.w)
-            mu = w**2
-        else:
-            mu = np.where(point.mu < threshold, 0, point.mu)
-            w, mu = np.where((mu == 0) | (effects < threshold / 10), 0, point.w), mu / mu.sum()
-        if (w == point.w).all() and (mu == point.mu).all():
-            break
-        cleaned = replace(point, w=w, mu=mu)
-        r, spread = radius_term(problem, longest_spans(problem, cleaned, 1)[1])
-        objective, cleaned = primal_value(problem, cleaned, spread)
-        if (gap := _relative_gap(objective, floor)) <= allowed_gap:
-            return Solution(cleaned, found.spans, r, objective, gap)
-    return found
-
-
-def _relative_gap(objective: float, bound: float) -> float:
-    return max(0.0, objective - bound) / max(objective, 1e-12)
-
-
-def _first_guess(problem: Problem) -> Solution | None:
-    """On many rows, the solution on a sample of them, which tells which rows lie near the margin."""
-    n_rows, n_columns = problem.X.shape
-    size = max(_FEWEST_ROWS, 4 * n_columns, n_rows // 8)
-    if n_rows <= 2 * size:
-        return None
-    rng = np.random.default_rng(0)
-    classes = [np.flatnonzero(problem.y == side) for side in (-1, 1)]
-    drawn = [rng.permutation(rows)[: size // 2] for rows in classes]
-    shares = np.concatenate([np.full(len(b), len(a) / len(b)) for a, b in zip(classes, drawn, strict=True)])
-    rows = np.concatenate(drawn)
-    sample = replace(problem, X=problem.X[rows], y=problem.y[rows], costs=problem.costs[rows] * shares)
-    guess = solve(sample, 1e-2)
-    return replace(guess, point=replace(guess.point, alpha=np.zeros(n_rows)), spans=rows[guess.spans])
-
-
-class _WorkingSet:
+class WorkingSet:
     def __init__(self, problem: Problem, start: Solution | None) -> None:
         self.problem = problem
         n_rows, n_columns = problem.X.shape
         self.newton = problem.kind == "plus" and 2 * n_columns >= n_rows and n_columns > 30
         self.conditioning = 0
+        self.may_descend = problem.kind == "plus-mu" and not problem.exact and n_columns > 2 * n_rows
         self.last_gap = np.inf
         self.point = start.point if start else self._difference_of_means()
 
@@ -122,7 +50,7 @@ class _WorkingSet:
         # problem, and loses nothing so long as each row stays on its side.
         self.alone = np.ones(n_rows, dtype=bool)
         self.inside = np.zeros(n_rows, dtype=bool)
-        size = max(_FEWEST_ROWS // 2, 3 * n_columns, n_rows // 16)
+        size = max(FEWEST_ROWS // 2, 3 * n_columns, n_rows // 16)
         if start and n_rows > 2 * size:
             margins = self._margins(self.point)
             self.inside = margins < 1
@@ -132,6 +60,19 @@ class _WorkingSet:
 
     def is_small(self) -> bool:
         return not self.newton and len(self.columns) * (self.alone.sum() + len(self.spans)) < 30000
+
+    def would_gain_by_descent(self) -> bool:
+        return self.may_descend and min(2 * len(self.columns), len(self.spans)) > _DESCENT_FROM
+
+    def restart_by_descent(self) -> None:
+        self.point, pairs = descend(self.problem, self.point.mu)
+        mu, pi = self.point.mu, self.point.pi / self.problem.lam
+        # Generously, as each round that this saves costs more than a few more columns and pairs.
+        held = np.argsort(-pi)[: int(1.35 * (pi > 1e-6).sum())]
+        self.spans, self.pi = pairs[held], self.point.pi[held]
+        count, prices = int((mu > 1e-5).sum()), dual_value(self.problem, self.point, pairs)[1]
+        self.columns = np.union1d(np.argsort(-mu)[:count], np.argsort(-prices)[: int(1.3 * count)])
+        self.may_descend = False
 
     def spans_to_look_at(self) -> int:
         return 20 * len(self.spans) + _FEWEST_NEW
@@ -152,7 +93,7 @@ class _WorkingSet:
                 part, accuracy, alpha * min(1, 1 / max((alpha / costs).max(), 1e-300)), self._feasible_pi()
             )
         else:
-            found = solve_cone(part, accuracy, self.conditioning)
+            found = solve_cone(part, accuracy, self._weight_size(), self.conditioning)
         w, mu, center = np.zeros((3, n_columns))
         w[self.columns], mu[self.columns], center[self.columns] = found.w, found.mu, found.center
         self.point, self.pi = Point(w, found.b, mu, center, shares.T @ found.alpha, found.pi), found.pi
@@ -182,13 +123,15 @@ class _WorkingSet:
         if len(self.columns) < len(prices):
             level = prices[self.columns].max()
             active = int((point.mu > 0.01 / len(self.columns)).sum())
-            wanted = np.flatnonzero(prices > level)
-            wanted = wanted[np.argsort(-prices[wanted])[: active + _FEWEST_NEW]]
+            others = np.setdiff1d(np.argsort(-prices), self.columns, assume_unique=True)
+            violated = int((prices[others] > level).sum())
+            # With the runners-up, which would otherwise cost a round of their own.
+            wanted = others[: min(violated, active) + _FEWEST_NEW]
             if may_drop:
                 order = np.argsort(-point.mu[self.columns])
-                self.columns = self.columns[order[: int(1.3 * active) + _FEWEST_NEW]]
+                self.columns = self.columns[order[: int(1.25 * active) + _FEWEST_NEW]]
             self.columns = np.union1d(self.columns, wanted)
-            grew |= bool(len(wanted))
+            grew |= violated > 0
         margins = self._margins(point)
         crossed = ~self.alone & ((margins < 1) != self.inside)
         if crossed.any():
@@ -200,6 +143,12 @@ class _WorkingSet:
         self.conditioning += not self.newton
         self.newton = False
         return self.conditioning < len(CONDITIONINGS)
+
+    def _weight_size(self) -> float:
+        """√(Σ w²/μ) of the last point, which the cone program scales its variables by."""
+        used = self.point.mu > 0
+        size = np.sqrt((self.point.w[used] ** 2 / self.point.mu[used]).sum())
+        return 1.0 if self.problem.kind == "plus" else float(np.clip(size, 1, 100))
 
     def _margins(self, point: Point) -> np.ndarray:
         return self.problem.y * (self.problem.X @ point.w + point.b)
@@ -232,4 +181,4 @@ class _WorkingSet:
         z = (alpha * y) @ X
         alpha *= min(2 / max(z @ z, 1e-300), (self.problem.costs / alpha).min())
         w = (alpha * y) @ X
-        return Point(w, 0.0, w**2 + 1e-300, np.zeros(len(w)), alpha, np.zeros(0))
+        return Point(w, 0.0, (w**2 + 1e-300) / (w**2 + 1e-300).sum(), np.zeros(len(w)), alpha, np.zeros(0))

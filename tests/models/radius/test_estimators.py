@@ -27,7 +27,7 @@ from spsvm_core import (
     radius_bounds,
 )
 from spsvm_core.models.radius.kernels import MAX_KERNEL_ROWS, ProximityMap
-from spsvm_core.solvers.radius import newton, working_set
+from spsvm_core.solvers.radius import newton, rounds, working_set
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 MODELS = {"plus-mu": RSVCPlusMu, "plus": RSVCPlus}
@@ -207,6 +207,17 @@ def test_tuning_scores_each_pair_as_a_pipeline_would_and_takes_the_best():
     assert tuned.decision_function(frame) == pytest.approx(pipeline.fit(X, y).decision_function(X))
 
 
+def test_a_restart_from_the_descents_guess_ends_at_the_same_model(monkeypatch):
+    X, y = sample(16, 300)
+    expected, guesses, descend = RSVCPlusMu(lam=100).fit(X, y), [], working_set.descend
+    monkeypatch.setattr(working_set, "_DESCENT_FROM", 10)
+    monkeypatch.setattr(working_set, "descend", lambda *given: guesses.append(1) or descend(*given))
+    model = RSVCPlusMu(lam=100).fit(X, y)
+    assert len(guesses) == 1
+    assert model.objective_ == pytest.approx(expected.objective_, rel=1e-5)
+    assert (model.get_support() == expected.get_support()).all()
+
+
 def test_the_cone_program_takes_over_when_newtons_steps_fail(monkeypatch):
     X, y = sample(14, 60)
     expected = RSVCPlus().fit(X, y).objective_
@@ -218,7 +229,7 @@ def test_the_cone_program_takes_over_when_newtons_steps_fail(monkeypatch):
 def test_a_fit_that_is_cut_short_warns_and_its_gap_covers_its_error(kind, monkeypatch):
     X, y = sample(20, 150)
     best = MODELS[kind](lam=50).fit(X, y).objective_
-    monkeypatch.setattr(working_set, "_MAX_ROUNDS", 1)
+    monkeypatch.setattr(rounds, "_MAX_ROUNDS", 1)
     with pytest.warns(ConvergenceWarning):
         model = MODELS[kind](lam=50).fit(X, y)
     assert model.objective_ * (1 - model.duality_gap_) <= best < model.objective_

@@ -1,0 +1,133 @@
+"""The views of the radius itself: the ball, and the bounds on the table and on simulated rows."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.controls import bound
+from pages.parts.exploring import SLOT, exploration_request
+from pages.parts.live import live_view
+from pages.parts.radius.settings import DIMENSIONS, SIMULATED_ROWS, change, control, settings_of, write_link
+from pages.parts.radius.table import choose_pair, survey_of
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.analysis import MAX_SEED
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.geometry import RadiusBounds
+from spsvm_core.plots.radius_ball import ball_view
+from spsvm_core.plots.radius_bounds import dimensions_view, table_bounds_view
+from spsvm_core.studies import radius as study
+
+OWN_SLOT = "radius"
+WAITING = "The first step is on its way. The charts fill in as the rest arrive."
+_FIGURE_2 = {"distribution": "normal", "rows": 1000, "lowest": 20, "highest": 120, "dimensions": None}
+_SIMPLEX = {"distribution": "simplex", "lowest": 1, "highest": 30, "dimensions": 14}
+
+
+def show_seed(workspace: Workspace, help: str) -> None:
+    seed = bound("radius-seed", workspace.analysis.seed, lambda value: workspace.update(seed=value))
+    st.number_input("Seed", 0, MAX_SEED, help=f"{help} The other pages use it too.", **seed)
+
+
+@st.cache_resource(max_entries=16, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
+def _ball_content(key: Hashable, pair: tuple[str, str], _workspace: Workspace) -> dict[str, Any]:
+    survey = survey_of(_workspace)
+    plane = study.plane_of(_workspace.dataset(), survey.setup, pair)
+    balls = study.balls_by_share(plane)
+    return ball_view(plane, study.SHARES, balls, survey.whole, len(survey.setup.column_names)).to_plain()
+
+
+def show_ball(workspace: Workspace) -> None:
+    with st.sidebar:
+        pair = choose_pair(workspace)
+    live_view(
+        _ball_content(survey_of(workspace).key, pair, workspace),
+        key="ball-view",
+        index=int(np.abs(study.SHARES - settings_of(workspace).mu).argmin()),
+        on_move=lambda index: change(workspace, mu=float(study.SHARES[index])),
+    )
+
+
+def show_table_bounds(workspace: Workspace) -> None:
+    whole = survey_of(workspace).whole
+    st.sidebar.caption(
+        "The slider follows the current model's path. Moving it here changes nothing elsewhere."
+    )
+    st.sidebar.page_link("pages/explore.py", label="Change the model", icon=":material/tune:")
+
+    def show(exploration: Exploration, finished: bool) -> None:
+        write_link(workspace)
+        if not exploration.points:
+            st.caption(WAITING)
+            return
+        step = settings_of(workspace).step
+        live_view(
+            table_bounds_view(exploration, whole),
+            key="bounds-view",
+            index=exploration.index_of(workspace.analysis.choice) if step is None else step,
+            on_move=lambda index: change(workspace, step=index),
+        )
+
+    jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
+
+
+def _show_simulation_controls(workspace: Workspace) -> None:
+    for column, label, preset, help in zip(
+        st.columns(2),
+        ("Figure 2", "Simplex"),
+        (_FIGURE_2, _SIMPLEX),
+        ("The paper's experiment.", "Rows all equally far apart, which break the paper's claim."),
+        strict=True,
+    ):
+        column.button(label, help=help, on_click=change, args=(workspace,), kwargs=preset, width="stretch")
+    st.selectbox(
+        "Distribution",
+        list(study.DISTRIBUTIONS),
+        format_func=lambda key: study.DISTRIBUTIONS[key][0],
+        help="How the simulated rows are spread. Heavy-tailed is Student's t with 3 degrees of freedom.",
+        **control(workspace, "distribution"),
+    )
+    left, right = st.columns(2)
+    left.number_input("From", *DIMENSIONS, help="The fewest dimensions.", **control(workspace, "lowest"))
+    right.number_input("To", *DIMENSIONS, help="The most dimensions.", **control(workspace, "highest"))
+    left, right = st.columns(2)
+    left.number_input(
+        "Rows",
+        *SIMULATED_ROWS,
+        step=100,
+        disabled=settings_of(workspace).distribution == "simplex",
+        help="How many are drawn. A simplex has one more than it has dimensions.",
+        **control(workspace, "rows"),
+    )
+    with right:
+        show_seed(workspace, "Draws other rows.")
+
+
+def show_dimensions(workspace: Workspace) -> None:
+    settings, seed = settings_of(workspace), workspace.analysis.seed
+    ends = min(settings.lowest, settings.highest), max(settings.lowest, settings.highest)
+    steps = study.dimension_steps(*ends)
+    with st.sidebar:
+        _show_simulation_controls(workspace)
+
+    def show(bounds: list[RadiusBounds], finished: bool) -> None:
+        write_link(workspace)
+        if not bounds:
+            st.caption(WAITING)
+            return
+        live_view(
+            dimensions_view(steps, bounds, ratio_first=settings.distribution == "simplex"),
+            key="dimensions-view",
+            index=int(np.abs(steps - (settings_of(workspace).dimensions or steps[-1])).argmin()),
+            on_move=lambda index: change(workspace, dimensions=int(steps[index])),
+        )
+
+    jobs.follow(
+        OWN_SLOT,
+        ("radius by dimension", settings.distribution, settings.rows, ends, seed),
+        lambda: study.plan_bounds_by_dimension(settings.distribution, settings.rows, steps, seed),
+        show,
+        floating=True,
+    )

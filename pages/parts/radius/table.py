@@ -1,0 +1,67 @@
+"""What the views need to know of the workspace's table, worked out once, and the choice of two columns."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.controls import bound
+from pages.parts.radius.settings import change, settings_of
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.errors import InputError
+from spsvm_core.geometry import RadiusBounds, radius_bounds
+from spsvm_core.models.method import Model
+from spsvm_core.studies.radius import drawable_columns, training_rows
+from spsvm_core.tables.wording import unknown
+
+_MOST_OPTIONS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    key: Hashable
+    setup: Setup
+    columns: list[str]  # those that can be drawn, best first
+    whole: RadiusBounds  # of all the encoded columns
+
+
+def survey_of(workspace: Workspace) -> Survey:
+    return _survey(workspace.key(workspace.analysis.replace(model=Model())), workspace)
+
+
+@st.cache_resource(max_entries=16, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
+def _survey(key: Hashable, _workspace: Workspace) -> Survey:
+    dataset, setup = _workspace.dataset(), _workspace.setup(_workspace.analysis.replace(model=Model()))
+    return Survey(key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup)))
+
+
+def choose_pair(workspace: Workspace) -> tuple[str, str]:
+    """Shows the two select boxes, and gives the columns that they stand at."""
+    columns, settings = survey_of(workspace).columns, settings_of(workspace)
+    if len(columns) < 2:
+        raise InputError(
+            "A picture needs two numeric columns, and this table offers fewer. "
+            "The other views work on any columns."
+        )
+    x = settings.x if settings.x in columns else next(name for name in columns if name != settings.y)
+    y = settings.y if settings.y in columns and settings.y != x else next(n for n in columns if n != x)
+
+    def choose(axis: str, name: str) -> None:
+        if name not in columns:
+            raise unknown("numeric column", name, columns)
+        # Taking the other axis's column swaps the two.
+        change(workspace, **({"x": y, "y": x} if name in (x, y) else {"x": x, "y": y, axis: name}))
+
+    many = len(columns) > _MOST_OPTIONS
+    for axis, label, name in (("x", "Column across", x), ("y", "Column up", y)):
+        st.selectbox(
+            label,
+            list(dict.fromkeys([*columns[:_MOST_OPTIONS], x, y])),
+            accept_new_options=many,
+            help="Numeric columns, after preprocessing; those that best tell the classes apart come first."
+            + (f" The first {_MOST_OPTIONS} are listed: type the name of any other." if many else ""),
+            **bound(f"radius-{axis}", name, partial(choose, axis)),
+        )
+    return x, y

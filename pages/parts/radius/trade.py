@@ -1,0 +1,164 @@
+"""Trading radius against margin: a radius model's controls, and its path beside the plain SVM."""
+
+from collections.abc import Hashable
+
+import streamlit as st
+
+from pages.parts import jobs
+from pages.parts.controls import bound, one_of
+from pages.parts.live import live_view
+from pages.parts.radius import settings as limits
+from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
+from pages.parts.radius.settings import change, control, settings_of, write_link
+from pages.parts.radius.table import choose_pair
+from pages.parts.text import literal
+from pages.parts.workspace import Workspace
+from spsvm_core.analysis.analysis import Analysis, Choice
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.models.radius.kernels import KERNELS, MAX_KERNEL_ROWS
+from spsvm_core.models.registry import method_named
+from spsvm_core.plots.radius_trade import trade_view
+from spsvm_core.studies.radius import Trial, plan_trial, set_up_trial
+
+# Rows on which a path still arrives while one watches.
+_USUAL_SAMPLE, _KERNEL_SAMPLE = 1000, 200
+_ABOUT = {
+    "r-svm-plus-mu": "R-SVM⁺μ shares a weight μ among the columns, drops those that get none, and pays λ "
+    "for the size of the ball around the reweighted rows.",
+    "r-svm-plus": "R-SVM⁺ is an SVM that also pays λ for the size of the ball around the rows, stretched by "
+    "its own weights. It keeps every column.",
+    "r-svm": "R-SVM is the older model, which takes the box around the rows for their ball. It has no λ, "
+    "so the slider moves C, the cost of a training error.",
+}
+
+
+def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
+    settings = settings_of(workspace)
+    if settings.model != "r-svm":
+        about = "The cost of a training error. A larger C fits the rows more closely."
+        st.number_input(
+            "Fit C", *limits.COSTS, step=1.0, format="%g", help=about, **control(workspace, "cost")
+        )
+        one_of(
+            "Radius",
+            {"pairwise": "Pairwise", "exact": "Exact"},
+            help="Pairwise is the paper's: the farthest two rows stand in for the ball. Exact is the ball.",
+            **control(workspace, "radius"),
+        )
+        st.slider(
+            "Rows allowed outside",
+            0.0,
+            limits.MOST_OUTLIERS,
+            format="percent",
+            disabled=settings.radius != "exact",
+            help="A soft ball leaves out at most this share of the rows, so that a few outliers do not set "
+            "its size. It needs the exact radius.",
+            **control(workspace, "outliers"),
+        )
+        if settings.kernel == "poly":
+            about = "Of the polynomial kernel (γ x·z + 1)."
+            st.number_input("Degree", *limits.DEGREES, help=about, **control(workspace, "degree"))
+        if settings.kernel in ("poly", "rbf"):
+            st.number_input(
+                "Kernel γ",
+                *limits.GAMMAS,
+                value=None,
+                step=0.1,
+                format="%g",
+                placeholder="auto",
+                help="A larger γ lets the boundary bend more. Empty is 1 over the columns' total variance.",
+                **control(workspace, "gamma"),
+            )
+    st.number_input(
+        "Most rows",
+        *limits.SAMPLES,
+        value=None,
+        step=100,
+        placeholder=f"{usual_sample}",
+        help=f"A larger table is sampled, for speed. A kernel takes {MAX_KERNEL_ROWS:,} rows at most.",
+        **control(workspace, "sample"),
+    )
+    show_seed(workspace, "Shuffles the rows into other folds.")
+
+
+def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] | None:
+    settings = settings_of(workspace)
+    titles = {name: method_named(name).title for name in limits.MODELS}
+    st.selectbox(
+        "Model",
+        list(titles),
+        format_func=titles.__getitem__,
+        help="\n\n".join(_ABOUT.values()),
+        **control(workspace, "model", at=None),
+    )
+    kernel = "none" if settings.model == "r-svm" else settings.kernel or "none"
+    st.selectbox(
+        "Kernel",
+        ["none", *KERNELS],
+        format_func=lambda name: KERNELS.get(name, "None"),
+        disabled=settings.model == "r-svm",
+        help="Describes each row by its likeness to every training row, so that the boundary can bend. "
+        "R-SVM has no kernel form.",
+        **bound(
+            "radius-kernel", kernel, lambda name: change(workspace, kernel=name if name in KERNELS else None)
+        ),
+    )
+    about = "Fits the model to two columns alone, so that its boundary can be drawn."
+    st.toggle("Two columns only", help=about, **control(workspace, "two_columns"))
+    pair_place = st.container()
+    with st.expander("Advanced"):
+        _show_advanced(workspace, usual_sample)
+    with pair_place:
+        return choose_pair(workspace) if settings.two_columns else None
+
+
+@st.cache_resource(max_entries=8, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
+def _trial(
+    key: Hashable, _workspace: Workspace, _analysis: Analysis, pair: tuple[str, str] | None, most_rows: int
+) -> Trial:
+    return set_up_trial(_workspace.dataset(), _analysis, pair, most_rows)
+
+
+def show_trade(workspace: Workspace) -> None:
+    model = settings_of(workspace).as_model(workspace.analysis.model.class_weight)
+    usual_sample = _KERNEL_SAMPLE if model.kernel else _USUAL_SAMPLE
+    with st.sidebar:
+        pair = _show_controls(workspace, usual_sample)
+    analysis, most_rows = (
+        workspace.analysis.replace(model=model),
+        settings_of(workspace).sample or usual_sample,
+    )
+    trial = _trial(workspace.key(analysis), workspace, analysis, pair, most_rows)
+    n_rows, all_rows = len(trial.setup.train), int((~workspace.dataset().is_test).sum())
+    sampled = f"On a sample of {n_rows:,} of the {all_rows:,} rows (see Advanced). " * (n_rows < all_rows)
+    truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
+
+    def show(results: tuple[Exploration, Exploration], finished: bool) -> None:
+        write_link(workspace)
+        path, plain = results
+        if not path.points:
+            st.caption(WAITING)
+            return
+        choice = Choice(at=settings_of(workspace).at, rule="min", measure=analysis.choice.measure)
+        index, grid = path.index_of(choice), path.setup.grid
+        live_view(
+            trade_view(path, plain, path.setup.measure(choice), trial.plane, truth, sampled),
+            key="trade-view",
+            index=index,
+            on_move=lambda step: change(workspace, at=float(grid[step])),
+        )
+        if note := path.uncertified_note():
+            st.warning(literal(note), icon=":material/warning:")
+        if st.button(
+            "Make this the current model",
+            disabled=not finished or pair is not None or (bool(model.kernel) and all_rows > MAX_KERNEL_ROWS),
+            help="Validate and Export then use it, on all the training rows, in place of Explore's model. "
+            f"It must be on all the columns and, with a kernel, on at most {MAX_KERNEL_ROWS:,} rows.",
+        ):
+            workspace.update(model=model, at=float(grid[index]))
+            st.toast(f"{path.setup.method.title} is now the current model.", icon=":material/check:")
+
+    key = "radius trade", workspace.key(analysis), pair, n_rows
+    jobs.follow(OWN_SLOT, key, lambda: plan_trial(trial), show, floating=True)
+    st.caption(_ABOUT[model.method])
