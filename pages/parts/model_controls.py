@@ -63,7 +63,8 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
     one_of(
         "Weights",
         {1: "1-norm", 2: "2-norm"},
-        help="The 1-norm leans on a few strong columns, and is the default when columns outnumber rows. "
+        help="The 1-norm leans on a few strong columns, and is the default when columns outnumber rows, "
+        "and for two classes with 1,000 to 10,000 rows. "
         "The 2-norm spreads the weight over related ones.",
         **setting("norm", settled),
     )

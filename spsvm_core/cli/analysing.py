@@ -46,7 +46,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a column outside the budget; repeatable",
     )
-    group.add_argument("--norm", type=int, choices=(1, 2), help="default: 1 when columns outnumber rows")
+    group.add_argument("--norm", type=int, choices=(1, 2), help="default: by the table's shape")
     group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
     group.add_argument(
         "--settings", metavar="FILE", help="an analysis as JSON, or a project; flags override it"

@@ -74,7 +74,7 @@ def settle(model: Model, design: Design) -> Model:
     """The model with every default decided from these training rows."""
     if model.class_weight == "auto":
         model = replace(model, class_weight="balanced" if is_unbalanced(design.y) else "none")
-    return method_named(model.method).settle(model, *design.X.shape)
+    return method_named(model.method).settle(model, design.shape)
 
 
 def fit_path(model: Model, design: Design, grid: np.ndarray) -> Iterator[Step]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -32,6 +32,15 @@ class Model:
     output_bound: float = 2.0  # RMM's B
 
 
+class Shape(NamedTuple):
+    """All that a method's defaults may depend on."""
+
+    rows: int
+    columns: int  # encoded
+    groups: int
+    classes: int
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
     """Encoded training rows, and the units that a method selects among."""
@@ -42,6 +51,10 @@ class Design:
     groups: Mapping[str, Sequence[int]]
     group_weights: Mapping[str, float] | None = None
     always_keep: Sequence[int] = ()
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(len(self.y), self.X.shape[1], len(self.groups), int(self.y.max()) + 1)
 
 
 class FeatureMap(Protocol):
@@ -99,5 +112,5 @@ class Method:
     grid: Callable[[Model, Design], np.ndarray]
     # One step for each value of the knob, in order. The settings hold no None and no "auto" class weight.
     path: Callable[[Model, Design, np.ndarray], Iterator[Step]]
-    # The model with this method's own defaults filled in, given the rows and the encoded columns.
-    settle: Callable[[Model, int, int], Model]
+    # The model with this method's own defaults filled in.
+    settle: Callable[[Model, Shape], Model]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spsvm_core.models.method import Design, Method, Model, Step
+from spsvm_core.models.method import Design, Method, Model, Shape, Step
 from spsvm_core.models.retraining import Retrainer, row_weights
 from spsvm_core.models.sp_fitter import SPFitter, budget_layers
 
@@ -64,18 +64,18 @@ def _path(model: Model, design: Design, budgets: np.ndarray) -> Iterator[Step]:
         )
 
 
-def _settle(model: Model, n_rows: int, n_columns: int, n_groups: int = 0, n_classes: int = 0) -> Model:
+def _settle(model: Model, shape: Shape) -> Model:
     """The defaults that docs/solvers.md and docs/comparison.md measure."""
-    is_wide = n_columns > n_rows
-    norm = model.norm or (1 if is_wide or (n_classes == 2 and n_rows in _ONE_NORM_ROWS) else 2)
+    is_wide = shape.columns > shape.rows
+    norm = model.norm or (1 if is_wide or (shape.classes == 2 and shape.rows in _ONE_NORM_ROWS) else 2)
     # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
     # threshold here: it is 1/C under the 1-norm, and C′/(CG) under the 2-norm.
-    root = n_rows**0.5
+    root = shape.rows**0.5
     # The strongest of d noise columns pulls √(log d) times as hard, and a wide table is mostly noise.
-    sparse_cost = (2 if is_wide else 3) * root / max(math.log(n_columns), 1) ** 0.5
+    sparse_cost = (2 if is_wide else 3) * root / max(math.log(shape.columns), 1) ** 0.5
     C = (_two_figures(sparse_cost) if norm == 1 else 3.0) if model.C is None else model.C
     # Few groups carry little signal in all, and a threshold that suits many would leave none of them.
-    ratio = min(1, 24 / root) * min(1, (n_groups or n_columns) / 30) ** 2
+    ratio = min(1, 24 / root) * min(1, shape.groups / 30) ** 2
     C_prime = (1.0 if norm == 1 else _two_figures(C * ratio)) if model.C_prime is None else model.C_prime
     return replace(model, norm=norm, C=C, C_prime=C_prime)
 

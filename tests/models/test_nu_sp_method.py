@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spsvm_core import L2SVC, NuSPSVC
-from spsvm_core.models.method import Design, Model, predicted_classes
+from spsvm_core.models.method import Design, Model, Shape, predicted_classes
 from spsvm_core.models.nu_sp_method import NU_SP_SVM, budget_grid
 from spsvm_core.models.retraining import Retrainer
 from spsvm_core.solvers.routes import Solver
@@ -18,7 +18,7 @@ def design_of(X, y, always_keep=()):
 
 
 def steps_of(design, budgets=None, **settings):
-    model = NU_SP_SVM.settle(replace(Model(class_weight="none"), **settings), *design.X.shape)
+    model = NU_SP_SVM.settle(replace(Model(class_weight="none"), **settings), design.shape)
     return list(NU_SP_SVM.path(model, design, NU_SP_SVM.grid(model, design) if budgets is None else budgets))
 
 
@@ -40,10 +40,12 @@ def test_the_grid_is_every_count_and_then_logarithmic():
 
 
 def test_settling_takes_the_1_norm_on_wide_data_and_keeps_what_is_given():
-    assert NU_SP_SVM.settle(Model(), 100, 101).norm == 1
-    assert NU_SP_SVM.settle(Model(), 100, 100).norm == 2
+    assert NU_SP_SVM.settle(Model(), Shape(100, 101, 101, 2)).norm == 1
+    assert NU_SP_SVM.settle(Model(), Shape(100, 100, 100, 2)).norm == 2
+    sizes = [(999, 2), (1000, 2), (10_000, 2), (10_001, 2), (1000, 3)]
+    assert [NU_SP_SVM.settle(Model(), Shape(n, 50, 50, k)).norm for n, k in sizes] == [2, 1, 1, 2, 2]
     given = Model(norm=2, C=3.0, C_prime=0.0)
-    assert NU_SP_SVM.settle(given, 10, 1000) == given
+    assert NU_SP_SVM.settle(given, Shape(10, 1000, 1000, 2)) == given
 
 
 @pytest.mark.parametrize("class_weight", ["none", "balanced"])

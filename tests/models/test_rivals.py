@@ -27,7 +27,7 @@ def simulated(n_classes=2, n_columns=12):
 
 def steps(name, design, knob, **settings):
     method = METHODS[name]
-    model = method.settle(Model(name, class_weight="none", **settings), *design.X.shape)
+    model = method.settle(Model(name, class_weight="none", **settings), design.shape)
     return list(method.path(model, design, np.array(knob)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from spsvm_core.models.method import Design, Method, Model, Rule, Step
+from spsvm_core.models.method import Design, Method, Model, Rule, Shape, Step
 from spsvm_core.models.nu_sp_method import budget_grid
 from spsvm_core.models.retraining import Retrainer, row_weights
 
@@ -91,8 +91,8 @@ def budget_method(
                 gap = max(gap or 0.0, refit_gap)
             yield Step(rule, selected, gap, pruned, ranking.sizes[None], values=ranking.values)
 
-    def settle(model: Model, n_rows: int, *shape: int) -> Model:
-        cost = None if default_cost is None else model.C or default_cost(n_rows)
+    def settle(model: Model, shape: Shape) -> Model:
+        cost = None if default_cost is None else model.C or default_cost(shape.rows)
         return replace(model, C=cost, norm=None, C_prime=None, multiclass="joint")
 
     return Method(name, title, "budget", lambda _, design: budget_grid(len(design.groups)), path, settle)

@@ -68,7 +68,7 @@ def _rank(model: Model, design: Design, budgets: list[int], norm: int) -> Iterat
 
 
 L2_SVM = Method(
-    "l2-svm", "2-norm SVM", "C", _costs, _plain_path, lambda model, *_: replace(model, norm=2, C_prime=None)
+    "l2-svm", "2-norm SVM", "C", _costs, _plain_path, lambda model, _: replace(model, norm=2, C_prime=None)
 )
 L1_SVM = budget_method("l1-svm", "1-norm SVM", partial(_rank, norm=1))
 DR_SVM = budget_method("dr-svm", "Dr-SVM", partial(_rank, norm=2), lambda _: _DR_SVM_COST)
