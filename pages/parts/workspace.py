@@ -91,10 +91,13 @@ class Workspace:
         return self.table.name if self.example is None else EXAMPLES[self.example].title
 
     def size(self) -> int:
-        """Roughly, in bytes: the table, and the dataset made of it."""
+        """Roughly, in bytes: the table, the dataset made of it, and what the Data page keeps."""
+        uploads = self.state["data"].size if "data" in self.state else 0
         if self.example is not None:
-            return 0
-        return 16 * (self.table.frame.size + (0 if self.table.matrix is None else 2 * self.table.matrix.nnz))
+            return uploads
+        return uploads + 16 * (
+            self.table.frame.size + (0 if self.table.matrix is None else 2 * self.table.matrix.nnz)
+        )
 
 
 @lru_cache(maxsize=12)

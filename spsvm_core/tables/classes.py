@@ -41,8 +41,10 @@ def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorica
         return labels
     counts = labels.value_counts()
     spellings = defaultdict(list)
-    # The commonest spelling names the class; of equally common ones, the plainest.
-    for name in sorted(labels.categories, key=lambda name: (-counts[name], len(name), name.swapcase())):
+    # The commonest spelling without a full stop names the class.
+    for name in sorted(
+        labels.categories, key=lambda name: (name[-1:] == ".", -counts[name], name.swapcase())
+    ):
         spellings[spelling(name)].append(name)
     if merges := [
         f"{listed(names[1:])} into {quoted(names[0])}" for names in spellings.values() if names[1:]

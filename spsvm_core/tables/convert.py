@@ -16,9 +16,11 @@ from spsvm_core.tables.inference import Typed, type_columns
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.tables.wording import quoted
 
-Kind = Literal["number", "category", "yes/no", "date"]
+Kind = Literal["number", "category", "yes/no", "date", "quantity"]
 
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
+_QUANTITY = r"^([-+<>]?[\d.,]*\d) +([^\d\s]\S{0,11})$"
+_FEWEST_QUANTITIES = 8  # "5 mg" and "10 mg" alone are as likely arms of a trial
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d|\d{4})\b"
@@ -48,8 +50,16 @@ def kind_of(levels: pd.Index) -> Kind:
     letters = {level.lower()[:1] for level in sample}
     if sample and all(level.lower() in YES_NO for level in sample) and letters in ({"y", "n"}, {"t", "f"}):
         return "yes/no"
-    dates = sum(bool(_DATE.fullmatch(level)) for level in sample)
-    return "date" if sample and dates >= 0.8 * len(sample) else "category"
+    if sample and sum(bool(_DATE.fullmatch(level)) for level in sample) >= 0.8 * len(sample):
+        return "date"
+    return "quantity" if len(levels) >= _FEWEST_QUANTITIES and _share_a_unit(levels) else "category"
+
+
+def _share_a_unit(levels: pd.Index) -> bool:
+    """Whether all are like '4.5 mg/L', in one unit."""
+    if not len(levels) or not re.match(_QUANTITY, levels[0]):
+        return False
+    return levels.str.extract(_QUANTITY)[1].nunique(dropna=False) == 1
 
 
 def _arrow(texts: pd.Series) -> pa.Array:
@@ -76,7 +86,11 @@ def as_number(
     elif kind_of(levels) == "date":
         numbers = _days(name, levels)
     else:
-        typed = type_texts({name: values.astype("str")}, options, lows=lows, force=True)
+        texts = values.astype("str")
+        if _share_a_unit(levels):
+            texts = texts.str.extract(_QUANTITY)[0]
+            notes.append(f"Dropped the unit {quoted(levels[0].split()[-1])} from {quoted(name)}.")
+        typed = type_texts({name: texts}, options, lows=lows, force=True)
         if typed.frame[name].isna().all():
             raise InputError(
                 f"The column {quoted(name)} should hold numbers, but has only text such as "

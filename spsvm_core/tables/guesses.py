@@ -30,7 +30,7 @@ _SLICE = 2**22
 
 def profile(table: Table) -> pd.DataFrame:
     present, distinct = np.zeros((2, len(table.is_number)), int)
-    whole, counter = np.zeros((2, len(table.is_number)), bool)
+    whole, counter, split = np.zeros((3, len(table.is_number)), bool)
     numbers, places = table.numbers(), np.flatnonzero(table.is_number)
     step = max(1, _SLICE // table.n_rows)
     for start in range(0, len(places), step):
@@ -39,9 +39,18 @@ def profile(table: Table) -> pd.DataFrame:
         present[where] = (~np.isnan(values)).sum(axis=0)
         distinct[where] = (ordered[1:] > ordered[:-1]).sum(axis=0) + (present[where] > 0)
         whole[where] = ~(np.floor(values) < values).any(axis=0)
-        counter[where] = whole[where] & (values[1:] == values[:-1] + 1).all(axis=0) & np.isfinite(values[0])
-    present[~table.is_number] = (table.codes() >= 0).sum(axis=0)
-    distinct[~table.is_number] = [len(dtype.categories) for dtype in table.frame.dtypes[~table.is_number]]
+        # Rows are counted from 0, 1 or a large number. A run from 20 is more likely sorted ages.
+        from_start = np.isin(ordered[0], (0, 1)) | ((ordered[0] >= 100) & np.isfinite(ordered[0]))
+        runs = whole[where] & from_start & (ordered[1:] == ordered[:-1] + 1).all(axis=0)
+        counter[where] = runs & (values == ordered).all(axis=0)
+        # A shuffled count in the first column, unless the table is one of ranks.
+        counter[0] |= where[0] == 0 and runs[0] and runs.sum() == 1
+    present[~table.is_number] = (table.codes >= 0).sum(axis=0)
+    levels = [dtype.categories for dtype in table.frame.dtypes[~table.is_number]]
+    distinct[~table.is_number], split[~table.is_number] = (
+        list(map(len, levels)),
+        list(map(_holds_split, levels)),
+    )
     counter &= table.n_rows >= _FEWEST_ROWS
     facts = {
         "number": table.is_number,
@@ -49,6 +58,7 @@ def profile(table: Table) -> pd.DataFrame:
         "distinct": distinct,
         "whole": whole,
         "counter": counter,
+        "split": split,
     }
     return pd.DataFrame(facts, index=table.frame.columns)
 
@@ -65,17 +75,19 @@ def id_like(table: Table) -> list[str]:
     # A file without a header often starts with a long sample number, before measurements that are not whole.
     if facts.index[0] == "column_1" and len(facts) > 2 and unique.iloc[0] and facts.whole.iloc[0]:
         found.iloc[0] |= table.frame["column_1"].min() >= 1000 and facts.whole.mean() < 0.5
-    return [name for name in facts.index[found].tolist() if table.kinds[name] != "date"]
+    return [name for name in facts.index[found].tolist() if table.kinds[name] not in ("date", "quantity")]
+
+
+def _holds_split(levels: pd.Index) -> bool:
+    known = TRAIN_WORDS | TEST_WORDS | VALIDATION_WORDS
+    if not 0 < len(levels) <= 2 * len(known) or levels[0].lower() not in known:
+        return False
+    found = {level.lower() for level in levels}
+    return found <= known and not found <= VALIDATION_WORDS
 
 
 def split_like(table: Table) -> list[str]:
-    facts, known = table.profile, TRAIN_WORDS | TEST_WORDS | VALIDATION_WORDS
-    found, types = [], table.frame.dtypes
-    for name, dtype in types[~facts.number & (facts.distinct <= len(known))].items():
-        levels = {level.lower() for level in dtype.categories.tolist()}
-        if levels <= known and levels & (TRAIN_WORDS | TEST_WORDS):
-            found.append(name)
-    return found
+    return table.profile.index[table.profile.split].tolist()
 
 
 def guess_id(table: Table, taken: Collection[str | None]) -> str | None:
@@ -130,7 +142,8 @@ def unusable(table: Table) -> dict[str, str]:
     """The columns that are not features unless the user says so, each with its reason."""
     facts = table.profile
     crowded = ~facts.number & (facts.distinct > facts.present / 2) & (facts.distinct > 20)
-    reasons = dict.fromkeys(facts.index[crowded].tolist(), MANY) | dict.fromkeys(id_like(table), ID_LIKE)
+    reasons = {name: MANY for name in facts.index[crowded].tolist() if table.kinds[name] != "quantity"}
+    reasons |= dict.fromkeys(id_like(table), ID_LIKE)
     for name in [name for name in reasons if table.kinds[name] == "category" and not names_an_id(name)][
         :1000
     ]:

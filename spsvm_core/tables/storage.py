@@ -38,7 +38,7 @@ def table_to_bytes(table: Table) -> bytes:
         "sheets": table.sheets,
         "origin": table.origin,
     }
-    arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes().T.ravel()}
+    arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes.T.ravel()}
     if table.matrix is not None:
         arrays |= {part: getattr(table.matrix, part) for part in ("data", "indices", "indptr")}
     row = {

@@ -119,6 +119,7 @@ class Table:
         """The numeric columns of `frame`, as one array."""
         return self.frame.loc[:, self.is_number].to_numpy(dtype=float)
 
+    @cached_property
     def codes(self) -> np.ndarray:
         """The other columns of `frame`, as one array of positions among their categories; -1 is missing."""
         codes = [values.array.codes for _, values in self.frame.loc[:, ~self.is_number].items()]
@@ -131,7 +132,7 @@ class Table:
 
     @cached_property
     def profile(self) -> pd.DataFrame:
-        """For each column of `frame`: how many values, how many distinct, whether whole or a row count."""
+        """For each column of `frame`: the facts that the guesses rest on, such as its distinct values."""
         from spsvm_core.tables.guesses import profile
 
         return profile(self)
@@ -148,7 +149,7 @@ class Table:
         levels = [dtype.categories.tolist() for dtype in self.frame.dtypes[~self.is_number]]
         about = [self.columns, self.n_rows, self.is_number.tolist(), levels, sorted(self.hints.items())]
         digest = hashlib.sha256(json.dumps(about).encode())
-        parts = [self.numbers().T, self.codes().T]
+        parts = [self.numbers().T, self.codes.T]
         if self.matrix is not None:
             parts += [
                 part.astype(float) for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data)

@@ -80,6 +80,24 @@ def test_types_and_their_overrides():
         dataset({"numbers": ("c",)}, c=cycle("red", "tan"))
 
 
+def test_a_unit_in_every_cell():
+    found = dataset(
+        mass=[f"{i * i}.5 kg" for i in range(N)],
+        mixed=[f"{i % 9} {'kg' if i % 2 else 'lb'}" for i in range(N)],
+    )
+    assert found.X["mass"][:2].tolist() == [0.5, 1.5]
+    assert found.X["mixed"].dtype == "category"
+    assert "Dropped the unit 'kg' from 'mass'." in found.notes
+
+
+def test_row_counters():
+    shuffled = np.random.default_rng(0).permutation(N) + 1
+    frame = pd.DataFrame({"n": shuffled, "x": X, "label": Y})
+    assert Table.from_frame(frame).roles.id == "n"
+    assert Table.from_frame(frame.assign(x=np.roll(shuffled, 1))).roles.id is None
+    assert Table.from_frame(frame.assign(n=20 + np.arange(N))).roles.id is None
+
+
 def test_spellings_are_merged_but_signs_are_not():
     assert dataset(label=cycle("A+", "a+.", "A+", "A-", "A -", "A-")).classes == ("A+", "A-")
     assert dataset(label=cycle("é", "e\u0301", "é", "z")).y[:3].tolist() in ([0] * 3, [1] * 3)

@@ -74,6 +74,16 @@ class Intake:
     def files(self) -> Files:
         return self.open_files if self.draft is None else self.draft.files
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes: the uploads that are kept for reading again, and the tables set aside."""
+        aside = [held for held in (self.draft, self.previous) if held is not None]
+        kept = [self.open_files, *(held.files for held in aside)]
+        uploads = {
+            id(u): len(u.data) for f in kept for u in (f.source, f.labels, f.test) if isinstance(u, Upload)
+        }
+        return sum(uploads.values()) + sum(8 * held.table.frame.size for held in aside if held.table)
+
     def catch_up(self) -> None:
         """Links and other pages open tables too."""
         if self.open_table is not self.workspace.table:

@@ -85,13 +85,15 @@ def show_credit(intake: Intake) -> None:
 
 def _class_bars(dataset: Dataset) -> str:
     counts = np.bincount(dataset.y, minlength=len(dataset.classes))
-    rows = [
-        f'<tr><th scope="row">{escape(name)}</th><td><div style="width:{count / counts.max():.0%}"></div></td>'
+    bars = list(zip(dataset.classes, counts, strict=True))
+    if len(bars) > CLASSES_SHOWN:
+        bars[CLASSES_SHOWN - 1 :] = [
+            (f"{len(bars) - CLASSES_SHOWN + 1} more", counts[CLASSES_SHOWN - 1 :].sum())
+        ]
+    longest = max(count for _, count in bars)
+    rows = "".join(
+        f'<tr><th scope="row">{escape(name)}</th><td><div style="width:{count / longest:.0%}"></div></td>'
         f"<td>{count:,}</td></tr>"
-        for name, count in list(zip(dataset.classes, counts, strict=True))[:CLASSES_SHOWN]
-    ]
-    if (more := len(counts) - CLASSES_SHOWN) > 0:
-        rows.append(
-            f'<tr><th scope="row">{more} more</th><td></td><td>{counts[CLASSES_SHOWN:].sum():,}</td></tr>'
-        )
-    return f'<table class="data-classes" aria-label="Samples in each class">{"".join(rows)}</table>'
+        for name, count in bars
+    )
+    return f'<table class="data-classes" aria-label="Samples in each class">{rows}</table>'
