@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -136,7 +136,8 @@ class Analysis:
 
     def of_path(self) -> "Analysis":
         """Only the settings that a path and its cross-validation depend on."""
-        return self.replace(choice=Choice(), search=Search(), checks=Checks())
+        groups = replace(self.groups, groups=tuple(replace(group, note="") for group in self.groups.groups))
+        return self.replace(groups=groups, choice=Choice(), search=Search(), checks=Checks())
 
     def to_json(self) -> str:
         content = _adapter(Analysis).dump_python(self, mode="json")
