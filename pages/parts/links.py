@@ -1,6 +1,7 @@
 """The URL carries what is on the screen, so that a class sees the same numbers, but never a user's data."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -43,6 +44,15 @@ def read_link(parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
             note = f"The link's value {quoted(text)} for {name} cannot be used, so the default stands in."
             st.toast(literal(note), icon=":material/link_off:", duration="long")
     return values
+
+
+def usable(values: Mapping[str, Any], parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
+    """Those of some stored values that a link could carry."""
+    found = {}
+    for name, value in values.items():
+        with suppress(ValueError, KeyError):
+            found |= {} if value is None else {name: parsers[name](_text(value))}
+    return found
 
 
 def write_link(values: Mapping[str, Any]) -> None:

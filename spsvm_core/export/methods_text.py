@@ -104,7 +104,7 @@ def _preprocessing(result: Result) -> list[str]:
         code = "in binary" if settings.encoding == "binary" else "as indicators"
         if settings.encoding != "binary" and settings.scaling != "none":
             code += " with a total variance of 1"
-        rules = [f"Each of {counted(levels.shape[1], 'categorical column')} was coded {code}"]
+        rules = [f"Each categorical column was coded {code}"]
         if settings.rare_below > 1:
             rules.append(f"levels with fewer than {settings.rare_below} rows were pooled")
         if levels.isna().any(axis=None):
@@ -183,7 +183,8 @@ def _validation(result: Result) -> list[str]:
     if setup.position_of(choice) is None or choice.chosen_by == "rule":
         how = f"gave the lowest cross-validated {measure}"
         if choice.rule == "one-se":
-            how = f"gave the simplest model within one standard error of the lowest cross-validated {measure}"
+            end = "smallest" if setup.grid[0] <= setup.grid[-1] else "largest"
+            how = f"was the {end} within one standard error of the lowest cross-validated {measure}"
         how += f" among budgets up to {choice.at_most:,}" if choice.at_most else ""
     else:
         how = "was chosen by eye from the cross-validated curve" if choice.chosen_by == "eye" else "was given"

@@ -135,8 +135,8 @@ def predictions_of(model: "SavedModel", samples: Samples) -> Predictions:
     warnings, flags = _doubts(record, samples.X, ids)
     if table.options.header is False and record.unnamed_columns not in (None, len(table.columns)):
         warnings.append(
-            f"With no header, columns are matched by position, and this file has {len(table.columns):,} where "
-            f"the training file had {record.unnamed_columns:,}. Check that none has moved."
+            f"With no header, columns are matched by position, and this file has {len(table.columns):,} "
+            f"where the training file had {record.unnamed_columns:,}. Check that none has moved."
         )
     truth, labels = _truth(record, table, warnings)
     if labels is not None:

@@ -42,8 +42,8 @@ from spsvm_core.tables.wording import quoted
 VERSION = 1
 EXTENSION = ".spsvm"
 TABLE_MEMBER = "table.parquet"
-# What pages keep beside the analysis, by its key in the workspace's state.
-PAGE_SETTINGS: dict[str, type] = {"comparison": Comparison}
+# What pages keep beside the analysis, by its key in the workspace's state. A page checks its own dict.
+PAGE_SETTINGS: dict[str, type] = {"comparison": Comparison, "radius": dict}
 _ZIP_FAULTS = (zipfile.BadZipFile, OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 
 
@@ -143,7 +143,7 @@ def project_bytes(
         example=example_key(table),
         origin=dict(table.origin),
     )
-    settings = {name: asdict(value) for name, value in (pages or {}).items() if name in PAGE_SETTINGS}
+    settings = {name: v if isinstance(v, dict) else asdict(v) for name, v in (pages or {}).items()}
     record = ProjectRecord(table=about, analysis=json.loads(analysis.to_json()), pages=settings)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

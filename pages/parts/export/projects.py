@@ -6,6 +6,7 @@ from pages.parts.controls import bound
 from pages.parts.data.intake import intake_of
 from pages.parts.export.downloads import download
 from pages.parts.text import literal
+from pages.parts.validate.tune import forget_search
 from pages.parts.workspace import WAITING_PROJECT, Workspace
 from spsvm_core.analysis.run import Result
 from spsvm_core.errors import InputError
@@ -33,6 +34,7 @@ def _open(workspace: Workspace, project: Project, table: Table | None = None) ->
     intake = intake_of(workspace)
     intake.remember()  # so that the Data page offers the way back
     workspace.open_project(project, table)
+    forget_search(workspace)
     intake.catch_up()
     intake.discard()
 
@@ -71,9 +73,10 @@ def _show_saving(workspace: Workspace) -> None:
 
 def _show_opening(workspace: Workspace) -> None:
     def opened() -> None:
+        st.session_state.pop("project-message", None)
+        workspace.state.pop(WAITING_PROJECT, None)
         if (file := st.session_state["project-file"]) is None:
             return
-        workspace.state.pop(WAITING_PROJECT, None)
         try:
             open_project(workspace, file.getvalue())
             st.session_state["project-message"] = (
@@ -92,7 +95,10 @@ def _show_opening(workspace: Workspace) -> None:
     )
     if (project := workspace.state.get(WAITING_PROJECT)) is not None:
         _ask_for_table(workspace, project)
-    if message := st.session_state.pop("project-message", None):
+    # It stays as long as the file that it is about, since solving reruns the page.
+    if st.session_state["project-file"] is None and project is None:
+        st.session_state.pop("project-message", None)
+    if message := st.session_state.get("project-message"):
         message[0](literal(message[1]))
 
 

@@ -95,6 +95,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 
 def settings_of(workspace: Workspace) -> Settings:
+    if isinstance(stored := workspace.state.get("radius"), dict):  # from a project file
+        workspace.state["radius"] = Settings(**links.usable(stored, _PARSERS))
     return workspace.state.get("radius", Settings())
 
 

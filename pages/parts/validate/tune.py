@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import jobs
-from pages.parts.controls import bound, one_of
+from pages.parts.controls import bound, one_of, resent
 from pages.parts.text import literal
 from pages.parts.validate import requests
 from pages.parts.validate.frame import chart
@@ -37,6 +37,11 @@ def _started(workspace: Workspace) -> Analysis | None:
 
 def is_under_way(workspace: Workspace) -> bool:
     return _started(workspace) is not None
+
+
+def forget_search(workspace: Workspace) -> None:
+    """Its winner must not land on an analysis that has replaced the one searched."""
+    workspace.state.pop(_STARTED, None)
 
 
 def apply_finished_search(workspace: Workspace) -> bool:
@@ -116,7 +121,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         placeholder="any",
         disabled=is_fixed or setup.method.knob != "budget",
         help=f"The most {unit_noun(setup)}s that the rule may pick. Set it by your needs, not by the curve.",
-        **bound("validate-at-most", analysis.choice.at_most, lambda count: hand_to_rule(at_most=count)),
+        **resent(bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n))),
     )
     if not can_search:
         return
