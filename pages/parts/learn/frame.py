@@ -11,7 +11,7 @@ from pages.parts.learn.carrying import show_explore_buttons
 from pages.parts.learn.seat import Seat
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import MAX_SEED
-from spsvm_core.studies.lessons import LESSONS
+from spsvm_core.studies.lessons import LESSONS, margin
 from spsvm_core.studies.lessons.lesson import Lesson
 
 _STYLE = f"<style>{(Path(__file__).parent / 'learn.css').read_text(encoding='utf-8')}</style>"
@@ -75,6 +75,14 @@ def show_prompt(seat: Seat) -> None:
     lesson, setting = seat.lesson, seat.setting
     with st.container(key="learn-prompt", horizontal=True, vertical_alignment="center"):
         st.html(f'<p class="learn-predict"><b>Predict, then try.</b> {escape(seat.mode.predict)}</p>')
+        if seat.lesson is margin.LESSON:
+            st.button(
+                "Reset",
+                help="Put the points back.",
+                disabled=setting.points is None,
+                on_click=seat.reseed,
+                args=(seat.seed,),
+            )
         if lesson.switch:
             with st.container(width="content"):
                 one_of(
@@ -87,5 +95,3 @@ def show_prompt(seat: Seat) -> None:
                         partial(seat.modes.__setitem__, seat.number),
                     ),
                 )
-        if setting.points is not None:
-            st.button("Reset", help="Put the points back.", on_click=seat.reseed, args=(seat.seed,))

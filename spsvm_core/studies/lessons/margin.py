@@ -90,10 +90,10 @@ def _takeaway(fit: Fit, start: Fit, radius: float) -> str:
             "classes."
         )
     holding = f"{held} of the {total} points {'hold' if held > 1 else 'holds'} the boundary"
-    rest = f"; the other {total - held} lie beyond the margin and have no say" if held < total else ""
+    rest = f"; the other {total - held} clear the margin and have no say" if held < total else ""
     if fit is start:
         return (
-            f"The margin is {fit.width:.2f} wide, and {held} of the {total} points lie on or inside it: the "
+            f"The margin is {fit.width:.2f} wide, and {held} of the {total} points do not clear it: the "
             "support vectors."
         )
     if np.isnan(start.width) or f"{fit.width:.2f}" == f"{start.width:.2f}":
