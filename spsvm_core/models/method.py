@@ -29,7 +29,7 @@ class Model:
     kernel: Literal["linear", "poly", "rbf"] | None = None
     kernel_degree: int = 2
     kernel_gamma: float | None = None
-    output_bound: float = 2.0  # RMM's B
+    output_bound: float = 10.0  # RMM's B
 
 
 class Shape(NamedTuple):

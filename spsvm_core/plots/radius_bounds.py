@@ -125,7 +125,7 @@ def table_bounds_view(exploration: Exploration, whole: RadiusBounds) -> View:
         Slider(f"The path of {setup.method.title}", labels, "bounds-slider", len(radii)),
         [Cell([chart], columns=4, rows=2) for chart in charts],
         radius_readouts(selected),
-        [f"On the columns that {setup.method.title} selects: {claim_sentence(entry)}" for entry in selected],
+        [f"The figures above are for the selected columns. {claim_sentence(entry)}" for entry in selected],
         row_height=ROW_HEIGHT,
     )
 

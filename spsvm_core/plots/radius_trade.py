@@ -102,8 +102,8 @@ def _sentence(shape: Geometry, reference: Geometry, plain_error: float) -> str:
     if np.isnan(reference.product) or np.isnan(plain_error):
         return text
     return (
-        f"{text} The plain SVM has radius {_number(reference.radius)}, margin {_number(reference.margin)} and "
-        f"product {_number(reference.product)}, and its error is {percent(plain_error)}. "
+        f"{text} The plain SVM has radius {_number(reference.radius)}, margin {_number(reference.margin)} "
+        f"and product {_number(reference.product)}, and its error is {percent(plain_error)}. "
         "A smaller product means a simpler model, not always a better one."
     )
 
@@ -164,6 +164,8 @@ def _product_chart(path: Exploration, products: np.ndarray, plain: float, least:
         "errors out, and a small product can be bought with them, so read it beside the error."
     )
     traces = _curve(path, products, style.PURPLE, plain)
+    if plain > 2 * np.nan_to_num(products).max():  # on one scale, the curve's dip would not show
+        traces[1] |= {"y": [np.nan] * 2, "name": f"Plain SVM: {figure_of(plain)}, off the chart"}
     chart = _chart(path, "Radius-margin product", traces, products, style.PURPLE, about)
     marks = [] if least is None else [_mark(path, least, products, "Least", "square")]
     return replace(chart, layers=[*chart.layers, *marks])

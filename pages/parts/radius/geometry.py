@@ -7,10 +7,17 @@ import numpy as np
 import streamlit as st
 
 from pages.parts import jobs
-from pages.parts.controls import bound
 from pages.parts.exploring import SLOT, exploration_request
 from pages.parts.live import live_view
-from pages.parts.radius.settings import DIMENSIONS, SIMULATED_ROWS, change, control, settings_of, write_link
+from pages.parts.radius.settings import (
+    DIMENSIONS,
+    SIMULATED_ROWS,
+    binding,
+    change,
+    control,
+    settings_of,
+    write_link,
+)
 from pages.parts.radius.table import choose_pair, survey_of
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import MAX_SEED
@@ -27,7 +34,7 @@ _SIMPLEX = {"distribution": "simplex", "lowest": 1, "highest": 30, "dimensions":
 
 
 def show_seed(workspace: Workspace, help: str) -> None:
-    seed = bound("radius-seed", workspace.analysis.seed, lambda value: workspace.update(seed=value))
+    seed = binding("seed", workspace.analysis.seed, lambda value: workspace.update(seed=value))
     st.number_input("Seed", 0, MAX_SEED, help=f"{help} The other pages use it too.", **seed)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pages.parts import links
-from pages.parts.controls import bound
+from pages.parts.controls import bound, resent
 from pages.parts.links import among, within
 from pages.parts.model_controls import LINK_PARSERS, link_values
 from pages.parts.workspace import Workspace
@@ -104,10 +104,15 @@ def change(workspace: Workspace, **changes: Any) -> None:
     workspace.state["radius"] = replace(settings_of(workspace), **changes)
 
 
+def binding(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    # Resent, since a quick job reruns the page before the browser has drawn its widgets.
+    return resent(bound(f"radius-{name}", value, store))
+
+
 def control(workspace: Workspace, name: str, **also: Any) -> dict[str, Any]:
     """A widget's arguments for one setting. Changing it sets ``also`` too."""
     value = getattr(settings_of(workspace), name)
-    return bound(f"radius-{name}", value, lambda new: change(workspace, **{name: new}, **also))
+    return binding(name, value, lambda new: change(workspace, **{name: new}, **also))
 
 
 def follow_link(workspace: Workspace) -> None:

@@ -6,8 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.controls import bound
-from pages.parts.radius.settings import change, settings_of
+from pages.parts.radius.settings import binding, change, settings_of
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -62,6 +61,6 @@ def choose_pair(workspace: Workspace) -> tuple[str, str]:
             accept_new_options=many,
             help="Numeric columns, after preprocessing; those that best tell the classes apart come first."
             + (f" The first {_MOST_OPTIONS} are listed: type the name of any other." if many else ""),
-            **bound(f"radius-{axis}", name, partial(choose, axis)),
+            **binding(axis, name, partial(choose, axis)),
         )
     return x, y

@@ -5,11 +5,11 @@ from collections.abc import Hashable
 import streamlit as st
 
 from pages.parts import jobs
-from pages.parts.controls import bound, one_of
+from pages.parts.controls import one_of
 from pages.parts.live import live_view
 from pages.parts.radius import settings as limits
 from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
-from pages.parts.radius.settings import change, control, settings_of, write_link
+from pages.parts.radius.settings import binding, change, control, settings_of, write_link
 from pages.parts.radius.table import choose_pair
 from pages.parts.text import literal
 from pages.parts.workspace import Workspace
@@ -100,9 +100,7 @@ def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] |
         disabled=settings.model == "r-svm",
         help="Describes each row by its likeness to every training row, so that the boundary can bend. "
         "R-SVM has no kernel form.",
-        **bound(
-            "radius-kernel", kernel, lambda name: change(workspace, kernel=name if name in KERNELS else None)
-        ),
+        **binding("kernel", kernel, lambda name: change(workspace, kernel=name if name in KERNELS else None)),
     )
     about = "Fits the model to two columns alone, so that its boundary can be drawn."
     st.toggle("Two columns only", help=about, **control(workspace, "two_columns"))

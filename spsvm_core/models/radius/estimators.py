@@ -153,7 +153,7 @@ class RMMClassifier(SpreadClassifier):
     def __init__(
         self,
         C: float = 1.0,
-        B: float = 2.0,
+        B: float = 10.0,
         *,
         kernel: str | None = None,
         degree: int = 2,

@@ -1,6 +1,5 @@
 """The rows, columns and radius constraints that a back end is given, and how they change."""
 
-
 import numpy as np
 from scipy import sparse
 
