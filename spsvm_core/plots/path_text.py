@@ -5,6 +5,7 @@ import numpy as np
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup, whole_budget
 from spsvm_core.models.method import Step
+from spsvm_core.models.nu_sp_method import NU_SP_SVM
 from spsvm_core.tables.wording import counted
 
 KNOB_SYMBOLS = {"budget": "ν", "lam": "λ", "C": "C"}
@@ -25,7 +26,8 @@ def position_label(setup: Setup, index: int, features: int | None = None) -> str
     if setup.method.knob != "budget":
         return f"{KNOB_SYMBOLS[setup.method.knob]} = {value:.3g}"
     units = counted(setup.n_units, unit_noun(setup))
-    label = f"ν = {nu_text(value / setup.n_units)}: at most {whole_budget(value):,} of {units}"
+    lead = f"ν = {nu_text(value / setup.n_units)}" if setup.method is NU_SP_SVM else setup.method.title
+    label = f"{lead}: at most {whole_budget(value):,} of {units}"
     return label if features is None else f"{label}, {counted(features, 'column')}"
 
 
