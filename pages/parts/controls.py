@@ -23,6 +23,16 @@ def bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": changed}
 
 
+def resent(binding: dict[str, Any]) -> dict[str, Any]:
+    """A binding whose value goes to the browser on every run, at the price of text that is half typed.
+
+    A value that is sent once is lost if the page reruns before the browser has drawn the widget.
+    """
+    if (key := binding.get("key")) is not None and key in st.session_state:
+        st.session_state[key] = st.session_state[key]
+    return binding
+
+
 def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:
     """A row of buttons of which one is always pressed."""
     st.segmented_control(
@@ -32,5 +42,5 @@ def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any)
         required=True,
         width="stretch",
         help=help,
-        **binding,
+        **resent(binding),
     )

@@ -144,7 +144,7 @@ def _about_held_out(assessment: Assessment) -> list[str]:
     if not assessment.held_out_has_every_class:
         return ["The held-out rows lack a class, so their figure is not the one to report."]
     if len(assessment.held_out.y) < FEW_HELD_OUT:
-        return ["So few held-out rows give a wide interval. Quote the nested estimate beside it."]
+        return ["So few held-out rows give a wide interval. Quote the training rows' figure beside it."]
     return []
 
 

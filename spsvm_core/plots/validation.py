@@ -15,6 +15,7 @@ from spsvm_core.plots.path_charts import knob_axis, line
 
 Figure = dict[str, Any]
 MOST_POINTS = 500
+MOST_IN_LEGEND = 10
 _SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%", "dtick": 0.25, "zeroline": False}
 
 
@@ -105,7 +106,10 @@ def roc_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:
     if len(classes) == 2 and (found := predictions.recall(1)) and (spared := predictions.recall(0)):
         traces.append(marker(1 - spared.value, found.value, "At the threshold", style.ORANGE))
     title = "ROC curve" if len(classes) == 2 else "ROC, each class against the rest"
-    return framed(title, traces, **_share_axes("False alarms (1 − specificity)", "Sensitivity"))
+    layout = _share_axes("False alarms (1 − specificity)", "Sensitivity")
+    if 2 < len(classes) <= MOST_IN_LEGEND:
+        layout |= {"showlegend": True, "legend": {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom"}}
+    return framed(title, traces, **layout)
 
 
 def precision_recall_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:

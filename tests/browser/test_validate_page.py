@@ -24,6 +24,16 @@ def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_p
     page.get_by_role("button", name="Get the honest error").click()
     expect(verdict).to_contain_text("Report this")
 
+    page.get_by_text("Could it be chance?").click()
+    page.get_by_role("button", name="Shuffle 99 times").click()
+    shuffles = page.get_by_role("spinbutton", name="Shuffles")
+    expect(shuffles).to_have_value("99")
+    shuffles.fill("2")
+    shuffles.press("Enter")
+    expect(page.get_by_text("Of 2 label shuffles, none")).to_be_visible()
+    wait_until_idle(page)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
     page.get_by_role("tab", name="Tune").click()
     page.get_by_role("button", name="Tune", exact=True).click()
     expect(page.get_by_text("Your model is now")).to_be_visible()

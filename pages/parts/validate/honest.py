@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages.parts.controls import bound
+from pages.parts.controls import bound, resent
 from pages.parts.text import literal
 from pages.parts.validate import requests, tune
 from pages.parts.validate.frame import chart, setting
@@ -104,6 +104,10 @@ def _show_verdict(assessment: Assessment) -> None:
 def _show_model(workspace: Workspace, assessment: Assessment, exploration: Exploration) -> None:
     """Which model the figure is about, and the next step."""
     analysis, setup = workspace.analysis, exploration.setup
+
+    def declare(planned: bool) -> None:
+        workspace.update(chosen_by="plan" if planned else "eye")
+
     with st.container(horizontal=True, vertical_alignment="center"):
         if needs_nesting(analysis) and not analysis.checks.nested:
             is_needed = assessment.basis == "flattered"
@@ -119,17 +123,17 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
             what = "a budget of" if setup.method.knob == "budget" else "a value of"
             text += f" The folds chose {what} {low if low == high else f'{low} to {high}'}."
+        if assessment.basis == "held-out" and assessment.training_basis != "flattered":
+            estimate = verdict.estimate_text(assessment.from_training_rows.error(assessment.measure))
+            kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"
+            text += f" {kind}, on the training rows: {estimate}."
         st.caption(literal(text))
         if setup.position_of(analysis.choice) is not None and analysis.choice.chosen_by != "rule":
             st.checkbox(
                 "I fixed this before seeing any error",
                 help="Tick it only if the budget comes from outside the data, such as the size of an assay. "
                 "One that you slid to while watching the curve was chosen from the data.",
-                **bound(
-                    "validate-planned",
-                    is_planned(analysis),
-                    lambda planned: workspace.update(chosen_by="plan" if planned else "eye"),
-                ),
+                **resent(bound("validate-planned", is_planned(analysis), declare)),
             )
 
 

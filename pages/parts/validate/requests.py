@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import streamlit as st
+
 from pages.parts import jobs
 from pages.parts.exploring import SLOT, exploration_request
 from pages.parts.workspace import Workspace
@@ -42,7 +44,9 @@ class Request(Generic[T]):
             lambda partial, finished: None if finished else draw_partial(partial),
             doing=self.doing,
         )
-        return self.peek()
+        if self.peek() is not None:
+            st.rerun()  # it ended just now, perhaps before the polling began
+        return None
 
 
 def _of_procedure(
