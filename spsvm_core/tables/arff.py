@@ -50,7 +50,7 @@ def read_arff(data: bytes, options: ReadOptions) -> Arff:
     in_matrix = [i for i, attribute in enumerate(attributes[:-1]) if attribute.type == "number"]
     others = sorted(set(range(len(attributes))) - set(in_matrix))
     limits.check_shape(len(rows), len(others))
-    dense, indices, values, ends = [], [], [], [0]
+    dense, indices, values, ends = [], list[int](), [], [0]
     for number, line in rows:
         entries = _sparse_row(number, line, len(attributes))
         dense.append((number, [entries.pop(i, attributes[i].default) for i in others]))

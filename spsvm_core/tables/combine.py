@@ -28,7 +28,7 @@ def loose_id(name: str) -> str:
 def possible_keys(table: Table, wanted: str | None = None) -> dict[str, list[str]]:
     """The columns that could identify the samples, as text. A missing ID is ''."""
     facts = table.profile
-    if wanted in facts.index:
+    if wanted is not None and wanted in facts.index:
         names = [wanted]
     else:
         varied = (facts.distinct > facts.present / 2) & (facts.whole | ~facts.number)

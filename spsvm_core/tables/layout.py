@@ -94,7 +94,7 @@ def _usual(values: np.ndarray) -> int:
 
 def _reach(present: np.ndarray) -> int:
     """The width without the empty columns on the right."""
-    return present.shape[1] - int(present.any(axis=0)[::-1].argmax())
+    return present.shape[1] - int(np.flip(present.any(axis=0)).argmax())
 
 
 def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ from spsvm_core.tables.table import Table
 from spsvm_core.tables.wording import listed, quoted
 from spsvm_core.tables.workbooks import read_workbook, sheet_names
 
-Source = sources.Source | pd.DataFrame | Table
+Source: TypeAlias = sources.Source | pd.DataFrame | Table
 
 _LABELS_SHEET = re.compile(r"(?i)label|sample|meta|pheno|clinical|annot|class|outcome")
 
@@ -109,12 +109,11 @@ def _file_name(source: Source) -> str:
 
 
 def checked_options(options: Mapping[str, Any]) -> ReadOptions:
-    settings = ReadOptions(**options)
+    options = dict(options)
     for key in ("missing", "not_missing"):
-        markers = getattr(settings, key)
-        settings = replace(
-            settings, **{key: (markers,) if isinstance(markers, str) else tuple(map(str, markers))}
-        )
+        markers = options.get(key) or ()
+        options[key] = (markers,) if isinstance(markers, str) else tuple(map(str, markers))
+    settings = ReadOptions(**options)
     for key, allowed in CHOICES.items():
         if options.get(key) not in (None, *allowed):
             raise InputError(f"{key} cannot be {quoted(options[key])}. Use one of {listed(allowed)}.")

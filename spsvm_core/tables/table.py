@@ -155,7 +155,7 @@ class Table:
                 part.astype(float) for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data)
             ]
         for part in parts:
-            digest.update(np.ascontiguousarray(part).ravel())
+            digest.update(np.ascontiguousarray(part).ravel().data)
         return digest.hexdigest()
 
 

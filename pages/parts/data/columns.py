@@ -55,6 +55,7 @@ def show_preview(intake: Intake) -> None:
         row_height=29,
         hide_index=True,
         placeholder="missing",
+        key=f"data-preview-{table.fingerprint}-{hash(tuple(titles))}",  # or the old widths stay
         column_config={str(i): st.column_config.Column(title) for i, title in enumerate(titles)},
     )
     sizes = {"row": (len(frame), table.n_rows), "column": (len(shown), len(table.columns))}

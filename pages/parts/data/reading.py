@@ -86,6 +86,8 @@ def show_reading(intake: Intake) -> None:
     if not isinstance(intake.files.source, Upload):
         st.caption("Once you upload a table, you can override here how it is read.")
         return
+    if intake.draft and not intake.waiting:
+        _typed(intake, "sheet", "Sheet", "The sheet of the workbook, or the file in the zip, to read.")
     options = intake.files.options
     cells = [cell for _ in range(3) for cell in st.columns(3)]
     for cell, (option, (label, choices, help)) in zip(cells, CHOICES.items(), strict=False):

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+from pages.parts.data.intake import Upload, intake_of
+from pages.parts.workspace import Workspace
+from spsvm_core.tables import read_table
+
+MARKERS = Path(__file__).parents[1] / "tables" / "inputs" / "markers.csv"
+
+
+def controls():
+    import streamlit as st
+
+    from pages.parts.data import classes, preprocessing, reading
+
+    intake = st.session_state["intake"]
+    classes.show_label(intake)
+    classes.show_classes(intake)
+    reading.show_reading(intake)
+    preprocessing.show_preprocessing(intake.workspace)
+
+
+def test_the_controls_reach_the_data():
+    workspace = Workspace(read_table(b"a,b\n1,x\n2,y\n"))
+    app = AppTest.from_function(controls, default_timeout=120)
+    app.session_state["intake"] = intake = intake_of(workspace)
+    intake.upload(Upload("markers.csv", MARKERS.read_bytes()))
+    app.run()
+
+    def change(kind, key, value):
+        app.get(kind)[[widget.key for widget in app.get(kind)].index(key)].set_value(value).run()
+        assert not app.exception
+
+    change("selectbox", "data-label", "region")
+    change("selectbox", "data-class-NA", "EU")
+    assert workspace.dataset().classes == ("APAC", "EU")
+    change("selectbox", "data-label", "IL6")
+    change("toggle", "data-cut", True)
+    assert workspace.dataset().y.sum() == 24
+    change("number_input", "data-threshold", 11.0)
+    change("text_input", "data-missing", "9.622")
+    assert workspace.dataset().classes == ("IL6 < 11", "IL6 ≥ 11")
+    assert workspace.dataset().X["TP53"].isna().sum() == 1
+    change("selectbox", "data-scaling", "robust")
+    change("selectbox", "data-log", "some")
+    change("text_input", "data-log-of", "A*")
+    settings = workspace.analysis.preprocessing
+    assert (settings.scaling, settings.log) == ("robust", ("APOE", "ALB"))
