@@ -48,7 +48,7 @@ def read_link(parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
 
 def usable(values: Mapping[str, Any], parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
     """Those of some stored values that a link could carry."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in values.items():
         with suppress(ValueError, KeyError):
             found |= {} if value is None else {name: parsers[name](_text(value))}

@@ -183,7 +183,7 @@ def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list
                 continue
             place = f"{counted(len(rows), 'row')} ({listed(ids[rows], 3)})"
             notes[kind].append(f"{quoted(column.name)} in {place}: {text}")
-            for row in rows:
+            for row in rows.tolist():
                 by_row[row].append(f"{kind} in {column.name}")
     flags = np.full(len(X), "", dtype=object)
     for row, found in by_row.items():

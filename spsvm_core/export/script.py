@@ -27,7 +27,7 @@ def _arguments(analysis: Analysis) -> dict[str, Any]:
     """Each setting by its own name, unless two parts of the analysis share that name."""
     parts = {field.name: field.default for field in fields(analysis) if is_dataclass(field.default)}
     del parts["groups"]
-    names = [field.name for part in parts.values() for field in fields(part)]  # type: ignore[arg-type]
+    names = [field.name for part in parts.values() for field in fields(part)]
     arguments: dict[str, Any] = {}
     for name, value in _changed(analysis).items():
         flat = name in parts and all(names.count(setting) == 1 for setting in value)

@@ -66,7 +66,7 @@ def test_plain_output_says_how_the_budget_was_chosen(study, capsys):
         (["--nu", "2"], "at most 1"),
         (["--keep", "2", "--nu", "0.5"], "not allowed with"),
         (["--always-keep", "height"], "no column 'height'"),
-        (["--settings", "absent.json"], "Cannot read"),
+        (["--settings", "absent.json"], "Cannot open"),
         (["--jobs", "0"], "number of processes"),
     ],
 )

@@ -17,6 +17,7 @@ ANALYSIS_V1 = Analysis(
     norm=2,
     C=10,
     C_prime=1,
+    output_bound=2,
     folds=3,
     seed=7,
 )

@@ -157,6 +157,6 @@ def _show_error(predictions: Predictions) -> None:
     matrix.markdown("**Confusion matrix**")
     matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))
     if labelled.ranked_classes:
-        curve.plotly_chart(roc_figure(labelled, predictions.model.record.classes), config=PLOTLY_CONFIG)
+        curve.plotly_chart(roc_figure(labelled, tuple(confusion.index)), config=PLOTLY_CONFIG)
     else:
         curve.caption("A ROC curve needs labelled rows of two classes.")
