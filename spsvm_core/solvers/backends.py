@@ -37,7 +37,7 @@ def solve_qp(
 ) -> qpsolvers.Solution | None:
     """The back end's last iterate, whatever its status, or None if it has no finite one."""
     if sparse.issparse(qp.P) and backend not in qpsolvers.sparse_solvers:
-        if len(qp.q) * (len(qp.q) + len(qp.h)) > _DENSE_LIMIT:
+        if len(qp.q) * (len(qp.q) + (0 if qp.h is None else len(qp.h))) > _DENSE_LIMIT:
             return None
         qp = _converted(qp, lambda matrix: matrix.toarray())
     elif not sparse.issparse(qp.P) and backend not in qpsolvers.dense_solvers:

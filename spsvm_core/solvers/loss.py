@@ -6,12 +6,12 @@ fixed at 0, so that one row of weights is left and the margin is 1; with more cl
 
 from copy import copy
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = Any  # a dense array or a CSR matrix
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -38,9 +38,14 @@ class HingeLoss:
 
     @cached_property
     def spread(self) -> float:
-        """The root mean square of the entries of X."""
-        entries = self.X.data if sparse.issparse(self.X) else self.X
-        return float(np.linalg.norm(entries) / np.sqrt(self.n_rows * self.n_columns))
+        """The root mean square of a typical column."""
+        X = self.X
+        squares = (
+            np.bincount(X.indices, X.data**2, self.n_columns)
+            if sparse.issparse(X)
+            else np.einsum("ij,ij->j", X, X)
+        )
+        return float(np.sqrt(np.median(squares) / self.n_rows))
 
     def with_constant_column(self) -> "HingeLoss":
         """The same rows with a last column of ones, whose weight is the intercept."""
@@ -136,7 +141,7 @@ def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> H
 
 def _row_hashes(X: Matrix) -> np.ndarray:
     spaced = np.arange(1, X.shape[1] + 1, dtype=np.uint64) * _MIXER
-    odd = (spaced ^ spaced >> 29) * _MIXER | 1
+    odd: np.ndarray = (spaced ^ spaced >> 29) * _MIXER | 1
     bits = ((X.data if sparse.issparse(X) else X) + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
     bits ^= bits >> 31
     if not sparse.issparse(X):

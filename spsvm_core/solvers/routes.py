@@ -19,6 +19,7 @@ _PROXQP_STEPS = 5
 _SMOOTHED_WEIGHTS = 1500  # the rounded hinge factorises a matrix of this side
 # Where λ outweighs ‖w‖² by this much, the problem is nearly an LP and Newton steps on its dual are short.
 _STEEP = 5.0
+_SHEER = 1e4  # on wide data they get there all the same, up to about this
 
 
 class Solver:
@@ -63,12 +64,14 @@ class Solver:
 
     def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
         loss = problem.loss
-        steepness = 0.0 if problem.penalty.is_plain else problem.penalty.lam * loss.spread
+        steepness = _steepness(problem)
         start = self._start(problem, steepness)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
         is_steep = loss.is_tall and steepness > _STEEP
         if is_steep:
             yield solve_near_margin(problem, start, interior[0], self._tol)
+        elif steepness > _SHEER:
+            yield solve_printed(problem, interior[0])
         for backend, steps in self._newton_backends(loss):
             # Aiming below the tolerance seldom costs a step, and makes the ties sharp.
             found = solve_newton(problem, start, backend, self._tol / 10, steps)
@@ -113,6 +116,15 @@ class Solver:
             is_fresh = self._last is None and self._guess is None
             first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
         return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
+
+
+def _steepness(problem: Problem) -> float:
+    """λ over the size of a weight, which is about 1 / spread, and less where a low C holds it down."""
+    if problem.penalty.is_plain:
+        return 0.0
+    spread = problem.loss.spread
+    holding_down = np.clip(20 / max(problem.loss.total_cost * spread**2, 1), 1, 4)
+    return float(problem.penalty.lam * spread * holding_down)
 
 
 def _centred(problem: Problem, found: Solution) -> Solution:

@@ -31,7 +31,9 @@ class DualSimplex:
         self._X = loss.X.tocsc() if sparse.issparse(loss.X) else loss.X
         self._unit = min(1.0, loss.cost.mean())  # α and β are held in this unit
         # When nearly every weight ties on ε the LP stops being small, and an interior point does better.
-        self._most_weights = max(300 + 4 * loss.n_rows * (loss.n_classes - 1), len(groups.group_of) // 10)
+        # A large λ makes that likely, so it gets less room.
+        room = (50 + loss.n_rows * (loss.n_classes - 1)) * (2 if problem.penalty.lam > 30 else 5)
+        self._most_weights = max(room, len(groups.group_of) // 10)
         # Where each variable and constraint is in the LP, or -1.
         self._alpha_at = np.full(likely.shape, -1)
         self._beta_at = np.full(groups.n_groups, -1)
