@@ -1,9 +1,8 @@
 """Distances within a set of points, dense or sparse, without an N×N matrix."""
 
 import numpy as np
-from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_matrix
+from spsvm_core.solvers.loss import Matrix
 
 
 class Cloud:

@@ -260,7 +260,9 @@ def _boundary_chart(path: Exploration, plane: "Plane") -> Chart:
         """Where each of a step's surfaces crosses zero."""
         gap, curves = np.full((1, 2), np.nan), []
         for step in surfaces:
-            pieces = [p for z in step for p in contour_generator(x, y, z.reshape(_MESH, _MESH)).lines(0)]
+            pieces: list[Any] = [
+                p for z in step for p in contour_generator(x, y, z.reshape(_MESH, _MESH)).lines(0)
+            ]
             curves.append(np.vstack([gap, *(part for piece in pieces for part in (piece, gap))]))
         return Layer("line", [curve[:, 0] for curve in curves], [curve[:, 1] for curve in curves], **look)
 

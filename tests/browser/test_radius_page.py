@@ -10,7 +10,7 @@ def test_the_sliders_move_live_and_the_link_brings_the_same_view_back(new_page, 
     page.goto(f"{server.url}/radius?example=wdbc&sample=50&folds=2")
     radius = page.get_by_test_id("radius")
     expect(page.locator(".live-chart[data-drawn]")).to_have_count(2)
-    circle = page.locator(".live-chart .live-line").first
+    circle = page.locator(".live-overlay .live-line").first
     box, before = circle.bounding_box(), radius.inner_text()
     assert abs(box["width"] - box["height"]) < 2  # equal scale
     steps = slider_points(page, "mu-slider")

@@ -14,6 +14,10 @@ from spsvm_core.solvers.radius.problem import Kind
 class SpreadClassifier(LinearClassifier):
     """Linear in the columns or, with a kernel, in the kernel values against the training rows."""
 
+    mu_: np.ndarray
+    r_: float | np.ndarray
+    support_: np.ndarray
+
     def fit(self, X: Any, y: Any) -> Self:
         return self._fit_with(self._fitter(X, y))
 
@@ -31,11 +35,13 @@ class SpreadClassifier(LinearClassifier):
         self.feature_map_ = fitter.feature_map
         self.coef_, self.intercept_ = fit.coef, fit.intercept
         self.objective_, self.duality_gap_ = fit.objective, fit.gap
-        if fit.mu is not None and fit.r is not None:
-            self.mu_, self.r_ = (fit.mu[0], float(fit.r[0])) if len(fit.mu) == 1 else (fit.mu, fit.r)
+        if fit.mu is not None:
+            self.mu_ = fit.mu[0] if len(fit.mu) == 1 else fit.mu
+        if fit.r is not None:
+            self.r_ = float(fit.r[0]) if len(fit.r) == 1 else fit.r
         if isinstance(self, SelectingClassifier):
             linear = fitter.feature_map is None
-            self.support_ = fit.coef.any(axis=0) if linear else np.ones(self.n_features_in_, dtype=bool)
+            self.support_ = np.abs(fit.coef).sum(axis=0) > 0 if linear else np.ones(self.n_features_in_, bool)
         warn_if_uncertified(fit.gap, self.tol)
         return self
 
@@ -50,7 +56,7 @@ class SpreadClassifier(LinearClassifier):
 class RSVC(SpreadClassifier, SelectingClassifier):
     """R-SVM: minimises ½ Σ w_i²/μ_i + C Σ ξ² / Σ μ_i R_i² with μ on the simplex, which selects columns.
 
-    R_i is half the range of column i. The other parameters and the attributes are as in ``RSVCPlusMu``.
+    R_i is half the range of column i. Otherwise like ``RSVCPlusMu``, but with no ``r_``.
     """
 
     def __init__(self, C: float = 1.0, *, class_weight: Any = None, tol: float = 1e-6) -> None:

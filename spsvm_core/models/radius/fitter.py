@@ -49,7 +49,7 @@ class Fitter:
     ) -> None:
         check_number("tol", tol)
         self.feature_map = feature_map
-        self._features = X if feature_map is None else feature_map.transform(X)
+        self._features: Any = X if feature_map is None else feature_map.transform(X)
         self._weights = np.maximum(weights, 1e-9 * weights.max())
         self._tol = tol
         positives = [1] if y.max() == 1 else range(y.max() + 1)
@@ -83,15 +83,19 @@ class Fitter:
         check_radius(radius, outlier_fraction)
         columns, means, X = self._varying
         coef, mu = np.zeros((2, len(self._signs), self._features.shape[1]))
+        # R-SVM is the same problem in any common unit of the columns, so it takes one that suits the solver.
+        unit = float(np.ptp(X, axis=0).max()) / 6 if kind == "r-svm" else 1.0
+        X = X if unit == 1 else X / unit
         solutions = []
         for k, signs in enumerate(self._signs):
             problem = Problem(kind, X, signs, C * self._weights, lam, radius == "exact", outlier_fraction)
             found = self._last[k] = solve(problem, self._tol, self._last[k])
-            coef[k, columns], mu[k, columns] = found.point.w, found.point.mu
+            coef[k, columns], mu[k, columns] = found.point.w / unit, found.point.mu
             solutions.append(found)
-        intercept = np.array([found.point.b - found.point.w @ means for found in solutions])
+        intercept = np.array([found.point.b - found.point.w @ means / unit for found in solutions])
         objective, gap = sum(found.objective for found in solutions), max(found.gap for found in solutions)
-        return Fit(coef, intercept, objective, gap, mu, np.array([found.r for found in solutions]))
+        r = None if kind == "r-svm" else np.array([found.r for found in solutions])
+        return Fit(coef, intercept, objective / unit**2, gap, mu, r)
 
     @cached_property
     def _coordinates(self) -> tuple[np.ndarray, np.ndarray | None]:

@@ -38,14 +38,15 @@ def solve_relative_margin(
     tried: list[BoundedSolution] = []
     for backend in installed("piqp", "clarabel"):
         found = solve_qp(quadratic, backend)
-        if found is None:
+        if found is None or found.x is None or found.y is None or found.z is None:
             continue
-        scores = X @ found.x[:d] + found.x[d]
+        x = np.asarray(found.x)
+        scores = X @ x[:d] + x[d]
         shrink = bound / max(bound, np.abs(scores).max())
-        w, b = shrink * found.x[:d], float(shrink * found.x[d])
+        w, b = shrink * x[:d], float(shrink * x[d])
         objective = float(w @ w / 2 + costs @ np.maximum(1 - shrink * y * scores, 0))
         # The dual is Σα − ½‖Σ v x‖² − B‖α y − v‖₁ over 0 ≤ α ≤ c and Σv = 0.
-        alpha, v = np.clip(found.z, 0, costs), found.y.mean() - found.y
+        alpha, v = np.clip(found.z, 0, costs), np.mean(found.y) - np.asarray(found.y)
         floor = alpha.sum() - ((v @ X) ** 2).sum() / 2 - bound * np.abs(alpha * y - v).sum()
         tried.append(BoundedSolution(w, b, objective, max(0.0, objective - floor) / max(objective, 1e-12)))
         if tried[-1].gap <= tolerance:

@@ -32,8 +32,8 @@ class WorkingSet:
         self.columns = np.arange(n_columns)
         if problem.kind != "plus" and n_columns > 3 * _FEWEST_NEW:
             prices = dual_value(problem, self.point, start.spans if start else np.zeros((0, 2), dtype=int))[1]
-            held = np.flatnonzero(self.point.mu > 1e-6) if start else []
-            self.columns = np.union1d(held, np.argsort(-prices)[: len(held) + _FEWEST_NEW]).astype(int)
+            used = np.flatnonzero(self.point.mu > 1e-6) if start else np.zeros(0, dtype=int)
+            self.columns = np.union1d(used, np.argsort(-prices)[: len(used) + _FEWEST_NEW])
 
         self.spans, self.pi = np.zeros((0, 2), dtype=int), np.zeros(0)
         if problem.lam > 0:
@@ -102,40 +102,39 @@ class WorkingSet:
         self, point: Point, prices: np.ndarray, spans: np.ndarray, lengths: np.ndarray, gap: float
     ) -> bool:
         """Add what ``point`` violates, and say whether there was any."""
-        problem = self.problem
         # Dropping what went slack could cycle, so it is done only while the gap is falling.
         may_drop, self.last_gap = gap < 0.8 * self.last_gap, min(gap, self.last_gap)
-        grew = False
-        if len(self.spans):
-            vectors = span_vectors(problem, self.spans, self.columns) - point.center[self.columns]
-            held = vectors**2 @ point.mu[self.columns]
-            r = radius_term(problem, np.sort(held)[::-1])[0]
-            # A rough solve spreads π over every span, but no more than `enough` are ever needed.
-            enough = len(self.columns) * (1 + problem.exact) + problem.outliers
-            active = int(min((self.pi > 0.01 * problem.lam / len(held)).sum(), enough))
-            if may_drop and (self.newton or len(held) > 10 * enough):
-                kept = np.sort(np.lexsort((-held, -self.pi))[: int(1.3 * active) + _FEWEST_NEW])
-                self.spans, self.pi = self.spans[kept], self.pi[kept]
-            violated = spans[lengths > r * (1 + 1e-9)]
-            grew |= self._add_spans(violated, active + _FEWEST_NEW)
-            self.newton &= len(self.spans) <= 2 * enough + _FEWEST_NEW
-        if len(self.columns) < len(prices):
-            level = prices[self.columns].max()
-            active = int((point.mu > 0.01 / len(self.columns)).sum())
-            others = np.setdiff1d(np.argsort(-prices), self.columns, assume_unique=True)
-            violated = int((prices[others] > level).sum())
-            # With the runners-up, which would otherwise cost a round of their own.
-            wanted = others[: min(violated, active) + _FEWEST_NEW]
-            if may_drop:
-                order = np.argsort(-point.mu[self.columns])
-                self.columns = self.columns[order[: int(1.25 * active) + _FEWEST_NEW]]
-            self.columns = np.union1d(self.columns, wanted)
-            grew |= violated > 0
-        margins = self._margins(point)
-        crossed = ~self.alone & ((margins < 1) != self.inside)
-        if crossed.any():
-            self.alone |= crossed
-        return grew or bool(crossed.any())
+        new_spans = len(self.spans) > 0 and self._update_spans(point, spans, lengths, may_drop)
+        new_columns = len(self.columns) < len(prices) and self._update_columns(point, prices, may_drop)
+        crossed = ~self.alone & ((self._margins(point) < 1) != self.inside)
+        self.alone |= crossed
+        return new_spans or new_columns or bool(crossed.any())
+
+    def _update_spans(self, point: Point, spans: np.ndarray, lengths: np.ndarray, may_drop: bool) -> bool:
+        problem = self.problem
+        vectors = span_vectors(problem, self.spans, self.columns) - point.center[self.columns]
+        held = vectors**2 @ point.mu[self.columns]
+        r = radius_term(problem, np.sort(held)[::-1])[0]
+        # A rough solve spreads π over every span, but no more than `enough` are ever needed.
+        enough = len(self.columns) * (1 + problem.exact) + int(problem.outliers)
+        active = min(int((self.pi > 0.01 * problem.lam / len(held)).sum()), enough)
+        if may_drop and (self.newton or len(held) > 10 * enough):
+            kept = np.sort(np.lexsort((-held, -self.pi))[: int(1.3 * active) + _FEWEST_NEW])
+            self.spans, self.pi = self.spans[kept], self.pi[kept]
+        grew = self._add_spans(spans[lengths > r * (1 + 1e-9)], active + _FEWEST_NEW)
+        self.newton &= len(self.spans) <= 2 * enough + _FEWEST_NEW  # its QPs grow with the spans
+        return grew
+
+    def _update_columns(self, point: Point, prices: np.ndarray, may_drop: bool) -> bool:
+        active = int((point.mu > 0.01 / len(self.columns)).sum())
+        others = np.setdiff1d(np.argsort(-prices), self.columns, assume_unique=True)
+        violated = int((prices[others] > prices[self.columns].max()).sum())
+        if may_drop:
+            order = np.argsort(-point.mu[self.columns])
+            self.columns = self.columns[order[: int(1.25 * active) + _FEWEST_NEW]]
+        # With the runners-up, which would otherwise cost a round of their own.
+        self.columns = np.union1d(self.columns, others[: min(violated, active) + _FEWEST_NEW])
+        return violated > 0
 
     def fall_back(self) -> bool:
         """Change the way of solving, which has stalled; False if there is no other."""

@@ -60,6 +60,8 @@ def test_r_svm_has_the_objective_of_its_problem(shape):
     X, y = sample(*shape)
     model = RSVC(3, class_weight={-1: 1, 1: 2}).fit(X, y)
     assert model.objective_ == pytest.approx(optimum("r-svm", X, y, np.where(y > 0, 6, 3)), rel=1e-5)
+    scores = model.decision_function(X)
+    assert model.fit(X / 1e4, y).decision_function(X / 1e4) == pytest.approx(scores, abs=1e-4)
 
 
 @pytest.mark.parametrize(("kind", "model"), [("r-svm", RSVC()), ("plus-mu", RSVCPlusMu(radius="exact"))])
