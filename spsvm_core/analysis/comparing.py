@@ -23,8 +23,11 @@ from spsvm_core.tables import Dataset
 from spsvm_core.tables.wording import unknown
 
 OURS: dict[str, Literal[1, 2]] = {f"{NU_SP_SVM.name}-2": 2, f"{NU_SP_SVM.name}-1": 1}
+# In order of running: those with a budget are the quicker, and the closer rivals.
 TITLES = {name: f"{NU_SP_SVM.title} ({norm}-norm)" for name, norm in OURS.items()} | {
-    name: method.title for name, method in METHODS.items() if method is not NU_SP_SVM
+    method.name: method.title
+    for method in sorted(METHODS.values(), key=lambda method: method.knob != "budget")
+    if method is not NU_SP_SVM
 }
 BUDGETS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 3000, 10_000)
 INNER_FOLDS = 3

@@ -57,6 +57,8 @@ def differing_settings(first: Pinned, second: Pinned) -> list[str]:
         return f"{value:.4g}" if isinstance(value, float) else str(value)
 
     a, b = first.settings(), second.settings()
+    if a["method"] != b["method"]:  # then C does not mean the same in both
+        a["C"] = a["norm"] = None
     found = [
         f"{_SETTING_NAMES.get(name, name.replace('_', ' '))} {text(a[name])} against {text(b[name])}"
         for name in a

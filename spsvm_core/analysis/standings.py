@@ -171,7 +171,8 @@ class Standings:
             notes.append(
                 "Where a point had to be picked, each fold picked its own from its training rows alone."
             )
-        if model.method == setup.model.method and (model.C, model.C_prime) != (None, None):
+        is_ours = model.method == setup.model.method and any(row.name in OURS for row in self.rows)
+        if is_ours and (model.C, model.C_prime) != (None, None):
             notes.append(
                 f"The {setup.model.norm}-norm ν-SP-SVM uses your C and C′, and the others their defaults. "
                 "If you tuned them on these rows, that flatters it."

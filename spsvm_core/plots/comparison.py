@@ -11,7 +11,7 @@ from spsvm_core.analysis.standings import Row, Standings, chance_text
 from spsvm_core.evaluation.comparison import overlap
 from spsvm_core.plots import style
 
-MOST_NAMES = 25
+MOST_NAMES = 20
 _RIVAL_COLOURS = (style.GREY, style.ORANGE, style.GREEN, style.PURPLE, style.VERMILION)
 _DASHES = ("solid", "dash", "dot")
 _MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
@@ -91,7 +91,8 @@ def error_figure(standings: Standings) -> Figure:
 
 def selecting_rows(standings: Standings) -> list[Row]:
     """A method that keeps everything agrees with every other, which tells nothing."""
-    return [row for row in standings.rows if 0 < len(row.selected) < standings.race.setup.n_units]
+    total = standings.race.setup.n_units
+    return [row for row in standings.rows if 0 < len(row.selected) < total and not row.over_budget]
 
 
 def _grid(

@@ -8,12 +8,14 @@ import streamlit as st
 
 from pages.parts import jobs
 from pages.parts.compare.settings import comparison_of
+from pages.parts.controls import bound
 from pages.parts.text import literal
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.comparing import TITLES, Race, common_analysis, model_named, plan_comparison
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.standings import Row, Standings
+from spsvm_core.analysis.standings import Standings
 from spsvm_core.evaluation.comparison import TEST_TITLES
+from spsvm_core.models.method import Model
 from spsvm_core.plots import comparison as charts
 from spsvm_core.plots.style import PLOTLY_CONFIG
 
@@ -35,7 +37,7 @@ def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Sta
     if not comparison.names:
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
-    common = workspace.key(common_analysis(workspace.analysis))
+    common = workspace.key(workspace.analysis.replace(model=Model()))  # each fit names its own model
     # The fits so far, so that adding a method, or going on after a cancel, repeats none.
     fitted_for, known = workspace.state.get("comparison_fits", (None, {}))
     if fitted_for != common:
@@ -49,7 +51,7 @@ def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Sta
         standings = Standings(race, workspace.analysis, comparison)
         verdict, body = st.container(), st.container()
         if race.waiting:
-            verdict.info(f"Still to come: {', '.join(TITLES[name] for name in race.waiting)}.")
+            verdict.info(f"Not finished yet: {', '.join(TITLES[name] for name in race.waiting)}.")
         elif standings.rows:
             headline, detail = standings.verdict()
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
@@ -65,7 +67,7 @@ def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Sta
 
     jobs.follow(
         SLOT,
-        (SLOT, common, comparison.work()),
+        (SLOT, common, setup.model, comparison.work()),
         lambda: plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known),
         draw,
         doing="Comparing",
@@ -106,31 +108,37 @@ def show_errors(workspace: Workspace, standings: Standings) -> None:
         )
         if note := standings.picking_note():
             st.caption(literal(note))
-        with st.popover(
-            "Go on with a method", help="Makes it the current model, for validating and exporting."
-        ):
-            for row in standings.rows:
-                st.button(
-                    row.title,
-                    f"adopt-{row.name}",
-                    on_click=_adopt,
-                    args=(workspace, standings, row),
-                    type="tertiary",
-                )
+        _offer_adoption(workspace, standings)
 
 
-def _adopt(workspace: Workspace, standings: Standings, row: Row) -> None:
-    model = model_named(row.name, common_analysis(workspace.analysis).model, standings.race.setup.model.norm)
-    position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
-    # It was chosen for its place in this table, which the honest error has to know.
-    workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
-    st.toast(literal(f"The current model is now {row.title}."), icon=":material/check:")
+def _offer_adoption(workspace: Workspace, standings: Standings) -> None:
+    rows = {row.name: row for row in standings.rows}
+
+    def adopt(name: str) -> None:
+        row, ours = rows[name], common_analysis(workspace.analysis).model
+        model = model_named(name, ours, standings.race.setup.model.norm)
+        position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
+        # It was chosen for its place in this table, which the honest error has to know.
+        workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
+        st.session_state["compare-adopted"] = row.title
+
+    st.selectbox(
+        "Go on with a method",
+        rows,
+        None,
+        TITLES.__getitem__,
+        placeholder="Choose one from the table",
+        help="Makes it the current model, for validating and exporting.",
+        **bound("compare-adopt", None, adopt),
+    )
+    if title := st.session_state.pop("compare-adopted", None):
+        st.toast(literal(f"The current model is now {title}."), icon=":material/check:")
 
 
 def show_selections(workspace: Workspace, standings: Standings) -> None:
     rows, noun = charts.selecting_rows(standings), standings.race.setup.noun
     if not rows:
-        st.write(f"Each method keeps every {noun} or none here. Judge them at one budget, in the sidebar.")
+        st.write(f"No method makes a selection of {noun}s here. Try a small budget, in the sidebar.")
         return
     left, right = st.columns(2)
     with left:
@@ -144,7 +152,7 @@ def show_selections(workspace: Workspace, standings: Standings) -> None:
         st.subheader("Overlap, %", anchor=False, help="What both select, as a share of what either selects.")
         _chart(charts.overlap_figure(rows), "overlap")
         if len(rows) < len(standings.rows):
-            st.caption(f"Methods that keep every {noun}, or none, are left out.")
+            st.caption(f"Methods that keep every {noun}, none, or more than the budget are left out.")
 
 
 def show_significance(workspace: Workspace, standings: Standings) -> None:

@@ -56,7 +56,10 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         **_setting(workspace, "nested"),
     )
     with st.popover(
-        f"Methods: {len(comparison.names)} of {len(TITLES)}", width="stretch", key="compare-list"
+        f"Methods: {len(comparison.names)} of {len(TITLES)}",
+        width="stretch",
+        key="compare-list",
+        help="Tick the methods that take part.",
     ):
         for name, title in TITLES.items():
 
