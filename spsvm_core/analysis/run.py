@@ -120,13 +120,14 @@ class Result:
     def _checks(self) -> dict[str, Any]:
         """Only those that were asked for, or that the data gives."""
         model, assessment, test = self.analysis.model, self.assessment, self.permutation_test
-        figures = {name: estimate._asdict() for name, estimate in assessment.reported.figures().items()}
+        estimates = assessment.reported.figures() if self.analysis.checks.nested else {}
+        figures = {name: estimate._asdict() for name, estimate in estimates.items()}
         tuned = {"norm": model.norm, "C": model.C, "C_prime": model.C_prime}
         checks = {
             "nested_error": self.nested_error,
             "held_out_error": assessment.held_out and assessment.held_out.error().value,
             "always_kept_error": assessment.kept_alone and assessment.kept_alone.error().value,
-            "report": {"basis": assessment.basis, **figures} if self.analysis.checks.nested else None,
+            "report": {"basis": assessment.basis, **figures} if figures else None,
             "tuned": tuned if is_searched(self.analysis) else None,
             "p_value": test and test.p_value,
             "selection_frequencies": self.selection_frequencies,

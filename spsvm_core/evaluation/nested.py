@@ -43,7 +43,8 @@ def outer_fold(
     surface = Surface.of(by_split, len(procedure.grid), procedure.measure)
     picks = {rule: surface.pick(rule) for rule in ([None] if procedure.fixed else get_args(PickRule))}
 
-    scores, outer_trials = {}, []
+    scores: dict[PickRule | None, np.ndarray] = {}
+    outer_trials = []
     for number, step in enumerate(steps_of(dataset, outer, procedure)):
         here = divmod(number, len(procedure.grid))
         scores |= {rule: step.scores for rule, pick in picks.items() if pick == here}

@@ -156,8 +156,9 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
         self.best_params_ = {"nu": float(nus[pick.step]), **settings[pick.model]}
         self.preprocessor_ = preprocessor
         self.best_estimator_ = model.set_params(**self.best_params_).fit(encoded, y)
-        vars(self).update({f"{name}_": value for name, value in self.best_params_.items()})
-        vars(self).update({name: getattr(model, name) for name in _ADOPTED})
+        self.nu_, self.norm_, self.C_, self.C_prime_ = model.nu, model.norm, model.C, model.C_prime
+        for name in _ADOPTED:
+            setattr(self, name, getattr(model, name))
         self.cv_error_ = float(surface.error[pick])
         self.cv_results_ = {
             **{name: np.repeat([setting[name] for setting in settings], len(nus)) for name in settings[0]},

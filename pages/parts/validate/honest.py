@@ -42,7 +42,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     with action:
         nested = _nested(workspace)
         kept_request = requests.kept_alone(workspace)
-        kept = kept_request and kept_request.wait()
+        kept = kept_request.wait() if kept_request else None
     assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
     with card:
         _show_verdict(assessment)
@@ -83,7 +83,7 @@ def _nested(workspace: Workspace) -> Nested | None:
 
     try:
         request = requests.nested(workspace)
-        return request and request.wait(draw)
+        return request.wait(draw) if request else None
     except InputError as error:  # too few rows to nest: the rest of the page still holds
         st.error(literal(error), icon=":material/error:")
         return None
