@@ -59,7 +59,7 @@ def run(data_dir: Path | None) -> str:
             partial(pd.read_csv, sep=";", decimal=","),
         ),
         "The same as Parquet": (wide.to_parquet(), None, pd.read_parquet),
-        f"{shape} categories, CSV": (_csv(labelled(calls)), None, partial(pd.read_csv, dtype="category")),
+        f"{shape} categories, CSV": (_csv(labelled(calls)), None, pd.read_csv),
         f"{TALL_ROWS:,} × 20, CSV": (_csv(labelled(simulated(TALL_ROWS, 20))), None, pd.read_csv),
     }
     rows = []

@@ -1,5 +1,7 @@
 """Parquet → a block of cells, which is then turned and typed like any other table."""
 
+from itertools import groupby
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -24,22 +26,30 @@ def read_parquet(data: bytes, options: ReadOptions, notes: list[str]) -> Block:
         table.validate(full=True)
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
         columns = sorted(zip(table.column_names, table.columns, strict=True), key=lambda c: c[0] not in index)
-        texts = [(name, column.type, _as_text(column)) for name, column in columns]
+        kinds, texts, skipped = list[tuple[str, pa.DataType]](), [], list[str]()
+        # Neighbours of one type are converted together: wide tables have thousands.
+        for kind, group in groupby(columns, lambda column: column[1].type):
+            run = list(group)
+            text = _as_text(pa.chunked_array([chunk for _, column in run for chunk in column.chunks], kind))
+            if text is None:
+                skipped += [name for name, _ in run]
+            else:
+                kinds += [(name, kind) for name, _ in run]
+                texts.append(text)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError("The Parquet file is damaged or cut short. Save or download it again.") from error
-    if nested := [name for name, _, text in texts if text is None]:
-        notes.append(f"Skipped {listed(nested)}: lists, records and binary data cannot be used.")
-    kept = [(name, kind, text) for name, kind, text in texts if text is not None]
-    if not kept or not table.num_rows:
+    if skipped:
+        notes.append(f"Skipped {listed(skipped)}: lists, records and binary data cannot be used.")
+    if not kinds or not table.num_rows:
         raise InputError("The Parquet file holds no rows of numbers or text. Choose another file.")
-    names = pa.array(["" if name == _UNNAMED_INDEX else name for name, _, _ in kept])
-    cells = parse_cells([names, *(text for _, _, text in kept)], options.missing)
-    body = len(kept) + np.arange(len(kept) * table.num_rows, dtype=np.int32).reshape(len(kept), -1).T
-    types = {name: "number" for name, kind, _ in kept if pa.types.is_floating(kind)}
-    types |= {name: "category" for name, kind, _ in kept if pa.types.is_dictionary(kind)}
-    return Block(cells, np.vstack([np.arange(len(kept), dtype=np.int32), body]), True, True, types=types)
+    names = pa.array(["" if name == _UNNAMED_INDEX else name for name, _ in kinds])
+    cells, width = parse_cells([names, *texts], options.missing), len(kinds)
+    body = width + np.arange(width * table.num_rows, dtype=np.int32).reshape(width, -1).T
+    types = {name: "number" for name, kind in kinds if pa.types.is_floating(kind)}
+    types |= {name: "category" for name, kind in kinds if pa.types.is_dictionary(kind)}
+    return Block(cells, np.vstack([np.arange(width, dtype=np.int32), body]), True, True, types=types)
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.Array | None:

@@ -91,6 +91,15 @@ def test_typed_cells_of_a_workbook():
     assert table.frame["x"].tolist() == FRAME["x"].tolist()  # the commas beside it make no thousands of 1.111
 
 
+def test_parquet_types():
+    frame = FRAME.assign(
+        a=pd.Categorical(["1", "2"] * 6), b=pd.Categorical(["3", None] * 6), nested=[[1]] * 12
+    )
+    table = read_table(frame.to_parquet(row_group_size=5))
+    assert table.frame.equals(Table.from_frame(frame.drop(columns="nested")).frame)
+    assert "Skipped 'nested'" in table.notes[0]
+
+
 def test_dense_arff():
     table = read_table((ARFF + "1.234,3,'very, high',yes\n% more\n?, 4, 1, no\n").encode())
     assert table.frame["grade"].tolist() == ["very, high", "1"]
