@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import qpsolvers
@@ -11,6 +12,8 @@ from sklearn.svm import LinearSVC
 from benchmarks.solver_data import certified, duration, load, seconds, table
 from spsvm_core import L1SVC, L2SVC, NuSPSVC, nu_path
 from spsvm_core.models.method import Design
+from spsvm_core.solvers import newton
+from spsvm_core.solvers.backends import installed
 
 SETS = {"Wdbc": "wdbc", "Spambase": "spambase", "West": "west_breast"}
 BUDGETS = np.arange(1, 11)
@@ -23,8 +26,18 @@ def column_for(design: Design) -> dict[str, float]:
         certified(nu_path(NuSPSVC(solver=solver), X, y, BUDGETS / X.shape[1]).duality_gaps)
 
     times = {
-        f"Ten budgets, `solver={name!r}`": seconds(path, name)
+        f'Ten budgets, `solver="{name}"`': seconds(path, name)
         for name in ["auto", *sorted(qpsolvers.available_solvers)]
+    }
+    with mock.patch.object(newton, "solve_qp", wraps=newton.solve_qp) as spy:
+        path("daqp")
+
+    def replay(backend: str) -> None:
+        for call in spy.call_args_list:
+            newton.solve_qp(call.args[0], backend, **call.kwargs)
+
+    times |= {
+        f"Their warm-started QPs alone, {name}": seconds(replay, name) for name in installed("proxqp", "daqp")
     }
     fits = {
         "One 2-norm SVM: `L2SVC`": L2SVC(0.6 * len(y)),
