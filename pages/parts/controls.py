@@ -1,5 +1,6 @@
 """Widgets that show a value kept elsewhere, so that it survives page switches and can be set by a link."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,10 +9,20 @@ import streamlit as st
 from pages.parts.text import literal
 from spsvm_core.errors import InputError
 
+_SECONDS_TO_DRAW = 3.0
 
-def bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for any widget: it shows `value`, and hands each change to `store` before the rerun."""
+
+def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = False) -> dict[str, Any]:
+    """Arguments for any widget: it shows `value`, and hands each change to `store` before the rerun.
+
+    A value that is sent once is lost if the page reruns before the browser has drawn the widget, so it is
+    sent on every run. That wipes half-typed text as a job ends, so a `typed` field gets it only at first.
+    """
+    set_at = st.session_state.setdefault("controls set at", {})
     if key not in st.session_state or st.session_state[key] != value:
+        set_at[key] = time.monotonic()
+        st.session_state[key] = value
+    elif not typed or time.monotonic() - set_at.get(key, 0.0) < _SECONDS_TO_DRAW:
         st.session_state[key] = value
 
     def changed() -> None:
@@ -23,16 +34,6 @@ def bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": changed}
 
 
-def resent(binding: dict[str, Any]) -> dict[str, Any]:
-    """A binding whose value goes to the browser on every run, at the price of text that is half typed.
-
-    A value that is sent once is lost if the page reruns before the browser has drawn the widget.
-    """
-    if (key := binding.get("key")) is not None and key in st.session_state:
-        st.session_state[key] = st.session_state[key]
-    return binding
-
-
 def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:
     """A row of buttons of which one is always pressed."""
     st.segmented_control(
@@ -42,5 +43,5 @@ def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any)
         required=True,
         width="stretch",
         help=help,
-        **resent(binding),
+        **binding,
     )

@@ -44,7 +44,8 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
     settled = given if setup is None else given | vars(setup.model)
 
     def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:
-        return bound(f"model-{name}", shown[name], lambda value: workspace.update(**{name: value}))
+        typed = name in ("C", "C_prime", "folds", "seed")
+        return bound(f"model-{name}", shown[name], lambda new: workspace.update(**{name: new}), typed=typed)
 
     def cost(name: str, label: str, lowest: float, help: str) -> None:
         automatic = "auto" if settled[name] is None else f"{settled[name]:.3g}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pages.parts import links
-from pages.parts.controls import bound, resent
+from pages.parts.controls import bound
 from pages.parts.links import among, within
 from pages.parts.model_controls import LINK_PARSERS, link_values
 from pages.parts.workspace import Workspace
@@ -106,7 +106,7 @@ def change(workspace: Workspace, **changes: Any) -> None:
 
 def binding(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     # Resent, since a quick job reruns the page before the browser has drawn its widgets.
-    return resent(bound(f"radius-{name}", value, store))
+    return bound(f"radius-{name}", value, store)
 
 
 def control(workspace: Workspace, name: str, **also: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound, resent
+from pages.parts.controls import bound
 from pages.parts.workspace import Workspace
 from spsvm_core.plots.style import PLOTLY_CONFIG
 from spsvm_core.plots.validation import Figure
@@ -23,7 +23,7 @@ def show_heading(workspace: Workspace) -> None:
 
 def setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]:
     """Arguments that bind a widget to one of the analysis's settings."""
-    return resent(bound(f"validate-{name}", value, lambda new: workspace.update(**{name: new})))
+    return bound(f"validate-{name}", value, lambda new: workspace.update(**{name: new}))
 
 
 def chart(figure: Figure, key: str) -> None:

@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages.parts.controls import bound, resent
+from pages.parts.controls import bound
 from pages.parts.text import literal
 from pages.parts.validate import requests, tune
 from pages.parts.validate.frame import chart, setting
@@ -133,7 +133,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                 "I fixed this before seeing any error",
                 help="Tick it only if the budget comes from outside the data, such as the size of an assay. "
                 "One that you slid to while watching the curve was chosen from the data.",
-                **resent(bound("validate-planned", is_planned(analysis), declare)),
+                **bound("validate-planned", is_planned(analysis), declare),
             )
 
 

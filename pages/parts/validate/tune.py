@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import jobs
-from pages.parts.controls import bound, one_of, resent
+from pages.parts.controls import bound, one_of
 from pages.parts.text import literal
 from pages.parts.validate import requests
 from pages.parts.validate.frame import chart
@@ -121,7 +121,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         placeholder="any",
         disabled=is_fixed or setup.method.knob != "budget",
         help=f"The most {unit_noun(setup)}s that the rule may pick. Set it by your needs, not by the curve.",
-        **resent(bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n))),
+        **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
     )
     if not can_search:
         return
