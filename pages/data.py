@@ -22,7 +22,8 @@ write_workspace_link(workspace, {})
 intake = intake_of(workspace)
 
 st.html(Path(__file__).parent / "parts" / "data" / "data.css")
-st.title("Data", anchor="data")
+st.html('<div class="page-heading"><h1>Data</h1></div>')
+st.space("small")
 show_opening(intake)
 notices = st.container()
 if intake.draft is not None:

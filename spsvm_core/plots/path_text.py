@@ -72,8 +72,9 @@ def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> 
     if step.values.get("epsilon") == 0:
         return f"Nothing is cut here: every {noun} that has any weight fits in the budget."
     if drift is not None and drift < FIXED_RANKING_BELOW:
+        moved = "under 1%" if drift < 0.01 else f"just {drift:.0%}"
         return (
-            f"Here ν only cuts a fixed ranking: the weights move by just {drift:.0%} along the whole slider, "
+            f"Here ν only cuts a fixed ranking: the weights move by {moved} along the whole slider, "
             "since the pressure C′ on them is too small to matter. Raise C′ to let ν reshape them."
         )
     if taken:

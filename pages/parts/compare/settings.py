@@ -12,6 +12,20 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.comparison import TEST_TITLES
 
 FIRST_BUDGET = 5
+_METHOD_HELP = {
+    "nu-sp-svm-2": "The method of Explore, sharing the weight among related columns.",
+    "nu-sp-svm-1": "The method of Explore, leaning on a few strong columns.",
+    "l1-svm": "An SVM whose penalty sets weak weights to zero.",
+    "dr-svm": "The elastic-net SVM: it sets weak weights to zero, and keeps related columns together.",
+    "svm-rfe": "Fits an SVM, drops its weakest columns, and repeats.",
+    "l1-logistic": "The lasso for classes.",
+    "f-test": "Ranks each column by itself, by how far apart the classes' means lie.",
+    "r-svm": "Reweights the columns to shrink the box around the rows, which drops some.",
+    "r-svm-plus-mu": "Reweights the columns to shrink the ball around the rows, which drops some.",
+    "r-svm-plus": "Trades a wide margin against a small ball. It keeps every column.",
+    "rmm": "The relative margin machine: an SVM whose scores are bounded. It keeps every column.",
+    "l2-svm": "The plain SVM. It keeps every column.",
+}
 
 
 def comparison_of(workspace: Workspace) -> Comparison:
@@ -67,7 +81,8 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
                 names = {*comparison_of(workspace).names} - {name} | ({name} if wanted else set())
                 change(workspace, methods=tuple(other for other in TITLES if other in names))
 
-            st.checkbox(title, **bound(f"compare-{name}", name in comparison.names, tick))
+            ticked = bound(f"compare-{name}", name in comparison.names, tick)
+            st.checkbox(title, help=_METHOD_HELP.get(name), **ticked)
 
 
 def show_test_control(workspace: Workspace) -> None:
