@@ -30,8 +30,9 @@ def show(exploration: Exploration, finished: bool) -> None:
     if not exploration.points:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
         return
+    truth = None if example is None else example.true_features
     live_view(
-        explore_content(exploration, exploration.setup.measure(choice), example and example.true_features),
+        explore_content(exploration, exploration.setup.measure(choice), truth),
         key="explore-view",
         index=exploration.index_of(choice),
         on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),

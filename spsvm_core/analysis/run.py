@@ -103,6 +103,7 @@ class Result:
         """What `spsvm fit --json` prints."""
         setup = self.exploration.setup
         counts = np.bincount(setup.y, minlength=len(setup.classes)).tolist()
+        knob: dict[str, float]
         knob = {} if setup.method.knob == "budget" else {setup.method.knob: float(setup.grid[self.index])}
         return {
             "n_rows": len(setup.y),

@@ -56,7 +56,7 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
     preprocessor = recipe.preprocessing.build(columns)
     X = preprocessor.fit_transform(_rows_of(raw, rows))
-    layout = resolve(recipe.groups, preprocessor.sources_, preprocessor.inputs_of)
+    layout = resolve(recipe.groups, list(preprocessor.sources_), preprocessor.inputs_of)
     if not layout.groups:
         raise InputError(
             "Every column is always kept or excluded, which leaves no choice. Free at least one."
