@@ -20,6 +20,7 @@ def main() -> None:
             "Understand": [
                 st.Page("pages/learn.py", title="Learn"),
                 st.Page("pages/radius.py", title="Radius"),
+                st.Page("pages/papers.py", title="Papers"),
             ],
         }
     )

@@ -14,6 +14,7 @@ COMMANDS = {
     "fit": "select features and print the result",
     "predict": "apply a model file to new rows",
     "compare": "compare ν-SP-SVM with other methods on the same folds",
+    "reproduce": "run an experiment of the papers and print it beside the published result",
 }
 BAD_INPUT = 2
 INTERRUPTED = 130

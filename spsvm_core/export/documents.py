@@ -16,12 +16,14 @@ from spsvm_core.groups.writing import FORMAT as GROUPS
 MODEL = "spsvm-model"
 PROJECT = "spsvm-project"
 REPORT = "spsvm-report"
+REPRODUCTION = "spsvm-reproduction"
 PROJECT_MEMBER = f"{PROJECT}.json"
 
 _NOUNS = {
     MODEL: "model file",
     PROJECT: "project file",
     REPORT: "report",
+    REPRODUCTION: "reproduction file",
     SETTINGS: "settings file",
     GROUPS: "group file",
 }
@@ -29,6 +31,7 @@ _USES = {
     MODEL: "Use it to predict, on the Export page or with 'spsvm predict'.",
     PROJECT: "Open it on the Export page, or give it to 'spsvm fit'.",
     REPORT: "Open it in a browser.",
+    REPRODUCTION: "Give it to 'spsvm reproduce --output' to print or resume it.",
     SETTINGS: "Give it to 'spsvm fit --settings'.",
     GROUPS: "Import it on the Groups page.",
 }
@@ -79,9 +82,10 @@ def wrong_kind(data: bytes, wanted: str) -> InputError:
         return InputError(
             f"This is a Python pickle, which is never opened as it can run code. Give a {noun}."
         )
-    return InputError(
-        f"This is not a {noun} of SP-SVM Explorer. Save one on the Export page or with 'spsvm fit'."
-    )
+    remedy = "Save one on the Export page or with 'spsvm fit'."
+    if wanted == REPRODUCTION:
+        remedy = "Give another --output."
+    return InputError(f"This is not a {noun} of SP-SVM Explorer. {remedy}")
 
 
 def damaged(kind: str, cause: object) -> InputError:

@@ -1,0 +1,84 @@
+"""Papers: the stored results of the papers' experiments, beside the published figures."""
+
+from html import escape
+
+import streamlit as st
+
+from pages.parts import links
+from pages.parts.controls import bound
+from pages.parts.text import literal
+from pages.parts.workspace import current
+from spsvm_core.plots.style import PLOTLY_CONFIG
+from spsvm_core.studies.reproduction import figures, report
+from spsvm_core.studies.reproduction.agreement import Agreement
+from spsvm_core.studies.reproduction.claims import claims
+from spsvm_core.studies.reproduction.results import stored_results
+from spsvm_core.studies.reproduction.running import EXPERIMENTS
+
+CHART_HEIGHT = 330
+
+
+def _show_table(found: Agreement) -> None:
+    header, *rows = report.table(found)
+    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
+    body = "".join(
+        f'<tr class="{"ours" if row[0] else "published"}"><td>{"</td><td>".join(map(escape, row))}</td></tr>'
+        for row in rows
+    )
+    st.html(f'<div class="paper-table"><table><thead><tr>{head}</tr></thead>{body}</table></div>')
+    st.caption(literal(f"{report.legend(found)} {report.certification(found)}"))
+
+
+def _show_path(found: Agreement) -> None:
+    titles = {case.key: case.title for case in found.cases}
+    methods = [method for method in found.methods if found.budgets(found.cases[0].key, method)]
+    left, right = st.columns(2)
+    case = left.selectbox("Data", list(titles), format_func=titles.__getitem__, help="A row of the table.")
+    method = right.selectbox(
+        "Method", methods, format_func=found.methods.__getitem__, help="C and C′ are tuned for each budget."
+    )
+    for column, figure in zip(st.columns(2), figures.path_figures(found, case, method), strict=True):
+        column.plotly_chart(figure, config=PLOTLY_CONFIG, height=CHART_HEIGHT)
+
+
+state = current().state
+state.update(links.read_link({"experiment": links.among(EXPERIMENTS)}))
+experiment = EXPERIMENTS[state.get("experiment", "orange")]
+links.write_link({"experiment": experiment.name})
+found = Agreement(experiment, stored_results(experiment.name))
+
+st.sidebar.radio(
+    "Experiment",
+    list(EXPERIMENTS),
+    format_func=lambda name: EXPERIMENTS[name].title,
+    help="The first five are from the paper on ν-SP-SVM, and the last three from that on the radius.",
+    **bound("experiment", experiment.name, lambda name: state.update(experiment=name)),
+)
+source = f"{experiment.result} of {experiment.paper} · stored results, not computed now"
+st.html(f'<div class="page-heading"><h1>{escape(experiment.title)}</h1><span>{escape(source)}</span></div>')
+st.space("small")
+verdicts = [
+    f"{':material/check: **Holds.**' if claim.holds else ':material/close: **Does not hold.**'} "
+    + literal(f"{claim.text}: {claim.evidence}.")
+    for claim in claims(found)
+]
+st.info("  \n".join(filter(None, [literal(report.headline(found)), *verdicts])))
+
+names = ["Table", "Figure", *["Along ν"] * experiment.extras.path, "How it was run"]
+tabs = dict(zip(names, st.tabs(names), strict=True))
+with tabs["Table"]:
+    _show_table(found)
+    st.caption(literal(experiment.protocol))
+tabs["Figure"].plotly_chart(
+    figures.agreement_figure(found) if experiment.cases else figures.radius_figure(found),
+    config=PLOTLY_CONFIG,
+    height=CHART_HEIGHT + 80,
+)
+if experiment.extras.path:
+    with tabs["Along ν"]:
+        _show_path(found)
+with tabs["How it was run"]:
+    st.markdown(literal(report.method_text(found)))
+    st.markdown("Run it yourself in a terminal. It says where to get any data set that is not bundled.")
+    needs_data = any(case.files for case in experiment.cases)
+    st.code(f"spsvm reproduce {experiment.name}{' --data FOLDER' * needs_data}", language=None)

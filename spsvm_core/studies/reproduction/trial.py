@@ -1,0 +1,130 @@
+"""One run of one method: tune it on the training rows, then score it on the test rows."""
+
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, product
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from spsvm_core.evaluation.folds import make_splits
+from spsvm_core.models.retraining import COST_PER_ROW
+from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.studies.reproduction.contenders import Contender, Fit, Rows, svm_on
+from spsvm_core.studies.reproduction.data import Data
+from spsvm_core.studies.reproduction.results import Runs, Search
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """The rows of one run."""
+
+    train: Data
+    test: Data
+    validation: Data | None = None  # without it, tuning is by cross-validation
+    is_raw: bool = False  # the columns go to the models as they are
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a table needs beyond errors and counts."""
+
+    path: bool = False
+    names: bool = False
+    rows: bool = False
+
+
+def _encoded(draw: Draw, seen: Data, unseen: Data) -> tuple[Rows, Rows]:
+    if draw.is_raw:
+        sources = np.arange(seen.X.shape[1])
+        return Rows(seen.X, seen.y, sources), Rows(unseen.X, unseen.y, sources)
+    encoder = Preprocessor(encoding="binary", rare_below=1).fit(seen.X)
+    first, second = (Rows(encoder.transform(part.X), part.y, encoder.sources_) for part in (seen, unseen))
+    return first, second
+
+
+def _validation_pairs(draw: Draw, folds: int | None, seed: int) -> Iterator[tuple[Rows, Rows]]:
+    if draw.validation is not None:
+        yield _encoded(draw, draw.train, draw.validation)
+        return
+    assert folds is not None
+    classes, y = np.unique(draw.train.y, return_inverse=True)
+    for seen, unseen in make_splits(y, classes.tolist(), folds=folds, seed=seed):
+        yield _encoded(draw, draw.train.take(seen), draw.train.take(unseen))
+
+
+class _Grid:
+    """Fits points of a search, by their number, and remembers each fit's gap."""
+
+    def __init__(self, contender: Contender, search: Search) -> None:
+        self._contender, self._search = contender, search
+        self.points = list(product(*search.grid.values()))
+        self.path = list(search.grid.values())[-1]
+        self.gaps: list[float] = []
+
+    def fit(self, rows: Rows, numbers: Iterable[int]) -> dict[int, Fit]:
+        fits: dict[int, Fit] = {}
+        for line, members in groupby(sorted(set(numbers)), lambda number: number // len(self.path)):
+            wanted = list(members)
+            if self._contender.is_stepwise:
+                wanted = list(range(line * len(self.path), wanted[-1] + 1))
+            fixed = dict(zip(self._search.grid, self.points[wanted[0]][:-1], strict=False))
+            values = [self.points[number][-1] for number in wanted]
+            fits.update(zip(wanted, self._contender.fit(rows, fixed, values, self._search.tol), strict=True))
+        self.gaps += [fit.gap for fit in fits.values()]
+        return fits
+
+
+def _wrong_rows(fit: Fit, rows: Rows) -> list[int]:
+    return np.flatnonzero(fit.predict(rows.X) != rows.y).tolist()
+
+
+def _selected(fit: Fit, rows: Rows) -> list[Any]:
+    return np.unique(rows.sources[fit.support]).tolist()
+
+
+@np.errstate(all="ignore")
+def run_trial(draw: Draw, contender: Contender, search: Search, extras: Extras, seed: int) -> Runs:
+    """The fewest validation mistakes win; then the fewest features; then the earlier point of the grid."""
+    started, grid = time.process_time(), _Grid(contender, search)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # they are counted instead
+        mistakes, sizes = np.zeros((2, len(grid.points)), int)
+        for seen, unseen in _validation_pairs(draw, search.folds, seed):
+            fits = grid.fit(seen, range(len(grid.points)))
+            mistakes += [len(_wrong_rows(fit, unseen)) for fit in fits.values()]
+            sizes += [len(_selected(fit, seen)) for fit in fits.values()]
+        ranking = np.lexsort((sizes, mistakes))
+        best, on_path = int(ranking[0]), []
+        if extras.path and "budget" in search.grid:
+            on_path = ranking[np.unique(ranking % len(grid.path), return_index=True)[1]].tolist()
+        train, test = _encoded(draw, draw.train, draw.test)
+        if draw.validation is None:
+            fits = grid.fit(train, [best, *on_path])
+        path = [fits[number] for number in on_path]
+        supports = {fit.support.tobytes(): fit.support for fit in path}
+        retrained = {key: svm_on(train, kept, COST_PER_ROW, search.tol)[0] for key, kept in supports.items()}
+    gaps = np.array([*grid.gaps, *(fit.gap for fit in retrained.values())])
+    wrong_rows, selected = _wrong_rows(fits[best], test), _selected(fits[best], train)
+    found: dict[str, Any] = {
+        "tested": len(test.y),
+        "wrong": len(wrong_rows),
+        "features": len(selected),
+        "chosen": list(grid.points[best]),
+        "fits": len(gaps),
+        "uncertified": int(np.count_nonzero(~(gaps <= search.tol))),
+    }
+    if extras.rows:
+        found["wrong_rows"] = wrong_rows
+    if extras.names:
+        found["selected"] = selected
+    if path:
+        found["path_wrong"] = [len(_wrong_rows(fit, test)) for fit in path]
+        found["path_wrong_retrained"] = [len(_wrong_rows(retrained[f.support.tobytes()], test)) for f in path]
+        found["path_features"] = [len(_selected(fit, train)) for fit in path]
+    if path and extras.names:
+        found["path_selected"] = [_selected(fit, train) for fit in path]
+    found["seconds"] = round(time.process_time() - started, 2)
+    return Runs(**{name: [value] for name, value in found.items()})
