@@ -1,6 +1,7 @@
 """The `spsvm` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -43,7 +44,15 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _print_any_letter() -> None:
+    """Windows gives a pipe its code page, which has no ν and may lack the user's names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_any_letter()
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words and words[0] in COMMANDS else None
     try:

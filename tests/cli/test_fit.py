@@ -1,3 +1,4 @@
+import io
 import json
 import socket
 
@@ -7,6 +8,7 @@ import pytest
 
 from spsvm_core import Analysis, run
 from spsvm_core.cli.main import main
+from spsvm_core.locations import DATASETS_DIR
 
 
 @pytest.fixture
@@ -83,3 +85,10 @@ def test_the_dashboard_refuses_a_missing_file_and_a_busy_port(capsys):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert main(["--port", str(busy.getsockname()[1])]) == 2
     assert "Choose another" in capsys.readouterr().err
+
+
+def test_a_pipe_with_a_windows_code_page_gets_utf_8(monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", pipe)
+    assert main(["fit", str(DATASETS_DIR / "ionosphere.csv.gz"), "--keep", "1"]) == 0
+    assert "ν = ".encode() in pipe.buffer.getvalue()
