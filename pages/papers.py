@@ -5,10 +5,10 @@ from html import escape
 import streamlit as st
 
 from pages.parts import links
+from pages.parts.charts import chart
 from pages.parts.controls import bound
 from pages.parts.text import literal
 from pages.parts.workspace import current
-from spsvm_core.plots.style import PLOTLY_CONFIG
 from spsvm_core.studies.reproduction import figures, report
 from spsvm_core.studies.reproduction.agreement import Agreement
 from spsvm_core.studies.reproduction.claims import claims
@@ -37,8 +37,10 @@ def _show_path(found: Agreement) -> None:
     method = right.selectbox(
         "Method", methods, format_func=found.methods.__getitem__, help="C and C′ are tuned for each budget."
     )
-    for column, figure in zip(st.columns(2), figures.path_figures(found, case, method), strict=True):
-        column.plotly_chart(figure, config=PLOTLY_CONFIG, height=CHART_HEIGHT)
+    pair = figures.path_figures(found, case, method)
+    for column, figure, name in zip(st.columns(2), pair, ("error", "selected"), strict=True):
+        with column:
+            chart(figure, name, height=CHART_HEIGHT)
 
 
 state = current().state
@@ -69,11 +71,9 @@ tabs = dict(zip(names, st.tabs(names), strict=True))
 with tabs["Table"]:
     _show_table(found)
     st.caption(literal(experiment.protocol))
-tabs["Figure"].plotly_chart(
-    figures.agreement_figure(found) if experiment.cases else figures.radius_figure(found),
-    config=PLOTLY_CONFIG,
-    height=CHART_HEIGHT + 80,
-)
+with tabs["Figure"]:
+    figure = figures.agreement_figure(found) if experiment.cases else figures.radius_figure(found)
+    chart(figure, experiment.name, height=CHART_HEIGHT + 80)
 if experiment.extras.path:
     with tabs["Along ν"]:
         _show_path(found)

@@ -18,3 +18,8 @@ def test_each_experiment_shows_its_stored_table_and_figure(page, server):
         wait_until_idle(page)
         page.get_by_role("tab", name="Figure").click()
         expect(page.locator(".js-plotly-plot .legend").first).to_be_visible()
+
+    page.locator(".js-plotly-plot").first.hover()
+    with page.expect_download() as saved:
+        page.locator(".modebar-btn[data-title^=Download]").first.click()
+    assert "Published error" in saved.value.path().read_text(encoding="utf-8")

@@ -1,12 +1,12 @@
 """Every method on the same folds: the verdict, and three views of what lies behind it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from pages.parts import jobs
+from pages.parts.charts import chart
 from pages.parts.compare.settings import comparison_of
 from pages.parts.controls import bound
 from pages.parts.text import literal
@@ -17,7 +17,6 @@ from spsvm_core.analysis.standings import Standings
 from spsvm_core.evaluation.comparison import TEST_TITLES
 from spsvm_core.models.method import Model
 from spsvm_core.plots import comparison as charts
-from spsvm_core.plots.style import PLOTLY_CONFIG
 
 SLOT = "comparison"
 STARTS_UNASKED_UP_TO = 50_000  # cells of the table
@@ -88,14 +87,10 @@ def _asked(n_methods: int) -> bool:
     return asked
 
 
-def _chart(figure: charts.Figure, key: str, **size: Any) -> None:
-    st.plotly_chart(figure, key=f"compare-{key}", config=PLOTLY_CONFIG, **size)
-
-
 def show_errors(workspace: Workspace, standings: Standings) -> None:
     left, right = st.columns([1, 1])
     with left:
-        _chart(charts.error_figure(standings), "errors", height=470)
+        chart(charts.error_figure(standings), "errors", height=470)
         st.caption("A large marker is the point in the table. Click a name to hide its line.")
     with right:
         table = pd.DataFrame(standings.table())
@@ -145,18 +140,18 @@ def show_selections(workspace: Workspace, standings: Standings) -> None:
         st.subheader(
             "Who selects what", anchor=False, help="Each method at its point, on all the training rows."
         )
-        _chart(charts.selection_figure(rows), "selections")
+        chart(charts.selection_figure(rows), "selections")
         if (total := len({name for row in rows for name in row.selected})) > charts.MOST_NAMES:
             st.caption(f"The {charts.MOST_NAMES} {noun}s that most methods select, of {total:,}.")
     with right:
         st.subheader("Overlap, %", anchor=False, help="What both select, as a share of what either selects.")
-        _chart(charts.overlap_figure(rows), "overlap")
+        chart(charts.overlap_figure(rows), "overlap")
         if len(rows) < len(standings.rows):
             st.caption(f"Methods that keep every {noun}, none, or more than the budget are left out.")
 
 
 def show_significance(workspace: Workspace, standings: Standings) -> None:
-    _chart(charts.significance_figure(standings), "significance")
+    chart(charts.significance_figure(standings), "significance")
     st.caption(
         f"Each row against each column, by the {TEST_TITLES[standings.comparison.test]} at the 5% level. "
         "Where neither wins, the cell shows p. With this many pairs, a lone win may itself be chance."

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.parts.charts import chart
 from pages.parts.controls import bound, one_of
 from pages.parts.export.downloads import download, preview
 from pages.parts.export.uploads import Upload, kept_upload
@@ -17,7 +18,6 @@ from spsvm_core.export.model import load_model, model_bytes
 from spsvm_core.export.predictions import Predictions
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.plots.contributions import contributions_figure
-from spsvm_core.plots.style import PLOTLY_CONFIG
 from spsvm_core.plots.validation import roc_figure
 from spsvm_core.tables import AmbiguousInput
 from spsvm_core.tables.wording import counted, listed, quoted
@@ -132,7 +132,7 @@ def _show_contributions(predictions: Predictions) -> None:
         return
     model, parts = predictions.model, predictions.contributions(row)
     first, second = (model.record.classes[k] for k in predictions.rivals(row))
-    st.plotly_chart(contributions_figure(parts, first, second), config=PLOTLY_CONFIG)
+    chart(contributions_figure(parts, first, second), "contributions")
     total = "score" if len(model.record.classes) == 2 else f"lead over {quoted(second)}"
     threshold = f" (the threshold is {model.record.threshold:g})" if model.record.threshold else ""
     caption = (
@@ -157,6 +157,7 @@ def _show_error(predictions: Predictions) -> None:
     matrix.markdown("**Confusion matrix**")
     matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))
     if labelled.ranked_classes:
-        curve.plotly_chart(roc_figure(labelled, tuple(confusion.index)), config=PLOTLY_CONFIG)
+        with curve:
+            chart(roc_figure(labelled, tuple(confusion.index)), "roc")
     else:
         curve.caption("A ROC curve needs labelled rows of two classes.")

@@ -8,8 +8,6 @@ import streamlit as st
 
 from pages.parts.controls import bound
 from pages.parts.workspace import Workspace
-from spsvm_core.plots.style import PLOTLY_CONFIG
-from spsvm_core.plots.validation import Figure
 
 _STYLE = f"<style>{(Path(__file__).parent / 'validate.css').read_text(encoding='utf-8')}</style>"
 
@@ -24,7 +22,3 @@ def show_heading(workspace: Workspace) -> None:
 def setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]:
     """Arguments that bind a widget to one of the analysis's settings."""
     return bound(f"validate-{name}", value, lambda new: workspace.update(**{name: new}))
-
-
-def chart(figure: Figure, key: str) -> None:
-    st.plotly_chart(figure, key=f"validate-chart-{key}", config=PLOTLY_CONFIG)

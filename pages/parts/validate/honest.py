@@ -5,10 +5,11 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from pages.parts.charts import chart
 from pages.parts.controls import bound
 from pages.parts.text import literal
 from pages.parts.validate import requests, tune
-from pages.parts.validate.frame import chart, setting
+from pages.parts.validate.frame import setting
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis import verdict
 from spsvm_core.analysis.analysis import MAX_PERMUTATIONS

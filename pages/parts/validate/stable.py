@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages.parts.charts import chart
 from pages.parts.text import literal
 from pages.parts.validate import requests
-from pages.parts.validate.frame import chart, setting
+from pages.parts.validate.frame import setting
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import MAX_RESAMPLES
 from spsvm_core.analysis.exploration import Exploration

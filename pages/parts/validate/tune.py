@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import jobs
+from pages.parts.charts import chart
 from pages.parts.controls import bound, one_of
 from pages.parts.text import literal
 from pages.parts.validate import requests
-from pages.parts.validate.frame import chart
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import Analysis, Search
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
