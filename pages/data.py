@@ -22,8 +22,7 @@ write_workspace_link(workspace, {})
 intake = intake_of(workspace)
 
 st.html(Path(__file__).parent / "parts" / "data" / "data.css")
-st.html('<div class="page-heading"><h1>Data</h1></div>')
-st.space("small")
+st.html('<div class="page-heading roomy"><h1>Data</h1></div>')
 show_opening(intake)
 notices = st.container()
 if intake.draft is not None:

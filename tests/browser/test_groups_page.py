@@ -120,3 +120,7 @@ def test_suggested_groups_show_their_effect_and_a_bad_import_loses_nothing(page,
     page.get_by_role("switch", name="Use groups").click()
     expect(page.locator(".live-label")).to_contain_text("at most 3 of 30 features")
     expect(group_names(page)).to_have_count(10)
+
+    import_file(page, "more.gmt", b"size\tna\tmean radius\tMean Area")
+    press(page, "Add to mine")
+    expect(group_names(page)).to_have_count(11)

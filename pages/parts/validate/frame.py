@@ -14,7 +14,7 @@ _STYLE = f"<style>{(Path(__file__).parent / 'validate.css').read_text(encoding='
 
 def show_heading(workspace: Workspace) -> None:
     st.html(
-        f'{_STYLE}<div class="page-heading validate-heading"><h1>Validate</h1>'
+        f'{_STYLE}<div class="page-heading roomy"><h1>Validate</h1>'
         f"<span>{escape(workspace.title)}</span></div>"
     )
 
