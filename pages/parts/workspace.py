@@ -17,6 +17,7 @@ from spsvm_core.cli.serve import START_FILE_VARIABLE
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import PAGE_SETTINGS, Project, is_project_file, load_project
+from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset, read_table
 
 LANDING_EXAMPLE = "wdbc"
@@ -78,7 +79,9 @@ class Workspace:
     def setup(self, analysis: Analysis) -> Setup:
         """For this table under `analysis`, whose roles must be the workspace's own."""
         key = self.key(analysis)
-        setup = self._setups.pop(key, None) or set_up(self.dataset(), analysis)
+        if (setup := self._setups.pop(key, None)) is None:
+            setup = set_up(self.dataset(), analysis)
+            release_freed_memory()
         self._setups = dict([*self._setups.items(), (key, setup)][-SETUPS_KEPT:])
         return setup
 

@@ -17,8 +17,9 @@ from spsvm_core.models.method import Step
 from spsvm_core.tables import Dataset
 
 GAP_TOLERANCE = 1e-6
-# Folds advance side by side, so that each point of the curve is final when it shows, if memory allows.
-MAX_CELLS_TOGETHER = 15_000_000
+# Folds advance side by side, so that each point of the curve is final when it shows, if memory allows:
+# together they take about 200 bytes a cell.
+MAX_CELLS_TOGETHER = 3_500_000
 
 
 @dataclass(frozen=True, eq=False)

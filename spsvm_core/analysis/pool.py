@@ -18,6 +18,7 @@ from spsvm_core.analysis.job import Job
 from spsvm_core.analysis.plan import Plan
 from spsvm_core.analysis.worker import Worker
 from spsvm_core.errors import InputError
+from spsvm_core.memory import release_freed_memory
 
 T = TypeVar("T")
 MAX_CORES = 6
@@ -209,6 +210,7 @@ class Pool:
             if job.unfinished:
                 return
         self._store(job, plan.combine(job.items))
+        release_freed_memory()
 
     def _store(self, job: Job[T], result: T) -> None:
         job.size = len(pickle.dumps(result, protocol=pickle.HIGHEST_PROTOCOL))

@@ -15,6 +15,7 @@ import psutil
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from spsvm_core.analysis.plan import Task, quiet_solvers
+from spsvm_core.memory import release_freed_memory
 
 SLICE_SECONDS = 0.1
 _ONE_THREAD = dict.fromkeys(
@@ -53,6 +54,7 @@ def _advance(number: int, task: Task | None, skip: int) -> tuple[list[Any], bool
 def _forget(numbers: list[int]) -> None:
     for number in numbers:
         _running.pop(number, None)
+    release_freed_memory()
 
 
 class Worker:

@@ -7,6 +7,7 @@ from typing import Any
 from pages.parts.workspace import Workspace
 from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.errors import InputError
+from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset, read_table
 from spsvm_core.tables.roles import complete_roles, roles_within
 
@@ -37,7 +38,9 @@ class Files:
             for file in (self.source, self.labels, self.test)
         )
         assert source is not None
-        return read_table(source, labels=labels, test=test, **self.options)
+        table = read_table(source, labels=labels, test=test, **self.options)
+        release_freed_memory()
+        return table
 
 
 @dataclass(eq=False)
