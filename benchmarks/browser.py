@@ -10,6 +10,7 @@ from playwright.sync_api import Page, expect
 from benchmarks import dashboard
 from benchmarks.scale import simulated_table
 from spsvm_core.locations import DATASETS_DIR
+from spsvm_core.studies.lessons import LESSONS
 
 # From the input event to the first task after the frame that shows it.
 WATCH_PAINTS = """() => {
@@ -22,6 +23,7 @@ WATCH_PAINTS = """() => {
 }"""
 HAS_CURVE = """(title) => document.querySelector('h1')?.textContent.includes(title)
     && document.querySelector('.live-chart[data-drawn] .js-plotly-plot')?.data[1].y.length > 0"""
+HAS_LESSON = "(number) => document.querySelector(`.st-key-learn-view-${number} .live-chart[data-drawn]`)"
 
 
 def _drag(page: Page) -> str:
@@ -53,6 +55,18 @@ def _first_curve(page: Page, path: Path) -> str:
     return waited
 
 
+def _slowest_lesson(page: Page) -> str:
+    seconds = []
+    dashboard.go_to(page, "Learn")
+    for number in LESSONS:
+        began = time.monotonic()
+        if number > 1:
+            page.get_by_role("button", name="Next").click()
+        page.wait_for_function(HAS_LESSON, arg=number, polling=20)
+        seconds.append(time.monotonic() - began)
+    return f"{max(seconds):.1f} s"
+
+
 def run(data_dir: Path | None) -> str:
     rows = []
     with dashboard.running_server() as server, dashboard.chromium() as browser:
@@ -77,4 +91,5 @@ def run(data_dir: Path | None) -> str:
             simulated_table(100, 20_000).to_parquet(path := Path(folder) / "wide.parquet")
             _first_curve(page, path)
         rows.append(("Input to paint on a simulated 100 × 20,000", "16 ms, 50 ms", _drag(page)))
+        rows.append(("The slowest lesson, from the click to its chart", "2 s", _slowest_lesson(page)))
     return dashboard.markdown_table(("What", "Target", "Measured"), rows)

@@ -1,7 +1,6 @@
 """A real server on loopback and a real Chromium, for the browser tests and benchmarks."""
 
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -140,7 +139,7 @@ def slider_points(page: Page, test_id: str = "nu-slider") -> list[tuple[float, f
 def upload(page: Page, path: Path) -> None:
     go_to(page, "Data")
     page.locator("input[type=file]").first.set_input_files(path)
-    expect(page.get_by_test_id("stMain").get_by_text(re.compile(r"samples × "))).to_be_visible()
+    expect(page.locator(".data-heading")).to_contain_text(path.name)
     wait_until_idle(page)
 
 
