@@ -22,13 +22,15 @@ def _mean_error(found: Agreement, *methods: str) -> float:
 
 
 def _orange(found: Agreement) -> Iterator[Claim]:
-    ours = [entry for method in NU_SP for entry in found.column(method)]
-    gap = max(abs(entry.error - entry.published.error) for entry in ours if entry.published)
+    ours = [(found.entries[case.key, method], case.title) for case in found.cases for method in NU_SP]
+    gap, where = max((abs(one.error - one.published.error), title) for one, title in ours if one.published)
     yield Claim(
-        "Noise does not raise ν-SP-SVM's error", gap <= 1, f"every q is within {gap:.1f} points of the paper"
+        "ν-SP-SVM stays within 1 point of the published 7% at every q",
+        gap <= 1,
+        f"the largest gap is {gap:.1f}, at {where}",
     )
-    most = max(entry.features for entry in ours)
-    yield Claim("It keeps little more than the two useful terms", most <= 3.5, f"{most:.1f} at most")
+    most, where = max((one.features, title) for one, title in ours)
+    yield Claim("It keeps at most 3.5 terms on average", most <= 3.5, f"the most is {most:.1f}, at {where}")
     plain = found.column("l2-svm")
     yield Claim(
         "Noise ruins the plain SVM",
@@ -147,9 +149,7 @@ def _microarray(found: Agreement) -> Iterator[Claim]:
 def _kernels(found: Agreement) -> Iterator[Claim]:
     yield _ranks_first(found, "r-svm-plus")
     error, plain, exact = (_mean_error(found, name) for name in ("r-svm-plus", "l2-svm", "r-svm-plus-exact"))
-    yield Claim(
-        "It makes fewer errors than the SVM", error < plain, f"a mean of {error:.1f}% against {plain:.1f}%"
-    )
+    yield Claim("Its mean error is below the SVM's", error < plain, f"{error:.1f}% against {plain:.1f}%")
     yield Claim(
         "Half the diameter serves as well as the exact radius",
         error <= exact + 0.5,

@@ -57,9 +57,9 @@ def _microarray_case(key: str, title: str, file: str) -> Case:
 
 def _search_kernel(method: str, full: bool) -> Search:
     """Thinning avoids the slow corner, a small C beside a large λ."""
-    middle, lowest = (_GRID, _GRID) if full else (_GRID[1:4], _GRID[:3])
+    highest, middle, lowest = (_GRID,) * 3 if full else (_GRID[1:], _GRID[1:4], _GRID[:3])
     second: dict[str, dict[str, list[float]]] = {"l2-svm": {}, "rmm": {"B": middle}}
-    return _search({"C": middle, **second.get(method, {"λ": lowest})}, full)
+    return _search({"C": highest, **second.get(method, {"λ": lowest})}, full)
 
 
 def _kernel_cases(title: str, stem: str, n_train: int) -> list[Case]:
@@ -122,8 +122,8 @@ KERNEL_SPACES = Experiment(
     "Breast cancer and Titanic take Rätsch's splits as far as the file has them; other splits are drawn at "
     "his sizes. Columns are standardised, and each kernel is scaled to a mean diagonal of 1 where the paper "
     "says a trace of 1. The exact-radius R-SVM⁺ is not in the paper.",
-    "The middle 3 of the 5 values of C and of B, the lowest 3 of λ, 3 inner folds in place of 10, and a "
-    "duality gap of 10⁻³.",
+    "The highest 4 of the 5 values of C, the middle 3 of B, the lowest 3 of λ, 3 inner folds in place of 10, "
+    "and a duality gap of 10⁻³.",
     (
         *_kernel_cases("Breast cancer", "breast_cancer", 200),
         *_kernel_cases("Heart", "heart", 170),

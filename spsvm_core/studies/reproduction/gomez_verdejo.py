@@ -81,7 +81,7 @@ def _orange_case(q: int) -> Case:
         thin_folds=None,
         all_decades=True,
     )
-    return _case(f"q = {q}", (), draw, search, (20, 200))
+    return _case(f"q = {q}", (), draw, search, (60, 200))
 
 
 def _one_column_each(data: Data) -> Data:
@@ -126,7 +126,8 @@ def _draw_dexter(folder: Path | None, _: int) -> Draw:
 
 def _search_dexter(method: str, full: bool) -> Search:
     """The paper's ν: ten steps up to 1% for the 1-norm, and up to 20% for the 2-norm."""
-    return _search(method, full, budgets=ten_counts(200 if method == "nu-sp-svm-1" else 4000))
+    budgets = ten_counts(200 if method == "nu-sp-svm-1" else 4000)
+    return _search(method, full, budgets=budgets, all_decades=method == "dr-svm")
 
 
 def _draw_adult(folder: Path | None, run: int) -> Draw:
@@ -180,7 +181,7 @@ DEXTER = Experiment(
     "Text with 20,000 features",
     "Unscaled word counts. Tuning is by 5-fold cross-validation on the 300 training texts, and scoring on "
     "the 300 validation texts. The paper tunes on those, and scores on 2,000 whose labels are not public.",
-    _THINNING,
+    "The lowest 3 of the 5 values of C and of C′/C, and the lowest 5 of the standard SVMs' 10 values of C.",
     (_case("Dexter", _DEXTER_FILES, _draw_dexter, _search_dexter, (1, 1)),),
     Extras(path=True),
 )
