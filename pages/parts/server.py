@@ -1,5 +1,6 @@
 """What the server does besides running pages: its workers, Plotly's script and the browser's cookie."""
 
+import gzip
 import secrets
 import threading
 from collections.abc import AsyncIterator
@@ -11,7 +12,7 @@ import plotly
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -45,27 +46,40 @@ class _BrowserCookie:
                     headers.append(
                         "set-cookie", f"{COOKIE}={secrets.token_hex(24)}; Path=/; HttpOnly; SameSite=Lax"
                     )
+                    # A new browser lacks Plotly too, and can fetch it while Streamlit starts.
+                    headers.append("link", f"<{PLOTLY_PATH}>; rel=preload; as=script")
             await send(message)
 
         await self._app(scope, receive, send_with_cookie)
 
 
-async def _plotly_script(_: Request) -> FileResponse:
-    headers = {"cache-control": "public, max-age=31536000, immutable"}
-    return FileResponse(PLOTLY_JS, media_type="text/javascript", headers=headers)
+@cache
+def _packed_plotly() -> bytes:
+    """Once, since packing it for each request holds up every page for a fifth of a second."""
+    return gzip.compress(PLOTLY_JS.read_bytes(), 5)
 
 
-def _solve_landing_example() -> None:
+def _plotly_script(request: Request) -> Response:
+    headers = {"cache-control": "public, max-age=31536000, immutable", "vary": "accept-encoding"}
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return FileResponse(PLOTLY_JS, media_type="text/javascript", headers=headers)
+    return Response(
+        _packed_plotly(), media_type="text/javascript", headers=headers | {"content-encoding": "gzip"}
+    )
+
+
+def _prepare_landing_page() -> None:
     from pages.parts.exploring import exploration_request
     from pages.parts.workspace import Workspace
 
     pool().request(*exploration_request(Workspace.at_start()), owner="server")
+    _packed_plotly()
 
 
 @asynccontextmanager
 async def _lifespan(_: object) -> AsyncIterator[None]:
     pool()
-    threading.Thread(target=_solve_landing_example, daemon=True).start()
+    threading.Thread(target=_prepare_landing_page, daemon=True).start()
     try:
         yield
     finally:
