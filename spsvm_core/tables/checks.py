@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import gammaln
 
+from spsvm_core.tables.convert import category_codes
 from spsvm_core.tables.wording import counted, listed, quoted
 
 TINY_CLASS = 5
@@ -50,8 +51,8 @@ def _as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     if not is_category.any():
         return X.to_numpy(), is_category
     values = np.empty(X.shape, order="F")
-    values[:, ~is_category] = X.loc[:, ~is_category].to_numpy(dtype=float)
-    values[:, is_category] = np.array([column.array.codes for _, column in X.loc[:, is_category].items()]).T
+    values[:, ~is_category] = X.take(np.flatnonzero(~is_category), axis=1).to_numpy(dtype=float)
+    values[:, is_category] = category_codes(X, is_category)
     return values, is_category
 
 

@@ -116,3 +116,10 @@ def _days(name: str, levels: pd.Index) -> np.ndarray:
         warnings.simplefilter("ignore")
         dates = pd.to_datetime(levels, format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True)
     return ((dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+
+
+def category_codes(frame: pd.DataFrame, is_category: np.ndarray) -> np.ndarray:
+    """The marked columns as one array of positions among their categories; -1 is missing."""
+    # One by one: pandas would copy every categorical column to make a frame of them.
+    codes = [frame[name].array.codes for name in frame.columns[is_category].tolist()]
+    return np.array(codes, dtype=np.int32).reshape(len(codes), len(frame)).T

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
-from spsvm_core.tables.convert import Kind, kind_of, number_text, type_texts
+from spsvm_core.tables.convert import Kind, category_codes, kind_of, number_text, type_texts
 from spsvm_core.tables.names import ROW_NAME, distinct_names
 from spsvm_core.tables.options import ReadOptions
 
@@ -117,13 +117,12 @@ class Table:
 
     def numbers(self) -> np.ndarray:
         """The numeric columns of `frame`, as one array."""
-        return self.frame.loc[:, self.is_number].to_numpy(dtype=float)
+        return self.frame.take(np.flatnonzero(self.is_number), axis=1).to_numpy(dtype=float)
 
     @cached_property
     def codes(self) -> np.ndarray:
         """The other columns of `frame`, as one array of positions among their categories; -1 is missing."""
-        codes = [values.array.codes for _, values in self.frame.loc[:, ~self.is_number].items()]
-        return np.array(codes, dtype=np.int32).reshape(len(codes), self.n_rows).T
+        return category_codes(self.frame, ~self.is_number)
 
     def column(self, name: str) -> pd.Series:
         if self.matrix is None or name in self.frame.columns:
