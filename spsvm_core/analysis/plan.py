@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
@@ -54,16 +54,27 @@ def execute(
     """
     items: list[list[Any]] = [[] for _ in plan.tasks]
     with ExitStack() as stack:
-        if scheduler is not None:
-            stack.enter_context(_dask_client(scheduler))
-            stack.enter_context(parallel_config(backend="dask"))
-            n_jobs = -1
-        results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_drain)(t) for t in plan.tasks)
+        if scheduler is None:
+            results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_drain)(t) for t in plan.tasks)
+        else:
+            results = _on_cluster(stack.enter_context(_dask_client(scheduler)), plan.tasks)
         for index, result in enumerate(results):
             items[index] = result
             if progress is not None:
                 progress((index + 1) / len(items), items)
     return plan.combine(items)
+
+
+def _on_cluster(client: Any, tasks: Sequence[Task]) -> Iterator[list[Any]]:
+    # Not through joblib's Dask back end, which runs the work here when the cluster has a single core.
+    try:
+        if not client.ncores():
+            client.submit(int, pure=False).result(CONNECT_SECONDS)  # wakes a cluster that scales on demand
+    except TimeoutError:
+        raise InputError(
+            f"No worker of the Dask cluster took a task in {CONNECT_SECONDS} s. Start one, or try again."
+        ) from None
+    return (future.result() for future in client.map(_drain, tasks, pure=False))
 
 
 def _dask_client(address: str) -> Any:

@@ -116,7 +116,16 @@ def test_processes_and_a_dask_cluster_give_the_same_result():
     assert run(study(), n_jobs=2).to_dict() == alone
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         assert run(study(), scheduler=cluster.scheduler_address).to_dict() == alone
-        assert cluster.scheduler.n_tasks > 0
+        assert cluster.scheduler.n_tasks > 5
+
+
+def test_a_dask_cluster_with_no_worker_is_refused(monkeypatch):
+    monkeypatch.setattr("spsvm_core.analysis.plan.CONNECT_SECONDS", 2)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(InputError, match="No worker"),
+    ):
+        run(study(), scheduler=cluster.scheduler_address)
 
 
 def test_nothing_to_choose_among_is_refused():
