@@ -1,6 +1,11 @@
+import re
+
 import pytest
 
 from benchmarks import dashboard
+
+# A pattern: a function would have every request wait for Python.
+OTHER_HOSTS = re.compile(r"^https?://(?!127\.0\.0\.1:)")
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +31,7 @@ def new_page(browser, server):
 
     def open_page(theme="light"):
         page = dashboard.new_page(browser, theme)
-        page.context.route(lambda url: url.startswith("http") and "://127.0.0.1:" not in url, refuse)
+        page.context.route(OTHER_HOSTS, refuse)
         page.on("pageerror", lambda error: faults.append(str(error)))
         pages.append(page)
         return page
