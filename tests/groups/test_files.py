@@ -51,7 +51,7 @@ def test_gene_sets_as_people_save_them():
         b"g,IL6\ng,CRP\nh,ALB",
         b'"","gs_name","gene_symbol"\n1,g,IL6\n2,g,CRP\n3,h,ALB',
         "group\tcolumn\ng\tIL6\ng\tCRP\nh\tALB".encode("utf-16"),
-        gzip.compress(b"g\t\tIL6\tCRP\nh\tabout h\tALB"),
+        gzip.compress(b"g\t\tIL6\tCRP\nh\tabout h\tALB", mtime=0),
         b"g\tIL6\tCRP\nh\tALB",
         b'{"g": ["IL6"], "h": ["ALB"], "g": ["CRP"]}',
     ],
