@@ -47,6 +47,9 @@ class Server:
             return True
 
     def wait_until_quiet(self) -> None:
+        # The port opens before the workers start, and their imports must not count as solving.
+        while not self.workers():
+            time.sleep(0.1)
         while any(self.busy_workers() for _ in range(5)):
             pass
 
