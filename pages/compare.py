@@ -1,7 +1,5 @@
 """Compare: ν-SP-SVM against other methods, or two settings against each other, on the same folds."""
 
-from html import escape
-
 import streamlit as st
 
 from pages.parts import links
@@ -9,6 +7,7 @@ from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
 from pages.parts.compare.settings import change, comparison_of, show_method_controls, show_test_control
 from pages.parts.controls import bound
+from pages.parts.text import page_heading
 from pages.parts.workspace import current
 from spsvm_core.analysis.comparing import common_analysis
 from spsvm_core.tables.wording import counted
@@ -30,7 +29,7 @@ facts = (
     f"{workspace.title} · {counted(len(setup.train), 'row')} × {counted(setup.n_units, setup.noun)} · "
     f"the same {len(setup.splits)} folds for all"
 )
-st.html(f'<div class="page-heading"><h1>Compare</h1><span>{escape(facts)}</span></div>')
+st.html(page_heading("Compare", facts))
 st.space("small")
 view = workspace.state.get("comparison_view", "Errors")
 st.segmented_control(

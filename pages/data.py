@@ -12,7 +12,7 @@ from pages.parts.data.opening import FIRST_TAB, MORE_FILES_TAB, TABS_KEY, WIDTHS
 from pages.parts.data.preprocessing import show_preprocessing
 from pages.parts.data.reading import show_more_files, show_reading, show_sheet
 from pages.parts.links import read_workspace_link, write_workspace_link
-from pages.parts.text import literal
+from pages.parts.text import literal, page_heading
 from pages.parts.workspace import current
 from spsvm_core.errors import InputError
 
@@ -22,7 +22,7 @@ write_workspace_link(workspace, {})
 intake = intake_of(workspace)
 
 st.html(Path(__file__).parent / "parts" / "data" / "data.css")
-st.html('<div class="page-heading roomy"><h1>Data</h1></div>')
+st.html(page_heading("Data", roomy=True))
 show_opening(intake)
 notices = st.container()
 if intake.draft is not None:

@@ -1,14 +1,12 @@
 """Explore: drag ν, and watch the error, the selected features and the radius move."""
 
-from html import escape
-
 import streamlit as st
 
 from pages.parts import jobs, links
 from pages.parts.exploring import SLOT, exploration_request, explore_content
 from pages.parts.live import live_view
 from pages.parts.model_controls import LINK_PARSERS, link_values, show_model_controls
-from pages.parts.text import literal
+from pages.parts.text import literal, page_heading
 from pages.parts.workspace import current
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
@@ -68,10 +66,7 @@ if setup.model.class_weight == "balanced":
 classes = (
     " or ".join(setup.classes) if len(setup.classes) == 2 else counted(len(setup.classes), "class", "classes")
 )
-heading.html(
-    f'<div class="page-heading"><h1>{escape(workspace.title)}</h1>'
-    f"<span>{escape(' · '.join([*facts, classes]))}</span></div>"
-)
+heading.html(page_heading(workspace.title, " · ".join([*facts, classes])))
 jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
 
 for note in (*dataset.warnings, *setup.notes):

@@ -1,18 +1,17 @@
 """Export: take the result away, use it on new rows, or put the work aside for later."""
 
-from html import escape
-
 import streamlit as st
 
 from pages.parts import links
 from pages.parts.export import downloads, predicting, projects
 from pages.parts.export.results import finished_result
 from pages.parts.shell import explained_errors
+from pages.parts.text import page_heading
 from pages.parts.workspace import current
 
 workspace = current()
 links.write_link({})
-st.html(f'<div class="page-heading"><h1>Export</h1><span>{escape(workspace.title)}</span></div>')
+st.html(page_heading("Export", workspace.title))
 
 # A project can be saved or opened, and a model file used, even while there is no result.
 result = None

@@ -7,7 +7,7 @@ import streamlit as st
 from pages.parts import links
 from pages.parts.charts import chart
 from pages.parts.controls import bound
-from pages.parts.text import literal
+from pages.parts.text import literal, page_heading
 from pages.parts.workspace import current
 from spsvm_core.studies.reproduction import figures, report
 from spsvm_core.studies.reproduction.agreement import Agreement
@@ -57,7 +57,7 @@ st.sidebar.radio(
     **bound("experiment", experiment.name, lambda name: state.update(experiment=name)),
 )
 source = f"{experiment.result} of {experiment.paper} · stored results, not computed now"
-st.html(f'<div class="page-heading"><h1>{escape(experiment.title)}</h1><span>{escape(source)}</span></div>')
+st.html(page_heading(experiment.title, source))
 st.space("small")
 verdicts = [
     f"{':material/check: **Holds.**' if claim.holds else ':material/close: **Does not hold.**'} "

@@ -1,13 +1,12 @@
 """Radius: the ball around the rows, its approximations, and the models that trade it against the margin."""
 
-from html import escape
-
 import streamlit as st
 
 from pages.parts import jobs
 from pages.parts.radius.geometry import OWN_SLOT, show_ball, show_dimensions, show_table_bounds
 from pages.parts.radius.settings import VIEWS, control, follow_link, settings_of, write_link
 from pages.parts.radius.trade import show_trade
+from pages.parts.text import page_heading
 from pages.parts.workspace import current
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
@@ -19,7 +18,7 @@ view = settings_of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
 facts = f"{subject} · an SVM does well with a wide margin inside a small ball"
-st.html(f'<div class="page-heading"><h1>Radius</h1><span>{escape(facts)}</span></div>')
+st.html(page_heading("Radius", facts))
 st.space("small")
 st.segmented_control(
     "View",

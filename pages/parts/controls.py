@@ -21,8 +21,7 @@ def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = F
     set_at = st.session_state.setdefault("controls set at", {})
     if key not in st.session_state or st.session_state[key] != value:
         set_at[key] = time.monotonic()
-        st.session_state[key] = value
-    elif not typed or time.monotonic() - set_at.get(key, 0.0) < _SECONDS_TO_DRAW:
+    if not typed or time.monotonic() - set_at.get(key, 0.0) < _SECONDS_TO_DRAW:
         st.session_state[key] = value
 
     def changed() -> None:

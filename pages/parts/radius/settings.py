@@ -105,7 +105,6 @@ def change(workspace: Workspace, **changes: Any) -> None:
 
 
 def binding(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    # Resent, since a quick job reruns the page before the browser has drawn its widgets.
     return bound(f"radius-{name}", value, store)
 
 

@@ -1,22 +1,19 @@
 """What the three parts of the Validate page share."""
 
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from pages.parts.controls import bound
+from pages.parts.text import page_heading
 from pages.parts.workspace import Workspace
 
 _STYLE = f"<style>{(Path(__file__).parent / 'validate.css').read_text(encoding='utf-8')}</style>"
 
 
 def show_heading(workspace: Workspace) -> None:
-    st.html(
-        f'{_STYLE}<div class="page-heading roomy"><h1>Validate</h1>'
-        f"<span>{escape(workspace.title)}</span></div>"
-    )
+    st.html(_STYLE + page_heading("Validate", workspace.title, roomy=True))
 
 
 def setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]:
