@@ -52,8 +52,12 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         "--settings", metavar="FILE", help="an analysis as JSON, or a project; flags override it"
     )
     group = parser.add_argument_group("computing")
-    group.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes; -1 for one a core")
+    add_jobs_argument(group)
     group.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask scheduler")
+
+
+def add_jobs_argument(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--jobs", type=_job_count, default=1, metavar="N", help="processes; -1 for one a core")
 
 
 def _job_count(text: str) -> int:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from spsvm_core.cli.analysing import _job_count, terminal_progress
+from spsvm_core.cli.analysing import add_jobs_argument, terminal_progress
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import require_writable
 from spsvm_core.studies.reproduction import report
@@ -33,9 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT.json",
         help="saves here, and resumes from here (default: reproduce-NAME.json)",
     )
-    parser.add_argument(
-        "--jobs", type=_job_count, default=1, metavar="N", help="processes; -1 for one a core"
-    )
+    add_jobs_argument(parser)
     parser.add_argument("--stored", action="store_true", help="print the results that come with the package")
 
 

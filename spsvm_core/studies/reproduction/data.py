@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.datasets import load_svmlight_file
 
 from spsvm_core.errors import InputError
+from spsvm_core.evaluation.folds import Split, make_splits
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.tables.wording import quoted
 
@@ -63,6 +64,10 @@ class Data:
     def take(self, rows: np.ndarray) -> "Data":
         X = self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
         return Data(X, self.y[rows], None if self.is_test is None else self.is_test[rows])
+
+    def folds(self, count: int, seed: int) -> list[Split]:
+        classes, y = np.unique(self.y, return_inverse=True)
+        return make_splits(y, classes.tolist(), folds=count, seed=seed)
 
     def own_split(self) -> tuple["Data", "Data"]:
         assert self.is_test is not None

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.evaluation.folds import make_splits
 from spsvm_core.models.radius.tuning import PAPER_GRID
 from spsvm_core.studies.radius import bounds_by_dimension
 from spsvm_core.studies.reproduction.contenders import RADIUS_SELECTORS, kernel_classifiers
@@ -41,8 +40,7 @@ def _search(grid: dict[str, list[float]], full: bool) -> Search:
 def _microarray_case(key: str, title: str, file: str) -> Case:
     def draw(folder: Path | None, run: int) -> Draw:
         data, (repeat, fold) = load(file, folder), divmod(run, _FOLDS)
-        classes, y = np.unique(data.y, return_inverse=True)
-        train, test = make_splits(y, classes.tolist(), folds=_FOLDS, seed=repeat)[fold]
+        train, test = data.folds(_FOLDS, repeat)[fold]
         return Draw(data.take(train), data.take(test))
 
     def search(method: str, full: bool) -> Search:

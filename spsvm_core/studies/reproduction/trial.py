@@ -1,16 +1,14 @@
 """One run of one method: tune it on the training rows, then score it on the test rows."""
 
 import time
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, product
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
-from spsvm_core.evaluation.folds import make_splits
+from spsvm_core.analysis.plan import quiet_solvers
 from spsvm_core.models.retraining import COST_PER_ROW
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.studies.reproduction.contenders import Contender, Fit, Rows, svm_on
@@ -51,8 +49,7 @@ def _validation_pairs(draw: Draw, folds: int | None, seed: int) -> Iterator[tupl
         yield _encoded(draw, draw.train, draw.validation)
         return
     assert folds is not None
-    classes, y = np.unique(draw.train.y, return_inverse=True)
-    for seen, unseen in make_splits(y, classes.tolist(), folds=folds, seed=seed):
+    for seen, unseen in draw.train.folds(folds, seed):
         yield _encoded(draw, draw.train.take(seen), draw.train.take(unseen))
 
 
@@ -90,7 +87,7 @@ def _selected(fit: Fit, rows: Rows) -> list[Any]:
 def run_trial(draw: Draw, contender: Contender, search: Search, extras: Extras, seed: int) -> Runs:
     """The fewest validation mistakes win; then the fewest features; then the earlier point of the grid."""
     started, grid = time.process_time(), _Grid(contender, search)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # they are counted instead
+    with quiet_solvers():
         mistakes, sizes = np.zeros((2, len(grid.points)), int)
         for seen, unseen in _validation_pairs(draw, search.folds, seed):
             fits = grid.fit(seen, range(len(grid.points)))
