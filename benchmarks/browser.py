@@ -57,10 +57,11 @@ def _first_curve(page: Page, path: Path) -> str:
 
 def _slowest_lesson(page: Page) -> str:
     seconds = []
-    dashboard.go_to(page, "Learn")
     for number in LESSONS:
         began = time.monotonic()
-        if number > 1:
+        if number == 1:
+            dashboard.go_to(page, "Learn")
+        else:
             page.get_by_role("button", name="Next").click()
         page.wait_for_function(HAS_LESSON, arg=number, polling=20)
         seconds.append(time.monotonic() - began)
