@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import go_to, slider_points, upload, wait_until_idle
 
-HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>bold</b> $a$"
+HOSTILE = "![x](/x.png) <b>bold</b> $a$"
 CURSOR_ERROR = """() => {
     // How far the drawn cursor is from Plotly's own grid line for a budget of 5.
     const chart = document.querySelector('.live-chart');
