@@ -22,6 +22,9 @@ QUIET_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    # Blocks every other host. Playwright's own interception would also switch the cache off.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
 ]
 
 

@@ -1,11 +1,9 @@
-import re
+from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
 from benchmarks import dashboard
-
-# A pattern: a function would have every request wait for Python.
-OTHER_HOSTS = re.compile(r"^https?://(?!127\.0\.0\.1:)")
 
 
 @pytest.fixture(scope="session")
@@ -20,30 +18,50 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="session")
+def shared_tab(browser):
+    """A used tab has the scripts compiled, which halves the cost of a test."""
+    return dashboard.new_page(browser)
+
+
+@contextmanager
+def watched(tab):
+    """The tab may not throw, show a traceback or ask another host for anything."""
+    faults = []
+
+    def check_host(request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname != "127.0.0.1":
+            faults.append(f"asked for {request.url}")
+
+    def note_error(error):
+        faults.append(str(error))
+
+    tab.on("request", check_host)
+    tab.on("pageerror", note_error)
+    yield tab
+    tab.remove_listener("request", check_host)
+    tab.remove_listener("pageerror", note_error)
+    assert not faults + tab.get_by_test_id("stException").all_inner_texts()
+
+
 @pytest.fixture
-def new_page(browser, server):
-    """Opens tabs in separate profiles. None may throw, show a traceback or ask another host for anything."""
-    pages, faults = [], []
-
-    def refuse(route):
-        faults.append(f"asked for {route.request.url}")
-        route.abort()
-
-    def open_page(theme="light"):
-        page = dashboard.new_page(browser, theme)
-        page.context.route(OTHER_HOSTS, refuse)
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        if not page.is_closed():
-            faults += page.get_by_test_id("stException").all_inner_texts()
-        page.context.close()
-    assert not faults
+def page(shared_tab, server):
+    """The shared tab, left as one that the server has not met."""
+    try:
+        with watched(shared_tab):
+            yield shared_tab
+    finally:
+        shared_tab.context.set_offline(False)
+        shared_tab.goto(f"{server.url}/_stcore/health")
+        shared_tab.evaluate("sessionStorage.clear(), localStorage.clear()")
+        shared_tab.context.clear_cookies()
+        shared_tab.set_viewport_size(dashboard.VIEWPORT)
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def stranger(browser, server):
+    """A tab in someone else's browser."""
+    tab = dashboard.new_page(browser)
+    with tab.context, watched(tab):
+        yield tab

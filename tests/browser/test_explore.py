@@ -38,7 +38,7 @@ def study(tmp_path):
     return tmp_path / "study.csv"
 
 
-def test_upload_group_and_drag(page, new_page, server, study):
+def test_upload_group_and_drag(page, stranger, server, study):
     page.goto(server.url)
     upload(page, study)
     go_to(page, "Groups")
@@ -66,7 +66,6 @@ def test_upload_group_and_drag(page, new_page, server, study):
     page.reload()
     expect(page.locator(".live-label")).to_contain_text("at most 4 of 5 groups")
     assert readouts(page) == during
-    stranger = new_page()
     stranger.goto(page.url)
     expect(stranger.get_by_role("heading", level=1)).to_contain_text("Wdbc")
 

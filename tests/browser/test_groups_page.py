@@ -52,8 +52,7 @@ def import_file(page, name, content):
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(upload)
 
 
-def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(new_page, server):
-    page = new_page()
+def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(page, stranger, server):
     page.goto(f"{server.url}/groups")
     page.get_by_label("Search columns").press_sequentially("mean*")
     expect(page.get_by_test_id("columns-listed")).to_have_text("10 of 30 columns")
@@ -87,13 +86,12 @@ def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(new_p
     saved = exported(page).read_bytes()
     assert read_groups(saved) == AFTER_SEVEN_EDITS
 
-    other_browser = new_page()
-    other_browser.goto(page.url)
-    expect(other_browser.get_by_test_id("groups-listed")).to_have_text("No groups yet")
-    import_file(other_browser, "groups.json", saved)
-    press(other_browser, "Use these groups")
-    expect(group_names(other_browser)).to_have_text(["mean", MARKUP])
-    assert json.loads(exported(other_browser).read_bytes()) == json.loads(saved)
+    stranger.goto(page.url)
+    expect(stranger.get_by_test_id("groups-listed")).to_have_text("No groups yet")
+    import_file(stranger, "groups.json", saved)
+    press(stranger, "Use these groups")
+    expect(group_names(stranger)).to_have_text(["mean", MARKUP])
+    assert json.loads(exported(stranger).read_bytes()) == json.loads(saved)
 
 
 def test_suggested_groups_show_their_effect_and_a_bad_import_loses_nothing(page, server):
