@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from benchmarks.dashboard import slider_points
 
 
-def test_the_sliders_move_live_and_the_link_brings_the_same_view_back(page, stranger, server):
+def test_the_sliders_move_live_and_the_link_brings_the_same_view_back(page, server):
     page.goto(f"{server.url}/radius?example=wdbc&sample=50&folds=2")
     radius = page.get_by_test_id("radius")
     expect(page.locator(".live-chart[data-drawn]")).to_have_count(2)
@@ -27,6 +27,10 @@ def test_the_sliders_move_live_and_the_link_brings_the_same_view_back(page, stra
     page.get_by_text("Radius against margin", exact=True).click()
     page.get_by_role("button", name="Least product").click()
     expect(page).to_have_url(re.compile("at="))
-    stranger.goto(page.url)
-    for test_id in ("product", "cv-error", "selected-count"):
-        expect(stranger.get_by_test_id(test_id)).to_have_text(page.get_by_test_id(test_id).inner_text())
+    shown = {
+        name: page.get_by_test_id(name).inner_text() for name in ("product", "cv-error", "selected-count")
+    }
+    page.context.clear_cookies()  # the link alone must carry the view
+    page.reload()
+    for test_id, text in shown.items():
+        expect(page.get_by_test_id(test_id)).to_have_text(text)
