@@ -90,13 +90,13 @@ def _is_listening(port: int) -> bool:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     """The one named by $CHROMIUM, or on the PATH, or else Playwright's own."""
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or next(found, None), args=QUIET_FLAGS
+            executable_path=os.environ.get("CHROMIUM") or next(found, None), args=[*QUIET_FLAGS, *flags]
         )
         yield browser
         browser.close()

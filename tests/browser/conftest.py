@@ -14,7 +14,8 @@ def server():
 
 @pytest.fixture(scope="session")
 def browser():
-    with dashboard.chromium() as running:
+    # No page uses WebGL, and a machine without a GPU would emulate one.
+    with dashboard.chromium("--disable-gpu", "--disable-software-rasterizer") as running:
         yield running
 
 

@@ -12,7 +12,7 @@ MEANS = tuple(
         *("concave points", "symmetry", "fractal dimension"),
     )
 )
-MARKUP = "![x](http://x.invalid/x) <b>size</b>"
+MARKUP = "![x](/x.png) <b>size</b>"
 AFTER_SEVEN_EDITS = GroupSet(
     (
         Group("mean", MEANS),
