@@ -10,22 +10,22 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 from sklearn.svm import LinearSVC
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.analysis.plan import quiet_solvers
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.evaluation.recipe import Recipe, encode, settle
 from spsvm_core.evaluation.significance import paired_t
+from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.models.method import Design, Method, Model, Rule, predicted_classes
-from spsvm_core.models.registry import METHODS
-from spsvm_core.models.retraining import row_weights
-from spsvm_core.models.rivals.ranking import (
+from spsvm_core.methods.method import Design, LinearModel, Method, ModelSettings, predicted_classes
+from spsvm_core.methods.registry import METHODS
+from spsvm_core.methods.retraining import row_weights
+from spsvm_core.methods.rivals.ranking import (
     Membership,
     Ranking,
     budget_method,
     falling_penalties,
     first_to_fill,
 )
-from spsvm_core.models.rivals.scikit import fitted
+from spsvm_core.methods.rivals.scikit import fitted
 from spsvm_core.tables import Dataset, Roles, make_dataset, read_table
 
 BUDGETS = (2, 3, 5, 10)
@@ -37,7 +37,7 @@ WIDE = "colon dexter golub_leukemia p53 west_breast"
 SETS = (*TALL.split(), *WIDE.split())
 
 
-def _rank_by_linear_svc(model: Model, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _rank_by_linear_svc(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     # The squared hinge is four times as steep as the logistic loss is at 0.
     svms = (
@@ -49,7 +49,7 @@ def _rank_by_linear_svc(model: Model, design: Design, budgets: list[int]) -> Ite
 
 
 CONTENDERS = (
-    METHODS[Model().method],
+    METHODS[ModelSettings().method],
     budget_method("l1-linear-svc", "L1 LinearSVC", _rank_by_linear_svc),
     METHODS["svm-rfe"],
     METHODS["f-test"],
@@ -64,15 +64,15 @@ class Trial:
     X_test: Any
     y_test: np.ndarray
 
-    def error(self, rule: Rule) -> float:
+    def error(self, rule: LinearModel) -> float:
         return float(np.mean(predicted_classes(rule.scores(self.X_test)) != self.y_test))
 
     def errors(self, method: Method) -> list[float]:
         """At each budget, with the defaults, along the path that `spsvm fit` takes."""
-        model = settle(Model(method.name) if method.name in METHODS else Model(), self.design)
+        model = settle(ModelSettings(method.name) if method.name in METHODS else ModelSettings(), self.design)
         grid = method.grid(model, self.design)[: max(BUDGETS)]
         steps = list(method.path(model, self.design, grid))
-        return [self.error(steps[min(budget, len(steps)) - 1].rule) for budget in BUDGETS]
+        return [self.error(steps[min(budget, len(steps)) - 1].predictor) for budget in BUDGETS]
 
 
 def load(name: str, folder: Path) -> Dataset | None:

@@ -10,9 +10,9 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.solver_data import PLAIN
 from spsvm_core.evaluation.recipe import encode, settle
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.models.method import Model, predicted_classes
-from spsvm_core.models.nu_sp_method import NU_SP_SVM
-from spsvm_core.models.retraining import Retrainer
+from spsvm_core.methods.method import ModelSettings, predicted_classes
+from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.tables import Dataset, make_dataset
 
 BUDGETS = (1, 2, 3, 5, 10)
@@ -33,10 +33,10 @@ class Fold:
         # Many settings select the same columns.
         self._retrained = cache(Retrainer(self.design.X, self.design.y).fit)
 
-    def errors(self, model: Model) -> Iterator[float]:
+    def errors(self, model: ModelSettings) -> Iterator[float]:
         """In per cent, at each of the small budgets and then at the full one."""
         for step in NU_SP_SVM.path(model, self.design, np.array([*BUDGETS, len(self.design.groups)])):
-            rule, _ = self._retrained(tuple(step.rule.columns))
+            rule, _ = self._retrained(tuple(step.predictor.columns))
             yield 100 * np.mean(predicted_classes(rule.scores(self.X)) != self.y)
 
 
@@ -49,7 +49,7 @@ def column_for(key: str) -> list[str]:
         if norm == 1 and len(dataset.classes) > 3:  # never the default there, and slow
             cells.append("")
             continue
-        model = Model(norm=norm, C=C, C_prime=C_prime, class_weight="none", refit=False)
+        model = ModelSettings(norm=norm, C=C, C_prime=C_prime, class_weight="none", refit=False)
         model = settle(model, folds[0].design)
         error = np.mean([list(fold.errors(model)) for fold in folds], axis=0)
         cells.append(f"{error[:-1].mean():.1f} / {error[-1]:.1f}")

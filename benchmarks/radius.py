@@ -13,8 +13,8 @@ from joblib.externals.loky import ProcessPoolExecutor
 from sklearn.base import clone
 
 from spsvm_core import RSVC, Preprocessor, RSVCPlus, RSVCPlusMu, read_table
+from spsvm_core.estimators.radius_cv import PAPER_GRID
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.models.radius.tuning import PAPER_GRID
 from spsvm_core.tables import Roles, Table, make_dataset
 
 MODELS = {"plus-mu": ("R-SVM⁺μ", RSVCPlusMu), "plus": ("R-SVM⁺", RSVCPlus)}

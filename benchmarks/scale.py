@@ -10,10 +10,10 @@ import pandas as pd
 from playwright.sync_api import Browser, expect
 
 from benchmarks import dashboard
-from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.plan import execute
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.execution.plan import execute
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.tables import Table, make_dataset
 

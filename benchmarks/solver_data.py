@@ -10,11 +10,11 @@ import numpy as np
 from spsvm_core.evaluation.recipe import Recipe, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.models.method import Design, Model
+from spsvm_core.methods.method import Design, ModelSettings
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import make_dataset, read_table
 
-PLAIN = Recipe(Preprocessing(), GroupSet(), Model())
+PLAIN = Recipe(Preprocessing(), GroupSet(), ModelSettings())
 
 
 def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> Design | None:

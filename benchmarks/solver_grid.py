@@ -9,7 +9,7 @@ import qpsolvers
 
 from benchmarks.solver_data import certified, load, seconds, table
 from spsvm_core import NuSPSVC
-from spsvm_core.models.method import Design
+from spsvm_core.methods.method import Design
 from spsvm_core.solvers.loss import HingeLoss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.primal import primal_qp

@@ -12,8 +12,8 @@ from sklearn.svm import LinearSVC
 from benchmarks.printed_model import optimum, sp_svm
 from benchmarks.solver_data import certified, duration, load, seconds, table
 from spsvm_core import NuSPSVC, nu_path
-from spsvm_core.models.method import Design, Model, predicted_classes
-from spsvm_core.models.nu_sp_method import NU_SP_SVM
+from spsvm_core.methods.method import Design, ModelSettings, predicted_classes
+from spsvm_core.methods.nu_sp import NU_SP_SVM
 
 # The title, the file, and the targets for the 2-norm and 1-norm paths.
 SETS = [("Wdbc", "wdbc", 20, 50), ("Spambase", "spambase", 200, 50), ("West", "west_breast", 200, 50)]
@@ -50,7 +50,7 @@ def path_times(design: Design, norm: int, C_prime: float) -> tuple[float, float]
     return seconds(nu_path, model, design.X, design.y), theirs
 
 
-def error_curve(design: Design, model: Model) -> np.ndarray:
+def error_curve(design: Design, model: ModelSettings) -> np.ndarray:
     """Five folds and all the rows, each retrained at every budget."""
     X, y, budgets = design.X, design.y, NU_SP_SVM.grid(model, design)
     wrong = np.zeros(len(budgets))
@@ -60,7 +60,7 @@ def error_curve(design: Design, model: Model) -> np.ndarray:
             NU_SP_SVM.path(model, Design(X[train], y[train], design.groups), budgets)
         ):
             certified(step.gap)
-            wrong[place] += np.sum(predicted_classes(step.rule.scores(held_out)) != y[test])
+            wrong[place] += np.sum(predicted_classes(step.predictor.scores(held_out)) != y[test])
     return wrong / len(y)
 
 
@@ -71,7 +71,7 @@ def rows(data_dir: Path | None) -> Iterator[list[str]]:
         for norm, target in zip((2, 1), targets, strict=True):
             yield row(f"{title}, {norm}-norm path", *path_times(design, norm, 1.0), target)
             yield row(f"{title}, {norm}-norm path, C′ = C", *path_times(design, norm, 10.0), target / 2)
-        model = Model(norm=2, C=10.0, C_prime=1.0, class_weight="none")
+        model = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
         step = math.ceil((len(design.groups) - 1) / (len(NU_SP_SVM.grid(model, design)) - 1))
         theirs = seconds(RFECV(LinearSVC(), step=step, cv=5).fit, design.X, design.y)
         yield row(f"{title}, 5-fold curve against RFECV", seconds(error_curve, design, model), theirs, 1)

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from pages.parts import links
 from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
 from pages.parts.compare.settings import change, comparison_of, show_method_controls, show_test_control
-from pages.parts.controls import bound
-from pages.parts.text import page_heading
-from pages.parts.workspace import current
-from spsvm_core.analysis.comparing import common_analysis
-from spsvm_core.tables.wording import counted
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import page_heading
+from pages.parts.workspace import links
+from pages.parts.workspace.state import current
+from spsvm_core.analysis.comparison import common_analysis
+from spsvm_core.wording import counted
 
 VIEWS = {
     "Errors": methods.show_errors,

@@ -11,9 +11,9 @@ from pages.parts.data.intake import intake_of
 from pages.parts.data.opening import FIRST_TAB, MORE_FILES_TAB, TABS_KEY, WIDTHS, show_draft, show_opening
 from pages.parts.data.preprocessing import show_preprocessing
 from pages.parts.data.reading import show_more_files, show_reading, show_sheet
-from pages.parts.links import read_workspace_link, write_workspace_link
-from pages.parts.text import literal, page_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.text import literal, page_heading
+from pages.parts.workspace.links import read_workspace_link, write_workspace_link
+from pages.parts.workspace.state import current
 from spsvm_core.errors import InputError
 
 workspace = current()

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from pages.parts import jobs, links
-from pages.parts.exploring import SLOT, exploration_request, explore_content
-from pages.parts.live import live_view
-from pages.parts.model_controls import LINK_PARSERS, link_values, show_model_controls
-from pages.parts.text import literal, page_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.live import live_view
+from pages.parts.widgets.model_controls import LINK_PARSERS, link_values, show_model_controls
+from pages.parts.widgets.text import literal, page_heading
+from pages.parts.workspace import jobs, links
+from pages.parts.workspace.exploration import SLOT, exploration_request, explore_content
+from pages.parts.workspace.state import current
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.models.method import Model
-from spsvm_core.models.registry import method_named
-from spsvm_core.tables.wording import counted
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.registry import method_named
+from spsvm_core.wording import counted
 
 workspace = current()
 workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
@@ -40,13 +40,15 @@ def show(exploration: Exploration, finished: bool) -> None:
 heading, notices = st.empty(), st.container()
 if error := workspace.state.pop("start_error", None):
     notices.error(literal(f"The file could not be opened, so this is an example. {error}"))
-if workspace.analysis.model.method != Model().method:
+if workspace.analysis.model.method != ModelSettings().method:
     st.title("Explore")
     st.info(
         f"The current model is {method_named(workspace.analysis.model.method).title}, which has no ν to drag."
     )
     st.button(
-        "Explore with ν-SP-SVM", type="primary", on_click=lambda: workspace.update(model=Model(), at=None)
+        "Explore with ν-SP-SVM",
+        type="primary",
+        on_click=lambda: workspace.update(model=ModelSettings(), at=None),
     )
     st.stop()
 

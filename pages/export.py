@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.parts import links
 from pages.parts.export import downloads, predicting, projects
 from pages.parts.export.results import finished_result
 from pages.parts.shell import explained_errors
-from pages.parts.text import page_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.text import page_heading
+from pages.parts.workspace import links
+from pages.parts.workspace.state import current
 
 workspace = current()
 links.write_link({})

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.parts.groups.desk import desk_of
 from pages.parts.groups.editor import show_editor
 from pages.parts.groups.effect import show_effect
 from pages.parts.groups.files import export_dialog, import_dialog
+from pages.parts.groups.state import groups_state
 from pages.parts.groups.suggest import suggest_dialog
 from pages.parts.shell import explained_errors
-from pages.parts.workspace import current
+from pages.parts.workspace.state import current
 
 DIALOGS = {
     "Suggest": (suggest_dialog, "lightbulb", "Find groups from the columns' names, types or correlations."),
@@ -20,23 +20,23 @@ DIALOGS = {
     "Export": (export_dialog, "download", "Save the groups, for another table or for `spsvm fit --groups`."),
 }
 
-desk = desk_of(current())
+state = groups_state(current())
 if st.session_state.get("arrived"):
-    desk.close_dialog()
+    state.close_dialog()
 
 with st.container(horizontal=True, vertical_alignment="center", key="groups-heading"):
     st.title("Groups", anchor=False, width="content")
     for name, (_, icon, purpose) in DIALOGS.items():
-        st.button(name, icon=f":material/{icon}:", help=purpose, on_click=desk.open_dialog, args=(name,))
+        st.button(name, icon=f":material/{icon}:", help=purpose, on_click=state.open_dialog, args=(name,))
 
 editing, effect = st.columns([2, 1.08])
 with editing:
-    show_editor(desk)
-if desk.dialog is not None:
+    show_editor(state)
+if state.dialog is not None:
     st.dialog(
-        f"{desk.dialog} groups",
-        width="small" if desk.dialog == "Export" else "large",
-        on_dismiss=desk.close_dialog,
-    )(DIALOGS[desk.dialog][0])(desk)
+        f"{state.dialog} groups",
+        width="small" if state.dialog == "Export" else "large",
+        on_dismiss=state.close_dialog,
+    )(DIALOGS[state.dialog][0])(state)
 with effect.container(key="groups-effect"), explained_errors():
-    show_effect(desk)
+    show_effect(state)

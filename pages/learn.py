@@ -8,33 +8,33 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts import jobs
 from pages.parts.learn import frame
-from pages.parts.learn.seat import take_seat
-from pages.parts.live import live_view
-from pages.parts.workspace import current
+from pages.parts.learn.state import take_seat
+from pages.parts.widgets.live import live_view
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import current
 from spsvm_core.studies.lessons import LESSONS, margin, plan_lesson
 
 # A lesson is usually solved within this, and so replaces the last with no progress bar in between.
 PATIENCE_SECONDS = 2.0
 
 workspace = current()
-seat = take_seat(workspace)
-number, knob = seat.number, seat.mode.knob
+state = take_seat(workspace)
+number, knob = state.number, state.mode.knob
 
 
 def lesson_request(number: int) -> tuple[Hashable, Callable[[], Any]]:
-    setting = seat.setting_of(number)
+    setting = state.setting_of(number)
     return ("lesson", number, setting), partial(plan_lesson, number, setting)
 
 
 def move_slider(index: int) -> None:
-    seat.values[number, knob] = knob.values[index]
+    state.values[number, knob] = knob.values[index]
 
 
 def move_points(classes: Any) -> None:
     with contextlib.suppress(ValueError):  # the last good points are then drawn again
-        seat.points = margin.checked_points(classes)
+        state.points = margin.checked_points(classes)
 
 
 job = jobs.request("lesson", *lesson_request(number))
@@ -43,11 +43,11 @@ while job.state == "running" and time.monotonic() < deadline:
     time.sleep(0.01)
 
 with st.sidebar:
-    frame.show_sidebar(workspace, seat)
-frame.show_heading(seat)
-frame.show_prompt(seat)
+    frame.show_sidebar(workspace, state)
+frame.show_heading(state)
+frame.show_prompt(state)
 if job.state == "done":
-    index = knob.values.index(seat.value)
+    index = knob.values.index(state.value)
     live_view(job.result(), key=f"learn-view-{number}", index=index, on_move=move_slider, on_edit=move_points)
     if number + 1 in LESSONS:
         jobs.request("next lesson", *lesson_request(number + 1))

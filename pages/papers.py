@@ -4,11 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from pages.parts import links
-from pages.parts.charts import chart
-from pages.parts.controls import bound
-from pages.parts.text import literal, page_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal, page_heading
+from pages.parts.workspace import links
+from pages.parts.workspace.state import current
 from spsvm_core.studies.reproduction import figures, report
 from spsvm_core.studies.reproduction.agreement import Agreement
 from spsvm_core.studies.reproduction.claims import claims

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.parts import jobs
 from pages.parts.radius.geometry import OWN_SLOT, show_ball, show_dimensions, show_table_bounds
 from pages.parts.radius.settings import VIEWS, control, follow_link, settings_of, write_link
 from pages.parts.radius.trade import show_trade
-from pages.parts.text import page_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.text import page_heading
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import current
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.parts import links
-from pages.parts.model_controls import LINK_PARSERS, link_values
-from pages.parts.validate import honest, sidebar, stable, tune
+from pages.parts.validate import error, sidebar, stability, tune
 from pages.parts.validate.frame import show_heading
-from pages.parts.workspace import current
+from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
+from pages.parts.workspace import links
+from pages.parts.workspace.state import current
 
 workspace = current()
 workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
@@ -20,7 +20,7 @@ finally:
         sidebar.show(workspace, setup)
 links.write_workspace_link(workspace, link_values(workspace.analysis))
 
-parts = {"Honest error": honest.show, "Tune": tune.show, "Stability": stable.show}
+parts = {"Honest error": error.show, "Tune": tune.show, "Stability": stability.show}
 for tab, show in zip(
     st.tabs(list(parts), key="validate-tab", on_change="rerun"), parts.values(), strict=True
 ):

@@ -22,7 +22,9 @@ def test_the_wheel_holds_the_dashboard_and_works_outside_the_checkout(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["spsvm_core"]
     app = site / "spsvm_core" / "_app"
-    assert all((app / name).is_file() for name in ("app.py", "pages/parts/live.js", ".streamlit/config.toml"))
+    assert all(
+        (app / name).is_file() for name in ("app.py", "pages/parts/widgets/live.js", ".streamlit/config.toml")
+    )
 
     script = (
         "from spsvm_core.locations import DATASETS_DIR; from spsvm_core.cli.main import main;"

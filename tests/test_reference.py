@@ -11,7 +11,7 @@ from spsvm_core.cli.main import COMMANDS, main
 from spsvm_core.export.model_record import ModelRecord
 from spsvm_core.export.project import ProjectRecord, TableRecord
 from spsvm_core.export.tables import TABLES
-from spsvm_core.models.registry import METHODS
+from spsvm_core.methods.registry import METHODS
 
 DOCS = Path(__file__).parent.parent / "docs"
 

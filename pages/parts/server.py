@@ -16,7 +16,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from spsvm_core.analysis.pool import Pool
+from spsvm_core.execution.pool import Pool
 from spsvm_core.plots.live import PLOTLY_JS
 
 COOKIE = "spsvm_browser"
@@ -69,8 +69,8 @@ def _plotly_script(request: Request) -> Response:
 
 
 def _prepare_landing_page() -> None:
-    from pages.parts.exploring import exploration_request
-    from pages.parts.workspace import Workspace
+    from pages.parts.workspace.exploration import exploration_request
+    from pages.parts.workspace.state import Workspace
 
     pool().request(*exploration_request(Workspace.at_start()), owner="server")
     _packed_plotly()

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.text import literal
+from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 
 _STYLE = f"<style>{(Path(__file__).parent / 'shell.css').read_text(encoding='utf-8')}</style>"

@@ -5,10 +5,10 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.analysis.baselines import KeptAlone
 from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
-from spsvm_core.analysis.nesting import Nested
+from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.curve import Measure, PickRule

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import procedure_of
 from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.nested import splits_within
+from spsvm_core.evaluation.grid_search import Procedure, Surface, Trial, trials
+from spsvm_core.evaluation.nested_cv import splits_within
 from spsvm_core.evaluation.recipe import Recipe, encode
-from spsvm_core.evaluation.search import Procedure, Surface, Trial, trials
-from spsvm_core.models.retraining import Retrainer, row_weights
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.retraining import Retrainer, row_weights
 from spsvm_core.tables import Dataset
 
 SHUFFLES_A_TASK = 5  # each task takes a copy of the table to its worker

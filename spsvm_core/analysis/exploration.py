@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Choice
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.settings import Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.radii import PathRadii, Radii
 from spsvm_core.evaluation.recipe import FoldStep, Recipe, encode, fit_path, fold_steps
-from spsvm_core.models.method import Step
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.method import Step
 from spsvm_core.tables import Dataset
 
 GAP_TOLERANCE = 1e-6
@@ -115,5 +115,5 @@ def _points(
     X_held_out = encoded.transform(held_out) if len(held_out) else None
     path_radii = PathRadii(encoded.design.X)
     for step in fit_path(recipe.model, encoded.design, grid):
-        scores = None if X_held_out is None else step.rule.scores(X_held_out)
+        scores = None if X_held_out is None else step.predictor.scores(X_held_out)
         yield Point(step, path_radii.of(step) if radii else None, scores)

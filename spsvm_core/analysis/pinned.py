@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.comparing import Comparison, Pin
+from spsvm_core.analysis.comparison import Comparison, Pin
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.standings import gap_sentence
+from spsvm_core.analysis.leaderboard import gap_sentence
 from spsvm_core.evaluation.comparison import differences
 from spsvm_core.evaluation.curve import Measure
-from spsvm_core.models.method import predicted_classes
+from spsvm_core.methods.method import predicted_classes
 
 _SETTING_NAMES = {"C_prime": "C′", "fill": "filling the budget", "refit": "retraining", "lam": "λ"}
 

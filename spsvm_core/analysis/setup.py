@@ -1,22 +1,23 @@
 """What is decided about an analysis before anything is solved."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis, Choice
+from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import Measure
 from spsvm_core.evaluation.folds import Split, make_splits
 from spsvm_core.evaluation.recipe import Recipe, encode, settle
 from spsvm_core.groups.layout import Layout
-from spsvm_core.models.method import Method, Model
-from spsvm_core.models.registry import method_named
+from spsvm_core.methods.method import Method, ModelSettings
+from spsvm_core.methods.registry import method_named
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.tables import Dataset
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Setup:
     notes: tuple[str, ...]
 
     @property
-    def model(self) -> Model:
+    def model(self) -> ModelSettings:
         return self.recipe.model
 
     @property
@@ -68,6 +69,11 @@ class Setup:
     @property
     def noun(self) -> str:
         return "group" if self.is_grouped else "feature"
+
+    def inputs_of(self, encoded: Iterable[int]) -> list[str]:
+        """The table columns behind some encoded columns, once each."""
+        sources = dict.fromkeys(self.preprocessor.sources_[list(encoded)])
+        return list(dict.fromkeys(name for source in sources for name in self.preprocessor.inputs_of(source)))
 
     def measure(self, choice: Choice) -> Measure:
         if choice.measure != "auto":

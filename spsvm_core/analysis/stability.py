@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.nested import splits_within
+from spsvm_core.evaluation.nested_cv import splits_within
 from spsvm_core.evaluation.recipe import Recipe, encode, fit_path
-from spsvm_core.models.method import Design
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.method import Design
 from spsvm_core.tables import Dataset
 
 DEFAULT_RESAMPLES = 60

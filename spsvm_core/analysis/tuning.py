@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import COST_RANGE, Analysis, Search
 from spsvm_core.analysis.exploration import MAX_CELLS_TOGETHER
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.settings import COST_RANGE, Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import PickRule
-from spsvm_core.evaluation.search import (
+from spsvm_core.evaluation.grid_search import (
     GRIDS,
     Pick,
     Procedure,
@@ -21,7 +20,8 @@ from spsvm_core.evaluation.search import (
     trials,
     trials_with_retraining,
 )
-from spsvm_core.models.method import Model, Shape
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.method import ModelSettings, Shape
 from spsvm_core.tables import Dataset
 
 
@@ -47,7 +47,7 @@ class Tuning:
 
 
 def is_searched(analysis: Analysis) -> bool:
-    return analysis.search.tune != "off" and analysis.model.method == Model().method
+    return analysis.search.tune != "off" and analysis.model.method == ModelSettings().method
 
 
 def awaits_search(analysis: Analysis) -> bool:
@@ -72,7 +72,7 @@ def untuned(analysis: Analysis) -> Analysis:
     """With the defaults back in the place of all that a search chooses."""
     changes = {"norm": None, "C": None, "C_prime": None} | ({} if is_planned(analysis) else {"keep": None})
     if analysis.search.tune == "paper":
-        changes |= {"fill": Model().fill, "refit": Model().refit}  # type: ignore[dict-item]
+        changes |= {"fill": ModelSettings().fill, "refit": ModelSettings().refit}  # type: ignore[dict-item]
     return analysis.replace(search=Search(), **changes)
 
 
@@ -82,14 +82,14 @@ def _norms(analysis: Analysis) -> tuple[int, ...]:
     return tuple(sorted(set(analysis.search.norms))) if given is None else (given,)
 
 
-def _candidates(setup: Setup, analysis: Analysis) -> tuple[Model, ...]:
+def _candidates(setup: Setup, analysis: Analysis) -> tuple[ModelSettings, ...]:
     if not is_searched(analysis):
         return (setup.model,)
     base, n_rows = replace(setup.model, norm=None, C=None, C_prime=None), len(setup.train)
     if analysis.search.tune == "paper":
         base = replace(base, fill=False, refit=False)
 
-    def usual(norm: Any) -> Model:
+    def usual(norm: Any) -> ModelSettings:
         shape = Shape(n_rows, len(setup.column_names), len(setup.group_names), len(setup.classes))
         return setup.method.settle(replace(base, norm=norm), shape)
 

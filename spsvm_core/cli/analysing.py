@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.cli.projects import read_start
 from spsvm_core.cli.reading import (
     add_reading_arguments,
@@ -16,11 +16,11 @@ from spsvm_core.cli.reading import (
 )
 from spsvm_core.groups import import_groups
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.tables.wording import unknown
+from spsvm_core.wording import unknown
 
 
 @dataclass(frozen=True)
-class Request:
+class CommandInput:
     table: Table
     analysis: Analysis
     notes: tuple[str, ...]  # from reading the groups
@@ -66,7 +66,7 @@ def _job_count(text: str) -> int:
     return int(text)
 
 
-def read_request(args: argparse.Namespace, **settings: Any) -> Request:
+def read_request(args: argparse.Namespace, **settings: Any) -> CommandInput:
     """`settings` are the command's own, and are passed over where None."""
     table, analysis, pages = read_start(args)
     roles = roles_from_arguments(args, analysis.roles)
@@ -92,7 +92,7 @@ def read_request(args: argparse.Namespace, **settings: Any) -> Request:
         groups=replace(groups, always_keep=(*groups.always_keep, *args.always_keep)),
         **given,
     )
-    return Request(table, analysis, notes, pages)
+    return CommandInput(table, analysis, notes, pages)
 
 
 @contextmanager

@@ -5,16 +5,23 @@ import json
 import sys
 from typing import Any
 
-from spsvm_core.analysis.comparing import OURS, TITLES, Comparison, Race, common_analysis, plan_comparison
-from spsvm_core.analysis.plan import Plan
-from spsvm_core.analysis.plan import execute as execute_plan
+from spsvm_core.analysis.comparison import (
+    OURS,
+    TITLES,
+    Comparison,
+    ComparisonFits,
+    common_analysis,
+    plan_comparison,
+)
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.standings import Standings
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.comparison import TEST_TITLES
+from spsvm_core.execution.plan import Plan
+from spsvm_core.execution.plan import execute as execute_plan
 from spsvm_core.tables import make_dataset
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,19 +61,19 @@ def execute(args: argparse.Namespace) -> None:
     dataset = make_dataset(request.table, analysis.roles)
     setup = set_up(dataset, common_analysis(analysis))
     race, cancelled = _race(plan_comparison(dataset, setup, comparison, analysis.seed), args)
-    standings = Standings(race, analysis, comparison)
-    notes = [*standings.notes(), *dataset.notes, *setup.notes, *request.notes]
-    if standings.rows and not args.json:
-        print("\n".join(map(printable, [*_describe(standings), *(f"Note: {note}" for note in notes)])))
+    leaderboard = Leaderboard(race, analysis, comparison)
+    notes = [*leaderboard.notes(), *dataset.notes, *setup.notes, *request.notes]
+    if leaderboard.rows and not args.json:
+        print("\n".join(map(printable, [*_describe(leaderboard), *(f"Note: {note}" for note in notes)])))
     if cancelled:
         raise KeyboardInterrupt
-    if not standings.rows:
-        raise InputError(" ".join(["No method can run on these data.", *standings.skip_notes()]))
+    if not leaderboard.rows:
+        raise InputError(" ".join(["No method can run on these data.", *leaderboard.skip_notes()]))
     if args.json:
-        print(json.dumps({**standings.to_dict(), "notes": notes}))
+        print(json.dumps({**leaderboard.to_dict(), "notes": notes}))
 
 
-def _race(plan: Plan[Race], args: argparse.Namespace) -> tuple[Race, bool]:
+def _race(plan: Plan[ComparisonFits], args: argparse.Namespace) -> tuple[ComparisonFits, bool]:
     """The fits, and whether Ctrl-C cut them short."""
     race = plan.combine([[] for _ in plan.tasks])
     with terminal_progress("Comparing") as show:
@@ -85,9 +92,9 @@ def _race(plan: Plan[Race], args: argparse.Namespace) -> tuple[Race, bool]:
             return race, True
 
 
-def _describe(standings: Standings) -> list[str]:
-    setup, waiting = standings.race.setup, standings.race.waiting
-    columns = [[name, *cells] for name, cells in standings.table().items()]
+def _describe(leaderboard: Leaderboard) -> list[str]:
+    setup, waiting = leaderboard.race.setup, leaderboard.race.waiting
+    columns = [[name, *cells] for name, cells in leaderboard.table().items()]
     widths = [max(map(len, column)) for column in columns]
     table = [
         "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
@@ -95,16 +102,16 @@ def _describe(standings: Standings) -> list[str]:
     ]
     return [
         f"{counted(len(setup.train), 'row')}, {counted(setup.n_units, setup.noun)}, the same "
-        f"{len(setup.splits)} folds for all; always guessing the largest class: {standings.baseline:.1%}",
+        f"{len(setup.splits)} folds for all; always guessing the largest class: {leaderboard.baseline:.1%}",
         "",
         *table,
         "",
         *(
             [f"Not finished: {', '.join(map(TITLES.__getitem__, waiting))}."]
             if waiting
-            else standings.verdict()
+            else leaderboard.verdict()
         ),
-        *filter(None, [standings.picking_note()]),
+        *filter(None, [leaderboard.picking_note()]),
         "Score: from each other method, 1 for a significant win, 0 for a loss, else ½. Time: one whole path.",
-        *standings.skip_notes(),
+        *leaderboard.skip_notes(),
     ]

@@ -3,16 +3,16 @@
 import argparse
 import json
 
-from spsvm_core.analysis import verdict
-from spsvm_core.analysis.plan import quiet_solvers
-from spsvm_core.analysis.run import Result, run
+from spsvm_core.api import RunResult, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
 from spsvm_core.evaluation.curve import baseline_error
-from spsvm_core.evaluation.search import GRIDS
-from spsvm_core.models.registry import METHODS
-from spsvm_core.plots.path_text import position_label
-from spsvm_core.tables.wording import counted
+from spsvm_core.evaluation.grid_search import GRIDS
+from spsvm_core.execution.plan import quiet_solvers
+from spsvm_core.methods.registry import METHODS
+from spsvm_core.text import verdict
+from spsvm_core.text.slider import position_label
+from spsvm_core.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +57,7 @@ def execute(args: argparse.Namespace) -> None:
         )
 
 
-def _describe_checks(result: Result) -> list[str]:
+def _describe_checks(result: RunResult) -> list[str]:
     assessment, model, lines = result.assessment, result.analysis.model, []
     if result.analysis.search.tuned and model.C is not None and model.C_prime is not None:
         lines.append(f"Tuned: {model.norm}-norm, C = {model.C:g}, C′ = {model.C_prime:g}")
@@ -80,7 +80,7 @@ def _describe_checks(result: Result) -> list[str]:
     return lines
 
 
-def _describe(result: Result) -> list[str]:
+def _describe(result: RunResult) -> list[str]:
     setup, choice, index = result.exploration.setup, result.analysis.choice, result.index
     counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
     chosen = (

@@ -4,15 +4,15 @@ import argparse
 import os
 import sys
 
-from spsvm_core.analysis.verdict import FIGURE_NAMES, estimate_text
 from spsvm_core.cli.analysing import printable
 from spsvm_core.cli.reading import add_reading_arguments, samples_from_arguments
 from spsvm_core.cli.saving import require_outputs
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model import load_model
-from spsvm_core.export.predictions import Predictions, predictions_of
+from spsvm_core.export.predictions import PredictedTable, predictions_of
 from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.tables.wording import counted, quoted
+from spsvm_core.text.verdict import FIGURE_NAMES, estimate_text
+from spsvm_core.wording import counted, quoted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def _print_table(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _summary(predictions: Predictions) -> list[str]:
+def _summary(predictions: PredictedTable) -> list[str]:
     lines = [predictions.summary]
     if (labelled := predictions.labelled) and (confusion := predictions.confusion) is not None:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
@@ -62,7 +62,7 @@ def _summary(predictions: Predictions) -> list[str]:
     return lines
 
 
-def _explanation(predictions: Predictions, name: str) -> list[str]:
+def _explanation(predictions: PredictedTable, name: str) -> list[str]:
     row = predictions.row_named(name)
     classes, (first, second) = predictions.model.record.classes, predictions.rivals(row)
     heading = f"Sample {quoted(name)}: + counts for {quoted(classes[first])}, − for {quoted(classes[second])}"

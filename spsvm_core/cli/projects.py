@@ -4,13 +4,14 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.cli.reading import table_from_arguments
+from spsvm_core.documents import SETTINGS, kind_of, kind_of_file, not_a_table, wrong_kind
 from spsvm_core.errors import InputError
-from spsvm_core.export.documents import SETTINGS, kind_of, kind_of_file, not_a_table, wrong_kind
 from spsvm_core.export.project import Project, is_project, is_project_file, load_project
-from spsvm_core.tables import ReadOptions, Table, sources
-from spsvm_core.tables.wording import quoted
+from spsvm_core.tables import ReadOptions, Table
+from spsvm_core.tables.reading import sources
+from spsvm_core.wording import quoted
 
 _READING = ("labels", "test", *(field.name for field in fields(ReadOptions)))
 

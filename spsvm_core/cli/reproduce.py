@@ -16,7 +16,7 @@ from spsvm_core.studies.reproduction.data import find, how_to_get
 from spsvm_core.studies.reproduction.protocol import Case, Experiment
 from spsvm_core.studies.reproduction.results import Results, save_results, stored_results
 from spsvm_core.studies.reproduction.running import EXPERIMENTS, Task, advance, pending, resume
-from spsvm_core.tables.wording import quoted, unknown
+from spsvm_core.wording import quoted, unknown
 
 _SECONDS_BETWEEN_SAVES = 2.0
 

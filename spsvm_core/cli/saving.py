@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from spsvm_core.analysis.plan import quiet_solvers
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
 from spsvm_core.cli.analysing import terminal_progress
 from spsvm_core.errors import InputError
+from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.export.files import make_folder, require_writable, write_whole
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.project import project_bytes
@@ -17,7 +17,7 @@ from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES, table_paths
 from spsvm_core.export.whole_path import with_whole_path
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 
 def add_saving_arguments(parser: argparse.ArgumentParser) -> None:

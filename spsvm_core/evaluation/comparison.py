@@ -13,7 +13,7 @@ from spsvm_core.evaluation.curve import Curve, Measure, confusion_matrix, error_
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.recipe import Recipe, encode, fit_path
 from spsvm_core.evaluation.significance import Difference, mcnemar, paired_t, pairwise
-from spsvm_core.models.method import predicted_classes
+from spsvm_core.methods.method import predicted_classes
 from spsvm_core.tables import Dataset
 
 TestName = Literal["corrected-t", "t", "mcnemar"]
@@ -45,7 +45,7 @@ def path_outcomes(
         began = time.process_time()
         for step in fit_path(recipe.model, encoded.design, grid):
             seconds = time.process_time() - began
-            predicted = np.zeros(0, int) if X is None else predicted_classes(step.rule.scores(X))
+            predicted = np.zeros(0, int) if X is None else predicted_classes(step.predictor.scores(X))
             confusion = confusion_matrix(dataset.y[split.test], predicted, len(dataset.classes))
             yield Outcome(
                 predicted.astype(np.int16), confusion, step.selected.astype(np.int32), step.gap, seconds

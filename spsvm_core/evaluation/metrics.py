@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 
 from spsvm_core.evaluation.curve import Measure, baseline_error, confusion_matrix, error_of
 from spsvm_core.evaluation.folds import Split
-from spsvm_core.models.method import predicted_classes
+from spsvm_core.methods.method import predicted_classes
 
 Z = float(norm.ppf(0.975))
 

@@ -12,8 +12,8 @@ from spsvm_core.evaluation.curve import confusion_matrix
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
-from spsvm_core.models.method import Design, Model, Step, predicted_classes
-from spsvm_core.models.registry import method_named
+from spsvm_core.methods.method import Design, ModelSettings, Step, predicted_classes
+from spsvm_core.methods.registry import method_named
 from spsvm_core.preprocessing import Preprocessing, Preprocessor
 from spsvm_core.tables import Dataset
 
@@ -26,7 +26,7 @@ class Recipe:
 
     preprocessing: Preprocessing
     groups: GroupSet
-    model: Model
+    model: ModelSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +70,14 @@ def is_unbalanced(y: np.ndarray) -> bool:
     return len(counts) == 2 and bool(counts.min() < UNBALANCED_BELOW * len(y))
 
 
-def settle(model: Model, design: Design) -> Model:
+def settle(model: ModelSettings, design: Design) -> ModelSettings:
     """The model with every default decided from these training rows."""
     if model.class_weight == "auto":
         model = replace(model, class_weight="balanced" if is_unbalanced(design.y) else "none")
     return method_named(model.method).settle(model, design.shape)
 
 
-def fit_path(model: Model, design: Design, grid: np.ndarray) -> Iterator[Step]:
+def fit_path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
     return method_named(model.method).path(model, design, grid)
 
 
@@ -93,7 +93,7 @@ class FoldStep:
 
 
 def fold_steps(
-    dataset: Dataset, split: Split, recipe: Recipe, grid: np.ndarray, models: Sequence[Model] = ()
+    dataset: Dataset, split: Split, recipe: Recipe, grid: np.ndarray, models: Sequence[ModelSettings] = ()
 ) -> Iterator[FoldStep]:
     """The path on one fold, of the recipe's model or of each of `models` in turn. They must be settled."""
     encoded = encode(dataset, split.train, recipe)
@@ -103,6 +103,6 @@ def fold_steps(
         return confusion_matrix(y, predicted_classes(scores), len(dataset.classes))
 
     for step in (step for model in models or [recipe.model] for step in fit_path(model, design, grid)):
-        scores = step.rule.scores(X)
+        scores = step.predictor.scores(X)
         pruned = None if step.pruned is None else confusion(step.pruned.scores(X))
         yield FoldStep(scores.astype(np.float32), confusion(scores), pruned, step.selected, step.gap)

@@ -2,7 +2,7 @@
 
 from spsvm_core.examples.catalogue import EXAMPLES
 from spsvm_core.tables import Table
-from spsvm_core.tables.wording import unknown
+from spsvm_core.wording import unknown
 
 
 def load_example(name: str) -> Table:

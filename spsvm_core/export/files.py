@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 _LONGEST_STEM = 60
 

@@ -9,18 +9,19 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
+from spsvm_core.documents import MODEL, damaged, document_bytes, read_document
 from spsvm_core.errors import InputError
-from spsvm_core.export.documents import MODEL, damaged, document_bytes, read_document
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model_record import VERSION, ModelRecord, record_of
-from spsvm_core.export.predictions import Predictions, predictions_of
-from spsvm_core.models.method import Rule, predicted_classes
-from spsvm_core.models.radius.kernels import ProximityMap
+from spsvm_core.export.predictions import PredictedTable, predictions_of
+from spsvm_core.methods.method import LinearModel, predicted_classes
+from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.preprocessing.categorical import UNKNOWN
-from spsvm_core.tables import Samples, Table, read_samples, sources
-from spsvm_core.tables.wording import counted, listed
+from spsvm_core.tables import Samples, Table, read_samples
+from spsvm_core.tables.reading import sources
+from spsvm_core.wording import counted, listed
 
 
 class SavedModel(ClassifierMixin, BaseEstimator):
@@ -39,7 +40,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
     def __init__(self, record: ModelRecord) -> None:
         self.record = record
         self.preprocessor = Preprocessor.from_dict(record.preprocessing)
-        self.rule = Rule(
+        self.predictor = LinearModel(
             np.arange(len(record.terms)),
             np.array(record.weights, dtype=float),
             np.array(record.intercepts, dtype=float),
@@ -69,7 +70,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
             return scores[:, np.argsort(self._places)]
         return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
 
-    def predict_table(self, source: Any, **options: Any) -> Predictions:
+    def predict_table(self, source: Any, **options: Any) -> PredictedTable:
         """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
         return predictions_of(self, self.read(source, options))
 
@@ -81,7 +82,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
 
     def scores(self, columns: pd.DataFrame) -> np.ndarray:
         """In the order of the file's classes, and before the threshold."""
-        return self.rule.scores(self.encode(columns))
+        return self.predictor.scores(self.encode(columns))
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """Positions among the file's classes."""
@@ -137,7 +138,9 @@ def _try_out(model: SavedModel) -> None:
     """Predict one empty row, so that a fault shows on loading and is not blamed on a later table."""
     record, preprocessor = model.record, model.preprocessor
     encoded = model.encode(pd.DataFrame(np.nan, index=[0], columns=model.feature_names_in_))
-    features = encoded if model.rule.feature_map is None else model.rule.feature_map.transform(encoded)
+    features = (
+        encoded if model.predictor.feature_map is None else model.predictor.feature_map.transform(encoded)
+    )
     codes = {code["source"]: code for code in record.preprocessing["categorical"]}
     if (
         sorted(preprocessor.inputs_) != sorted(model.feature_names_in_)

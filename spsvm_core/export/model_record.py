@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from spsvm_core.analysis.run import Result
-from spsvm_core.analysis.setup import Setup
-from spsvm_core.export.documents import Record
-from spsvm_core.models.method import Rule
-from spsvm_core.models.radius.kernels import ProximityMap
+from spsvm_core.analysis.result import Result
+from spsvm_core.documents import Record
+from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types, low_values
 from spsvm_core.tables.roles import complete_roles
 
@@ -93,41 +91,31 @@ class ModelRecord(Record):
         return self
 
 
-def inputs_of(setup: Setup, encoded: Any) -> list[str]:
-    """The table columns behind some encoded columns, once each."""
-    sources = dict.fromkeys(setup.preprocessor.sources_[list(encoded)])
-    return list(dict.fromkeys(name for source in sources for name in setup.preprocessor.inputs_of(source)))
-
-
-def rule_of(result: Result) -> Rule:
-    return result.exploration.points[result.index].step.rule
-
-
 def _encoded_columns(result: Result) -> np.ndarray:
     """Those that prediction needs: for a kernel, all."""
-    rule = rule_of(result)
-    return rule.columns if rule.feature_map is None else np.arange(len(result.exploration.setup.column_names))
+    predictor = result.predictor
+    return (
+        predictor.columns
+        if predictor.feature_map is None
+        else np.arange(len(result.exploration.setup.column_names))
+    )
 
 
 def needed_columns(result: Result) -> list[str]:
-    return inputs_of(result.exploration.setup, _encoded_columns(result))
-
-
-def threshold_of(result: Result) -> float:
-    return result.analysis.choice.score_threshold if len(result.dataset.classes) == 2 else 0.0
+    return result.exploration.setup.inputs_of(_encoded_columns(result))
 
 
 def record_of(result: Result) -> ModelRecord:
-    setup, rule, table = result.exploration.setup, rule_of(result), result.table
+    setup, predictor, table = result.exploration.setup, result.predictor, result.table
     roles = complete_roles(table, result.analysis.roles)
     preprocessor = setup.preprocessor.restricted(_encoded_columns(result))
-    terms, weights, kernel = preprocessor.get_feature_names_out().tolist(), rule.coef, None
-    if isinstance(rule.feature_map, ProximityMap):
-        rows = rule.feature_map.rows[rule.columns]  # only those that carry weight
+    terms, weights, kernel = preprocessor.get_feature_names_out().tolist(), predictor.coef, None
+    if isinstance(predictor.feature_map, ProximityMap):
+        rows = predictor.feature_map.rows[predictor.columns]  # only those that carry weight
         if not len(rows):
             rows, weights = np.zeros((1, len(terms))), np.zeros((len(weights), 1))
         terms = [f"kernel row {number + 1}" for number in range(len(rows))]
-        kernel = replace(rule.feature_map, rows=rows).to_dict()
+        kernel = replace(predictor.feature_map, rows=rows).to_dict()
     label, gap = result.dataset.label, result.duality_gap
     return ModelRecord(
         method=setup.model.method,
@@ -140,12 +128,12 @@ def record_of(result: Result) -> ModelRecord:
         ),
         id=roles.id,
         classes=list(setup.classes),
-        groups={name: inputs_of(setup, setup.layout.groups[name]) for name in result.selected},
-        always_keep=inputs_of(setup, setup.layout.always_keep),
+        groups={name: setup.inputs_of(setup.layout.groups[name]) for name in result.selected},
+        always_keep=setup.inputs_of(setup.layout.always_keep),
         terms=terms,
         weights=weights.tolist(),
-        intercepts=rule.intercept.astype(float).tolist(),
-        threshold=threshold_of(result),
+        intercepts=predictor.intercept.astype(float).tolist(),
+        threshold=result.threshold,
         columns=_columns(result, list(preprocessor.inputs_)),
         unnamed_columns=len(table.columns) if table.options.header is False else None,
         reading=Reading(

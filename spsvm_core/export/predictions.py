@@ -17,7 +17,7 @@ from spsvm_core.groups.layout import unused_name
 from spsvm_core.tables import Roles, Samples, Table
 from spsvm_core.tables.classes import found_classes, spelling
 from spsvm_core.tables.dataset import row_ids
-from spsvm_core.tables.wording import counted, listed, quoted, unknown
+from spsvm_core.wording import counted, listed, quoted, unknown
 
 if TYPE_CHECKING:
     from spsvm_core.export.model import SavedModel
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class PredictedTable:
     """Its public part is `frame`, `notes`, `error`, `confusion` and `contributions(row)`."""
 
     model: "SavedModel"
@@ -91,19 +91,19 @@ class Predictions:
         They sum to the score; with over two classes, to the predicted class's lead over the next. For a
         kernel model, each is what the score loses when that feature alone is set to zero after scaling.
         """
-        rule, sources = self.model.rule, self.model.preprocessor.sources_
+        predictor, sources = self.model.predictor, self.model.preprocessor.sources_
         encoded = self.model.encode(self.samples.X.iloc[[row]])
         x = encoded.toarray()[0] if sparse.issparse(encoded) else encoded[0]
         contrast = np.ones(1)
-        if len(rule.coef) > 1:
-            contrast = np.subtract(*np.eye(len(rule.coef))[list(self.rivals(row))])
+        if len(predictor.coef) > 1:
+            contrast = np.subtract(*np.eye(len(predictor.coef))[list(self.rivals(row))])
         total = float(self.scores[row] @ contrast)
         codes, features = pd.factorize(sources)
-        if rule.feature_map is None:
-            parts = np.bincount(codes, contrast @ rule.coef * x, len(features))
+        if predictor.feature_map is None:
+            parts = np.bincount(codes, contrast @ predictor.coef * x, len(features))
         else:
             batches = np.array_split(np.arange(len(features)), len(features) // _ROWS_AT_ONCE + 1)
-            without = [rule.scores(x * (codes != batch[:, None])) @ contrast for batch in batches]
+            without = [predictor.scores(x * (codes != batch[:, None])) @ contrast for batch in batches]
             parts = total - np.concatenate(without)
         ranked = pd.Series(parts, features, dtype=float).sort_values(key=abs, ascending=False, kind="stable")
         ranked[unused_name(BASELINE, set(features))] = total - parts.sum()
@@ -120,7 +120,7 @@ def with_ids(columns: dict[str, np.ndarray], id_column: str | None, ids: np.ndar
     return pd.DataFrame({unused_name(id_column or "row", columns): ids, **columns})
 
 
-def predictions_of(model: "SavedModel", samples: Samples) -> Predictions:
+def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
     record, table = model.record, samples.table
     id_column = record.id if record.id in table.kinds else samples.id_column
     id_column = None if id_column == record.label.name else id_column
@@ -143,7 +143,7 @@ def predictions_of(model: "SavedModel", samples: Samples) -> Predictions:
         columns["actual"] = labels
     columns["warning"] = flags
     frame = with_ids(columns, id_column, ids)
-    return Predictions(
+    return PredictedTable(
         model, samples, ids, scores, predicted, truth, frame, warnings, [*samples.notes, *warnings]
     )
 

@@ -11,12 +11,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from spsvm_core.analysis.analysis import Analysis, validated
-from spsvm_core.analysis.comparing import Comparison
-from spsvm_core.analysis.run import Result
-from spsvm_core.errors import InputError
-from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.documents import (
+from spsvm_core.analysis.comparison import Comparison
+from spsvm_core.analysis.result import Result
+from spsvm_core.analysis.settings import Analysis, validated
+from spsvm_core.documents import (
     PROJECT,
     PROJECT_MEMBER,
     Record,
@@ -27,17 +25,12 @@ from spsvm_core.export.documents import (
     read_document,
     wrong_kind,
 )
+from spsvm_core.errors import InputError
+from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.files import write_whole
-from spsvm_core.tables import (
-    ReadOptions,
-    Table,
-    limits,
-    read_table,
-    sources,
-    table_from_bytes,
-    table_to_bytes,
-)
-from spsvm_core.tables.wording import quoted
+from spsvm_core.tables import ReadOptions, Table, limits, read_table, table_from_bytes, table_to_bytes
+from spsvm_core.tables.reading import sources
+from spsvm_core.wording import quoted
 
 VERSION = 1
 EXTENSION = ".spsvm"

@@ -9,21 +9,21 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from spsvm_core.analysis import verdict
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
+from spsvm_core.documents import REPORT
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.documents import REPORT
 from spsvm_core.export.files import write_whole
-from spsvm_core.export.methods_text import methods_text, versions
 from spsvm_core.export.project import example_key
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.tables import selected_table
 from spsvm_core.export.whole_path import with_whole_path
 from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js
-from spsvm_core.plots.path_text import position_label
 from spsvm_core.plots.path_view import path_view
-from spsvm_core.plots.style import percent
-from spsvm_core.tables.wording import counted
+from spsvm_core.text import verdict
+from spsvm_core.text.methods_paragraph import methods_text, versions
+from spsvm_core.text.notes import result_notes
+from spsvm_core.text.slider import position_label
+from spsvm_core.wording import counted, percent
 
 MOST_ROWS = 1000
 
@@ -104,7 +104,7 @@ def report_bytes(result: Result, more_notes: tuple[str, ...] = ()) -> bytes:
         selected=_shown_table(result),
         paragraph=paragraph,
         references=references,
-        notes=[note for note in (*result.notes, *more_notes) if note not in shown_elsewhere],
+        notes=[note for note in (*result_notes(result), *more_notes) if note not in shown_elsewhere],
         credit=example.credit if example else None,
         checksum=result.table.fingerprint,
         seed=result.analysis.seed,

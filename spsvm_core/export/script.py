@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from spsvm_core import __version__
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.export.files import file_stem, write_whole
 from spsvm_core.export.project import EXTENSION, example_key
 from spsvm_core.tables import Table

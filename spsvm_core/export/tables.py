@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
 from spsvm_core.evaluation.curve import confusion_matrix, error_of
 from spsvm_core.export.files import make_folder, write_whole
-from spsvm_core.export.model_record import inputs_of, rule_of, threshold_of
 from spsvm_core.export.predictions import score_columns, with_ids
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.whole_path import with_whole_path
-from spsvm_core.models.method import predicted_classes
+from spsvm_core.methods.method import predicted_classes
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
 from spsvm_core.tables.roles import complete_roles
@@ -33,28 +32,30 @@ def _by_class(title: str, values: np.ndarray, classes: tuple[str, ...]) -> dict[
 def selected_columns(result: Result) -> list[int]:
     """The encoded columns of the selected groups, and those that are always kept."""
     layout = result.exploration.setup.layout
-    if rule_of(result).feature_map is not None:
+    if result.predictor.feature_map is not None:
         return list(range(len(result.exploration.setup.column_names)))
     return sorted({*(i for name in result.selected for i in layout.groups[name]), *layout.always_keep})
 
 
 def selected_table(result: Result) -> pd.DataFrame:
     """One row for each encoded column, the heaviest first, and one for the intercept."""
-    setup, rule, columns = result.exploration.setup, rule_of(result), selected_columns(result)
+    setup, predictor, columns = result.exploration.setup, result.predictor, selected_columns(result)
     preprocessor = setup.preprocessor
     holders: dict[int, list[int]] = {column: [] for column in columns}
-    for group in result.exploration.points[result.index].step.selected if rule.feature_map is None else ():
+    for group in (
+        result.exploration.points[result.index].step.selected if predictor.feature_map is None else ()
+    ):
         for member in setup.layout.groups[setup.group_names[group]]:
             holders[member].append(group)
     content: dict[str, Any] = {"feature": preprocessor.sources_[columns], "term": setup.column_names[columns]}
-    if rule.feature_map is not None:  # its weights are on training rows
+    if predictor.feature_map is not None:  # its weights are on training rows
         return pd.DataFrame(content)
 
     content["group"] = [
         "; ".join(setup.group_names[group] for group in groups) or ALWAYS_KEPT for groups in holders.values()
     ]
-    weights = np.zeros((len(rule.coef), len(setup.column_names)))
-    weights[:, rule.columns] = rule.coef
+    weights = np.zeros((len(predictor.coef), len(setup.column_names)))
+    weights[:, predictor.columns] = predictor.coef
     weights = weights[:, columns]
     original = weights / preprocessor.scale_[columns]
     content |= _by_class("weight", weights, setup.classes)
@@ -66,9 +67,9 @@ def selected_table(result: Result) -> pd.DataFrame:
     for title, shares in stability.items():
         content[title] = [max(shares[groups], default=1.0) for groups in holders.values()]
     table = pd.DataFrame(content).iloc[np.argsort(-np.abs(weights).sum(axis=0), kind="stable")]
-    shifted = rule.intercept - original @ preprocessor.offset_[columns]
+    shifted = predictor.intercept - original @ preprocessor.offset_[columns]
     last = {"feature": [INTERCEPT], "term": [INTERCEPT]}
-    last |= _by_class("weight", rule.intercept[:, None], setup.classes)  # type: ignore[arg-type]
+    last |= _by_class("weight", predictor.intercept[:, None], setup.classes)  # type: ignore[arg-type]
     last |= _by_class("original weight", shifted[:, None], setup.classes)  # type: ignore[arg-type]
     return pd.concat([table, pd.DataFrame(last)], ignore_index=True)
 
@@ -128,14 +129,14 @@ def _one_cell(names: list[str]) -> str:
 def path_weights_table(result: Result) -> pd.DataFrame:
     setup, parts = result.exploration.setup, []
     for position, point in zip(setup.grid, result.exploration.points, strict=True):
-        rule = point.step.rule
-        if rule.feature_map is None:
-            terms = setup.column_names[rule.columns]
+        predictor = point.step.predictor
+        if predictor.feature_map is None:
+            terms = setup.column_names[predictor.columns]
         else:
             terms = np.array(
-                [f"training row {name}" for name in result.dataset.ids[setup.train][rule.columns]]
+                [f"training row {name}" for name in result.dataset.ids[setup.train][predictor.columns]]
             )
-        weights = _by_class("weight", rule.coef, setup.classes)
+        weights = _by_class("weight", predictor.coef, setup.classes)
         parts.append(pd.DataFrame({setup.method.knob: position, "term": terms, **weights}))
     return pd.concat(parts, ignore_index=True)
 
@@ -162,7 +163,7 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
         "prediction": classes[predicted_classes(scores)],
         **score_columns(scores, setup.classes),
     }
-    if threshold := threshold_of(result):
+    if threshold := result.threshold:
         content["prediction at the threshold"] = classes[predicted_classes(scores - threshold)]
     return with_ids(content, complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows])
 
@@ -171,7 +172,7 @@ def reduced_table(result: Result) -> pd.DataFrame:
     """Every row of the table as it was read, with the selected columns and those that have a role."""
     table = result.table
     roles = complete_roles(table, result.analysis.roles)
-    needed = set(inputs_of(result.exploration.setup, selected_columns(result)))
+    needed = set(result.exploration.setup.inputs_of(selected_columns(result)))
     features = [name for name in table.columns if name in needed]
     names = [name for name in (roles.id, roles.subject, roles.split, *features, roles.label) if name]
     as_read = {name: "number" if table.kinds[name] == "number" else "category" for name in names}

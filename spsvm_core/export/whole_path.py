@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.plan import execute
-from spsvm_core.analysis.run import Result
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.execution.plan import execute
 
 
 def with_whole_path(

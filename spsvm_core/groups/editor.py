@@ -9,7 +9,7 @@ from spsvm_core.groups import editing
 from spsvm_core.groups.editing import History
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.matching import match_names, pasted_names
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 MAX_REPLIES = 300
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 Mark = Literal["free", "keep", "exclude"]
 Ungrouped = Literal["alone", "together", "drop"]

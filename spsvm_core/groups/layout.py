@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from spsvm_core.groups.group_set import GroupSet
-from spsvm_core.tables.wording import listed
+from spsvm_core.wording import listed
 
 REST = "Ungrouped columns"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process, utils
 
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 NEAR_SCORE = 75  # one slip in a name of four letters
 MAX_COMPARISONS = 30_000_000  # under a second; unknown names beyond it get no near matches

@@ -13,7 +13,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import Group, GroupSet
 from spsvm_core.groups.matching import folded, pasted_names
 from spsvm_core.groups.writing import FORMAT, FORMULA, VERSION
-from spsvm_core.tables.wording import listed, quoted
+from spsvm_core.wording import listed, quoted
 
 OWN_FORM = "SP-SVM Explorer's JSON"
 _COLUMN_HEADING = re.compile(

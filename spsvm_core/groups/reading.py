@@ -9,8 +9,8 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.matching import Matches, match_names
 from spsvm_core.groups.parsing import FORMS, OWN_FORM, merge_repeated, parse_groups
-from spsvm_core.tables.sources import Source, decode, is_workbook, load
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.tables.reading.sources import Source, decode, is_workbook, load
+from spsvm_core.wording import counted, listed, quoted
 
 OVERLAP_RULE = (
     "Each group has its own copy of a shared column, and the column is in the model when any selected "

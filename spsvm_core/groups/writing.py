@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
-from spsvm_core.tables.wording import listed
+from spsvm_core.wording import listed
 
 FORMAT = "spsvm-groups"
 VERSION = 1

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.comparing import OURS, TITLES
-from spsvm_core.analysis.standings import Row, Standings, chance_text
+from spsvm_core.analysis.comparison import OURS, TITLES
+from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow, chance_text
 from spsvm_core.evaluation.comparison import overlap
 from spsvm_core.plots import style
 
@@ -30,8 +30,8 @@ def _look(name: str) -> tuple[str, str, str]:
     return _RIVAL_COLOURS[colour], _DASHES[lap % len(_DASHES)], symbol
 
 
-def _error_trace(row: Row, standings: Standings) -> dict[str, Any]:
-    counts, error = row.run.folds.counts, row.run.folds.curve.error(standings.measure)
+def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any]:
+    counts, error = row.run.folds.counts, row.run.folds.curve.error(leaderboard.measure)
     # One point for each size: the marked one, or else the best.
     order = np.lexsort((error, np.arange(len(counts)) != row.index, counts))
     steps = order[np.unique(counts[order], return_index=True)[1]]
@@ -54,10 +54,10 @@ def _error_trace(row: Row, standings: Standings) -> dict[str, Any]:
     }
 
 
-def error_figure(standings: Standings) -> Figure:
-    setup, keep = standings.race.setup, standings.comparison.keep
-    rows = sorted(standings.rows, key=lambda row: list(TITLES).index(row.name))
-    traces = [_error_trace(row, standings) for row in rows]
+def error_figure(leaderboard: Leaderboard) -> Figure:
+    setup, keep = leaderboard.race.setup, leaderboard.comparison.keep
+    rows = sorted(leaderboard.rows, key=lambda row: list(TITLES).index(row.name))
+    traces = [_error_trace(row, leaderboard) for row in rows]
     sizes = [size for trace in traces for size in trace["x"]]
     largest = max(sizes, default=1)
     multiples = (1, 2, 3, 5) if largest <= 30 else (1, 3) if largest < 3000 else (1,)
@@ -65,15 +65,15 @@ def error_figure(standings: Standings) -> Figure:
     dotted = {"type": "line", "line": {"color": style.REFERENCE, "dash": "dot", "width": 1.5}}
     label = {"font": {"size": 11, "color": style.REFERENCE}, "textposition": "end"}
     shapes = []
-    if standings.baseline < 1.3 * max((error for trace in traces for error in trace["y"]), default=1):
-        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": standings.baseline, "y1": standings.baseline}
+    if leaderboard.baseline < 1.3 * max((error for trace in traces for error in trace["y"]), default=1):
+        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": leaderboard.baseline, "y1": leaderboard.baseline}
         shapes.append({**dotted, **level, "label": {**label, "text": "Always the largest class"}})
     if keep is not None:
         at = min(keep, setup.n_units)
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})
     layout = {
         "xaxis": {"type": "log", "title": f"Selected {setup.noun}s", "tickvals": ticks, "tickformat": ","},
-        "yaxis": {"title": f"Cross-validated {standings.measure_name}", "tickformat": ".1~%"},
+        "yaxis": {"title": f"Cross-validated {leaderboard.measure_name}", "tickformat": ".1~%"},
         "shapes": shapes,
         "showlegend": True,
         "legend": {
@@ -89,10 +89,10 @@ def error_figure(standings: Standings) -> Figure:
     return {"data": traces, "layout": layout}
 
 
-def selecting_rows(standings: Standings) -> list[Row]:
+def selecting_rows(leaderboard: Leaderboard) -> list[LeaderboardRow]:
     """A method that keeps everything agrees with every other, which tells nothing."""
-    total = standings.race.setup.n_units
-    return [row for row in standings.rows if 0 < len(row.selected) < total and not row.over_budget]
+    total = leaderboard.race.setup.n_units
+    return [row for row in leaderboard.rows if 0 < len(row.selected) < total and not row.over_budget]
 
 
 def _grid(
@@ -152,7 +152,7 @@ def _grid(
     return {"data": [cells, labels], "layout": layout}
 
 
-def selection_figure(rows: Sequence[Row]) -> Figure:
+def selection_figure(rows: Sequence[LeaderboardRow]) -> Figure:
     """The names that the most methods select."""
     chosen = [set(row.selected) for row in rows]
     votes = Counter(name for row in rows for name in row.selected)
@@ -162,7 +162,7 @@ def selection_figure(rows: Sequence[Row]) -> Figure:
     return _grid([row.title for row in rows], names, z, hover)
 
 
-def overlap_figure(rows: Sequence[Row]) -> Figure:
+def overlap_figure(rows: Sequence[LeaderboardRow]) -> Figure:
     titles = [row.title for row in rows]
     z = [[overlap(a.selected, b.selected) for b in rows] for a in rows]
     hover = [
@@ -171,8 +171,8 @@ def overlap_figure(rows: Sequence[Row]) -> Figure:
     return _grid(titles, titles, z, hover, [[f"{100 * share:.0f}" for share in line] for line in z])
 
 
-def significance_figure(standings: Standings) -> Figure:
-    titles, table = [row.title for row in standings.rows], standings.differences
+def significance_figure(leaderboard: Leaderboard) -> Figure:
+    titles, table = [row.title for row in leaderboard.rows], leaderboard.differences
     z: list[list[float | None]] = [[cell.points for cell in line] for line in table]
     texts = [
         [{1.0: "wins", 0.0: "loses"}.get(cell.points, f"{cell.p:.2f}") for cell in line] for line in table

@@ -6,7 +6,7 @@ from spsvm_core.groups.correlation import CorrelationTree
 from spsvm_core.plots import style
 from spsvm_core.plots.groups import outlines
 from spsvm_core.plots.live import Cell, Chart, Layer, Slider, View
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 THRESHOLDS = tuple(percent / 100 for percent in range(30, 100))
 MOST_LEAVES = 96

@@ -7,9 +7,8 @@ from spsvm_core.evaluation.curve import Measure
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
-from spsvm_core.plots.path_text import columns_in, position_label, step_sentence, weight_drift
-from spsvm_core.plots.style import figure_of, percent
-from spsvm_core.tables.wording import counted
+from spsvm_core.text.slider import columns_in, position_label, step_sentence, weight_drift
+from spsvm_core.wording import counted, figure_of, percent
 
 ROW_HEIGHT = "clamp(16.5em, (100vh - 15.5em) / 2, 28em)"
 

@@ -10,13 +10,13 @@ import numpy as np
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Measure
-from spsvm_core.models.method import Step
+from spsvm_core.methods.method import Step
 from spsvm_core.plots import style
 from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider
 from spsvm_core.plots.live import Cell, Chart, Layer, Panel, Row, View
 from spsvm_core.plots.path_charts import knob_axis, line
-from spsvm_core.plots.path_text import KNOB_SYMBOLS, columns_in, nu_text
-from spsvm_core.tables.wording import counted
+from spsvm_core.text.slider import KNOB_SYMBOLS, columns_in, nu_text
+from spsvm_core.wording import counted
 
 MOST_TILES = 60
 MOST_BARS = 14
@@ -65,8 +65,8 @@ def _weights(setup: Setup, step: Step) -> np.ndarray:
     if step.sizes is not None:
         return step.sizes.sum(axis=0)
     by_column = np.zeros(len(setup.column_names))
-    if step.rule.feature_map is None:
-        by_column[step.rule.columns] = np.abs(step.rule.coef).sum(axis=0)
+    if step.predictor.feature_map is None:
+        by_column[step.predictor.columns] = np.abs(step.predictor.coef).sum(axis=0)
     return np.array([by_column[members].sum() for members in setup.layout.groups.values()])
 
 

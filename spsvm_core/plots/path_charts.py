@@ -11,7 +11,7 @@ from spsvm_core.evaluation.curve import Measure, baseline_error
 from spsvm_core.evaluation.radii import Radii
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer
-from spsvm_core.plots.path_text import KNOB_SYMBOLS, nu_text, spent, unit_noun
+from spsvm_core.text.slider import KNOB_SYMBOLS, nu_text, spent, unit_noun
 
 LEADING_WEIGHTS = 30
 _BOUNDS = (

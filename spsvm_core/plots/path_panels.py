@@ -6,9 +6,9 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.models.method import Step
+from spsvm_core.methods.method import Step
 from spsvm_core.plots.live import Panel, Row
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 MOST_ROWS = 50
 MOST_MEMBERS = 25
@@ -22,9 +22,9 @@ def _signed(weights: np.ndarray) -> list[str]:
 
 def _dense(step: Step, n_columns: int, *, pruned: bool = False) -> np.ndarray:
     """(d, 1) or (d, K)."""
-    rule = step.pruned if pruned and step.pruned is not None else step.rule
-    weights = np.zeros((n_columns, len(rule.coef)))
-    weights[rule.columns] = rule.coef.T
+    predictor = step.pruned if pruned and step.pruned is not None else step.predictor
+    weights = np.zeros((n_columns, len(predictor.coef)))
+    weights[predictor.columns] = predictor.coef.T
     return weights
 
 

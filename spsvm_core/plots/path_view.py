@@ -15,7 +15,7 @@ from spsvm_core.plots.explore_view import (
 from spsvm_core.plots.live import Cell, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
-from spsvm_core.plots.path_text import KNOB_SYMBOLS
+from spsvm_core.text.slider import KNOB_SYMBOLS
 
 
 def path_view(exploration: Exploration, measure: Measure, true_features: Collection[str] | None) -> View:
@@ -24,7 +24,7 @@ def path_view(exploration: Exploration, measure: Measure, true_features: Collect
     if step.tied is not None:
         return explore_view(exploration, measure, true_features)
     panels = [confusion_panel(exploration)]
-    if step.rule.feature_map is None:
+    if step.predictor.feature_map is None:
         panels[:0] = selected_panel(exploration, true_features), changes_panel(exploration)
     return View(
         slider=path_slider(exploration, measure, KNOB_SYMBOLS[exploration.setup.method.knob]),

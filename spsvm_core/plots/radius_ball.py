@@ -15,7 +15,7 @@ from spsvm_core.plots.radius_bounds import (
     radius_readouts,
     values_of,
 )
-from spsvm_core.plots.style import figure_of
+from spsvm_core.wording import figure_of
 
 if TYPE_CHECKING:
     from spsvm_core.studies.radius import Plane

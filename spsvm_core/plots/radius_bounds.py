@@ -10,9 +10,8 @@ from spsvm_core.geometry import LEMMA_FACTOR, RadiusBounds
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.plots.path_charts import line
-from spsvm_core.plots.path_text import position_label
-from spsvm_core.plots.style import figure_of
-from spsvm_core.tables.wording import counted
+from spsvm_core.text.slider import position_label
+from spsvm_core.wording import counted, figure_of
 
 ROW_HEIGHT = "clamp(15em, (100vh - 18.5em) / 2, 26em)"
 

@@ -14,10 +14,10 @@ from spsvm_core.plots.explore_view import count_readout, error_readout, path_sli
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.plots.path_charts import cursor_layers, error_chart, line, path_figure
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
-from spsvm_core.plots.path_text import KNOB_SYMBOLS
 from spsvm_core.plots.radius_ball import class_layers, drawn_rows
 from spsvm_core.plots.radius_bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
-from spsvm_core.plots.style import figure_of, percent
+from spsvm_core.text.slider import KNOB_SYMBOLS
+from spsvm_core.wording import figure_of, percent
 
 if TYPE_CHECKING:
     from spsvm_core.studies.radius import Plane
@@ -44,9 +44,9 @@ class Geometry:
         """With ``even``, under an equal μ for each of its columns."""
         radii, step = point.radii, point.step
         assert radii is not None and step.mu is not None
-        if not len(step.rule.columns):
+        if not len(step.predictor.columns):
             return cls(np.nan, np.nan, np.nan)
-        unit = float(len(step.rule.columns) if even else step.mu.sum()) ** 0.5
+        unit = float(len(step.predictor.columns) if even else step.mu.sum()) ** 0.5
         if even:
             return cls(unit, radii.selected.exact / unit, radii.selected_product)
         return cls(unit, radii.weighted.exact / unit, radii.weighted_product)
@@ -111,7 +111,7 @@ def _sentence(shape: Geometry, reference: Geometry, plain_error: float) -> str:
 def _count_readout(path: Exploration) -> Readout:
     if path.setup.model.kernel is None:
         return count_readout(path)
-    counts = [f"{len(point.step.rule.columns):,}" for point in path.points]
+    counts = [f"{len(point.step.predictor.columns):,}" for point in path.points]
     about = "With a kernel the model weights training rows, and it needs every column."
     return Readout("selected-count", "Rows kept", counts, [f"of {len(path.setup.train):,}"], about)
 
@@ -199,7 +199,7 @@ def _margin_chart(path: Exploration, shapes: Sequence[Geometry], plain: float) -
 
 def _count_chart(path: Exploration, plain: Exploration) -> Chart:
     def count(point: Point) -> int:
-        return len(point.step.rule.columns if path.setup.model.kernel else point.step.selected)
+        return len(point.step.predictor.columns if path.setup.model.kernel else point.step.selected)
 
     counts = [count(point) for point in path.points]
     # Beside thousands, a few dozen would be a flat line.
@@ -214,8 +214,8 @@ def _weight_charts(path: Exploration) -> list[Chart]:
     mu = np.array([step.mu for step in steps])
     weights = np.zeros_like(mu)
     for row, step in zip(weights, steps, strict=True):
-        coef = step.rule.coef
-        row[step.rule.columns] = coef[0] if len(coef) == 1 else np.linalg.norm(coef, axis=0)
+        coef = step.predictor.coef
+        row[step.predictor.columns] = coef[0] if len(coef) == 1 else np.linalg.norm(coef, axis=0)
     names: Any = (
         [f"training row {i + 1}" for i in range(mu.shape[1])] if setup.model.kernel else setup.column_names
     )
@@ -252,9 +252,9 @@ def _boundary_chart(path: Exploration, plane: "Plane") -> Chart:
     x, y = np.linspace(low - padding, high + padding, _MESH).T
     mesh = np.column_stack([axis.ravel() for axis in np.meshgrid(x, y)])
     mesh = mesh[:, [plane.names.index(name) for name in path.setup.column_names]]
-    feature_map = path.points[0].step.rule.feature_map
+    feature_map = path.points[0].step.predictor.feature_map
     features = mesh if feature_map is None else feature_map.transform(mesh)
-    scores = [replace(point.step.rule, feature_map=None).scores(features).T for point in path.points]
+    scores = [replace(point.step.predictor, feature_map=None).scores(features).T for point in path.points]
 
     def zero_lines(surfaces: Sequence[Sequence[np.ndarray]], **look: Any) -> Layer:
         """Where each of a step's surfaces crosses zero."""

@@ -39,12 +39,3 @@ def plot_text(text: object, longest: int | None = None) -> str:
         tail = longest // 2 - 1
         line = f"{line[: longest - tail - 1]}…{line[-tail:]}"
     return html.escape(line, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
-
-
-def percent(fraction: float) -> str:
-    return f"{fraction:.1%}"
-
-
-def figure_of(value: float) -> str:
-    """Three significant digits, without an exponent where that is short."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"

@@ -7,11 +7,11 @@ import numpy as np
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.baselines import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.verdict import measure_name
 from spsvm_core.evaluation.curve import baseline_error
 from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
+from spsvm_core.text.verdict import measure_name
 
 Figure = dict[str, Any]
 MOST_POINTS = 500

@@ -10,18 +10,18 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.evaluation.curve import PickRule, error_of
-from spsvm_core.evaluation.search import Pick
-from spsvm_core.models.method import Model
+from spsvm_core.evaluation.grid_search import Pick
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
-from spsvm_core.plots.path_text import KNOB_SYMBOLS, nu_text, unit_noun
 from spsvm_core.plots.validation import Figure, framed
+from spsvm_core.text.slider import KNOB_SYMBOLS, nu_text, unit_noun
 
 MOST_ROWS = 30
 MOST_TICKS = 12
 
 
-def settings_text(model: Model) -> str:
+def settings_text(model: ModelSettings) -> str:
     return f"{model.norm}-norm, C = {model.C:.4g}, C′ = {model.C_prime:.4g}"
 
 

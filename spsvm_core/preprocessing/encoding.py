@@ -10,7 +10,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode
 from spsvm_core.preprocessing.numeric import NumericCode
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 MAX_DENSE_CELLS = 100_000_000
 

@@ -17,7 +17,7 @@ from spsvm_core.groups.layout import resolve, standing, unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
 from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
 from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
-from spsvm_core.tables.wording import listed, quoted
+from spsvm_core.wording import listed, quoted
 
 STATE_VERSION = 1
 MAX_PRODUCTS = 200_000

@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.linalg import helmert
 from sklearn.feature_selection import f_classif
 
-from spsvm_core.analysis.analysis import Analysis
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
+from spsvm_core.execution.plan import Plan
 from spsvm_core.geometry import RadiusBounds, RadiusTracker, radius_bounds
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Dataset
@@ -105,7 +105,7 @@ def plan_bounds_by_dimension(distribution: str, rows: int, steps: np.ndarray, se
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class RadiusStudy:
     """A radius model, set up on the rows and columns that it is tried on."""
 
     dataset: Dataset
@@ -113,7 +113,9 @@ class Trial:
     plane: Plane | None  # if the design has just two columns
 
 
-def set_up_trial(dataset: Dataset, analysis: Analysis, pair: tuple[str, str] | None, most_rows: int) -> Trial:
+def set_up_trial(
+    dataset: Dataset, analysis: Analysis, pair: tuple[str, str] | None, most_rows: int
+) -> RadiusStudy:
     """On the training rows, or a sample of each class if they are too many, and on ``pair`` if given."""
     train = np.flatnonzero(~dataset.is_test)
     if len(train) > most_rows:
@@ -129,10 +131,10 @@ def set_up_trial(dataset: Dataset, analysis: Analysis, pair: tuple[str, str] | N
     setup = set_up(dataset, analysis)
     names = tuple(setup.column_names.tolist())
     names = pair if pair is not None and set(pair) == set(names) else names
-    return Trial(dataset, setup, plane_of(dataset, setup, names) if len(names) == 2 else None)
+    return RadiusStudy(dataset, setup, plane_of(dataset, setup, names) if len(names) == 2 else None)
 
 
-def plan_trial(trial: Trial) -> Plan[tuple[Exploration, Exploration]]:
+def plan_trial(trial: RadiusStudy) -> Plan[tuple[Exploration, Exploration]]:
     """The model's path, and on the same folds the plain SVM, which is R-SVM⁺ at λ = 0."""
     setup = trial.setup
     plain = replace(setup.model, method="r-svm-plus", C=setup.model.C or 1.0)

@@ -2,11 +2,11 @@
 
 from spsvm_core.tables.dataset import Dataset, feature_types, make_dataset
 from spsvm_core.tables.options import AmbiguousInput, ReadOptions
-from spsvm_core.tables.reader import read_table
+from spsvm_core.tables.reading.reader import read_table
+from spsvm_core.tables.reading.samples import Samples, low_values, read_samples
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.storage import table_from_bytes, table_to_bytes
 from spsvm_core.tables.table import Table
-from spsvm_core.tables.unlabelled import Samples, low_values, read_samples
 
 __all__ = [
     "AmbiguousInput",

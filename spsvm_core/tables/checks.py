@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from spsvm_core.tables.convert import category_codes
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 TINY_CLASS = 5
 # A column gives the label away if it leaves at most this share of the errors of guessing the largest class.

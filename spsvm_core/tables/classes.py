@@ -12,7 +12,7 @@ from spsvm_core.tables.convert import as_category, as_number, number_text
 from spsvm_core.tables.guesses import MOST_CLASSES
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
-from spsvm_core.tables.wording import counted, listed, quoted, unknown
+from spsvm_core.wording import counted, listed, quoted, unknown
 
 _POSITIVE = re.compile(
     r"case|yes|y|true|t|pos(itive)?|\+|malignant|tumou?r|cancer|diseased?|mut(ant)?|spam|[>≥].*"

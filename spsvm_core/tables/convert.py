@@ -14,7 +14,7 @@ from spsvm_core.tables.cells import parse_cells
 from spsvm_core.tables.grid import Block
 from spsvm_core.tables.inference import Typed, type_columns
 from spsvm_core.tables.options import ReadOptions
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 Kind = Literal["number", "category", "yes/no", "date", "quantity"]
 

@@ -15,7 +15,7 @@ from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
 from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out
 from spsvm_core.tables.table import Table
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from spsvm_core.tables import cells as c
 from spsvm_core.tables.grid import Block
 from spsvm_core.tables.names import names_an_id
 from spsvm_core.tables.options import AmbiguousInput, ReadOptions
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 # Up to this share of stray words, a column of measurements is still one.
 _MOST_STRAY = 0.2

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 ROW_NAME = "row_name"
 # In order of preference. The first few can hardly mean anything else.

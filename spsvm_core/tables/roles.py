@@ -7,7 +7,7 @@ from typing import Any
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
 from spsvm_core.tables.table import Table
-from spsvm_core.tables.wording import unknown
+from spsvm_core.wording import unknown
 
 SINGLE_ROLES = ("label", "id", "subject", "split")
 _LISTS = ("ignored", "features", "numbers", "categories")

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
-from spsvm_core.tables.reader import checked_options
+from spsvm_core.tables.reading.reader import checked_options
 from spsvm_core.tables.table import Table
 
 VERSION = 1

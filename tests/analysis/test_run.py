@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 
 from spsvm_core import Analysis, InputError, NuSPSVC, Preprocessor, radius_bounds, run
 from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.plan import execute
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.execution.plan import execute
 from spsvm_core.groups import Group, GroupSet
-from spsvm_core.models.registry import METHODS
+from spsvm_core.methods.registry import METHODS
 from spsvm_core.tables import Table, make_dataset
 
 
@@ -60,7 +60,7 @@ def test_test_rows_reach_neither_the_model_nor_its_error():
     spoilt.loc[frame["split"] == "test", list("abcdef")] *= -1000
     clean, other = (run(table, Analysis(keep=2)) for table in (frame, spoilt))
     assert clean.cv_error == other.cv_error
-    np.testing.assert_array_equal(*(r.exploration.points[1].step.rule.coef for r in (clean, other)))
+    np.testing.assert_array_equal(*(r.exploration.points[1].step.predictor.coef for r in (clean, other)))
     assert any("30 test rows are held out" in note for note in clean.notes)
 
 
@@ -83,7 +83,7 @@ def test_the_radii_are_those_of_the_selected_and_of_the_weighted_columns():
     frame = study()
     X = Preprocessor().fit_transform(frame.drop(columns="label"))
     for point in explored(frame, Analysis()).points:
-        columns, w = point.step.rule.columns, point.step.rule.coef[0]
+        columns, w = point.step.predictor.columns, point.step.predictor.coef[0]
         plain, weighted = radius_bounds(X[:, columns]).exact, radius_bounds(X[:, columns], w**2).exact
         assert point.radii.selected_product == pytest.approx(plain**2 * w @ w, rel=1e-5)
         assert point.radii.weighted_product == pytest.approx(weighted**2 * len(w), rel=1e-5)
@@ -120,7 +120,7 @@ def test_processes_and_a_dask_cluster_give_the_same_result():
 
 
 def test_a_dask_cluster_with_no_worker_is_refused(monkeypatch):
-    monkeypatch.setattr("spsvm_core.analysis.plan.CONNECT_SECONDS", 2)
+    monkeypatch.setattr("spsvm_core.execution.plan.CONNECT_SECONDS", 2)
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
         pytest.raises(InputError, match="No worker"),

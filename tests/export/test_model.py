@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from spsvm_core import Analysis, InputError, load_model, run, save_model
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.project import project_bytes
-from spsvm_core.models.registry import METHODS
+from spsvm_core.methods.registry import METHODS
 from spsvm_core.tables import Table
 
 SETTINGS = [

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from spsvm_core import Analysis, InputError, load_example, load_project, read_table, run, save_project
-from spsvm_core.analysis.comparing import Comparison, Pin
+from spsvm_core.analysis.comparison import Comparison, Pin
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.project import project_bytes
 

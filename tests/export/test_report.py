@@ -6,10 +6,10 @@ from html.parser import HTMLParser
 import pytest
 
 from spsvm_core import Analysis, __version__, run
-from spsvm_core.export.methods_text import methods_text
-from spsvm_core.export.references import DESCRIPTIONS
 from spsvm_core.export.report import report_bytes
-from spsvm_core.models.registry import METHODS
+from spsvm_core.methods.registry import METHODS
+from spsvm_core.text.methods_paragraph import methods_text
+from spsvm_core.text.references import DESCRIPTIONS
 
 MARKUP = '</script><!--<img src="x">'
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from pages.parts.data.intake import Upload, intake_of
-from pages.parts.workspace import Workspace
+from pages.parts.workspace.state import Workspace
 from spsvm_core.tables import read_table
 
 MARKERS = Path(__file__).parents[1] / "tables" / "inputs" / "markers.csv"

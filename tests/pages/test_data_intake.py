@@ -6,8 +6,8 @@ import pytest
 
 from pages.parts.data.columns import find_columns
 from pages.parts.data.intake import Upload, intake_of
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import read_table
 from spsvm_core.tables.roles import with_role

@@ -3,9 +3,9 @@ import pytest
 from pages.parts.data.intake import intake_of
 from pages.parts.export.projects import open_project
 from pages.parts.radius.settings import Settings, settings_of
-from pages.parts.workspace import Workspace
+from pages.parts.workspace.state import Workspace
 from spsvm_core import Analysis, InputError, load_example
-from spsvm_core.analysis.comparing import Comparison
+from spsvm_core.analysis.comparison import Comparison
 from spsvm_core.export.project import project_bytes
 
 

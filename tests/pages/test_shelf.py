@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from pages.parts import workspace as module
-from pages.parts.workspace import Shelf, Workspace
+from pages.parts.workspace import state as module
+from pages.parts.workspace.state import Shelf, Workspace
 from spsvm_core.tables import Table
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from spsvm_core import Analysis
 from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.plan import execute
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.examples.generators import waveform
+from spsvm_core.execution.plan import execute
 from spsvm_core.groups import Group, GroupSet
 from spsvm_core.plots.explore_view import explore_view
 from spsvm_core.plots.style import plot_text

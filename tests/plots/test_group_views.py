@@ -36,7 +36,7 @@ def test_shuffling_columns_and_members_changes_nothing_that_the_page_shows(abalo
         effect_view(other, None, "", "error").to_plain() == effect_view(grouped, None, "", "error").to_plain()
     )
     for first, second in zip(grouped.points, other.points, strict=True):
-        np.testing.assert_array_equal(first.step.rule.coef, second.step.rule.coef)
+        np.testing.assert_array_equal(first.step.predictor.coef, second.step.predictor.coef)
 
 
 def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, grouped):

@@ -8,7 +8,7 @@ from spsvm_core.solvers.loss import HingeLoss, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
 from spsvm_core.solvers.routes import Solver
-from tests.models.sp_samples import sample
+from tests.estimators.sp_samples import sample
 
 GROUP_OF = np.array([0, 0, 0, 1, 2, 2, 3, -1])
 SCALES = np.array([0.5, 1, 2, 1])

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from benchmarks.printed_model import optimum, sp_svm
 from spsvm_core import NuSPSVC, nu_path
 from spsvm_core.solvers import moves, routes
-from tests.models.sp_samples import sample, wdbc
+from tests.estimators.sp_samples import sample, wdbc
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 

@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 from spsvm_core import Analysis, InputError
-from spsvm_core.analysis.plan import execute
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
+from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
 from spsvm_core.plots.radius_ball import ball_view
 from spsvm_core.plots.radius_bounds import dimensions_view
@@ -81,14 +81,14 @@ def test_the_trade_view_marks_the_least_product_and_draws_the_boundary_on_the_ch
     path, plain = execute(study.plan_trial(trial))
     assert len(trial.setup.train) == 40
     svm = SVC(kernel="linear", tol=1e-9).fit(trial.plane.points[:, ::-1], trial.plane.y)
-    assert plain.points[0].step.rule.coef == pytest.approx(svm.coef_, abs=1e-3)
+    assert plain.points[0].step.predictor.coef == pytest.approx(svm.coef_, abs=1e-3)
 
     view = trade_view(path, plain, "error", trial.plane)
     products = [point.radii.weighted_product for point in path.points]
     assert view.slider.marks["□ Least product"] == np.argmin(products)
     boundary = layer(view.cells[2].charts[0], "Boundary")
     on_it = np.column_stack([boundary.y[0], boundary.x[0]])  # the design is in order of name
-    assert path.points[0].step.rule.scores(on_it[np.isfinite(on_it[:, 0])]) == pytest.approx(0, abs=1e-9)
+    assert path.points[0].step.predictor.scores(on_it[np.isfinite(on_it[:, 0])]) == pytest.approx(0, abs=1e-9)
     json.dumps(view.to_plain(), allow_nan=False)
 
 

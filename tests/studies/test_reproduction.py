@@ -12,7 +12,7 @@ from spsvm_core.studies.reproduction.claims import claims
 from spsvm_core.studies.reproduction.contenders import SPARSE_PRIMAL
 from spsvm_core.studies.reproduction.data import Data
 from spsvm_core.studies.reproduction.published import PUBLISHED, Published
-from spsvm_core.studies.reproduction.results import STORED_DIR, Runs, Search, read_results, stored_results
+from spsvm_core.studies.reproduction.results import STORED_DIR, Runs, SearchGrid, read_results, stored_results
 from spsvm_core.studies.reproduction.running import EXPERIMENTS, pending, resume
 from spsvm_core.studies.reproduction.trial import Draw, Extras, run_trial
 
@@ -56,7 +56,9 @@ def test_an_interrupted_run_keeps_what_is_finished(tmp_path, monkeypatch):
 def test_the_test_rows_have_no_say_in_tuning():
     rng, y = np.random.default_rng(0), np.arange(80) % 2
     train = Data(pd.DataFrame(rng.normal(size=(80, 4)) + np.outer(y, [2, 1, 0, 0]), columns=[*"abcd"]), y)
-    search = Search(grid={"C/N": [0.01, 1.0], "C′/C": [0.01], "budget": [1.0, 2.0, 4.0]}, folds=3, tol=1e-6)
+    search = SearchGrid(
+        grid={"C/N": [0.01, 1.0], "C′/C": [0.01], "budget": [1.0, 2.0, 4.0]}, folds=3, tol=1e-6
+    )
     right, flipped = (
         run_trial(Draw(train, Data(train.X, labels)), SPARSE_PRIMAL["nu-sp-svm-2"], search, Extras(), 0)
         for labels in (y, 1 - y)

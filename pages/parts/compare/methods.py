@@ -5,17 +5,23 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.charts import chart
 from pages.parts.compare.settings import comparison_of
-from pages.parts.controls import bound
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.comparing import TITLES, Race, common_analysis, model_named, plan_comparison
+from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.comparison import (
+    TITLES,
+    ComparisonFits,
+    common_analysis,
+    model_named,
+    plan_comparison,
+)
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.standings import Standings
 from spsvm_core.evaluation.comparison import TEST_TITLES
-from spsvm_core.models.method import Model
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots import comparison as charts
 
 SLOT = "comparison"
@@ -31,12 +37,12 @@ _COLUMN_HELP = {
 }
 
 
-def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Standings], None]) -> None:
+def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Leaderboard], None]) -> None:
     comparison, dataset = comparison_of(workspace), workspace.dataset()
     if not comparison.names:
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
-    common = workspace.key(workspace.analysis.replace(model=Model()))  # each fit names its own model
+    common = workspace.key(workspace.analysis.replace(model=ModelSettings()))  # each fit names its own model
     # The fits so far, so that adding a method, or going on after a cancel, repeats none.
     fitted_for, known = workspace.state.get("comparison_fits", (None, {}))
     if fitted_for != common:
@@ -45,23 +51,23 @@ def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Sta
             return
         workspace.state["comparison_fits"] = common, (known := {})
 
-    def draw(race: Race, finished: bool) -> None:
+    def draw(race: ComparisonFits, finished: bool) -> None:
         known.update(race.finished)
-        standings = Standings(race, workspace.analysis, comparison)
+        leaderboard = Leaderboard(race, workspace.analysis, comparison)
         verdict, body = st.container(), st.container()
         if race.waiting:
             verdict.info(f"Not finished yet: {', '.join(TITLES[name] for name in race.waiting)}.")
-        elif standings.rows:
-            headline, detail = standings.verdict()
+        elif leaderboard.rows:
+            headline, detail = leaderboard.verdict()
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
         else:
             verdict.info("None of these methods can run on this table. Tick others in the sidebar.")
         with body:
-            if standings.rows:
-                view(workspace, standings)
-        if view is not show_errors and (note := standings.picking_note()):
+            if leaderboard.rows:
+                view(workspace, leaderboard)
+        if view is not show_errors and (note := leaderboard.picking_note()):
             st.caption(literal(note.replace("marked *", "marked * under “Errors”")))
-        for note in (*standings.skip_notes(), *standings.notes(), *getattr(dataset, "warnings", ())):
+        for note in (*leaderboard.skip_notes(), *leaderboard.notes(), *getattr(dataset, "warnings", ())):
             st.caption(literal(note))
 
     jobs.follow(
@@ -87,13 +93,13 @@ def _asked(n_methods: int) -> bool:
     return asked
 
 
-def show_errors(workspace: Workspace, standings: Standings) -> None:
+def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
     left, right = st.columns([1, 1])
     with left:
-        chart(charts.error_figure(standings), "errors", height=470)
+        chart(charts.error_figure(leaderboard), "errors", height=470)
         st.caption("A large marker is the point in the table. Click a name to hide its line.")
     with right:
-        table = pd.DataFrame(standings.table())
+        table = pd.DataFrame(leaderboard.table())
         st.dataframe(
             table,
             hide_index=True,
@@ -101,17 +107,17 @@ def show_errors(workspace: Workspace, standings: Standings) -> None:
             row_height=30,
             column_config={name: st.column_config.Column(help=_COLUMN_HELP.get(name)) for name in table},
         )
-        if note := standings.picking_note():
+        if note := leaderboard.picking_note():
             st.caption(literal(note))
-        _offer_adoption(workspace, standings)
+        _offer_adoption(workspace, leaderboard)
 
 
-def _offer_adoption(workspace: Workspace, standings: Standings) -> None:
-    rows = {row.name: row for row in standings.rows}
+def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
+    rows = {row.name: row for row in leaderboard.rows}
 
     def adopt(name: str) -> None:
         row, ours = rows[name], common_analysis(workspace.analysis).model
-        model = model_named(name, ours, standings.race.setup.model.norm)
+        model = model_named(name, ours, leaderboard.race.setup.model.norm)
         position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
         # It was chosen for its place in this table, which the honest error has to know.
         workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
@@ -130,8 +136,8 @@ def _offer_adoption(workspace: Workspace, standings: Standings) -> None:
         st.toast(literal(f"The current model is now {title}."), icon=":material/check:")
 
 
-def show_selections(workspace: Workspace, standings: Standings) -> None:
-    rows, noun = charts.selecting_rows(standings), standings.race.setup.noun
+def show_selections(workspace: Workspace, leaderboard: Leaderboard) -> None:
+    rows, noun = charts.selecting_rows(leaderboard), leaderboard.race.setup.noun
     if not rows:
         st.write(f"No method makes a selection of {noun}s here. Try a small budget, in the sidebar.")
         return
@@ -146,13 +152,13 @@ def show_selections(workspace: Workspace, standings: Standings) -> None:
     with right:
         st.subheader("Overlap, %", anchor=False, help="What both select, as a share of what either selects.")
         chart(charts.overlap_figure(rows), "overlap")
-        if len(rows) < len(standings.rows):
+        if len(rows) < len(leaderboard.rows):
             st.caption(f"Methods that keep every {noun}, none, or more than the budget are left out.")
 
 
-def show_significance(workspace: Workspace, standings: Standings) -> None:
-    chart(charts.significance_figure(standings), "significance")
+def show_significance(workspace: Workspace, leaderboard: Leaderboard) -> None:
+    chart(charts.significance_figure(leaderboard), "significance")
     st.caption(
-        f"Each row against each column, by the {TEST_TITLES[standings.comparison.test]} at the 5% level. "
+        f"Each row against each column, by the {TEST_TITLES[leaderboard.comparison.test]} at the 5% level. "
         "Where neither wins, the cell shows p. With this many pairs, a lone win may itself be chance."
     )

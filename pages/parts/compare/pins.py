@@ -4,20 +4,20 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import jobs
 from pages.parts.compare.settings import change, comparison_of
-from pages.parts.controls import bound
-from pages.parts.exploring import exploration_request
 from pages.parts.shell import explained_errors
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.comparing import TITLES, Pin, common_analysis, model_named
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import exploration_request
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.comparison import TITLES, Pin, common_analysis, model_named
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.leaderboard import count_text
 from spsvm_core.analysis.pinned import Pinned, differing_settings, pin_verdict
-from spsvm_core.analysis.standings import count_text
-from spsvm_core.models.method import Model
-from spsvm_core.models.registry import METHODS
-from spsvm_core.plots.path_text import position_label
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.registry import METHODS
+from spsvm_core.text.slider import position_label
 
 LETTERS = "AB"
 MOST_NAMES = 40
@@ -85,7 +85,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
         edit(model=model, keep=pin.choice.keep if METHODS[model.method].knob == "budget" else None)
 
     analysis, name = pin.applied_to(workspace.analysis), pin.model.method
-    if is_ours := name == Model().method:
+    if is_ours := name == ModelSettings().method:
         name = f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
     left.selectbox(

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.comparing import TITLES, Comparison
+from pages.parts.widgets.controls import bound
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.comparison import TITLES, Comparison
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.comparison import TEST_TITLES
 

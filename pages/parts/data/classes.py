@@ -5,15 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.controls import bound
 from pages.parts.data.intake import Intake
-from pages.parts.text import literal
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import found_classes
 from spsvm_core.tables.guesses import MOST_CLASSES
 from spsvm_core.tables.roles import complete_roles, with_role
-from spsvm_core.tables.wording import counted, quoted, unknown
+from spsvm_core.wording import counted, quoted, unknown
 
 MOST_OPTIONS = 300
 

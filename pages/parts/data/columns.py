@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from pages.parts.controls import bound
 from pages.parts.data.intake import Intake
-from pages.parts.text import literal
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
 from spsvm_core.groups.matching import folded, match_names, pasted_names
 from spsvm_core.tables import Roles
 from spsvm_core.tables.roles import (
@@ -21,7 +21,7 @@ from spsvm_core.tables.roles import (
     with_kind,
     with_role,
 )
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
 MOST_WORDS = 15  # in a name

@@ -4,8 +4,8 @@ import io
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset, read_table

@@ -8,11 +8,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.parts.data.intake import Draft, Files, Intake, Upload
 from pages.parts.export.projects import open_project
-from pages.parts.text import literal
+from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import is_project
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 WIDTHS = (2.15, 1)  # of the page's two sides
 TABS_KEY, FIRST_TAB, MORE_FILES_TAB = "data-tabs", "Preview", "Labels and test files"

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound
 from pages.parts.data.columns import FINDING_HELP, find_columns
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
-from spsvm_core.tables.wording import counted, listed
+from spsvm_core.wording import counted, listed
 
 # Each setting's label, choices and help.
 SETTINGS: dict[str, tuple[str, Mapping[Any, str], str]] = {

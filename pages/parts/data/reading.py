@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound
 from pages.parts.data.intake import Intake, Upload
 from pages.parts.data.opening import upload_box
-from pages.parts.text import literal
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
 from spsvm_core.tables import ReadOptions
 from spsvm_core.tables.options import DELIMITERS
 

@@ -8,11 +8,11 @@ import streamlit as st
 from pages.parts.data.classes import show_label, show_positive
 from pages.parts.data.intake import Intake
 from pages.parts.data.opening import WIDTHS
-from pages.parts.text import literal
+from pages.parts.widgets.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.roles import with_role
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 CLASSES_SHOWN = 12
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound, one_of
-from pages.parts.live import live_view
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.run import Result
+from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.live import live_view
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.result import Result
 from spsvm_core.export.files import file_stem
-from spsvm_core.export.methods_text import methods_text
 from spsvm_core.export.model import model_bytes
-from spsvm_core.export.model_record import needed_columns, rule_of
+from spsvm_core.export.model_record import needed_columns
 from spsvm_core.export.report import report_bytes, result_view
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES
-from spsvm_core.tables.wording import counted, listed
+from spsvm_core.text.methods_paragraph import methods_text
+from spsvm_core.wording import counted, listed
 
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 40
@@ -91,7 +91,7 @@ def show_files(workspace: Workspace, result: Result) -> None:
             f"{stem}-model.json",
             help="For the Predict tab, `spsvm predict` or `load_model` in Python.",
         )
-        if rule_of(result).feature_map is not None:
+        if result.predictor.feature_map is not None:
             st.caption("A kernel model contains training rows. Share it only as you would share the data.")
     paragraph, references = methods_text(result)
     st.subheader("Methods paragraph", anchor=False, help="Written from what was run. The report has it too.")

@@ -4,23 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.charts import chart
-from pages.parts.controls import bound, one_of
 from pages.parts.export.downloads import download, preview
-from pages.parts.export.uploads import Upload, kept_upload
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis import verdict
-from spsvm_core.analysis.run import Result
+from pages.parts.export.uploads import KeptUpload, kept_upload
+from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.model import load_model, model_bytes
-from spsvm_core.export.predictions import Predictions
+from spsvm_core.export.predictions import PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.plots.contributions import contributions_figure
 from spsvm_core.plots.validation import roc_figure
 from spsvm_core.tables import AmbiguousInput
-from spsvm_core.tables.wording import counted, listed, quoted
+from spsvm_core.text import verdict
+from spsvm_core.wording import counted, listed, quoted
 
 MODELS = {"current": "The current model", "file": "A model file"}
 
@@ -71,7 +71,7 @@ def _chosen_model(workspace: Workspace, result: Result | None) -> bytes | None:
     return None if result is None else model_bytes(result)
 
 
-def _reading_options(workspace: Workspace, upload: Upload) -> dict[str, Any]:
+def _reading_options(workspace: Workspace, upload: KeptUpload) -> dict[str, Any]:
     """The user's answers about this file."""
     owner, options = workspace.state.get("predict_options", (None, {}))
     if owner is not upload:
@@ -86,7 +86,9 @@ def _ask(options: dict[str, Any], doubt: AmbiguousInput) -> None:
             st.button(literal(meaning), on_click=options.update, args=({doubt.option: value},))
 
 
-def _predictions(workspace: Workspace, model: bytes, upload: Upload, options: dict[str, Any]) -> Predictions:
+def _predictions(
+    workspace: Workspace, model: bytes, upload: KeptUpload, options: dict[str, Any]
+) -> PredictedTable:
     key = model, upload, dict(options)
     if workspace.state.get("predictions", (None,))[0] != key:
         with st.spinner("Predicting"):
@@ -94,7 +96,7 @@ def _predictions(workspace: Workspace, model: bytes, upload: Upload, options: di
     return workspace.state["predictions"][1]
 
 
-def _show_predictions(predictions: Predictions, upload: Upload) -> None:
+def _show_predictions(predictions: PredictedTable, upload: KeptUpload) -> None:
     frame = predictions.frame
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
@@ -118,7 +120,7 @@ def _show_predictions(predictions: Predictions, upload: Upload) -> None:
             st.markdown("\n".join(f"- {literal(note)}" for note in notes))
 
 
-def _show_contributions(predictions: Predictions) -> None:
+def _show_contributions(predictions: PredictedTable) -> None:
     name = st.text_input(
         "What each feature contributed for",
         placeholder=f"{predictions.ids[0]} (type another ID or row number)",
@@ -139,12 +141,12 @@ def _show_contributions(predictions: Predictions) -> None:
         f"{quoted(predictions.ids[row])} is predicted {quoted(predictions.frame['prediction'].iloc[row])}, "
         f"with a {total} of {parts.sum():.3g}{threshold}."
     )
-    if model.rule.feature_map is not None:
+    if model.predictor.feature_map is not None:
         caption += " A kernel mixes the features, so each bar is what the score loses without that one alone."
     st.caption(literal(caption))
 
 
-def _show_error(predictions: Predictions) -> None:
+def _show_error(predictions: PredictedTable) -> None:
     labelled, confusion = predictions.labelled, predictions.confusion
     assert labelled is not None and confusion is not None
     st.subheader(f"Against the labels of {counted(len(labelled.y), 'row')}", anchor=False)

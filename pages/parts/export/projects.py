@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from pages.parts.controls import bound
 from pages.parts.data.intake import intake_of
 from pages.parts.export.downloads import download
-from pages.parts.text import literal
 from pages.parts.validate.tune import forget_search
-from pages.parts.workspace import WAITING_PROJECT, Workspace
-from spsvm_core.analysis.run import Result
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import WAITING_PROJECT, Workspace
+from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.project import EXTENSION, PAGE_SETTINGS, Project, load_project, project_bytes
 from spsvm_core.tables import Table, read_table
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 
 def open_project(workspace: Workspace, data: bytes) -> None:

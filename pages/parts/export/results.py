@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from pages.parts.text import literal
 from pages.parts.validate import requests
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.run import Result
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import awaits_search
 from spsvm_core.export.report import summary_line
 

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
 
 
-class Upload(NamedTuple):
+class KeptUpload(NamedTuple):
     name: str
     data: bytes
 
 
-def kept_upload(workspace: Workspace, key: str, label: str, help: str) -> Upload | None:
+def kept_upload(workspace: Workspace, key: str, label: str, help: str) -> KeptUpload | None:
     """Asks for a file, or shows the one that was given with a way to change it."""
 
     def keep() -> None:
         if (file := st.session_state[key]) is not None:
-            workspace.state[key] = Upload(file.name, file.getvalue())
+            workspace.state[key] = KeptUpload(file.name, file.getvalue())
 
     if (upload := workspace.state.get(key)) is None:
         st.file_uploader(label, key=key, help=help, on_change=keep)

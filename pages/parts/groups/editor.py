@@ -1,4 +1,4 @@
-"""The editor on the page: it shows the groups, and passes the browser's requests to the desk."""
+"""The editor on the page: it shows the groups, and passes the browser's requests to the page state."""
 
 from dataclasses import asdict
 from functools import cache
@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.parts.groups.desk import Desk
+from pages.parts.groups.state import GroupsState
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.editing import absent_names
 from spsvm_core.groups.reading import OVERLAP_RULE
-from spsvm_core.tables.wording import counted, listed
+from spsvm_core.wording import counted, listed
 
 KEY = "group-editor"
 _HERE = Path(__file__).parent
@@ -26,28 +26,28 @@ def _component() -> Any:
     return st.components.v2.component("spsvm_group_editor", js=js, css=css, isolate_styles=False)
 
 
-def show_editor(desk: Desk) -> None:
+def show_editor(state: GroupsState) -> None:
     def serve() -> None:
         outbox = (st.session_state.get(KEY) or {}).get("outbox") or {}
-        if outbox.get("address") == _address(desk):
-            desk.serve(outbox["requests"])
+        if outbox.get("address") == _address(state):
+            state.serve(outbox["requests"])
 
     # The callback serves an edit even if the user has left the page; this call, if a rerun cut that short.
     serve()
-    _component()(key=KEY, data=_content(desk), on_outbox_change=serve)
+    _component()(key=KEY, data=_content(state), on_outbox_change=serve)
 
 
-def _content(desk: Desk) -> dict[str, Any]:
-    editor, dataset, table = desk.editor, desk.workspace.dataset(), desk.workspace.table
+def _content(state: GroupsState) -> dict[str, Any]:
+    editor, dataset, table = state.editor, state.workspace.dataset(), state.workspace.table
     history, replies = editor.history, dict(editor.replies)
     group_set, latest = history.present, set(list(replies)[-10:])
     return {
         **vars(group_set),
         "groups": [vars(group) for group in group_set.groups],
         "columns": dataset.columns,
-        "categorical": desk.memo("categorical", lambda: _categorical(dataset.X)),
+        "categorical": state.memo("categorical", lambda: _categorical(dataset.X)),
         "absent": absent_names(group_set, table.columns),
-        "offers": [{"title": title, "detail": _detail(offer)} for title, offer in desk.offers().items()],
+        "offers": [{"title": title, "detail": _detail(offer)} for title, offer in state.offers().items()],
         "overlap_rule": OVERLAP_RULE,
         "undo": history.past[-1][0] if history.past else None,
         "redo": history.future[-1][0] if history.future else None,
@@ -58,13 +58,13 @@ def _content(desk: Desk) -> dict[str, Any]:
         "successors": [
             (name, now) for name in editor.successors if (now := editor.present_name(name)) != name
         ],
-        "storage_key": _address(desk),
+        "storage_key": _address(state),
     }
 
 
-def _address(desk: Desk) -> str:
+def _address(state: GroupsState) -> str:
     """Requests that were meant for another workspace or table are never served."""
-    return f"spsvm-edits-{desk.name}-{desk.workspace.table.fingerprint[:12]}"
+    return f"spsvm-edits-{state.name}-{state.workspace.table.fingerprint[:12]}"
 
 
 def _categorical(X: Any) -> list[str]:

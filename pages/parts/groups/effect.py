@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.exploring import SLOT, exploration_request
-from pages.parts.groups.desk import Desk
-from pages.parts.live import live_view
-from pages.parts.text import literal
-from spsvm_core.analysis.analysis import Choice
+from pages.parts.groups.state import GroupsState
+from pages.parts.widgets.live import live_view
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT, exploration_request
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import standing
@@ -30,32 +30,32 @@ def _effect_of(group_set: GroupSet, columns: Sequence[str]) -> Hashable:
     return tuple(units), frozenset(state.kept), frozenset(state.left_out), together, weighted
 
 
-def _last_telling_edit(desk: Desk) -> tuple[str, GroupSet] | None:
-    columns = desk.workspace.dataset().columns
-    now, recent = _effect_of(desk.groups, columns), desk.editor.history.past[-EDITS_SEARCHED:]
+def _last_telling_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
+    columns = state.workspace.dataset().columns
+    now, recent = _effect_of(state.groups, columns), state.editor.history.past[-EDITS_SEARCHED:]
     return next((edit for edit in reversed(recent) if _effect_of(edit[1], columns) != now), None)
 
 
-def _request_before(desk: Desk) -> tuple[str, Any]:
+def _request_before(state: GroupsState) -> tuple[str, Any]:
     """The last edit that mattered, and the request for the path as it was before it."""
-    if edit := _last_telling_edit(desk):
+    if edit := _last_telling_edit(state):
         try:
-            analysis = desk.workspace.analysis.replace(groups=edit[1], choice=Choice())
-            return edit[0], exploration_request(desk.workspace, analysis)
+            analysis = state.workspace.analysis.replace(groups=edit[1], choice=Choice())
+            return edit[0], exploration_request(state.workspace, analysis)
         except InputError:
             pass  # those groups left nothing to select, so there was no curve
     jobs.abandon(BEFORE_SLOT)
     return "", None
 
 
-def show_effect(desk: Desk) -> None:
-    workspace = desk.workspace
-    edit, before_request = _request_before(desk)
+def show_effect(state: GroupsState) -> None:
+    workspace = state.workspace
+    edit, before_request = _request_before(state)
     # Asked for first, so that a path still being solved is handed over and not cancelled.
     before_job = jobs.request(BEFORE_SLOT, *before_request) if before_request else None
     request = exploration_request(workspace)
     job = jobs.request(SLOT, *request)
-    shown: dict[str, Any] = desk.memo("effect", dict)
+    shown: dict[str, Any] = state.memo("effect", dict)
 
     def draw(*_: object) -> None:
         after: Exploration = job.result()

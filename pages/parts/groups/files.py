@@ -5,21 +5,21 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from pages.parts.groups.desk import Desk
-from pages.parts.text import literal
+from pages.parts.groups.state import GroupsState
+from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet, import_groups
 from spsvm_core.groups.editing import combine
 from spsvm_core.groups.reading import Import
 from spsvm_core.groups.writing import FILE_FORMATS
-from spsvm_core.tables.wording import counted, quoted
+from spsvm_core.wording import counted, quoted
 
 UNGROUPED = {"alone": "Stand alone", "together": "Form one group", "drop": "Are left out"}
 # So many loose columns would crowd the imported groups out of the budget.
 CROWD = 500
 
 
-def import_dialog(desk: Desk) -> None:
+def import_dialog(state: GroupsState) -> None:
     upload = st.file_uploader(
         "A groups file",
         key="groups-upload",
@@ -34,15 +34,15 @@ def import_dialog(desk: Desk) -> None:
             "| JSON | What Export writes, with notes, marks and options |"
         )
         return
-    columns, table_columns = desk.workspace.dataset().columns, desk.workspace.table.columns
+    columns, table_columns = state.workspace.dataset().columns, state.workspace.table.columns
     try:
-        result = desk.memo("import", lambda: import_groups(upload, columns, table_columns), upload.file_id)
+        result = state.memo("import", lambda: import_groups(upload, columns, table_columns), upload.file_id)
     except InputError as error:
         st.error(literal(error), icon=":material/error:")
         return
     st.markdown(f"**{literal(result.notes[0])}**")
     _show_report(result)
-    _offer_import(desk, result, upload.name)
+    _offer_import(state, result, upload.name)
 
 
 def _show_report(result: Import) -> None:
@@ -71,9 +71,9 @@ def _show_report(result: Import) -> None:
         tab.dataframe(frame, hide_index=True, height=180, row_height=28)
 
 
-def _offer_import(desk: Desk, result: Import, file_name: str) -> None:
-    present, imported = desk.groups, result.group_set
-    loose = len(set(desk.workspace.dataset().columns).difference(imported.mentioned()))
+def _offer_import(state: GroupsState, result: Import, file_name: str) -> None:
+    present, imported = state.groups, result.group_set
+    loose = len(set(state.workspace.dataset().columns).difference(imported.mentioned()))
     if not result.has_options:
         crowded = loose > CROWD and len(imported.groups) > 1 and not present.groups
         imported = replace(
@@ -95,20 +95,20 @@ def _offer_import(desk: Desk, result: Import, file_name: str) -> None:
     description = f"Imported {counted(len(imported.groups), 'group')} from {quoted(file_name)}"
     label = f"Replace my {counted(len(present.groups), 'group')}" if present.groups else "Use these groups"
     if row.button(label, type="primary", help="You can undo it."):
-        desk.finish_dialog(description, imported)
+        state.finish_dialog(description, imported)
     if present.mentioned() and row.button("Add to mine", help="A name that is taken gets a number."):
-        desk.finish_dialog(
+        state.finish_dialog(
             description, replace(combine(present, imported), enabled=True, ungrouped=imported.ungrouped)
         )
 
 
-def export_dialog(desk: Desk) -> None:
-    if desk.groups == GroupSet():
+def export_dialog(state: GroupsState) -> None:
+    if state.groups == GroupSet():
         st.info("There is nothing to export yet. Close this and make a group first.")
         return
     for form in FILE_FORMATS:
         try:
-            content, remark = form.write(desk.groups), form.holds
+            content, remark = form.write(state.groups), form.holds
         except InputError as error:
             content, remark = "", str(error)
         button, caption = st.columns([1, 1.3], vertical_alignment="center")

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts.groups.desk import Desk
-from pages.parts.live import live_view
-from pages.parts.text import literal
+from pages.parts.groups.state import GroupsState
+from pages.parts.widgets.live import live_view
+from pages.parts.widgets.text import literal
 from spsvm_core.groups import Group
 from spsvm_core.groups.correlation import CorrelationTree, correlation_tree
 from spsvm_core.groups.editing import add_groups
 from spsvm_core.groups.suggesting import by_prefix, by_suffix, by_variable, by_word
 from spsvm_core.plots.dendrogram import THRESHOLDS, threshold_view
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 BY_NAME = {"Shared word": by_word, "Prefix": by_prefix, "Suffix": by_suffix}
 WAYS = {
@@ -29,59 +29,59 @@ WAYS = {
 MEMBERS_SHOWN = 20
 
 
-def suggest_dialog(desk: Desk) -> None:
+def suggest_dialog(state: GroupsState) -> None:
     way = st.segmented_control(
         "Group by",
         list(WAYS),
-        default=desk.memo("first way", lambda: _first_way(desk)),
+        default=state.memo("first way", lambda: _first_way(state)),
         required=True,
         help="Suggestions never look at the label.",
     )
     assert way is not None
     if way != "Correlation":
         st.caption(WAYS[way])
-        _preview(desk, _suggested(desk, way), way, height=360)
+        _preview(state, _suggested(state, way), way, height=360)
         return
     with st.spinner("Comparing every column with every other…"):
-        tree, view = desk.memo("tree", lambda: _tree_and_view(desk))
+        tree, view = state.memo("tree", lambda: _tree_and_view(state))
     if view is None:
         st.info("This table has fewer than two numeric columns that vary. Try grouping by name.")
         return
 
     def move(index: int) -> None:
-        desk.threshold = THRESHOLDS[index]
+        state.threshold = THRESHOLDS[index]
 
     picture, table = st.columns([3, 2])
     with picture:
-        live_view(view, key="threshold-live", index=THRESHOLDS.index(desk.threshold), on_move=move)
+        live_view(view, key="threshold-live", index=THRESHOLDS.index(state.threshold), on_move=move)
     with table:
         st.caption(literal(" ".join([WAYS[way], *tree.notes])))
-        _preview(desk, tree.groups(desk.threshold), f"{way} {desk.threshold}", height=330)
+        _preview(state, tree.groups(state.threshold), f"{way} {state.threshold}", height=330)
 
 
-def _training_rows(desk: Desk) -> Any:
-    dataset = desk.workspace.dataset()
+def _training_rows(state: GroupsState) -> Any:
+    dataset = state.workspace.dataset()
     return dataset.take(np.flatnonzero(~dataset.is_test)).X if dataset.is_test.any() else dataset.X
 
 
-def _suggested(desk: Desk, way: str) -> list[Group]:
-    columns = desk.workspace.dataset().columns
-    return desk.memo(
-        way, lambda: BY_NAME[way](columns) if way in BY_NAME else by_variable(_training_rows(desk))
+def _suggested(state: GroupsState, way: str) -> list[Group]:
+    columns = state.workspace.dataset().columns
+    return state.memo(
+        way, lambda: BY_NAME[way](columns) if way in BY_NAME else by_variable(_training_rows(state))
     )
 
 
-def _first_way(desk: Desk) -> str:
-    return next((way for way in ("Shared word", "Categorical") if _suggested(desk, way)), "Shared word")
+def _first_way(state: GroupsState) -> str:
+    return next((way for way in ("Shared word", "Categorical") if _suggested(state, way)), "Shared word")
 
 
-def _tree_and_view(desk: Desk) -> tuple[CorrelationTree, dict[str, Any] | None]:
-    tree = correlation_tree(_training_rows(desk), desk.workspace.dataset().columns)
+def _tree_and_view(state: GroupsState) -> tuple[CorrelationTree, dict[str, Any] | None]:
+    tree = correlation_tree(_training_rows(state), state.workspace.dataset().columns)
     return tree, threshold_view(tree).to_plain() if len(tree.names) > 1 else None
 
 
-def _preview(desk: Desk, suggested: list[Group], way: str, height: int) -> None:
-    existing = {frozenset(group.members) for group in desk.groups.groups}
+def _preview(state: GroupsState, suggested: list[Group], way: str, height: int) -> None:
+    existing = {frozenset(group.members) for group in state.groups.groups}
     groups = [group for group in suggested if frozenset(group.members) not in existing]
     if not groups:
         found = "You already have every group that is found" if suggested else "No group is found"
@@ -128,5 +128,5 @@ def _preview(desk: Desk, suggested: list[Group], way: str, height: int) -> None:
     )
     if every or some:
         accepted = groups if every else [groups[index] for index in sorted(ticked)]
-        result = replace(add_groups(desk.groups, accepted), enabled=True)
-        desk.finish_dialog(f"Accepted {counted(len(accepted), 'suggested group')}", result)
+        result = replace(add_groups(state.groups, accepted), enabled=True)
+        state.finish_dialog(f"Accepted {counted(len(accepted), 'suggested group')}", result)

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts.controls import bound, one_of
-from pages.parts.learn.carrying import show_explore_buttons
-from pages.parts.learn.seat import Seat
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import MAX_SEED
+from pages.parts.learn.open_in_explore import show_explore_buttons
+from pages.parts.learn.state import LearnState
+from pages.parts.widgets.controls import bound, one_of
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.studies.lessons import LESSONS, margin
 from spsvm_core.studies.lessons.lesson import Lesson
 
 _STYLE = f"<style>{(Path(__file__).parent / 'learn.css').read_text(encoding='utf-8')}</style>"
 
 
-def show_sidebar(workspace: Workspace, seat: Seat) -> None:
+def show_sidebar(workspace: Workspace, state: LearnState) -> None:
     st.radio(
         "Lesson",
         LESSONS,
         format_func=lambda number: f"{number}\\. {LESSONS[number].title}",
         help="Each takes about five minutes, and stands on its own.",
-        **bound("learn-lesson", seat.number, partial(setattr, seat, "number")),
+        **bound("learn-lesson", state.number, partial(setattr, state, "number")),
     )
     st.number_input(
         "Seed",
@@ -31,9 +31,9 @@ def show_sidebar(workspace: Workspace, seat: Seat) -> None:
         MAX_SEED,
         help="Draws other simulated data. The page's link holds the seed and the controls, so whoever "
         "opens it sees the same numbers.",
-        **bound("learn-seed", seat.seed, seat.reseed),
+        **bound("learn-seed", state.seed, state.reseed),
     )
-    show_explore_buttons(workspace, seat)
+    show_explore_buttons(workspace, state)
 
 
 def _show_formula(lesson: Lesson) -> None:
@@ -44,7 +44,7 @@ def _show_formula(lesson: Lesson) -> None:
         st.markdown(lesson.method)
 
 
-def _show_turn(seat: Seat, label: str, number: int) -> None:
+def _show_turn(state: LearnState, label: str, number: int) -> None:
     st.button(
         label,
         key=f"learn-{label.lower()}",
@@ -52,36 +52,36 @@ def _show_turn(seat: Seat, label: str, number: int) -> None:
         help=f"Lesson {number}: {LESSONS[number].title}"
         if number in LESSONS
         else "There is no lesson beyond.",
-        on_click=partial(setattr, seat, "number", number),
+        on_click=partial(setattr, state, "number", number),
     )
 
 
-def show_heading(seat: Seat) -> None:
+def show_heading(state: LearnState) -> None:
     st.html(_STYLE)
     with st.container(key="learn-heading", horizontal=True, vertical_alignment="center"):
-        kind = "learn-question presenting" if seat.presenting else "learn-question"
-        st.html(f'<h1 class="{kind}"><span>{seat.number}</span>{escape(seat.lesson.question)}</h1>')
-        _show_formula(seat.lesson)
-        _show_turn(seat, "Previous", seat.number - 1)
-        _show_turn(seat, "Next", seat.number + 1)
+        kind = "learn-question presenting" if state.presenting else "learn-question"
+        st.html(f'<h1 class="{kind}"><span>{state.number}</span>{escape(state.lesson.question)}</h1>')
+        _show_formula(state.lesson)
+        _show_turn(state, "Previous", state.number - 1)
+        _show_turn(state, "Next", state.number + 1)
         st.toggle(
             "Present",
             help="Larger text, and nothing but the lesson.",
-            **bound("learn-present", seat.presenting, partial(setattr, seat, "presenting")),
+            **bound("learn-present", state.presenting, partial(setattr, state, "presenting")),
         )
 
 
-def show_prompt(seat: Seat) -> None:
-    lesson, setting = seat.lesson, seat.setting
+def show_prompt(state: LearnState) -> None:
+    lesson, setting = state.lesson, state.setting
     with st.container(key="learn-prompt", horizontal=True, vertical_alignment="center"):
-        st.html(f'<p class="learn-predict"><b>Predict, then try.</b> {escape(seat.mode.predict)}</p>')
-        if seat.lesson is margin.LESSON:
+        st.html(f'<p class="learn-predict"><b>Predict, then try.</b> {escape(state.mode.predict)}</p>')
+        if state.lesson is margin.LESSON:
             st.button(
                 "Reset",
                 help="Put the points back.",
                 disabled=setting.points is None,
-                on_click=seat.reseed,
-                args=(seat.seed,),
+                on_click=state.reseed,
+                args=(state.seed,),
             )
         if lesson.switch:
             with st.container(width="content"):
@@ -90,8 +90,8 @@ def show_prompt(seat: Seat) -> None:
                     {key: mode.label for key, mode in lesson.modes.items()},
                     help=lesson.switch_help,
                     **bound(
-                        f"learn-mode-{seat.number}",
+                        f"learn-mode-{state.number}",
                         setting.mode,
-                        partial(seat.modes.__setitem__, seat.number),
+                        partial(state.modes.__setitem__, state.number),
                     ),
                 )

@@ -6,9 +6,6 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.exploring import SLOT, exploration_request
-from pages.parts.live import live_view
 from pages.parts.radius.settings import (
     DIMENSIONS,
     SIMULATED_ROWS,
@@ -19,9 +16,12 @@ from pages.parts.radius.settings import (
     write_link,
 )
 from pages.parts.radius.table import choose_pair, survey_of
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import MAX_SEED
+from pages.parts.widgets.live import live_view
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT, exploration_request
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.geometry import RadiusBounds
 from spsvm_core.plots.radius_ball import ball_view
 from spsvm_core.plots.radius_bounds import dimensions_view, table_bounds_view

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pages.parts import links
-from pages.parts.controls import bound
-from pages.parts.links import among, within
-from pages.parts.model_controls import LINK_PARSERS, link_values
-from pages.parts.workspace import Workspace
-from spsvm_core.models.method import Model
-from spsvm_core.models.radius.kernels import KERNELS
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
+from pages.parts.workspace import links
+from pages.parts.workspace.links import among, within
+from pages.parts.workspace.state import Workspace
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.radius.kernels import KERNELS
 from spsvm_core.studies.radius import DISTRIBUTIONS, SHARES
 
 VIEWS = {
@@ -55,10 +55,10 @@ class Settings:
     sample: int | None = None
     at: float | None = None
 
-    def as_model(self, class_weight: Any) -> Model:
+    def as_model(self, class_weight: Any) -> ModelSettings:
         if self.model == "r-svm":
-            return Model(self.model, class_weight=class_weight)
-        return Model(
+            return ModelSettings(self.model, class_weight=class_weight)
+        return ModelSettings(
             self.model,
             C=self.cost,
             class_weight=class_weight,

@@ -7,13 +7,13 @@ from functools import partial
 import streamlit as st
 
 from pages.parts.radius.settings import binding, change, settings_of
-from pages.parts.workspace import Workspace
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.models.method import Model
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.studies.radius import drawable_columns, training_rows
-from spsvm_core.tables.wording import unknown
+from spsvm_core.wording import unknown
 
 _MOST_OPTIONS = 200
 
@@ -27,12 +27,15 @@ class Survey:
 
 
 def survey_of(workspace: Workspace) -> Survey:
-    return _survey(workspace.key(workspace.analysis.replace(model=Model())), workspace)
+    return _survey(workspace.key(workspace.analysis.replace(model=ModelSettings())), workspace)
 
 
 @st.cache_resource(max_entries=16, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
 def _survey(key: Hashable, _workspace: Workspace) -> Survey:
-    dataset, setup = _workspace.dataset(), _workspace.setup(_workspace.analysis.replace(model=Model()))
+    dataset, setup = (
+        _workspace.dataset(),
+        _workspace.setup(_workspace.analysis.replace(model=ModelSettings())),
+    )
     return Survey(key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup)))
 
 

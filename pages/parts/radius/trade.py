@@ -4,22 +4,22 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.controls import one_of
-from pages.parts.live import live_view
 from pages.parts.radius import settings as limits
 from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
 from pages.parts.radius.settings import binding, change, control, settings_of, write_link
 from pages.parts.radius.table import choose_pair
-from pages.parts.text import literal
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis, Choice
+from pages.parts.widgets.controls import one_of
+from pages.parts.widgets.live import live_view
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.models.radius.kernels import KERNELS, MAX_KERNEL_ROWS
-from spsvm_core.models.registry import method_named
+from spsvm_core.methods.radius.kernels import KERNELS, MAX_KERNEL_ROWS
+from spsvm_core.methods.registry import method_named
 from spsvm_core.plots.radius_trade import trade_view
-from spsvm_core.studies.radius import Trial, plan_trial, set_up_trial
+from spsvm_core.studies.radius import RadiusStudy, plan_trial, set_up_trial
 
 # Rows on which a path still arrives while one watches.
 _USUAL_SAMPLE, _KERNEL_SAMPLE = 1000, 200
@@ -114,7 +114,7 @@ def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] |
 @st.cache_resource(max_entries=8, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
 def _trial(
     key: Hashable, _workspace: Workspace, _analysis: Analysis, pair: tuple[str, str] | None, most_rows: int
-) -> Trial:
+) -> RadiusStudy:
     return set_up_trial(_workspace.dataset(), _analysis, pair, most_rows)
 
 

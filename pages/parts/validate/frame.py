@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.controls import bound
-from pages.parts.text import page_heading
-from pages.parts.workspace import Workspace
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import page_heading
+from pages.parts.workspace.state import Workspace
 
 _STYLE = f"<style>{(Path(__file__).parent / 'validate.css').read_text(encoding='utf-8')}</style>"
 

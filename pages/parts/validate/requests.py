@@ -6,17 +6,17 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.exploring import SLOT, exploration_request
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT, exploration_request
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import needs_nesting
 from spsvm_core.analysis.baselines import KeptAlone, PermutationTest, plan_kept_alone, plan_permutations
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.nesting import Nested, plan_nested
-from spsvm_core.analysis.plan import Plan
+from spsvm_core.analysis.nested_error import Nested, plan_nested
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.stability import Stability, plan_stability
 from spsvm_core.analysis.tuning import Tuning, plan_tuning, procedure_of
+from spsvm_core.execution.plan import Plan
 
 T = TypeVar("T")
 

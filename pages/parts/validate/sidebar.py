@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from pages.parts.controls import one_of
-from pages.parts.text import literal
 from pages.parts.validate.frame import setting
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import MAX_FOLDS, MAX_REPEATS, MAX_SEED
+from pages.parts.widgets.controls import one_of
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 
 def show(workspace: Workspace, setup: Setup | None) -> None:

@@ -5,20 +5,20 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts import jobs
-from pages.parts.charts import chart
-from pages.parts.controls import bound, one_of
-from pages.parts.text import literal
 from pages.parts.validate import requests
-from pages.parts.workspace import Workspace
-from spsvm_core.analysis.analysis import Analysis, Search
+from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
+from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, awaits_search, is_planned, is_searched, untuned
-from spsvm_core.models.method import Model
-from spsvm_core.plots.path_text import unit_noun
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots.validation_maps import protocol_figures, search_figure, settings_text
-from spsvm_core.tables.wording import counted
+from spsvm_core.text.slider import unit_noun
+from spsvm_core.wording import counted
 
 # A search enters the analysis only with its winner, so that the other pages never show half of one.
 _STARTED = "search started"  # the table's fingerprint, and the search
@@ -30,7 +30,7 @@ def _started(workspace: Workspace) -> Analysis | None:
     """The analysis whose search is under way."""
     analysis = workspace.analysis
     fingerprint, search = workspace.state.get(_STARTED, (None, None))
-    if fingerprint == workspace.table.fingerprint and analysis.model.method == Model().method:
+    if fingerprint == workspace.table.fingerprint and analysis.model.method == ModelSettings().method:
         return untuned(analysis).replace(search=search)
     return analysis if is_searched(analysis) and awaits_search(analysis) else None
 
@@ -68,7 +68,7 @@ def _undo(workspace: Workspace) -> None:
 
 def show(workspace: Workspace, setup: Setup) -> None:
     analysis, started = workspace.analysis, _started(workspace)
-    can_search = analysis.model.method == Model().method
+    can_search = analysis.model.method == ModelSettings().method
     _show_controls(workspace, setup, can_search)
     if not can_search:
         st.info(f"The rule picks from the curve of {setup.method.title}. Only ν-SP-SVM is tuned.")

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.solvers.radius.pairs import far_pairs
-from spsvm_core.solvers.radius.problem import Point, Problem
+from spsvm_core.solvers.radius.problem import PrimalDual, RadiusProblem
 
 _STRETCHES = 1 + np.concatenate([[0.0], np.logspace(-10, -3, 15)])
 
 
-def span_vectors(problem: Problem, spans: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def span_vectors(problem: RadiusProblem, spans: np.ndarray, columns: np.ndarray) -> np.ndarray:
     X = problem.X if len(columns) == problem.X.shape[1] else problem.X[:, columns]
     return X[spans[:, 0]] if problem.exact else (X[spans[:, 0]] - X[spans[:, 1]]) / np.sqrt(2)
 
 
-def longest_spans(problem: Problem, point: Point, count: int) -> tuple[np.ndarray, np.ndarray]:
+def longest_spans(problem: RadiusProblem, point: PrimalDual, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The constraints that ask most of r, longest first, and what each asks. If exact, all of them."""
     used = np.flatnonzero(point.mu)
     scaled = problem.X[:, used]
@@ -29,7 +29,7 @@ def longest_spans(problem: Problem, point: Point, count: int) -> tuple[np.ndarra
     return np.column_stack([rows, rows]), distances[rows]
 
 
-def radius_term(problem: Problem, lengths: np.ndarray) -> tuple[float, float]:
+def radius_term(problem: RadiusProblem, lengths: np.ndarray) -> tuple[float, float]:
     """The best r for spans of these lengths, longest first, and r plus the price of the rows outside."""
     if not len(lengths):
         return 0.0, 0.0
@@ -38,7 +38,7 @@ def radius_term(problem: Problem, lengths: np.ndarray) -> tuple[float, float]:
     return r, r + float((lengths[:outside] - r).sum()) / problem.outliers
 
 
-def primal_value(problem: Problem, point: Point, spread: float) -> tuple[float, Point]:
+def primal_value(problem: RadiusProblem, point: PrimalDual, spread: float) -> tuple[float, PrimalDual]:
     """The objective at ``point``, stretched a little if that lifts rows that rounding left in the margin."""
     used = point.mu > 0
     margins = problem.y * (problem.X @ point.w + point.b)
@@ -56,7 +56,7 @@ def primal_value(problem: Problem, point: Point, spread: float) -> tuple[float, 
     return float(values.min()), replace(point, w=stretch * point.w, b=stretch * point.b, mu=mu)
 
 
-def dual_value(problem: Problem, point: Point, spans: np.ndarray) -> tuple[float, np.ndarray]:
+def dual_value(problem: RadiusProblem, point: PrimalDual, spans: np.ndarray) -> tuple[float, np.ndarray]:
     """The dual objective at the multipliers, made feasible first, and what each column takes off it."""
     alpha = np.clip(point.alpha, 0, np.inf if problem.kind == "r-svm" else problem.costs)
     sides = problem.y > 0, problem.y < 0
@@ -75,7 +75,7 @@ def dual_value(problem: Problem, point: Point, spans: np.ndarray) -> tuple[float
     return float(alpha.sum() - prices.max()), prices
 
 
-def _spreads(problem: Problem, pi: np.ndarray, spans: np.ndarray) -> np.ndarray:
+def _spreads(problem: RadiusProblem, pi: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """V: each column's spread under the multipliers. A total under λ still bounds the optimum, as r ≥ 0."""
     pi = np.clip(pi, 0, problem.lam / problem.outliers)
     if not pi.any():

@@ -7,7 +7,7 @@ import clarabel
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.radius.problem import Point, Restricted
+from spsvm_core.solvers.radius.problem import PrimalDual, Restricted
 
 # Whether to equilibrate, and how much to regularise: what stalls under one pair often passes under another.
 CONDITIONINGS = ((False, 1e-8), (True, 1e-8), (False, 1e-6), (False, 1e-10))
@@ -99,7 +99,7 @@ class _Program:
         return {name: x[block] for name, block in self.blocks.items()}, np.nan_to_num(found.z)
 
 
-def solve_cone(part: Restricted, tolerance: float, weight_size: float, conditioning: int) -> Point:
+def solve_cone(part: Restricted, tolerance: float, weight_size: float, conditioning: int) -> PrimalDual:
     problem = part.problem
     (n, m), p = part.X.shape, len(part.spans)
     program = _Program()
@@ -147,7 +147,7 @@ def solve_cone(part: Restricted, tolerance: float, weight_size: float, condition
         # Rounding may leave μ just outside its cone, and so w²/μ far from the quotient.
         mu = np.maximum(x["mu"], w**2 / np.maximum(x["quotient"], np.abs(w) + 1e-30)) + 1e-30
         mu /= mu.sum()
-    return Point(w, float(x["b"][0]), mu, center, multipliers[alpha_at], multipliers[pi_at])
+    return PrimalDual(w, float(x["b"][0]), mu, center, multipliers[alpha_at], multipliers[pi_at])
 
 
 def _add_squared_loss(program: _Program, part: Restricted) -> None:

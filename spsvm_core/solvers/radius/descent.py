@@ -10,20 +10,20 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 from sklearn.svm import SVC
 
-from spsvm_core.solvers.radius.problem import Point, Problem
+from spsvm_core.solvers.radius.problem import PrimalDual, RadiusProblem
 
 # Of the soft maximum, as a share of the mean pair's length.
 _TEMPERATURES = (1e-2, 2e-3, 1e-3)
 _STEPS = 130
 
 
-def descend(problem: Problem, mu: np.ndarray) -> tuple[Point, np.ndarray]:
+def descend(problem: RadiusProblem, mu: np.ndarray) -> tuple[PrimalDual, np.ndarray]:
     """A rough solution, starting near ``mu``, and the pairs that its multipliers belong to."""
     X, y = problem.X, problem.y
     first, second = np.triu_indices(len(y), 1)
     variances = X.var(axis=0)
 
-    def evaluate(mu: np.ndarray, temperature: float) -> tuple[float, np.ndarray, Point]:
+    def evaluate(mu: np.ndarray, temperature: float) -> tuple[float, np.ndarray, PrimalDual]:
         scaled = X * np.sqrt(mu)
         gram = scaled @ scaled.T
         svm = SVC(kernel="precomputed", tol=1e-6, max_iter=100_000).fit(gram, y, sample_weight=problem.costs)
@@ -37,7 +37,11 @@ def descend(problem: Problem, mu: np.ndarray) -> tuple[Point, np.ndarray]:
         links[first, second] = links[second, first] = pi
         spreads = np.einsum("ij,ij->j", X, (np.diag(links.sum(axis=1)) - links) @ X) / 2
         value = alpha.sum() - mu @ z**2 / 2 + problem.lam * temperature * smooth
-        return value, spreads - z**2 / 2, Point(mu * z, svm.intercept_[0], mu, np.zeros(len(mu)), alpha, pi)
+        return (
+            value,
+            spreads - z**2 / 2,
+            PrimalDual(mu * z, svm.intercept_[0], mu, np.zeros(len(mu)), alpha, pi),
+        )
 
     def objective(roots: np.ndarray, temperature: float) -> tuple[float, np.ndarray]:
         total = roots @ roots

@@ -12,7 +12,7 @@ import qpsolvers
 from scipy.linalg import block_diag
 
 from spsvm_core.solvers.backends import solve_qp
-from spsvm_core.solvers.radius.problem import Point, Restricted
+from spsvm_core.solvers.radius.problem import PrimalDual, Restricted
 
 _MAX_STEPS = 25
 
@@ -34,7 +34,7 @@ class _Dual:
         self.value = float(z @ self.w / 2 - self.alpha.sum())
 
 
-def solve_newton(part: Restricted, tolerance: float, alpha: np.ndarray, pi: np.ndarray) -> Point:
+def solve_newton(part: Restricted, tolerance: float, alpha: np.ndarray, pi: np.ndarray) -> PrimalDual:
     """Solve from the feasible multipliers ``alpha`` and ``pi``."""
     problem, n, p = part.problem, len(part.y), len(part.spans)
     signed, squares = part.y[:, None] * part.X, part.spans**2
@@ -63,7 +63,7 @@ def solve_newton(part: Restricted, tolerance: float, alpha: np.ndarray, pi: np.n
             break
         here = there
     b = _best_intercept(part, part.X @ here.w)
-    return Point(here.w, b, here.w**2, here.center, here.alpha, here.pi)
+    return PrimalDual(here.w, b, here.w**2, here.center, here.alpha, here.pi)
 
 
 def _newton_step(

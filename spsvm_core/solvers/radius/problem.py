@@ -20,7 +20,7 @@ Kind = Literal["r-svm", "plus-mu", "plus"]
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class RadiusProblem:
     kind: Kind
     X: np.ndarray  # (N, d), centred, with no constant column
     y: np.ndarray  # (N,), ±1
@@ -47,7 +47,7 @@ class Problem:
 class Restricted:
     """Some of a problem's columns, rows and radius constraints."""
 
-    problem: Problem
+    problem: RadiusProblem
     columns: np.ndarray  # (m,)
     X: np.ndarray  # (n, m); a row may be the mean of several of one class
     y: np.ndarray
@@ -57,7 +57,7 @@ class Restricted:
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class PrimalDual:
     """A primal and a dual point."""
 
     w: np.ndarray
@@ -69,8 +69,8 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    point: Point  # over all the rows and columns
+class RadiusSolution:
+    point: PrimalDual  # over all the rows and columns
     spans: np.ndarray  # (p, 2): the rows that each entry of pi joins; twice the same row if exact
     r: float
     objective: float

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.solvers.radius.certificate import dual_value, longest_spans, primal_value, radius_term
-from spsvm_core.solvers.radius.problem import Point, Problem, Solution
+from spsvm_core.solvers.radius.problem import PrimalDual, RadiusProblem, RadiusSolution
 from spsvm_core.solvers.radius.working_set import FEWEST_ROWS, WorkingSet
 
 _MAX_ROUNDS = 80
@@ -14,10 +14,12 @@ _ROUGH = 1e-2
 _RESIDUE = 1e-6  # a share of μ, or an effect on the score, that is likely to be a solver's rounding
 
 
-def solve(problem: Problem, tolerance: float = 1e-6, start: Solution | None = None) -> Solution:
+def solve(
+    problem: RadiusProblem, tolerance: float = 1e-6, start: RadiusSolution | None = None
+) -> RadiusSolution:
     """The best solution found. ``start`` solves the same rows and columns under other settings."""
     work = WorkingSet(problem, start or _first_guess(problem))
-    best: Solution | None = None
+    best: RadiusSolution | None = None
     floor, fine, rough = -np.inf, tolerance / 100, _ROUGH
     for _ in range(_MAX_ROUNDS):
         # Rough solves are quicker, and their multipliers, being central, price columns more steadily.
@@ -49,18 +51,20 @@ def solve(problem: Problem, tolerance: float = 1e-6, start: Solution | None = No
 
 
 def _assessed(
-    problem: Problem, point: Point, spans: np.ndarray, lengths: np.ndarray, bound: float
-) -> Solution:
+    problem: RadiusProblem, point: PrimalDual, spans: np.ndarray, lengths: np.ndarray, bound: float
+) -> RadiusSolution:
     r, spread = radius_term(problem, lengths)
     objective, stretched = primal_value(problem, point, spread)
-    return Solution(stretched, spans, r, objective, _relative_gap(objective, bound))
+    return RadiusSolution(stretched, spans, r, objective, _relative_gap(objective, bound))
 
 
 def _relative_gap(objective: float, bound: float) -> float:
     return max(0.0, objective - bound) / max(objective, 1e-12)
 
 
-def _without_residue(work: WorkingSet, best: Solution, accuracy: float) -> Iterator[tuple[Point, np.ndarray]]:
+def _without_residue(
+    work: WorkingSet, best: RadiusSolution, accuracy: float
+) -> Iterator[tuple[PrimalDual, np.ndarray]]:
     """An interior-point method leaves no exact zeros. These are points that have them, sparsest first."""
     half_ranges = np.sqrt(work.problem.squared_half_ranges)
     if work.problem.kind == "plus":
@@ -68,7 +72,7 @@ def _without_residue(work: WorkingSet, best: Solution, accuracy: float) -> Itera
             yield replace(best.point, w=0 * half_ranges, mu=0 * half_ranges), best.spans
         return
 
-    def zeroed(point: Point, threshold: float) -> Point:
+    def zeroed(point: PrimalDual, threshold: float) -> PrimalDual:
         mu = np.where(point.mu < threshold, 0, point.mu)
         idle = (mu == 0) | (np.abs(point.w) * half_ranges < threshold)
         return replace(point, w=np.where(idle, 0, point.w), mu=mu / mu.sum())
@@ -80,7 +84,7 @@ def _without_residue(work: WorkingSet, best: Solution, accuracy: float) -> Itera
         yield zeroed(best.point, threshold), best.spans
 
 
-def _first_guess(problem: Problem) -> Solution | None:
+def _first_guess(problem: RadiusProblem) -> RadiusSolution | None:
     """On many rows, the solution on a sample of them, which tells which rows lie near the margin."""
     n_rows, n_columns = problem.X.shape
     size = max(FEWEST_ROWS, 4 * n_columns, n_rows // 8)

@@ -12,7 +12,7 @@ from spsvm_core.solvers.radius.certificate import (
 from spsvm_core.solvers.radius.cone import CONDITIONINGS, solve_cone
 from spsvm_core.solvers.radius.descent import descend
 from spsvm_core.solvers.radius.newton import solve_newton
-from spsvm_core.solvers.radius.problem import Point, Problem, Restricted, Solution
+from spsvm_core.solvers.radius.problem import PrimalDual, RadiusProblem, RadiusSolution, Restricted
 
 _FEWEST_NEW = 40  # columns, or spans, that a round may add
 FEWEST_ROWS = 600  # on fewer, pooling saves nothing
@@ -20,7 +20,7 @@ _DESCENT_FROM = 300  # spans
 
 
 class WorkingSet:
-    def __init__(self, problem: Problem, start: Solution | None) -> None:
+    def __init__(self, problem: RadiusProblem, start: RadiusSolution | None) -> None:
         self.problem = problem
         n_rows, n_columns = problem.X.shape
         self.newton = problem.kind == "plus" and 2 * n_columns >= n_rows and n_columns > 30
@@ -76,7 +76,7 @@ class WorkingSet:
     def spans_to_look_at(self) -> int:
         return 20 * len(self.spans) + _FEWEST_NEW
 
-    def solve(self, accuracy: float) -> Point:
+    def solve(self, accuracy: float) -> PrimalDual:
         problem = self.problem
         n_rows, n_columns = problem.X.shape
         labels = np.where(self.alone, 4 + np.arange(n_rows), 2 * self.inside + (problem.y > 0))
@@ -95,11 +95,11 @@ class WorkingSet:
             found = solve_cone(part, accuracy, self._weight_size(), self.conditioning)
         w, mu, center = np.zeros((3, n_columns))
         w[self.columns], mu[self.columns], center[self.columns] = found.w, found.mu, found.center
-        self.point, self.pi = Point(w, found.b, mu, center, shares.T @ found.alpha, found.pi), found.pi
+        self.point, self.pi = PrimalDual(w, found.b, mu, center, shares.T @ found.alpha, found.pi), found.pi
         return self.point
 
     def update(
-        self, point: Point, prices: np.ndarray, spans: np.ndarray, lengths: np.ndarray, gap: float
+        self, point: PrimalDual, prices: np.ndarray, spans: np.ndarray, lengths: np.ndarray, gap: float
     ) -> bool:
         """Add what ``point`` violates, and say whether there was any."""
         # Dropping what went slack could cycle, so it is done only while the gap is falling.
@@ -110,7 +110,9 @@ class WorkingSet:
         self.alone |= crossed
         return new_spans or new_columns or bool(crossed.any())
 
-    def _update_spans(self, point: Point, spans: np.ndarray, lengths: np.ndarray, may_drop: bool) -> bool:
+    def _update_spans(
+        self, point: PrimalDual, spans: np.ndarray, lengths: np.ndarray, may_drop: bool
+    ) -> bool:
         problem = self.problem
         vectors = span_vectors(problem, self.spans, self.columns) - point.center[self.columns]
         held = vectors**2 @ point.mu[self.columns]
@@ -125,7 +127,7 @@ class WorkingSet:
         self.newton &= len(self.spans) <= 2 * enough + _FEWEST_NEW  # its QPs grow with the spans
         return grew
 
-    def _update_columns(self, point: Point, prices: np.ndarray, may_drop: bool) -> bool:
+    def _update_columns(self, point: PrimalDual, prices: np.ndarray, may_drop: bool) -> bool:
         active = int((point.mu > 0.01 / len(self.columns)).sum())
         others = np.setdiff1d(np.argsort(-prices), self.columns, assume_unique=True)
         violated = int((prices[others] > prices[self.columns].max()).sum())
@@ -148,7 +150,7 @@ class WorkingSet:
         size = np.sqrt((self.point.w[used] ** 2 / self.point.mu[used]).sum())
         return 1.0 if self.problem.kind == "plus" else float(np.clip(size, 1, 100))
 
-    def _margins(self, point: Point) -> np.ndarray:
+    def _margins(self, point: PrimalDual) -> np.ndarray:
         return self.problem.y * (self.problem.X @ point.w + point.b)
 
     def _add_spans(self, spans: np.ndarray, most: int) -> bool:
@@ -173,10 +175,12 @@ class WorkingSet:
             return self.pi * lam / total
         return np.full(len(self.pi), lam / max(len(self.pi), 1))
 
-    def _difference_of_means(self) -> Point:
+    def _difference_of_means(self) -> PrimalDual:
         X, y = self.problem.X, self.problem.y
         alpha = 1 / np.where(y > 0, (y > 0).sum(), (y < 0).sum())
         z = (alpha * y) @ X
         alpha *= min(2 / max(z @ z, 1e-300), (self.problem.costs / alpha).min())
         w = (alpha * y) @ X
-        return Point(w, 0.0, (w**2 + 1e-300) / (w**2 + 1e-300).sum(), np.zeros(len(w)), alpha, np.zeros(0))
+        return PrimalDual(
+            w, 0.0, (w**2 + 1e-300) / (w**2 + 1e-300).sum(), np.zeros(len(w)), alpha, np.zeros(0)
+        )

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.svm import NuSVC
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.models.method import Model
-from spsvm_core.models.selection import Selection
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.selection import Selection
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -28,11 +28,11 @@ from spsvm_core.studies.lessons.lesson import (
     standardised,
 )
 from spsvm_core.tables import Table
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted, percent
 
 SHIFTS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.3, 0.25, 0.2, 0.1)
 N_ROWS, N_FEATURES = 200, len(SHIFTS)
-MODEL = Model(norm=2, C=20.0, C_prime=15.0, fill=False)
+MODEL = ModelSettings(norm=2, C=20.0, C_prime=15.0, fill=False)
 BUDGET = Knob("keep", tuple(range(1, N_FEATURES + 1)), start=N_FEATURES)
 LEVEL = Knob("epsilon", (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8), start=0)
 OTHER_NU = Knob("nu", (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), start=0.9)
@@ -195,7 +195,7 @@ def _other_nu_view(seed: int) -> View:
                 if nu == OTHER_NU.start
                 else "The same letter, another job: this ν counts rows, not features. "
             )
-            + f"At ν = {nu:.2f}, {style.percent(share)} of the rows are support vectors, "
+            + f"At ν = {nu:.2f}, {percent(share)} of the rows are support vectors, "
             f"and {count} of {N_FEATURES} features keep a weight."
             for nu, share, count in zip(OTHER_NU.values, shares, used, strict=True)
         ],

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import waveform
-from spsvm_core.models.method import Model
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -25,17 +25,17 @@ from spsvm_core.studies.lessons.lesson import (
     standardised,
 )
 from spsvm_core.tables import Table
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted, percent
 
 N_TRAIN, N_UNSEEN, N_COLUMNS = 200, 2000, 40
 CLASSES = ("wave A", "wave B", "wave C")
 BUDGET = Knob("keep", tuple(range(1, 13)), start=1)
-MODEL = Model(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
 _WAVE_HEIGHT = 0.75  # of a lane
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class ClassesFit:
     chosen: np.ndarray  # by class and column
     error: float
 
@@ -49,17 +49,17 @@ def sample(seed: int) -> tuple[np.ndarray, np.ndarray]:
     return data.X.to_numpy(), np.searchsorted(CLASSES, data.y)
 
 
-def solve(seed: int) -> tuple[list[Fit], list[Fit]]:
+def solve(seed: int) -> tuple[list[ClassesFit], list[ClassesFit]]:
     """By class and all at once, at the same values of ν."""
     raw, y = sample(seed)
     X = standardised(raw, N_TRAIN)
 
-    def path(model: Model) -> list[Fit]:
+    def path(model: ModelSettings) -> list[ClassesFit]:
         own = fitter(X[:N_TRAIN], y[:N_TRAIN], model)
         return [
-            Fit(
+            ClassesFit(
                 np.broadcast_to(fit.selection.chosen.reshape(-1, N_COLUMNS), (len(CLASSES), N_COLUMNS)),
-                float(mistakes(fit.rule, X[N_TRAIN:], y[N_TRAIN:]).mean()),
+                float(mistakes(fit.predictor, X[N_TRAIN:], y[N_TRAIN:]).mean()),
             )
             for fit in (own.at_count(budget * own.n_layers) for budget in BUDGET.values)
         ]
@@ -67,7 +67,7 @@ def solve(seed: int) -> tuple[list[Fit], list[Fit]]:
     return path(replace(MODEL, multiclass="per_class")), path(MODEL)
 
 
-def _picture(title: str, fits: list[Fit], waves: np.ndarray) -> Cell:
+def _picture(title: str, fits: list[ClassesFit], waves: np.ndarray) -> Cell:
     """One lane for each class, with its mean wave and a mark on each column that it selects."""
     places, lanes = np.arange(1, N_COLUMNS + 1), np.arange(len(CLASSES))
     heights = lanes[::-1, None] + 0.15 + _WAVE_HEIGHT * waves / waves.max()
@@ -103,17 +103,17 @@ def _picture(title: str, fits: list[Fit], waves: np.ndarray) -> Cell:
     return Cell([Chart(title, figure, layers, help)], columns=8)
 
 
-def _takeaway(by_class: Fit, joint: Fit, joint_path: list[Fit]) -> str:
+def _takeaway(by_class: ClassesFit, joint: ClassesFit, joint_path: list[ClassesFit]) -> str:
     many, few = len(by_class.columns), len(joint.columns)
     text = (
         f"{'The classes pick different columns: at' if many > few else 'At'} the same ν you must measure "
-        f"{many} by class, for an error of {style.percent(by_class.error)}, and {few} all at once, for "
-        f"{style.percent(joint.error)}."
+        f"{many} by class, for an error of {percent(by_class.error)}, and {few} all at once, for "
+        f"{percent(joint.error)}."
     )
     equal = next((fit for fit in joint_path if len(fit.columns) == many > few), None)
     if equal is None:
         return f"{text} Only selecting all at once caps the number of columns."
-    return f"{text} Given {many} columns too, all at once errs on {style.percent(equal.error)}."
+    return f"{text} Given {many} columns too, all at once errs on {percent(equal.error)}."
 
 
 def view(setting: Setting) -> View:
@@ -140,7 +140,7 @@ def view(setting: Setting) -> View:
                 name.lower().replace(" ", "-"),
                 name,
                 [counted(len(fit.columns), "column") for fit in fits],
-                [f"error {style.percent(fit.error)}" for fit in fits],
+                [f"error {percent(fit.error)}" for fit in fits],
                 f"{needed} {measured}",
             )
             for name, fits, *_ in ways

@@ -9,6 +9,7 @@ import numpy as np
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.studies.lessons.lesson import Knob
+from spsvm_core.wording import percent
 
 _TURN = np.linspace(0, 2 * np.pi, 91)
 _FAR = 100.0  # beyond every chart's edge
@@ -143,4 +144,4 @@ def trail_chart(
 
 
 def percents(fractions: Any) -> list[str]:
-    return [style.percent(fraction) for fraction in fractions]
+    return [percent(fraction) for fraction in fractions]

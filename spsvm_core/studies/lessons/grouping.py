@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.groups import GroupSet
-from spsvm_core.models.method import Model
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -27,16 +27,17 @@ from spsvm_core.studies.lessons.lesson import (
     standardised,
 )
 from spsvm_core.tables import Table
+from spsvm_core.wording import percent
 
 N_GROUPS, GROUP_SIZE, BUDGET = 16, 10, 2
 N_FEATURES, N_USEFUL = N_GROUPS * GROUP_SIZE, BUDGET * GROUP_SIZE
 N_TRAIN, N_UNSEEN, SHIFT = 80, 2000, 0.3
 SPREAD = Knob("spread", (2, 3, 4, 5, 7, 10, 16), start=2)
-MODEL = Model(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class GroupingFit:
     columns: np.ndarray
     error: float
 
@@ -59,18 +60,18 @@ def groups_at(spread: float) -> np.ndarray:
     return np.concatenate([useful, np.repeat(np.arange(N_GROUPS), room)])
 
 
-def solve(seed: int) -> tuple[Fit, list[Fit]]:
+def solve(seed: int) -> tuple[GroupingFit, list[GroupingFit]]:
     """Without groups, and with those of each step. All may use the same number of features."""
     X, y = sample(seed)
 
-    def fit(budget: int, group_of: np.ndarray | None = None) -> Fit:
+    def fit(budget: int, group_of: np.ndarray | None = None) -> GroupingFit:
         found = fitter(X[:N_TRAIN], y[:N_TRAIN], MODEL, group_of).at_count(budget)
-        return Fit(found.columns, float(mistakes(found.rule, X[N_TRAIN:], y[N_TRAIN:]).mean()))
+        return GroupingFit(found.columns, float(mistakes(found.predictor, X[N_TRAIN:], y[N_TRAIN:]).mean()))
 
     return fit(N_USEFUL), [fit(BUDGET, groups_at(spread)) for spread in SPREAD.values]
 
 
-def _picture(title: str, fits: list[Fit]) -> Cell:
+def _picture(title: str, fits: list[GroupingFit]) -> Cell:
     places = []
     for spread in SPREAD.values:
         rank = np.argsort(np.argsort(groups_at(spread), kind="stable"))
@@ -94,11 +95,11 @@ def _picture(title: str, fits: list[Fit]) -> Cell:
     return Cell([Chart(title, drawing.axes(x_axis, y_axis), layers, help)], columns=4)
 
 
-def _takeaway(spread: float, grouped: Fit, alone: Fit) -> str:
+def _takeaway(spread: float, grouped: GroupingFit, alone: GroupingFit) -> str:
     figures = (
         f"With the {N_USEFUL} useful features in {spread} groups, selecting by group finds {grouped.found} "
-        f"and errs on {style.percent(grouped.error)}; one by one finds {alone.found} and errs on "
-        f"{style.percent(alone.error)}."
+        f"and errs on {percent(grouped.error)}; one by one finds {alone.found} and errs on "
+        f"{percent(alone.error)}."
     )
     if abs(grouped.error - alone.error) < 0.02:
         return f"Groups make little difference here. {figures}"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.models.method import Model
-from spsvm_core.models.retraining import Retrainer
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -22,10 +22,11 @@ from spsvm_core.studies.lessons.lesson import (
     standardised,
 )
 from spsvm_core.tables import Table
+from spsvm_core.wording import percent
 
 N_ROWS, N_FOLDS, BUDGET = 100, 5, 20
 WIDTH = Knob("columns", (BUDGET, 50, 100, 200, 500, 1000, 3000), start=BUDGET)
-MODEL = Model(norm=2, C=1.0, C_prime=0.0)  # with no pressure, the budget keeps the largest weights
+MODEL = ModelSettings(norm=2, C=1.0, C_prime=0.0)  # with no pressure, the budget keeps the largest weights
 CHANCE = 0.5
 
 
@@ -54,7 +55,7 @@ def cross_validate(X: np.ndarray, y: np.ndarray) -> tuple[Scores, Scores]:
         held_out, train = folds == fold, folds != fold
         scaled = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
         rows = scaled[train], y[train]
-        rules = Retrainer(*rows).fit(peeked)[0], fitter(*rows, MODEL).at_count(BUDGET).rule
+        rules = Retrainer(*rows).fit(peeked)[0], fitter(*rows, MODEL).at_count(BUDGET).predictor
         scores[:, held_out] = [rule.scores(scaled[held_out])[:, 0] for rule in rules]
     before, inside = (Scores(own, (own > 0) != y) for own in scores)
     return before, inside
@@ -77,7 +78,7 @@ def _picture(title: str, steps: list[Scores], y: np.ndarray, reach: float, help:
 
 
 def _takeaway(width: float, before: Scores, inside: Scores) -> str:
-    claimed, honest = style.percent(before.error), style.percent(inside.error)
+    claimed, honest = percent(before.error), percent(inside.error)
     if width == BUDGET:
         return (
             f"With {BUDGET} of {BUDGET} columns kept there is nothing to select: the two ways report "

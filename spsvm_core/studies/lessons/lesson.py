@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.models.method import Design, Model, Rule, predicted_classes
-from spsvm_core.models.retraining import Retrainer
-from spsvm_core.models.sp_fitter import SPFitter
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.methods.method import Design, LinearModel, ModelSettings, predicted_classes
+from spsvm_core.methods.retraining import Retrainer
+from spsvm_core.methods.sp_fitter import SPFitter
 from spsvm_core.plots.live import View
 from spsvm_core.tables import Table
 
@@ -94,7 +94,9 @@ def shifted_classes(rng: np.random.Generator, n_rows: int, shifts: Any) -> tuple
     return rng.standard_normal((n_rows, len(shifts))) + np.outer(2 * y - 1, shifts), y
 
 
-def fitter(X: np.ndarray, y: np.ndarray, model: Model, group_of: np.ndarray | None = None) -> SPFitter:
+def fitter(
+    X: np.ndarray, y: np.ndarray, model: ModelSettings, group_of: np.ndarray | None = None
+) -> SPFitter:
     """ν-SP-SVM as Explore fits it under `model`. `group_of` numbers each column's group."""
     assert model.norm is not None and model.C is not None and model.C_prime is not None
     members: dict[str, list[int]] = {}
@@ -111,7 +113,7 @@ def fitter(X: np.ndarray, y: np.ndarray, model: Model, group_of: np.ndarray | No
     )
 
 
-def mistakes(rule: Rule, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def mistakes(rule: LinearModel, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return predicted_classes(rule.scores(X)) != y
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import radius_bounds
-from spsvm_core.models.standard import L2SVC
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Editing, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -22,7 +22,7 @@ from spsvm_core.studies.lessons.lesson import (
     simulated_table,
 )
 from spsvm_core.tables import Table
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted, figure_of
 
 COST = Knob("C", (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000), start=1)
 HALF_WIDTH, HALF_HEIGHT = 6.0, 3.6
@@ -32,7 +32,7 @@ _NO_WEIGHT = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class MarginFit:
     w: np.ndarray
     b: float
     heights: np.ndarray  # y (w·x + b) of each point
@@ -77,12 +77,12 @@ def sample(setting: Setting) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack(classes), np.repeat([0, 1], [len(points) for points in classes])
 
 
-def solve(X: np.ndarray, y: np.ndarray) -> list[Fit]:
+def solve(X: np.ndarray, y: np.ndarray) -> list[MarginFit]:
     models = [L2SVC(cost).fit(X, y) for cost in COST.values]
-    return [Fit(m.coef_[0], m.intercept_[0], (2 * y - 1) * m.decision_function(X)) for m in models]
+    return [MarginFit(m.coef_[0], m.intercept_[0], (2 * y - 1) * m.decision_function(X)) for m in models]
 
 
-def _takeaway(fit: Fit, start: Fit, radius: float) -> str:
+def _takeaway(fit: MarginFit, start: MarginFit, radius: float) -> str:
     held, total = int(fit.support.sum()), len(fit.support)
     if np.isnan(fit.width):
         return (
@@ -146,7 +146,7 @@ def view(setting: Setting) -> View:
                 "radius",
                 "Radius",
                 [f"{ball.exact:.2f}"],
-                [f"R²/margin² = {style.figure_of(ball.exact**2 * (fit.w @ fit.w).round(6))}" for fit in fits],
+                [f"R²/margin² = {figure_of(ball.exact**2 * (fit.w @ fit.w).round(6))}" for fit in fits],
                 "Of the smallest circle around all the points. In the ratio, the margin is half the width.",
             ),
         ],

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import orange
-from spsvm_core.models.method import Model, Rule
-from spsvm_core.models.retraining import Retrainer
+from spsvm_core.methods.method import LinearModel, ModelSettings
+from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -27,16 +27,17 @@ from spsvm_core.studies.lessons.lesson import (
     standardised,
 )
 from spsvm_core.tables import Table
+from spsvm_core.wording import percent
 
 NOISE = Knob("q", tuple(range(0, 21, 2)), start=0)
-MODEL = Model(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
 N_TRAIN, N_UNSEEN, BUDGET = 120, 400, 2
 SKIN_BEGINS = np.sqrt(4.5)
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class NoiseFit:
     features: list[str]
     wrong: np.ndarray  # of the unseen rows
     boundary: np.ndarray  # points in the plane of x1 and x2
@@ -58,14 +59,17 @@ class Orange:
     def columns(self, q: float) -> np.ndarray:
         return np.flatnonzero(self._last_input <= 2 + q)
 
-    def fits(self, q: float) -> tuple[Fit, Fit]:
+    def fits(self, q: float) -> tuple[NoiseFit, NoiseFit]:
         """The plain SVM and ν-SP-SVM."""
         columns = self.columns(q)
         X = standardised(self.raw[:, columns], N_TRAIN)
         train = X[:N_TRAIN], self.y[:N_TRAIN]
-        rules = Retrainer(*train).fit(np.arange(len(columns)))[0], fitter(*train, MODEL).at_count(BUDGET).rule
+        rules = (
+            Retrainer(*train).fit(np.arange(len(columns)))[0],
+            fitter(*train, MODEL).at_count(BUDGET).predictor,
+        )
         plain, selecting = (
-            Fit(
+            NoiseFit(
                 self.names[columns[rule.columns]].tolist(),
                 mistakes(rule, X[N_TRAIN:], self.y[N_TRAIN:]),
                 self._boundary(rule, columns[rule.columns]),
@@ -74,7 +78,7 @@ class Orange:
         )
         return plain, selecting
 
-    def _boundary(self, rule: Rule, used: np.ndarray) -> np.ndarray:
+    def _boundary(self, rule: LinearModel, used: np.ndarray) -> np.ndarray:
         """Where the score is 0 with the noise terms at their means. Along each ray that is a quadratic."""
         train, in_plane = self.raw[:N_TRAIN, used], self._last_input[used] <= 2
         weights = in_plane * rule.coef[0] / train.std(axis=0)
@@ -91,12 +95,12 @@ class Orange:
         return np.vstack([branches[0], [np.nan, np.nan], branches[1]])
 
 
-def _kept(fit: Fit) -> str:
+def _kept(fit: NoiseFit) -> str:
     return " and ".join(fit.features).translate(_SUBSCRIPTS).replace(" × ", "")
 
 
-def _takeaway(plain: Fit, selecting: Fit, clean: Fit) -> str:
-    error, other = style.percent(plain.error), style.percent(selecting.error)
+def _takeaway(plain: NoiseFit, selecting: NoiseFit, clean: NoiseFit) -> str:
+    error, other = percent(plain.error), percent(selecting.error)
     if plain is clean:
         return (
             f"With no noise, the plain SVM weighs {len(plain.features)} features and gets {error} of the "
@@ -105,12 +109,12 @@ def _takeaway(plain: Fit, selecting: Fit, clean: Fit) -> str:
     moral = "Noise hurts a model that must weigh it." if plain.error > clean.error else "No harm yet."
     return (
         f"{moral} With {len(plain.features)} features, the plain SVM's error goes from "
-        f"{style.percent(clean.error)} to {error}. ν-SP-SVM keeps just {_kept(selecting)}, and errs on "
+        f"{percent(clean.error)} to {error}. ν-SP-SVM keeps just {_kept(selecting)}, and errs on "
         f"{other}."
     )
 
 
-def _picture(title: str, data: Orange, fits: list[Fit], colour: str) -> Chart:
+def _picture(title: str, data: Orange, fits: list[NoiseFit], colour: str) -> Chart:
     unseen = data.plane[N_TRAIN:]
     return Chart(
         title,

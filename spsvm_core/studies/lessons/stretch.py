@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.estimators.radius import RSVCPlusMu
+from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.models.radius.estimators import RSVCPlusMu
-from spsvm_core.models.standard import L2SVC
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Readout, View
 from spsvm_core.studies.lessons import drawing

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spsvm_core.analysis.analysis import Analysis
-from spsvm_core.models.method import Model
-from spsvm_core.models.standard import L1SVC, L2SVC
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.estimators.standard import L1SVC, L2SVC
+from spsvm_core.methods.method import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -26,7 +26,7 @@ from spsvm_core.tables import Table
 
 LIKENESS = Knob("correlation", (0, 0.5, 0.8, 0.9, 0.99, 0.999), start=0)
 N_SAMPLES, N_ROWS, N_NOISE, COST, BUDGET = 10, 60, 4, 5.0, 1
-MODEL = Model(norm=1, C=COST, C_prime=2.0, refit=False)
+MODEL = ModelSettings(norm=1, C=COST, C_prime=2.0, refit=False)
 TITLES = ("2-norm SVM", "1-norm SVM", "1-norm ν-SP-SVM")
 _NO_SHARE = 1e-4
 

@@ -13,7 +13,7 @@ from sklearn.datasets import load_svmlight_file
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split, make_splits
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 _UCI = "https://archive.ics.uci.edu/dataset/"
 _RAETSCH = "Rätsch's benchmarks, https://doi.org/10.5281/zenodo.18110"

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.models.radius.tuning import PAPER_GRID
+from spsvm_core.estimators.radius_cv import PAPER_GRID
 from spsvm_core.studies.radius import bounds_by_dimension
 from spsvm_core.studies.reproduction.contenders import RADIUS_SELECTORS, kernel_classifiers
 from spsvm_core.studies.reproduction.data import SOURCES, load, load_splits
 from spsvm_core.studies.reproduction.protocol import Case, Experiment, every_count, random_split, ten_counts
-from spsvm_core.studies.reproduction.results import Radii, Search
+from spsvm_core.studies.reproduction.results import MeasuredRadii, SearchGrid
 from spsvm_core.studies.reproduction.trial import Draw, Extras
 
 PAPER = "Do and Kalousis (2013)"
@@ -27,14 +27,14 @@ _DIMENSIONS = list(range(20, 121, 10))
 _BOUNDS = ("feature_max", "half_diameter", "exact", "lemma", "jung", "feature_sum")
 
 
-def measure_radii(run: int) -> Radii:
+def measure_radii(run: int) -> MeasuredRadii:
     bounds = list(bounds_by_dimension("normal", 1000, _DIMENSIONS, run))
     squared = {name: [round(float(getattr(one, name)) ** 2, 4) for one in bounds] for name in _BOUNDS}
-    return Radii(dimensions=_DIMENSIONS, squared=squared)
+    return MeasuredRadii(dimensions=_DIMENSIONS, squared=squared)
 
 
-def _search(grid: dict[str, list[float]], full: bool) -> Search:
-    return Search(grid=grid, folds=_FOLDS if full else 3, tol=1e-6 if full else 1e-3)
+def _search(grid: dict[str, list[float]], full: bool) -> SearchGrid:
+    return SearchGrid(grid=grid, folds=_FOLDS if full else 3, tol=1e-6 if full else 1e-3)
 
 
 def _microarray_case(key: str, title: str, file: str) -> Case:
@@ -43,7 +43,7 @@ def _microarray_case(key: str, title: str, file: str) -> Case:
         train, test = data.folds(_FOLDS, repeat)[fold]
         return Draw(data.take(train), data.take(test))
 
-    def search(method: str, full: bool) -> Search:
+    def search(method: str, full: bool) -> SearchGrid:
         values = _GRID if full else _GRID[:3]
         percents = every_count(100) if full else ten_counts(100, logarithmic=True)
         sizes = np.round(np.multiply(percents[::-1], SOURCES[file].features / 100)).tolist()
@@ -53,7 +53,7 @@ def _microarray_case(key: str, title: str, file: str) -> Case:
     return Case(key, title, (file,), draw, RADIUS_SELECTORS, search, _FOLDS, _FOLDS)
 
 
-def _search_kernel(method: str, full: bool) -> Search:
+def _search_kernel(method: str, full: bool) -> SearchGrid:
     """Thinning avoids the slow corner, a small C beside a large λ."""
     highest, middle, lowest = (_GRID,) * 3 if full else (_GRID[1:], _GRID[1:4], _GRID[:3])
     second: dict[str, dict[str, list[float]]] = {"l2-svm": {}, "rmm": {"B": middle}}

@@ -12,7 +12,7 @@ from spsvm_core.examples.generators import orange
 from spsvm_core.studies.reproduction.contenders import SPARSE_PRIMAL
 from spsvm_core.studies.reproduction.data import SOURCES, Data, load
 from spsvm_core.studies.reproduction.protocol import Case, Experiment, every_count, random_split, ten_counts
-from spsvm_core.studies.reproduction.results import Search
+from spsvm_core.studies.reproduction.results import SearchGrid
 from spsvm_core.studies.reproduction.trial import Draw, Extras
 
 PAPER = "Gómez-Verdejo et al. (2011)"
@@ -41,7 +41,7 @@ def _search(
     thin_budgets: list[float] | None = None,
     thin_folds: int | None = _PAPER_FOLDS,
     all_decades: bool = False,
-) -> Search:
+) -> SearchGrid:
     """Thinning leaves out the largest costs, which take the longest to solve."""
     budgets = budgets if full else thin_budgets or budgets
     standard = _STANDARD_COSTS if full else _STANDARD_COSTS[:5]
@@ -52,14 +52,14 @@ def _search(
         "dr-svm": {"λ₁": lambdas, "λ₂": lambdas},
         "svm-rfe": {"C/N": standard, "size": budgets[::-1]},
     }.get(method, {"C/N": _COSTS if full else _COSTS[:3], "C′/C": ratios, "budget": budgets})
-    return Search(grid=grid, folds=_PAPER_FOLDS if full and thin_folds else thin_folds, tol=1e-6)
+    return SearchGrid(grid=grid, folds=_PAPER_FOLDS if full and thin_folds else thin_folds, tol=1e-6)
 
 
 def _case(
     title: str,
     files: tuple[str, ...],
     draw: Callable[[Path | None, int], Draw],
-    search: Callable[[str, bool], Search],
+    search: Callable[[str, bool], SearchGrid],
     runs: tuple[int, int],
     methods: Sequence[str] = FIVE_METHODS,
 ) -> Case:
@@ -124,7 +124,7 @@ def _draw_dexter(folder: Path | None, _: int) -> Draw:
     return Draw(train, test, is_raw=True)
 
 
-def _search_dexter(method: str, full: bool) -> Search:
+def _search_dexter(method: str, full: bool) -> SearchGrid:
     """The paper's ν: ten steps up to 1% for the 1-norm, and up to 20% for the 2-norm."""
     budgets = ten_counts(200 if method == "nu-sp-svm-1" else 4000)
     return _search(method, full, budgets=budgets, all_decades=method == "dr-svm")

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import train_test_split
 
-from spsvm_core.studies.reproduction.contenders import Contender
+from spsvm_core.studies.reproduction.contenders import PaperMethod
 from spsvm_core.studies.reproduction.data import Data
-from spsvm_core.studies.reproduction.results import Search
+from spsvm_core.studies.reproduction.results import SearchGrid
 from spsvm_core.studies.reproduction.trial import Draw, Extras
 
 
@@ -21,8 +21,8 @@ class Case:
     title: str
     files: tuple[str, ...]
     draw: Callable[[Path | None, int], Draw]  # of the data folder and the run's number, which is its seed
-    contenders: Mapping[str, Contender]
-    search: Callable[[str, bool], Search]  # of the method, and whether the paper's whole grid is wanted
+    contenders: Mapping[str, PaperMethod]
+    search: Callable[[str, bool], SearchGrid]  # of the method, and whether the paper's whole grid is wanted
     runs: int
     paper_runs: int
 

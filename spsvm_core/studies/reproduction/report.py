@@ -5,7 +5,7 @@ import numpy as np
 from spsvm_core.plots.radius_bounds import QUANTITIES
 from spsvm_core.studies.reproduction.agreement import POINTS, Agreement, Entry
 from spsvm_core.studies.reproduction.claims import claims
-from spsvm_core.tables.wording import counted
+from spsvm_core.wording import counted
 
 MARKS = {1: " ▲", -1: " ▼", 0: ""}
 Table = list[list[str]]  # the first row is the header

@@ -5,16 +5,16 @@ from typing import Self
 
 from pydantic import model_validator
 
+from spsvm_core.documents import REPRODUCTION, Record, document_bytes, read_document
 from spsvm_core.errors import InputError
-from spsvm_core.export.documents import REPRODUCTION, Record, document_bytes, read_document
 from spsvm_core.export.files import write_whole
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 VERSION = 1
 STORED_DIR = Path(__file__).parent / "stored"
 
 
-class Search(Record):
+class SearchGrid(Record):
     """How one method is tuned."""
 
     grid: dict[str, list[float]]  # every combination is tried; the last setting varies fastest
@@ -63,11 +63,11 @@ class Series(Record):
 
     case: str
     method: str
-    search: Search
+    search: SearchGrid
     runs: Runs
 
 
-class Radii(Record):
+class MeasuredRadii(Record):
     """One run of the radius experiment: squared radii, with an entry for each number of dimensions."""
 
     dimensions: list[int]
@@ -78,13 +78,13 @@ class Results(Record):
     name: str
     full: bool = False
     series: list[Series] = []
-    radii: list[Radii] = []
+    radii: list[MeasuredRadii] = []
 
     def find(self, case: str, method: str) -> Series | None:
         return next((one for one in self.series if (one.case, one.method) == (case, method)), None)
 
-    def with_run(self, new: Series | Radii) -> "Results":
-        if isinstance(new, Radii):
+    def with_run(self, new: Series | MeasuredRadii) -> "Results":
+        if isinstance(new, MeasuredRadii):
             return self.model_copy(update={"radii": [*self.radii, new]})
         if (old := self.find(new.case, new.method)) is None:
             return self.model_copy(update={"series": [*self.series, new]})

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 from spsvm_core.errors import InputError
 from spsvm_core.studies.reproduction import do_kalousis, gomez_verdejo
 from spsvm_core.studies.reproduction.protocol import Case, Experiment
-from spsvm_core.studies.reproduction.results import Radii, Results, Series, read_results
+from spsvm_core.studies.reproduction.results import MeasuredRadii, Results, Series, read_results
 from spsvm_core.studies.reproduction.trial import run_trial
-from spsvm_core.tables.wording import quoted
+from spsvm_core.wording import quoted
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -66,7 +66,7 @@ def pending(experiment: Experiment, cases: Sequence[Case], results: Results, run
     return sorted(tasks, key=lambda task: task.run)
 
 
-def _perform(name: str, task: Task, folder: Path | None, full: bool) -> Series | Radii:
+def _perform(name: str, task: Task, folder: Path | None, full: bool) -> Series | MeasuredRadii:
     experiment = EXPERIMENTS[name]
     with threadpool_limits(1):  # so that rounding does not depend on the number of processes
         if not experiment.cases:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.plan import quiet_solvers
-from spsvm_core.models.retraining import COST_PER_ROW
+from spsvm_core.execution.plan import quiet_solvers
+from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.preprocessing import Preprocessor
-from spsvm_core.studies.reproduction.contenders import Contender, Fit, Rows, svm_on
+from spsvm_core.studies.reproduction.contenders import PaperFit, PaperMethod, Rows, svm_on
 from spsvm_core.studies.reproduction.data import Data
-from spsvm_core.studies.reproduction.results import Runs, Search
+from spsvm_core.studies.reproduction.results import Runs, SearchGrid
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,14 @@ def _validation_pairs(draw: Draw, folds: int | None, seed: int) -> Iterator[tupl
 class _Grid:
     """Fits points of a search, by their number, and remembers each fit's gap."""
 
-    def __init__(self, contender: Contender, search: Search) -> None:
+    def __init__(self, contender: PaperMethod, search: SearchGrid) -> None:
         self._contender, self._search = contender, search
         self.points = list(product(*search.grid.values()))
         self.path = list(search.grid.values())[-1]
         self.gaps: list[float] = []
 
-    def fit(self, rows: Rows, numbers: Iterable[int]) -> dict[int, Fit]:
-        fits: dict[int, Fit] = {}
+    def fit(self, rows: Rows, numbers: Iterable[int]) -> dict[int, PaperFit]:
+        fits: dict[int, PaperFit] = {}
         for line, members in groupby(sorted(set(numbers)), lambda number: number // len(self.path)):
             wanted = list(members)
             if self._contender.is_stepwise:
@@ -75,16 +75,16 @@ class _Grid:
         return fits
 
 
-def _wrong_rows(fit: Fit, rows: Rows) -> list[int]:
+def _wrong_rows(fit: PaperFit, rows: Rows) -> list[int]:
     return np.flatnonzero(fit.predict(rows.X) != rows.y).tolist()
 
 
-def _selected(fit: Fit, rows: Rows) -> list[Any]:
+def _selected(fit: PaperFit, rows: Rows) -> list[Any]:
     return np.unique(rows.sources[fit.support]).tolist()
 
 
 @np.errstate(all="ignore")
-def run_trial(draw: Draw, contender: Contender, search: Search, extras: Extras, seed: int) -> Runs:
+def run_trial(draw: Draw, contender: PaperMethod, search: SearchGrid, extras: Extras, seed: int) -> Runs:
     """The fewest validation mistakes win; then the fewest features; then the earlier point of the grid."""
     started, grid = time.process_time(), _Grid(contender, search)
     with quiet_solvers():

@@ -1,0 +1,90 @@
+"""What the Groups page keeps in a workspace: the edit history, and what it has worked out about the table."""
+
+import secrets
+import threading
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.parts.workspace.state import Workspace
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.groups import GroupSet
+from spsvm_core.groups.editing import History
+from spsvm_core.groups.editor import Editor
+from spsvm_core.groups.suggesting import by_word
+
+T = TypeVar("T")
+MOST_COLUMNS_FOR_OFFER = 2000  # beyond it, names are codes, and reading them all would delay the page
+
+
+@dataclass(eq=False)
+class GroupsState:
+    workspace: Workspace
+    editor: Editor
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
+    dialog: str | None = None
+    threshold: float = 0.8
+    # An interrupted run of the page can still be going when the next one starts.
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    @property
+    def groups(self) -> GroupSet:
+        return self.editor.history.present
+
+    def serve(self, requests: Iterable[Mapping[str, Any]]) -> None:
+        with self._lock:
+            self.catch_up()
+            self.editor.serve(requests, self.workspace.dataset().columns, self.offers())
+            self._publish()
+
+    def catch_up(self) -> None:
+        """Take in a change from another page, such as a new table's, as an edit that can be undone."""
+        with self._lock:
+            self.editor.history.record("Changed the groups from another page", self.workspace.analysis.groups)
+
+    def finish_dialog(self, description: str, group_set: GroupSet) -> None:
+        with self._lock:
+            self.editor.record(description, group_set)
+            self._publish()
+        self.close_dialog()
+        st.rerun()
+
+    def _publish(self) -> None:
+        if self.groups != self.workspace.analysis.groups:
+            self.workspace.update(groups=self.groups)
+
+    def open_dialog(self, name: str) -> None:
+        self.dialog = name
+
+    def close_dialog(self) -> None:
+        self.dialog = None
+
+    def memo(self, name: str, make: Callable[[], T], key: Hashable = None) -> T:
+        """`make()`, worked out again only when the table, its roles or `key` have changed."""
+        key = self.workspace.table.fingerprint, self.workspace.analysis.roles, key
+        if name not in self._memos or self._memos[name][0] != key:
+            self._memos[name] = key, make()
+        return self._memos[name][1]
+
+    def offers(self) -> dict[str, GroupSet]:
+        """Groups to be had in one click: an example's own, or else those that the names all but spell out."""
+
+        def from_names() -> dict[str, GroupSet]:
+            columns = self.workspace.dataset().columns
+            groups = by_word(columns) if len(columns) <= MOST_COLUMNS_FOR_OFFER else []
+            telling = len(groups) > 1 and 2 * sum(len(group.members) for group in groups) > len(columns)
+            return {"Group by shared word": GroupSet(tuple(groups))} if telling else {}
+
+        example = self.workspace.example
+        return (EXAMPLES[example].presets if example else None) or self.memo("offers", from_names)
+
+
+def groups_state(workspace: Workspace) -> GroupsState:
+    if "groups" not in workspace.state:
+        workspace.state["groups"] = GroupsState(workspace, Editor(History(workspace.analysis.groups)))
+    state = workspace.state["groups"]
+    state.catch_up()
+    return state

@@ -1,0 +1,232 @@
+"""The one error to report, the figures that go with it, and whether chance could explain it."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from pages.parts.validate import requests, tune
+from pages.parts.validate.frame import setting
+from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound
+from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
+from spsvm_core.analysis.baselines import PermutationTest
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.settings import MAX_PERMUTATIONS
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.tuning import is_planned
+from spsvm_core.errors import InputError
+from spsvm_core.evaluation.metrics import Estimate
+from spsvm_core.plots.validation import (
+    estimates_figure,
+    permutation_figure,
+    precision_recall_figure,
+    roc_figure,
+)
+from spsvm_core.text import verdict
+from spsvm_core.text.slider import position_label
+from spsvm_core.wording import counted
+
+DEFAULT_PERMUTATIONS = 99
+THRESHOLD_REACH = 3.0
+
+
+def show(workspace: Workspace, setup: Setup) -> None:
+    if tune.is_under_way(workspace):
+        st.info("A search has yet to finish, on the Tune tab. These figures are from before it.")
+    if (exploration := requests.exploration(workspace).wait()) is None:
+        return
+    card, action = st.container(), st.container()
+    with action:
+        nested = _nested(workspace)
+        kept_request = requests.kept_alone(workspace)
+        kept = kept_request.wait() if kept_request else None
+    assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
+    with card:
+        _show_verdict(assessment)
+        for caution in filter(None, [*verdict.cautions(assessment), exploration.uncertified_note()]):
+            st.warning(literal(caution), icon=":material/warning:")
+        if sentence := verdict.kept_sentence(assessment):
+            st.info(literal(sentence), icon=":material/push_pin:")
+        _show_model(workspace, assessment, exploration)
+
+    predictions, classes = assessment.reported, setup.classes
+    _show_figures(assessment)
+    left, middle, right = st.columns([4, 3, 3])
+    with left:
+        chart(estimates_figure(assessment, exploration), "estimates")
+    with middle:
+        chart(roc_figure(predictions, classes), "roc")
+    with right:
+        chart(precision_recall_figure(predictions, classes), "precision-recall")
+    if len(classes) == 2:
+        _show_threshold(workspace, classes[1])
+    else:
+        with st.expander("Each class"):
+            _show_classes(assessment)
+    with st.expander(
+        "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
+    ):
+        _show_permutation_test(workspace, setup)
+    if assessment.basis != "flattered":
+        st.page_link(
+            "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
+        )
+
+
+def _nested(workspace: Workspace) -> Nested | None:
+    def draw(partial: Nested) -> None:
+        if partial.finished:
+            st.caption(f"{len(partial.finished)} of {len(partial.folds)} folds are done.")
+
+    try:
+        request = requests.nested(workspace)
+        return request.wait(draw) if request else None
+    except InputError as error:  # too few rows to nest: the rest of the page still holds
+        st.error(literal(error), icon=":material/error:")
+        return None
+
+
+def _show_verdict(assessment: Assessment) -> None:
+    estimate, name = assessment.reported.error(assessment.measure), verdict.figure_name(assessment)
+    flattered = assessment.basis == "flattered"
+    st.html(
+        f'<div class="verdict{" flattered" if flattered else ""}" data-testid="verdict"><div>'
+        f'<div class="verdict-number" data-testid="reported-error">{verdict.value_text(estimate)}</div>'
+        f"<small>95% interval {verdict.interval_text(estimate)}</small></div>"
+        f'<div class="verdict-words"><b>{"Not yet the one to report" if flattered else "Report this"}: '
+        f"{escape(name)}</b>{escape(verdict.explanation(assessment))}</div></div>"
+    )
+
+
+def _show_model(workspace: Workspace, assessment: Assessment, exploration: Exploration) -> None:
+    """Which model the figure is about, and the next step."""
+    analysis, setup = workspace.analysis, exploration.setup
+
+    def declare(planned: bool) -> None:
+        workspace.update(chosen_by="plan" if planned else "eye")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if needs_nesting(analysis) and not analysis.checks.nested:
+            is_needed = assessment.basis == "flattered"
+            st.button(
+                "Get the honest error" if is_needed else "Add the nested estimate",
+                type="primary" if is_needed else "secondary",
+                help="Nested cross-validation. It repeats the curve, and any tuning, once for each fold.",
+                on_click=lambda: workspace.update(nested=True),
+            )
+        selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
+        text = f"Your model selects {selected} ({position_label(setup, assessment.index).split(':')[0]})."
+        if (chosen := assessment.nested_positions) and not is_planned(analysis):
+            low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
+            what = "a budget of" if setup.method.knob == "budget" else "a value of"
+            text += f" The folds chose {what} {low if low == high else f'{low} to {high}'}."
+        if assessment.basis == "held-out" and assessment.training_basis != "flattered":
+            estimate = verdict.estimate_text(assessment.from_training_rows.error(assessment.measure))
+            kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"
+            text += f" {kind}, on the training rows: {estimate}."
+        st.caption(literal(text))
+        if setup.position_of(analysis.choice) is not None and analysis.choice.chosen_by != "rule":
+            st.checkbox(
+                "I fixed this before seeing any error",
+                help="Tick it only if the budget comes from outside the data, such as the size of an assay. "
+                "One that you slid to while watching the curve was chosen from the data.",
+                **bound("validate-planned", is_planned(analysis), declare),
+            )
+
+
+def _show_figures(assessment: Assessment) -> None:
+    negative, positive = assessment.setup.classes[0], assessment.setup.classes[-1]
+    meanings = {
+        "error": "The share of unseen rows that the model gets wrong.",
+        "balanced_error": "The error within each class, averaged over the classes.",
+        "auc": "How often a row of the class outscores a row from outside it. Guessing gives 0.5.",
+        "sensitivity": f"The share of “{positive}” rows that are found.",
+        "specificity": f"The share of “{negative}” rows that raise no false alarm.",
+        "precision": f"The share of the rows called “{positive}” that are so, at this mix of classes.",
+    }
+    cards = "".join(
+        f'<div title="{escape(meanings[name])} Below it is its 95% interval." data-testid="figure-{name}">'
+        f"<small>{verdict.FIGURE_NAMES[name]}</small><b>{verdict.value_text(estimate, name)}</b>"
+        f"<small>{verdict.interval_text(estimate, name)}</small></div>"
+        for name, estimate in assessment.reported.figures().items()
+    )
+    st.html(f'<div class="figures">{cards}</div>')
+
+
+def _show_threshold(workspace: Workspace, positive: str) -> None:
+    threshold = workspace.analysis.choice.score_threshold
+    reach = max(THRESHOLD_REACH, abs(threshold))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.slider(
+            f"Threshold: call a row “{literal(positive)}” when its score is above",
+            -reach,
+            reach,
+            step=0.05,
+            help="Lower it to miss fewer, at the price of more false alarms. It moves the figures here and "
+            "the saved model, but neither the selection nor the curve.",
+            **setting(workspace, "score_threshold", threshold),
+        )
+        st.button(
+            "Back to 0",
+            disabled=not threshold,
+            help="The SVM's own threshold.",
+            on_click=lambda: workspace.update(score_threshold=0.0),
+        )
+
+
+def _show_classes(assessment: Assessment) -> None:
+    def cell(estimate: Estimate | None, name: str = "error") -> str:
+        return (
+            ""
+            if estimate is None
+            else f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
+        )
+
+    found = assessment.reported
+    rows = [
+        [
+            name,
+            cell(found.recall(k)),
+            cell(found.specificity(k)),
+            cell(found.precision(k)),
+            cell(found.class_auc(k) if k in found.ranked_classes else None, "auc"),
+        ]
+        for k, name in enumerate(assessment.setup.classes)
+    ]
+    columns = ["Class", "Sensitivity", "Specificity", "Precision", "AUC"]
+    st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
+
+
+def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
+    def draw(test: PermutationTest) -> None:
+        if test.observed is not None and len(test.shuffled):
+            st.markdown(literal(verdict.permutation_sentence(test)))
+            chart(permutation_figure(test), "permutations")
+
+    count = workspace.analysis.checks.permutations
+    st.caption(
+        "Shuffles the labels and repeats the whole search, to see how low an error chance alone can reach."
+        + (" A small p may come from the always-kept columns alone." if setup.layout.always_keep else "")
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if count:
+            st.number_input(
+                "Shuffles",
+                1,
+                MAX_PERMUTATIONS,
+                step=100,
+                width=180,
+                help="With 99 the smallest p is 0.01, and with 999 it is 0.001.",
+                **setting(workspace, "permutations", count),
+            )
+        st.button(
+            "Leave the test out" if count else f"Shuffle {DEFAULT_PERMUTATIONS} times",
+            help="Each shuffle takes as long as the curve, or as the search after tuning.",
+            on_click=lambda: workspace.update(permutations=0 if count else DEFAULT_PERMUTATIONS),
+        )
+    if (request := requests.permutation_test(workspace)) and (test := request.wait(draw)):
+        draw(test)

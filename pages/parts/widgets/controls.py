@@ -1,0 +1,46 @@
+"""Widgets that show a value kept elsewhere, so that it survives page switches and can be set by a link."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.widgets.text import literal
+from spsvm_core.errors import InputError
+
+_SECONDS_TO_DRAW = 3.0
+
+
+def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = False) -> dict[str, Any]:
+    """Arguments for any widget: it shows `value`, and hands each change to `store` before the rerun.
+
+    A value that is sent once is lost if the page reruns before the browser has drawn the widget, so it is
+    sent on every run. That wipes half-typed text as a job ends, so a `typed` field gets it only at first.
+    """
+    set_at = st.session_state.setdefault("controls set at", {})
+    if key not in st.session_state or st.session_state[key] != value:
+        set_at[key] = time.monotonic()
+    if not typed or time.monotonic() - set_at.get(key, 0.0) < _SECONDS_TO_DRAW:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        try:
+            store(st.session_state[key])
+        except InputError as error:
+            st.toast(literal(error), icon=":material/error:")
+
+    return {"key": key, "on_change": changed}
+
+
+def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:
+    """A row of buttons of which one is always pressed."""
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        width="stretch",
+        help=help,
+        **binding,
+    )

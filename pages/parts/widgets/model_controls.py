@@ -1,0 +1,124 @@
+"""The Explore page's settings: the sidebar's controls, and the same settings in a link."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.widgets.controls import bound, one_of
+from pages.parts.workspace.links import among, within
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED, Analysis
+from spsvm_core.analysis.setup import Setup
+
+_MULTICLASS = {"joint": "All at once", "per_class": "By class"}
+_CLASS_WEIGHTS = {"none": "By row", "balanced": "Equal"}
+
+LINK_PARSERS: dict[str, Callable[[str], Any]] = {
+    "keep": within(int, 1, 1e9),
+    "norm": among((1, 2)),
+    "C": within(float, *COST_RANGE),
+    "C_prime": within(float, 0, COST_RANGE[1]),
+    "fill": among((True, False)),
+    "refit": among((True, False)),
+    "multiclass": among(_MULTICLASS),
+    "class_weight": among(_CLASS_WEIGHTS),
+    "folds": within(int, 2, MAX_FOLDS),
+    "seed": within(int, 0, MAX_SEED),
+}
+
+
+def _settings(analysis: Analysis) -> dict[str, Any]:
+    return vars(analysis) | vars(analysis.model) | vars(analysis.choice)
+
+
+def link_values(analysis: Analysis) -> dict[str, Any]:
+    """The settings that differ from the defaults."""
+    settings, defaults = _settings(analysis), _settings(Analysis())
+    return {name: settings[name] for name in LINK_PARSERS if settings[name] != defaults[name]}
+
+
+def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
+    """`setup` tells what the automatic settings came to; it is None where the data cannot be used."""
+    given = _settings(workspace.analysis)
+    settled = given if setup is None else given | vars(setup.model)
+
+    def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:
+        typed = name in ("C", "C_prime", "folds", "seed")
+        return bound(f"model-{name}", shown[name], lambda new: workspace.update(**{name: new}), typed=typed)
+
+    def cost(name: str, label: str, lowest: float, help: str) -> None:
+        automatic = "auto" if settled[name] is None else f"{settled[name]:.3g}"
+        st.number_input(
+            label,
+            lowest,
+            COST_RANGE[1],
+            None,
+            1.0,
+            "%g",
+            placeholder=automatic,
+            help=f"{help} Leave it empty for the default.",
+            **setting(name),
+        )
+
+    one_of(
+        "Weights",
+        {1: "1-norm", 2: "2-norm"},
+        help="The 1-norm leans on a few strong columns, and is the default when columns outnumber rows, "
+        "and for two classes with 1,000 to 10,000 rows. "
+        "The 2-norm spreads the weight over related ones.",
+        **setting("norm", settled),
+    )
+    st.radio(
+        "Features tied at the cut-off",
+        (True, False),
+        format_func={True: "Fill the budget", False: "Paper's rule: drop them"}.get,
+        help="Many weights come to rest exactly on the cut-off ε. The paper selects only those above it, "
+        "which can be none. Filling takes tied ones too, until the budget is spent.",
+        **setting("fill"),
+    )
+    left, right = st.columns(2)
+    with left:
+        cost(
+            "C",
+            "Fit C",
+            COST_RANGE[0],
+            "The cost of a training error. A larger C fits the rows more closely.",
+        )
+    with right:
+        cost(
+            "C_prime",
+            "Press C′",
+            0.0,
+            "The pressure on the largest weights. A larger C′ lets ν reshape the model more.",
+        )
+    with st.expander("Advanced"):
+        st.number_input(
+            "Folds",
+            2,
+            MAX_FOLDS,
+            help="How many parts cross-validation cuts the rows into.",
+            **setting("folds"),
+        )
+        st.number_input("Seed", 0, MAX_SEED, help="Shuffles the rows into other folds.", **setting("seed"))
+        st.radio(
+            "With over two classes, select",
+            _MULTICLASS,
+            format_func=_MULTICLASS.get,
+            disabled=setup is not None and len(setup.classes) == 2,
+            help="All at once: a feature enters for every class together. By class: each class has its own "
+            "features, and the budget counts class–feature pairs.",
+            **setting("multiclass"),
+        )
+        if settled["class_weight"] != "auto":
+            one_of(
+                "Class weights",
+                _CLASS_WEIGHTS,
+                help="By row: every row counts the same. Equal: every class does, in the error too.",
+                **setting("class_weight", settled),
+            )
+        st.toggle(
+            "Retrain on the selection",
+            help="On: a standard SVM is fitted to the selection. Off: the paper's pruned model predicts.",
+            **setting("refit"),
+        )

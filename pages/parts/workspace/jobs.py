@@ -1,0 +1,103 @@
+"""Long work on a page: it runs in the shared pool, shows its progress, and can be cancelled."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.parts.server import pool
+from pages.parts.shell import explained_errors
+from pages.parts.widgets.text import literal
+from spsvm_core.execution.job import Job
+from spsvm_core.execution.plan import Plan
+
+T = TypeVar("T")
+POLL_SECONDS = 0.35
+
+
+@dataclass(eq=False)
+class _Slots:
+    """A tab's jobs by name. A new job in a slot supersedes the old one."""
+
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    stopped: set[str] = field(default_factory=set)
+
+    def clear(self, slot: str) -> None:
+        self.stopped.discard(slot)
+        if job := self.jobs.pop(slot, None):
+            pool().release(job, (self, slot))
+
+    def stop(self, slot: str) -> None:
+        """Cancel, but keep what has arrived."""
+        if slot in self.jobs:
+            self.stopped.add(slot)
+            pool().release(self.jobs[slot], (self, slot))
+
+    def clear_all(self) -> None:
+        for slot in list(self.jobs):
+            self.clear(slot)
+
+
+@st.cache_resource(scope="session", on_release=_Slots.clear_all, show_spinner=False)
+def _slots() -> _Slots:
+    return _Slots()
+
+
+def request(slot: str, key: Hashable, make_plan: Callable[[], Plan[T]]) -> Job[T]:
+    """The job for `key`, which must hold all that the result depends on, the table's fingerprint included."""
+    slots = _slots()
+    job = slots.jobs.get(slot)
+    if job is None or job.key != key:
+        slots.clear(slot)
+        job = slots.jobs[slot] = pool().request(key, make_plan, (slots, slot))
+    return job
+
+
+def abandon(slot: str) -> None:
+    """Cancel a slot's job and forget it."""
+    _slots().clear(slot)
+
+
+def follow(
+    slot: str,
+    key: Hashable,
+    make_plan: Callable[[], Plan[T]],
+    draw: Callable[[T, bool], None],
+    *,
+    doing: str = "Solving",
+    floating: bool = False,
+) -> None:
+    """Call `draw(result, finished)` in a fragment, again and again as the result fills in.
+
+    With `floating`, the progress bar stands at the top right of the page and takes no room.
+    """
+    job = request(slot, key, make_plan)
+
+    def is_running() -> bool:
+        return job.state == "running" and slot not in _slots().stopped
+
+    was_running = is_running()
+
+    @st.fragment(run_every=POLL_SECONDS if was_running else None)
+    def body() -> None:
+        if was_running != is_running() or _slots().jobs.get(slot) is not job:
+            st.rerun()  # only a whole run starts or ends the polling
+        finished = job.state == "done"
+        # Both places are always there, so that what `draw` shows keeps its position and its state.
+        status = st.container(key="floating-progress") if floating else st.container()
+        failure = st.container()
+        with explained_errors():
+            if was_running:
+                row = status.container(horizontal=True, vertical_alignment="center")
+                row.progress(job.progress, f"{doing}: {job.progress:.0%}")
+                row.button("Cancel", key=f"{slot}-cancel", on_click=_slots().stop, args=(slot,))
+            elif not finished:
+                if job.error:
+                    failure.error(literal(job.error), icon=":material/error:")
+                row = status.container(horizontal=True, vertical_alignment="center")
+                row.caption(f"Stopped at {job.progress:.0%}.")
+                row.button("Try again", key=f"{slot}-retry", on_click=abandon, args=(slot,))
+            draw(job.result(), finished)
+
+    body()

@@ -1,0 +1,80 @@
+"""All that was computed for one analysis of one table."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from spsvm_core.analysis.assessment import Assessment, assess
+from spsvm_core.analysis.baselines import KeptAlone, PermutationTest
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.stability import Stability
+from spsvm_core.methods.method import LinearModel
+from spsvm_core.tables import Dataset, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One model, and how it was reached. After a search, `analysis` holds the winner."""
+
+    table: Table
+    analysis: Analysis
+    dataset: Dataset
+    exploration: Exploration
+    # Each is there only if the analysis's checks ask for it.
+    nested: Nested | None = None
+    kept_alone: KeptAlone | None = None
+    permutation_test: PermutationTest | None = None
+    stability: Stability | None = None
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return assess(self.dataset, self.analysis, self.exploration, self.nested, self.kept_alone)
+
+    @property
+    def index(self) -> int:
+        return self.exploration.index_of(self.analysis.choice)
+
+    @property
+    def selected(self) -> list[str]:
+        """The names of the selected features or groups, sorted."""
+        return self.exploration.selected_names(self.index)
+
+    @property
+    def nu(self) -> float | None:
+        """None for a method that has no budget."""
+        setup = self.exploration.setup
+        return float(setup.grid[self.index] / setup.n_units) if setup.method.knob == "budget" else None
+
+    @property
+    def cv_error(self) -> float:
+        """The fraction of rows misclassified in cross-validation, whichever measure chose the model."""
+        return float(self.exploration.curve.error()[self.index])
+
+    @property
+    def nested_error(self) -> float | None:
+        """The same fraction with the whole choice repeated in each fold. None unless `nested` is set."""
+        return self.assessment.nested_error if self.analysis.checks.nested else None
+
+    @property
+    def selection_frequencies(self) -> dict[str, float] | None:
+        """The share of the resamples that selected each of `selected`."""
+        if self.stability is None:
+            return None
+        shares = dict(
+            zip(self.exploration.setup.group_names, self.stability.frequencies(self.index), strict=True)
+        )
+        return {name: float(shares[name]) for name in self.selected}
+
+    @property
+    def duality_gap(self) -> float | None:
+        gap = self.exploration.points[self.index].step.gap
+        return None if gap is None else round(float(gap), 12)  # the rest is rounding, which varies
+
+    @property
+    def predictor(self) -> LinearModel:
+        return self.exploration.points[self.index].step.predictor
+
+    @property
+    def threshold(self) -> float:
+        return self.analysis.choice.score_threshold if len(self.dataset.classes) == 2 else 0.0

@@ -1,0 +1,183 @@
+"""The one value that, with a table, defines a result."""
+
+import json
+import math
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from spsvm_core.errors import InputError
+from spsvm_core.evaluation.curve import PickRule
+from spsvm_core.groups import GroupSet
+from spsvm_core.methods.method import ModelSettings
+from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.tables import Roles
+
+FORMAT = "spsvm-analysis"
+VERSION = 1
+MAX_FOLDS = 50
+MAX_REPEATS = 50
+MAX_PERMUTATIONS = 9999
+MAX_RESAMPLES = 1000
+MAX_SEED = 2**32 - 1
+COST_RANGE = (1e-6, 1e12)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Where on the path to stand. With nothing given, `rule` picks by cross-validation."""
+
+    keep: int | None = None  # the budget
+    nu: float | None = None  # the budget as a fraction
+    at: float | None = None  # λ or C, for a method that has no budget
+    rule: PickRule = "one-se"
+    measure: Literal["auto", "error", "balanced"] = "auto"
+    at_most: int | None = None  # the largest budget that the rule may pick
+    # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
+    chosen_by: Literal["plan", "eye", "rule"] = "plan"
+    # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
+    score_threshold: float = 0.0
+
+    @property
+    def position(self) -> tuple[float | None, ...]:
+        return self.keep, self.nu, self.at
+
+
+@dataclass(frozen=True)
+class Search:
+    """Whether the norm, C and C′ are chosen by cross-validation too."""
+
+    tune: Literal["off", "quick", "wide", "paper"] = "off"
+    norms: tuple[Literal[1, 2], ...] = (1, 2)
+    tuned: bool = False  # the winner is already in the model; nested folds still repeat the search
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The costly figures, which are computed only when asked for."""
+
+    nested: bool = False
+    permutations: int = 0
+    resamples: int = 0
+
+
+_PARTS: dict[str, type] = {
+    "roles": Roles,
+    "preprocessing": Preprocessing,
+    "model": ModelSettings,
+    "choice": Choice,
+    "search": Search,
+    "checks": Checks,
+}
+_POSITIONS = ("keep", "nu", "at")
+
+
+@dataclass(frozen=True, init=False)
+class Analysis:
+    """Column roles, preprocessing, groups, method, folds and seed.
+
+    Give any setting by its own name, as in ``Analysis(label="diagnosis", keep=5, norm=1)``.
+    """
+
+    roles: Roles = Roles()  # noqa: RUF009
+    preprocessing: Preprocessing = Preprocessing()  # noqa: RUF009
+    groups: GroupSet = GroupSet()  # noqa: RUF009
+    model: ModelSettings = ModelSettings()  # noqa: RUF009
+    choice: Choice = Choice()
+    search: Search = Search()
+    checks: Checks = Checks()
+    folds: int = 5
+    repeats: int = 1
+    seed: int = 0
+
+    def __init__(self, /, **settings: Any) -> None:
+        values = {field.name: settings.pop(field.name, field.default) for field in fields(self)}
+        if any(name in settings for name in _POSITIONS):
+            settings = dict.fromkeys(_POSITIONS) | settings  # a new position replaces the old one
+            if tuple(settings[name] for name in _POSITIONS) != getattr(values["choice"], "position", None):
+                settings.setdefault("chosen_by", "plan")
+        for name, kind in _PARTS.items():
+            changes = {f.name: settings.pop(f.name) for f in fields(kind) if f.name in settings}
+            if changes:
+                part = validated(kind, values[name], name)
+                values[name] = {f.name: getattr(part, f.name) for f in fields(kind)} | changes
+        if settings:
+            raise InputError(f"There is no setting called {next(iter(settings))!r}. Check its spelling.")
+        kinds = _PARTS | {"groups": GroupSet}
+        for name, value in values.items():
+            object.__setattr__(self, name, validated(kinds.get(name, int), value, name))
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        choice, model = self.choice, self.model
+        _require_within("The number of folds", self.folds, 2, MAX_FOLDS)
+        _require_within("The number of repeats", self.repeats, 1, MAX_REPEATS)
+        _require_within("The seed", self.seed, 0, MAX_SEED)
+        _require_within("C", model.C, *COST_RANGE)
+        _require_within("C′", model.C_prime, 0, COST_RANGE[1])
+        _require_within("The number to keep", choice.keep, 1, math.inf)
+        _require_within("λ or C", choice.at, 0, COST_RANGE[1])
+        _require_within("The largest budget", choice.at_most, 1, math.inf)
+        _require_within("The threshold", choice.score_threshold, -COST_RANGE[1], COST_RANGE[1])
+        _require_within("The number of permutations", self.checks.permutations, 0, MAX_PERMUTATIONS)
+        _require_within("The number of resamples", self.checks.resamples, 0, MAX_RESAMPLES)
+        if not self.search.norms:
+            raise InputError("A search needs a norm to try. Give 1, 2 or both.")
+        if choice.nu is not None and not 0 < choice.nu <= 1:
+            raise InputError(f"ν must be above 0 and at most 1, not {choice.nu}.")
+        if sum(getattr(choice, name) is not None for name in _POSITIONS) > 1:
+            raise InputError("Give only one of keep, nu and at.")
+
+    def replace(self, /, **settings: Any) -> "Analysis":
+        """A copy with some settings changed."""
+        return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
+
+    def of_path(self) -> "Analysis":
+        """Only the settings that a path and its cross-validation depend on."""
+        groups = replace(self.groups, groups=tuple(replace(group, note="") for group in self.groups.groups))
+        return self.replace(groups=groups, choice=Choice(), search=Search(), checks=Checks())
+
+    def to_json(self) -> str:
+        content = _adapter(Analysis).dump_python(self, mode="json")
+        return json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=2, ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Analysis":
+        """Settings that the text leaves out take their defaults."""
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The settings are not valid JSON ({error}). Mend the file.") from None
+        if not isinstance(content, dict) or content.pop("format", FORMAT) != FORMAT:
+            raise InputError("This is not a settings file. Give an analysis saved as JSON.")
+        if (version := content.pop("version", VERSION)) != VERSION:
+            raise InputError(
+                f"These settings are of version {version!r}, and this release reads version {VERSION}. "
+                "Upgrade SP-SVM Explorer."
+            )
+        return cls(**content)
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def validated(kind: Any, value: Any, name: str) -> Any:
+    """`value` as a `kind`, from its JSON-plain form if need be. `name` says where it stands."""
+    try:
+        return _adapter(kind).validate_python(value, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+            raise cause from None
+        where = ".".join(map(str, (name, *first["loc"])))
+        raise InputError(f"The setting {where} cannot be used: {first['msg']}.") from None
+
+
+def _require_within(name: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        limits = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:.10g}"
+        raise InputError(f"{name} must be {limits}, not {value}.")

@@ -1,0 +1,15 @@
+"""Every method that the pages, the command and the model file know by name."""
+
+from spsvm_core.errors import InputError
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.methods.radius.methods import RADIUS_METHODS
+from spsvm_core.methods.rivals import RIVALS
+
+METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RADIUS_METHODS, *RIVALS)}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no method called {name!r}. Choose one of: {', '.join(METHODS)}.")
+    return METHODS[name]

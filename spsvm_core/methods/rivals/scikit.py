@@ -1,0 +1,89 @@
+"""What people use today, on scikit-learn's estimators: SVM-RFE, L1 logistic regression and the F-test."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from spsvm_core.methods.method import Design, LinearModel, ModelSettings
+from spsvm_core.methods.retraining import COST_PER_ROW, row_weights
+from spsvm_core.methods.rivals.ranking import (
+    Membership,
+    Ranking,
+    budget_method,
+    falling_penalties,
+    first_to_fill,
+)
+
+_ONE_AT_A_TIME_UP_TO = 64
+_SHARE_DROPPED = 0.1
+# liblinear penalises every weight, the intercept too. A column this much larger all but escapes that.
+_STRETCH = 20.0
+
+
+def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
+    if sparse.issparse(X):  # liblinear takes 32-bit indices only
+        X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # only the order of the weights is used
+        return estimator.fit(X, y, sample_weight=weights)
+
+
+def _eliminate(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+    """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
+    assert model.C is not None
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    svm = LinearSVC(C=model.C / (2 * len(weights)), random_state=0)
+    left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
+    while len(left):
+        columns = members.columns(left)
+        found = fitted(svm, design.X[:, columns], design.y, weights).coef_
+        coef = np.zeros((len(found), design.X.shape[1]))
+        coef[:, columns] = found
+        count = 1 if len(left) <= _ONE_AT_A_TIME_UP_TO else int(_SHARE_DROPPED * len(left))
+        weakest = np.argsort(members.lengths(coef)[left], kind="stable")[:count]
+        lifetime[left[weakest]] = dropped + np.arange(1, count + 1)
+        left, dropped = np.delete(left, weakest), dropped + count
+    return iter([Ranking(lifetime / members.n_groups)] * len(budgets))
+
+
+def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
+    """One class against the rest, where there are over two."""
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    stretch = np.ones(design.X.shape[1])
+    stretch[list(design.always_keep)] = _STRETCH
+    X = design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch
+    n_classes = int(design.y.max()) + 1
+    for lambda1 in falling_penalties(design, weights):
+        settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
+        fits = [
+            fitted(LogisticRegression(C=1 / lambda1, **settings), X, design.y == own, weights)
+            for own in range(n_classes == 2, n_classes)
+        ]
+        coef = np.vstack([fit.coef_ for fit in fits]) * stretch
+        own = LinearModel.from_dense(coef, np.concatenate([fit.intercept_ for fit in fits]))
+        yield Ranking(members.lengths(coef), own, values={"lambda1": float(lambda1)})
+
+
+def _rank_by_logistic(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+    return first_to_fill(_logistic_fits(model, design), budgets)
+
+
+def _rank_by_f(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # about constant columns, which score 0
+        f = np.abs(f_classif(design.X, design.y)[0])  # rounding can turn a perfect column's F negative
+    # Stored sizes must be finite, and F is not for a column that is constant within each class.
+    scores = np.nan_to_num(f, nan=0.0, posinf=1e30)
+    return iter([Ranking(Membership(design).largest(scores))] * len(budgets))
+
+
+SVM_RFE = budget_method("svm-rfe", "SVM-RFE", _eliminate, lambda n_rows: COST_PER_ROW * n_rows)
+L1_LOGISTIC = budget_method("l1-logistic", "L1 logistic regression", _rank_by_logistic)
+F_TEST = budget_method("f-test", "F-test filter", _rank_by_f)

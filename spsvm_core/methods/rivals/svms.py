@@ -1,0 +1,74 @@
+"""The standard SVMs as methods: the 2-norm one, the 1-norm one and Dr-SVM, all with certificates."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from spsvm_core.methods.method import Design, LinearModel, Method, ModelSettings, Step
+from spsvm_core.methods.retraining import Retrainer, row_weights
+from spsvm_core.methods.rivals.ranking import (
+    Membership,
+    Ranking,
+    budget_method,
+    falling_penalties,
+    first_to_fill,
+)
+from spsvm_core.solvers.loss import merged_loss
+from spsvm_core.solvers.penalty import Grouping, Penalty
+from spsvm_core.solvers.problem import Problem
+from spsvm_core.solvers.routes import Solver
+
+_DR_SVM_COST = 20.0
+
+
+def _costs(model: ModelSettings, design: Design) -> np.ndarray:
+    """Powers of ten, until a row costs about 1."""
+    if model.C is not None:
+        return np.array([model.C])
+    return 10.0 ** np.arange(-1, np.ceil(np.log10(len(design.y))) + 1)
+
+
+def _plain_path(model: ModelSettings, design: Design, costs: np.ndarray) -> Iterator[Step]:
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    everyone = np.arange(members.n_groups)
+    for cost in costs:
+        trainer = Retrainer(
+            design.X, design.y, weights, cost_per_row=cost / len(weights), solver=model.solver
+        )
+        rule, gap = trainer.fit(np.arange(design.X.shape[1]))
+        yield Step(rule, everyone, gap, sizes=members.lengths(rule.coef)[None])
+
+
+def _sparse_fits(model: ModelSettings, design: Design, norm: int) -> Iterator[Ranking]:
+    """Σ ω ξ + λ₁ ‖w‖₁ as λ₁ falls; with `norm` 2, plus (N/C) ‖w‖². Always-kept columns escape λ₁."""
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    X, n_classes = design.X.astype(float, copy=False), int(design.y.max()) + 1
+    penalised = np.ones((1 if n_classes == 2 else n_classes, X.shape[1]), bool)
+    penalised[:, list(design.always_keep)] = False
+    n_weights = int(penalised.sum())
+    group_of = np.where(penalised.ravel(), np.cumsum(penalised) - 1, -1)
+    grouping = Grouping(group_of, np.ones(n_weights))
+    row_cost = (model.C or _DR_SVM_COST) / len(weights)
+    loss, solver = merged_loss(X, design.y, row_cost * weights, n_classes), Solver(model.solver)
+    # The hinge is twice as steep as the logistic loss is at 0.
+    for lambda1 in 2 * falling_penalties(design, weights):
+        if norm == 1:
+            problem = Problem(merged_loss(X, design.y, weights / lambda1, n_classes), Penalty(1, grouping))
+            found = Solver(model.solver).solve(problem)
+        else:
+            found = solver.solve(Problem(loss, Penalty(2, grouping, row_cost * lambda1, n_weights)))
+        own = LinearModel.from_dense(found.coef, found.intercept)
+        yield Ranking(members.lengths(found.coef), own, found.gap, {"lambda1": float(lambda1)})
+
+
+def _rank(model: ModelSettings, design: Design, budgets: list[int], norm: int) -> Iterator[Ranking]:
+    return first_to_fill(_sparse_fits(model, design, norm), budgets)
+
+
+L2_SVM = Method(
+    "l2-svm", "2-norm SVM", "C", _costs, _plain_path, lambda model, _: replace(model, norm=2, C_prime=None)
+)
+L1_SVM = budget_method("l1-svm", "1-norm SVM", partial(_rank, norm=1))
+DR_SVM = budget_method("dr-svm", "Dr-SVM", partial(_rank, norm=2), lambda _: _DR_SVM_COST)

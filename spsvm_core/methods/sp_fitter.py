@@ -1,0 +1,102 @@
+"""Solve, select, prune and retrain: what the SP-SVM estimators, their path and the dashboard all do."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from spsvm_core.methods.method import Design, LinearModel
+from spsvm_core.methods.retraining import Retrainer
+from spsvm_core.methods.selection import Selection, select
+from spsvm_core.solvers.loss import merged_loss
+from spsvm_core.solvers.penalty import Grouping, Penalty
+from spsvm_core.solvers.problem import Problem, Solution
+from spsvm_core.solvers.routes import Solver
+
+
+@dataclass(frozen=True, eq=False)
+class SPFit:
+    solution: Solution  # over the solver's copies of the columns
+    selection: Selection  # over groups, or over (class, group) pairs
+    selected: np.ndarray  # indices of groups
+    columns: np.ndarray  # of the selected groups, and the always kept
+    full_coef: np.ndarray
+    pruned: LinearModel
+    predictor: LinearModel
+    gap: float  # the larger of the optimum's and the retrained model's
+
+
+class SPFitter:
+    """Fits one design at one budget after another. ``cost`` is (C/N) ω for each row."""
+
+    def __init__(
+        self,
+        design: Design,
+        cost: np.ndarray,
+        *,
+        C_prime: float,
+        norm: int,
+        multiclass: str = "joint",
+        fill: bool = False,
+        retrainer: Retrainer | None = None,
+        solver: str = "auto",
+        tol: float = 1e-6,
+    ) -> None:
+        self._fill, self._retrainer, self._solver = fill, retrainer, Solver(solver, tol)
+        self._n_columns, self.n_groups = design.X.shape[1], len(design.groups)
+        # Each group gets its own copy of its columns: groups may overlap, and the columns' order is lost.
+        members = [*design.groups.values(), design.always_keep]
+        self._source = np.fromiter((column for columns in members for column in columns), np.intp)
+        group_of = np.repeat(np.append(np.arange(self.n_groups), -1), [len(columns) for columns in members])
+        self._copy_group = group_of
+        X = sparse.csr_matrix(design.X) if sparse.issparse(design.X) else design.X
+        if not np.array_equal(self._source, np.arange(self._n_columns)):
+            X = X[:, self._source]
+        n_classes = max(2, int(design.y.max()) + 1)
+        self._loss = merged_loss(X.astype(float, copy=False), design.y, cost, n_classes)
+        weights = design.group_weights or {}
+        scale = np.array([weights.get(name, 1.0) for name in design.groups], float)
+        self.n_layers = budget_layers(n_classes, multiclass)
+        layer = np.arange(self._loss.n_scores)[:, None] % self.n_layers
+        grouping = Grouping(
+            np.where(group_of < 0, -1, group_of + layer * self.n_groups), np.tile(scale, self.n_layers)
+        )
+        self.n_units = grouping.n_groups  # what the budget counts
+        self._penalty = Penalty(norm, grouping, C_prime / max(self.n_units, 1))
+        self._end: tuple[float, SPFit] | None = None
+
+    def at_count(self, k: float) -> SPFit:
+        """ν-SP-SVM at k = νG."""
+        if self._end is not None and k >= self._end[0]:
+            return self._end[1]
+        penalty = replace(self._penalty, k=float(k))
+        fit = self._fit(penalty)
+        # With ε at 0 the penalty covers every non-zero weight, so a larger budget changes nothing.
+        if penalty.level(fit.selection.sizes) == 0:
+            self._end = (k, fit)
+        return fit
+
+    def at_level(self, epsilon: float) -> SPFit:
+        """SP-SVM, where ε is given."""
+        return self._fit(replace(self._penalty, epsilon=float(epsilon)))
+
+    def _fit(self, penalty: Penalty) -> SPFit:
+        solution = self._solver.solve(Problem(self._loss, penalty))
+        selection = select(penalty, solution, self._fill)
+        is_selected = selection.chosen.reshape(self.n_layers, self.n_groups).any(axis=0)
+        stays = np.append(is_selected, True)[self._copy_group]
+        columns = np.unique(self._source[stays])
+        pruned = LinearModel(columns, self._add_copies(solution.coef * stays)[:, columns], solution.intercept)
+        predictor, refit_gap = self._retrainer.fit(columns) if self._retrainer else (pruned, 0.0)
+        full_coef, gap = self._add_copies(solution.coef), max(solution.gap, refit_gap)
+        return SPFit(
+            solution, selection, np.flatnonzero(is_selected), columns, full_coef, pruned, predictor, gap
+        )
+
+    def _add_copies(self, coef: np.ndarray) -> np.ndarray:
+        return np.array([np.bincount(self._source, row, self._n_columns) for row in coef], float)
+
+
+def budget_layers(n_classes: int, multiclass: str) -> int:
+    """How many times the budget counts each group."""
+    return n_classes if multiclass == "per_class" and n_classes > 2 else 1

@@ -1,0 +1,1 @@
+"""Files → tables: one module for each format or layout."""

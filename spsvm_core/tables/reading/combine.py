@@ -1,0 +1,200 @@
+"""Add a file of labels as more columns, and a test file as more rows."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+from scipy import sparse
+
+from spsvm_core.errors import InputError
+from spsvm_core.tables import guesses, limits
+from spsvm_core.tables.convert import as_category
+from spsvm_core.tables.dataset import feature_frame, row_ids
+from spsvm_core.tables.names import ROW_NAME, SURE_LABELS, distinct_names, names_an_id
+from spsvm_core.tables.table import Table
+from spsvm_core.wording import counted, listed, quoted, unknown
+
+_MOST_KEYS = 6
+
+
+def loose_id(name: str) -> str:
+    """An ID as R would rewrite it: 'TCGA-01' and 'tcga.01' agree, but '07' and '7' do not."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[-_. ]", ".", name.casefold()))
+
+
+def possible_keys(table: Table, wanted: str | None = None) -> dict[str, list[str]]:
+    """The columns that could identify the samples, as text. A missing ID is ''."""
+    facts = table.profile
+    if wanted is not None and wanted in facts.index:
+        names = [wanted]
+    else:
+        varied = (facts.distinct > facts.present / 2) & (facts.whole | ~facts.number)
+        names = [name for name in facts.index[:200].tolist() if names_an_id(name)]
+        names += facts.index[varied & (~facts.number | (np.arange(len(facts)) == 0))].tolist()
+    columns = {name: as_category(table.frame[name]) for name in list(dict.fromkeys(names))[:_MOST_KEYS]}
+    return {
+        name: np.array([*c.categories, ""], dtype=object)[c.codes].tolist() for name, c in columns.items()
+    }
+
+
+def _match(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, int]:
+    """For each of our IDs its row among theirs or -1, and how many matched only loosely."""
+    rows = {name: row for row, name in reversed(list(enumerate(theirs))) if name}
+    spare, lost = set(rows).difference(ours), set(ours).difference(rows, [""])
+    spare_counts, lost_counts = Counter(map(loose_id, spare)), Counter(map(loose_id, lost))
+    loose = {loose_id(name): rows[name] for name in spare if spare_counts[loose_id(name)] == 1}
+    near = {name: loose[key] for name in lost if (key := loose_id(name)) in loose and lost_counts[key] == 1}
+    return np.array([rows.get(name, near.get(name, -1)) for name in ours]), len(near)
+
+
+def no_ids(what: str) -> InputError:
+    return InputError(
+        f"{what} has no column of sample IDs. "
+        "Labels are joined by ID, never by position: give both files an ID column."
+    )
+
+
+def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, str, list[str], list[str]]:
+    if wanted is not None and wanted not in table.kinds and wanted not in labels.kinds:
+        raise unknown("column", wanted, labels.columns)
+    ours, theirs = possible_keys(table, wanted), possible_keys(labels, wanted)
+    if not ours or not theirs:
+        raise no_ids("The labels file" if ours else "The table")
+
+    def merit(pair: tuple[str, str]) -> tuple[bool, int, bool]:
+        counters = table.profile.counter[pair[0]] and labels.profile.counter[pair[1]]
+        # Row numbers that a program wrote would join by position.
+        unnamed = all(name in (ROW_NAME, "column_1", "Unnamed: 0", "index", "X") for name in pair)
+        by_position = counters and wanted is None and (unnamed or min(len(ours), len(theirs)) > 1)
+        matched = 0 if by_position else int((_match(ours[pair[0]], theirs[pair[1]])[0] >= 0).sum())
+        return matched > 0 and not counters, matched, pair[0] == pair[1]
+
+    pairs = [(our, their) for our in ours for their in theirs]
+    our, their = max(pairs, key=merit)
+    if not merit((our, their))[1]:
+        our, their = (max(keys, key=lambda name: name != ROW_NAME) for keys in (ours, theirs))
+        raise InputError(
+            f"No sample ID is in both files. The table's {quoted(our)} has {listed(ours[our], 3)}; "
+            f"the labels file's {quoted(their)} has {listed(theirs[their], 3)}. "
+            "Make the IDs agree, or name the column to join on."
+        )
+    return our, their, ours[our], theirs[their]
+
+
+def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
+    """The table with the columns of `labels`, matched by ID. Rows without a match get missing values."""
+    our_key, their_key, ours, theirs = _choose_keys(table, labels, wanted)
+    spare_ids = [name for name in labels.frame.columns if name in (their_key, ROW_NAME)]
+    facts = labels.frame.drop(columns=spare_ids)
+    if facts.columns.empty:
+        raise InputError("The labels file holds only IDs. It needs a column of labels too.")
+    different = pd.Series(theirs)[~pd.concat([pd.Series(theirs), facts], axis=1).duplicated()]
+    if conflicts := sorted(set(different[different.duplicated()]).intersection(ours) - {""}):
+        raise InputError(
+            f"The labels file has different rows for {listed(conflicts)}. Keep one row for each ID."
+        )
+    rows, n_loose = _match(ours, theirs)
+    notes = [*table.notes, *(f"Labels file: {note}" for note in labels.notes)]
+    notes.append(
+        f"Joined {quoted(labels.name)} by {quoted(their_key)}: "
+        f"{counted(int((rows >= 0).sum()), 'sample')} matched."
+    )
+    if n_loose:
+        notes.append(f"{counted(n_loose, 'ID')} matched only when case and punctuation were ignored.")
+    if lost := [name for name, row in zip(ours, rows, strict=True) if row < 0]:
+        notes.append(f"In the table but not in the labels file: {listed(lost, 20)}.")
+    if spare := sorted(set(theirs) - {theirs[row] for row in rows if row >= 0} - {""}):
+        notes.append(f"In the labels file but not in the table: {listed(spare, 20)}.")
+    facts = facts.reindex(rows).reset_index(drop=True)
+    for name in facts.select_dtypes("category"):
+        facts[name] = facts[name].cat.remove_unused_categories()
+    label = guesses.guess_label(labels, {*spare_ids, *guesses.split_like(labels)})
+    copies = [name for name in facts if name in table.frame and facts[name].equals(table.frame[name])]
+    facts = facts.drop(columns=copies)
+    raw = [*table.columns, *facts.columns]
+    renamed = dict(
+        zip(facts.columns, distinct_names(raw, range(len(raw)), notes)[len(table.columns) :], strict=True)
+    )
+    if others := [new for old, new in renamed.items() if old != label]:
+        notes.append(f"The labels file also adds {listed(others)}. Ignore any that should not be features.")
+    hints = table.hints | ({"id": our_key} if len(set(ours)) == len(ours) else {})
+    if label is not None and (table.roles.label not in SURE_LABELS or label in SURE_LABELS):
+        hints["label"] = renamed.get(label, label)
+    return replace(
+        table,
+        frame=pd.concat([table.frame, facts.rename(columns=renamed)], axis=1),
+        notes=tuple(notes),
+        hints=hints,
+        lows=table.lows | {renamed[name]: low for name, low in labels.lows.items() if name in renamed},
+        options=replace(table.options, join_on=their_key),
+    )
+
+
+def stored_types(table: Table) -> dict[str, str]:
+    names = table.frame.columns.tolist()
+    return {
+        name: "number" if number else "category" for name, number in zip(names, table.is_number, strict=True)
+    }
+
+
+def append_test(table: Table, test: Table) -> Table:
+    """The table with the rows of `test` below it, marked in a train/test column."""
+    if (table.matrix is None) != (test.matrix is None):
+        raise InputError("One of the table and the test file is sparse and the other is not. Use one format.")
+    limits.check_shape(table.n_rows + test.n_rows, table.frame.shape[1])
+    notes = [*table.notes, *(f"Test file: {note}" for note in test.notes if note not in table.notes)]
+    split, types = table.roles.split, stored_types(table)
+    if split is not None:
+        del types[split]
+    optional = {*guesses.unusable(table), table.roles.id} - {table.roles.label}
+    absent = [name for name in types if name not in test.kinds]
+    if needed := [name for name in absent if name not in optional]:
+        raise InputError(
+            f"The test file lacks the column {listed(needed)}. It needs the same columns as the table."
+        )
+    if extra := [name for name in test.frame.columns.tolist() if name not in table.kinds]:
+        notes.append(f"Skipped {listed(extra)}, which only the test file has.")
+    added = feature_frame(
+        test, {name: types[name] for name in types if name in test.kinds}, notes, table.lows
+    )
+    added = added.reindex(columns=list(types))
+    numbers = [name for name in types if types[name] == "number"]
+    values = np.vstack([part[numbers].to_numpy(dtype=float) for part in (table.frame, added)])
+    texts = {
+        name: union_categoricals(
+            [as_category(table.frame[name]), as_category(added[name])], sort_categories=True
+        )
+        for name in types
+        if types[name] == "category"
+    }
+    marks = ["train"] * table.n_rows if split is None else table.frame[split].astype("str").tolist()
+    split = split or distinct_names([*table.columns, "split"], range(len(table.columns) + 1), [])[-1]
+    texts[split] = pd.Categorical([*marks, *["test"] * test.n_rows])
+    frame = pd.concat([pd.DataFrame(values, columns=numbers), pd.DataFrame(texts)], axis=1)[[*types, split]]
+    notes.append(f"Added {counted(test.n_rows, 'test row')} from {quoted(test.name)}.")
+    key = table.roles.id
+    if key in test.kinds and not table.profile.counter[key]:
+        shared = sorted(set(row_ids(table, key)) & set(row_ids(test, key)))
+        if shared:
+            notes.append(
+                f"The test file repeats the IDs {listed(shared)}. Check that they are other samples."
+            )
+    hints = table.hints | {"split": split} | ({"id": key} if key else {})
+    return _stack_matrices(replace(table, frame=frame, notes=tuple(notes), hints=hints), test)
+
+
+def _stack_matrices(table: Table, test: Table) -> Table:
+    """By name, since a sparse file does not mention its last columns if they are all zero."""
+    if table.matrix is None or test.matrix is None:
+        return table
+    places = {name: i for i, name in enumerate(dict.fromkeys((*table.matrix_columns, *test.matrix_columns)))}
+    parts = []
+    for matrix, names in ((table.matrix, table.matrix_columns), (test.matrix, test.matrix_columns)):
+        moved = np.array([places[name] for name in names], dtype=int)[matrix.indices]
+        parts.append(sparse.csr_matrix((matrix.data, moved, matrix.indptr), (matrix.shape[0], len(places))))
+    return replace(
+        table, matrix=sparse.vstack(parts, format="csr").sorted_indices(), matrix_columns=tuple(places)
+    )

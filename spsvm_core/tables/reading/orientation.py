@@ -1,0 +1,103 @@
+"""Which way round a table is."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from spsvm_core.tables import limits
+from spsvm_core.tables.cells import TEXT, UNSTATED_LOW, WHOLE
+from spsvm_core.tables.grid import Block
+from spsvm_core.tables.names import LABELS, SURE_LABELS, names_a_feature, names_a_sample, words
+from spsvm_core.tables.options import AmbiguousInput
+from spsvm_core.tables.reading.combine import loose_id
+from spsvm_core.tables.reading.layout import SAMPLE_ROWS, has_header
+from spsvm_core.wording import counted, listed
+
+_MOST_CLASSES = 20
+# Some expression portals write "sample" above the gene names, so that word settles only short tables.
+_MOST_ROWS_ON_TRUST = 5000
+
+
+def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> Literal["rows", "columns"]:
+    """`known` holds names expected among the columns, and `ids` the IDs of the labels file."""
+    if min(block.index.shape) < 2:
+        return "rows"
+    cells = block.cells
+    across, down = cells.strings(block.index[0]), cells.strings(block.index[: limits.COLUMNS + 1, 0])
+    if ids:
+        loose = {loose_id(name) for name in ids}
+        in_header, in_first = (len(loose.intersection(map(loose_id, names[1:]))) for names in (across, down))
+        if block.header and in_header > in_first:
+            return "columns"
+        if in_first:
+            return "rows"
+    if len(set(down)) < len(down) / 2:
+        return "rows"
+    in_header, in_first = (sum(name in known for name in names) for names in (across, down[1:]))
+    if in_header or in_first:
+        return "rows" if in_header >= in_first else "columns"
+    if any(words(name) in SURE_LABELS for name in across[1:]):
+        return "rows"
+    named = [row for row, name in enumerate(down) if len(name) < 12 and name.lower() in LABELS]
+    if any(_few_values(cells.strings(block.index[row, 1:])) for row in named):
+        return "columns"
+    if (cells.forms[block.body[:, 0]] >= WHOLE).mean() > 0.5 and not names_a_feature(across[0]):
+        return "rows"
+    forms = cells.forms[block.body[:SAMPLE_ROWS, 1:]]
+    if (
+        not block.header
+        or min(block.index.shape) < 3
+        or (forms >= UNSTATED_LOW).sum() < 2 * (forms == TEXT).sum()
+    ):
+        return "rows"
+    has_label = _has_label(block, across)
+    if names_a_feature(across[0]):
+        if not has_label:
+            return "columns"
+    elif has_label or ids or (names_a_sample(across[0]) and len(down) < _MOST_ROWS_ON_TRUST):
+        return "rows"
+    raise AmbiguousInput(
+        "Which way round is this table? No row or column looks like a label.",
+        "samples_in",
+        {
+            "rows": f"each row is a sample: {listed(down[1:], 2)}",
+            "columns": f"each column is a sample: {listed(across[1:], 2)}",
+        },
+    )
+
+
+def _few_values(cells: list[str]) -> bool:
+    return 1 < len(set(cells)) <= min(_MOST_CLASSES, max(2, len(cells) / 2))
+
+
+def _has_label(block: Block, names: list[str]) -> bool:
+    """Whether a column stands out by its name, or by having few values."""
+    if any(words(name) in LABELS for name in names[1:]):
+        return True
+    body = block.body[:: max(1, len(block.body) // SAMPLE_ROWS), 1:]
+    values = np.sort(block.cells.values[body], axis=0)
+    distinct = (np.diff(values, axis=0) > 0).sum(axis=0) + 1
+    few = (distinct > 1) & (distinct <= min(_MOST_CLASSES, max(2, len(body) / 4)))
+    texts = np.flatnonzero(np.isnan(values).mean(axis=0) > 0.5)[:50]
+    return 0 < few.mean() < 1 or any(_few_values(block.cells.strings(body[:, column])) for column in texts)
+
+
+def turned(block: Block, notes: list[str]) -> Block:
+    """The block with its columns as rows. Descriptions of the features are no samples, and are dropped."""
+    cells, index = block.cells, block.index
+    wordy = (cells.forms[block.body[:SAMPLE_ROWS]] == TEXT).mean(axis=0) > 0.8
+    wordy[0] = False
+    notes.append("Turned the table: the file has a sample in each column and a feature in each row.")
+    if block.header and 0 < wordy.mean() < 0.5:
+        names = cells.strings(index[0, wordy])
+        notes.append(f"Skipped {counted(len(names), 'column')} describing the features: {listed(names)}.")
+        index = index[:, ~wordy]
+    limits.check_shape(index.shape[1] - 1, len(index) - 1)
+    header = block.header or has_header(cells, index.T, ())
+    samples = cells.strings(index[0, 1:])
+    corner = "sample" if block.header and len(set(samples)) > len(samples) / 2 else None
+    return replace(
+        block, index=index.T, header=header and index.shape[1] > 1, positions=None, corner=corner, types={}
+    )

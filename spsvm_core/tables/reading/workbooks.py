@@ -1,0 +1,90 @@
+"""Excel and OpenDocument workbooks → a grid."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from spsvm_core.errors import InputError
+from spsvm_core.tables import limits
+from spsvm_core.tables.grid import Grid, make_grid
+from spsvm_core.tables.options import ReadOptions
+from spsvm_core.wording import unknown
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in the Rust library is no Exception
+        raise InputError(
+            "The workbook is damaged or locked with a password. Open it, and save it again or as CSV."
+        ) from error
+
+
+def _open(data: bytes) -> CalamineWorkbook:
+    if data.startswith(b"PK"):
+        _check_size(data)
+    return CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    with _as_input_error():
+        return tuple(_open(data).sheet_names)
+
+
+def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, tuple[str, ...], str]:
+    """The grid of the chosen sheet (by default the fullest visible one), all sheets' names, and its name."""
+    with _as_input_error():
+        book = _open(data)
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in sheets)
+        if options.sheet is None:
+            visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+            sheet = max(map(book.get_sheet_by_name, visible), key=lambda s: s.height * max(s.width - 1, 0.1))
+        elif options.sheet in names:
+            sheet = book.get_sheet_by_name(options.sheet)
+        else:
+            raise unknown("sheet", options.sheet, names)
+        limits.check_shape(sheet.height - 1, sheet.width)
+        first = sheet.start[0] + 1 if sheet.start else 1
+        rows = enumerate(sheet.to_python(), first)
+    texts = ((line, [_text(cell) for cell in row]) for line, row in rows if line > (options.skip_rows or 0))
+    return make_grid(texts, options.missing, typed=True), names, sheet.name
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ")
+    return str(cell)
+
+
+def _check_size(data: bytes) -> None:
+    """The library lays a sheet out densely, so one stray far-off cell could take all the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.check_unpacked(sum(entry.file_size for entry in archive.infolist()))
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as stream:
+                stated = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096))
+            if stated and _column_number(stated[1]) * int(stated[2]) <= limits.CELLS:
+                continue
+            # Formatting alone can stretch the stated size: look at the cells that have content.
+            rows = columns = 0
+            for cell in re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(name)):
+                rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+            limits.check_shape(rows, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,0 +1,245 @@
+"""The methods paragraph, written from what was run."""
+
+import platform
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core import __version__
+from spsvm_core.analysis.result import Result
+from spsvm_core.analysis.setup import whole_budget
+from spsvm_core.analysis.tuning import is_searched, procedure_of
+from spsvm_core.groups.layout import standing
+from spsvm_core.methods.radius.kernels import ProximityMap
+from spsvm_core.methods.retraining import COST_PER_ROW
+from spsvm_core.tables.roles import complete_roles
+from spsvm_core.text import verdict
+from spsvm_core.text.references import Citations, describe_method
+from spsvm_core.text.slider import KNOB_SYMBOLS, unit_noun
+from spsvm_core.wording import counted, listed, percent, quoted
+
+_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
+_SOLVERS = ("qpsolvers", "proxsuite", "daqp", "piqp", "highspy", "clarabel")
+_SCALINGS = {
+    "standard": "standardised to mean 0 and variance 1",
+    "robust": "centred on their medians and scaled by their interquartile ranges",
+    "none": "not scaled",
+}
+_KERNELS = {
+    "linear": "linear kernel",
+    "poly": "polynomial kernel of degree {degree} (γ = {gamma:.3g})",
+    "rbf": "Gaussian kernel (γ = {gamma:.3g})",
+}
+_SPARSE_SCALINGS = {
+    "standard": "scaled to variance 1 without centring",
+    "robust": "scaled by their largest absolute values, without centring",
+    "none": "not scaled",
+}
+
+
+def versions() -> dict[str, str]:
+    found = {"SP-SVM Explorer": __version__, "Python": platform.python_version()}
+    for name in (*_PACKAGES, *_SOLVERS):
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
+def methods_text(result: Result) -> tuple[str, list[str]]:
+    """The paragraph, and the references that its numbers in brackets stand for."""
+    cite, used = Citations(), versions()
+    sentences = [
+        *_data(result),
+        *_preprocessing(result),
+        *_groups(result),
+        *_model(result, cite),
+        *_validation(result),
+        *_outcome(result),
+        *_checks(result),
+        f"The analysis used SP-SVM Explorer {used['SP-SVM Explorer']} with Python {used['Python']} and "
+        f"scikit-learn {used['scikit-learn']}.",
+    ]
+    return " ".join(sentences), cite.references
+
+
+def _data(result: Result) -> list[str]:
+    setup = result.exploration.setup
+    counts = np.bincount(setup.y[setup.train], minlength=len(setup.classes))
+    classes = ", ".join(
+        f"{count:,} {quoted(name)}" for name, count in zip(setup.classes, counts, strict=True)
+    )
+    sentences = [
+        f"We predicted {quoted(result.dataset.label)} from {counted(setup.n_features, 'feature')} in "
+        f"{counted(len(setup.train), 'sample')} ({classes})."
+    ]
+    if len(setup.held_out):
+        sentences.append(f"A further {len(setup.held_out):,} were held out and took no part in fitting.")
+    return sentences
+
+
+def _preprocessing(result: Result) -> list[str]:
+    settings, X = result.analysis.preprocessing, result.dataset.X
+    columns, sentences = list(result.exploration.setup.preprocessor.inputs_), []
+    if isinstance(X, pd.DataFrame):
+        numbers, levels = X[columns].select_dtypes("float"), X[columns].select_dtypes("category")
+        numeric, gaps = numbers.columns.tolist(), np.isnan(numbers.to_numpy(dtype=float)).any()
+        fill = "zero" if settings.impute == "zero" else f"the {settings.impute}"
+        scaling, logarithm = _SCALINGS[settings.scaling], "base-2 logarithm"
+    else:
+        numeric, levels, gaps, fill = columns, pd.DataFrame(), np.isnan(X.data).any(), "zero"
+        scaling, logarithm = _SPARSE_SCALINGS[settings.scaling], "base-2 logarithm of one plus the value"
+    if logged := [name for name in numeric if settings.log == "all" or name in settings.log]:
+        which = "each numeric column" if len(logged) == len(numeric) else listed(logged)
+        sentences.append(f"We took the {logarithm} of {which}.")
+    if gaps:
+        sentences.append(f"Missing numbers were replaced by {fill}.")
+    if numeric:
+        products = ", and their squares and pairwise products were added" if settings.degree == 2 else ""
+        sentences.append(f"Numeric columns were {scaling}{products}.")
+    if levels.shape[1]:
+        code = "in binary" if settings.encoding == "binary" else "as indicators"
+        if settings.encoding != "binary" and settings.scaling != "none":
+            code += " with a total variance of 1"
+        rules = [f"Each categorical column was coded {code}"]
+        if settings.rare_below > 1:
+            rules.append(f"levels with fewer than {settings.rare_below} rows were pooled")
+        if levels.isna().any(axis=None):
+            missing = "a level of its own" if settings.missing_level else "the commonest level"
+            rules.append(f"a missing value counted as {missing}")
+        sentences.append("; ".join(rules) + ".")
+    return sentences
+
+
+def _groups(result: Result) -> list[str]:
+    setup, groups, sentences = result.exploration.setup, result.analysis.groups, []
+    state = standing(groups, result.dataset.columns)
+    if state.free:
+        members = [column for columns in state.free.values() for column in columns]
+        overlapping = ", which overlap," if len(set(members)) < len(members) else ""
+        rest = ""
+        if state.ungrouped:
+            fate = "formed one more group" if groups.ungrouped == "together" else "stood alone"
+            rest = f"; the other {counted(len(state.ungrouped), 'column')} {fate}"
+        sentences.append(
+            f"The {counted(len(set(members)), 'column')} in {counted(len(state.free), 'group')}{overlapping} "
+            f"were selected or dropped a group at a time{rest}."
+        )
+    if setup.layout.weights is not None:
+        sentences.append("Groups were weighted by the inverse square root of their size.")
+    if kept := setup.inputs_of(setup.layout.always_keep):
+        sentences.append(f"We always kept {listed(kept, 10)}, outside the budget.")
+    if state.left_out:
+        sentences.append(f"We excluded {counted(len(state.left_out), 'column')} beforehand.")
+    return sentences
+
+
+def _model(result: Result, cite: Citations) -> list[str]:
+    setup = result.exploration.setup
+    model, step = setup.model, result.exploration.points[result.index].step
+    sentences = [describe_method(model, cite)]
+    if isinstance(kernel := step.predictor.feature_map, ProximityMap):
+        name = _KERNELS[kernel.kernel].format(**vars(kernel))
+        sentences.append(f"Each row was replaced by its values against the training rows under a {name}.")
+    if is_searched(result.analysis):
+        procedure = procedure_of(setup, result.analysis)
+        searched = "norm, C and C′" if len({tried.norm for tried in procedure.models}) > 1 else "C and C′"
+        sentences.append(f"Cross-validation chose the {searched} from {len(procedure.models):,} settings.")
+    if step.tied is not None:
+        if len(setup.classes) > 2:
+            sharing = "each selecting its own" if setup.by_class else "sharing one selection"
+            sentences.append(f"The classes were fitted jointly, {sharing}.")
+        tied = "filled the budget in order of their multipliers" if model.fill else "were dropped"
+        sentences.append(f"Any {setup.noun}s tied at the cut-off ε {tied}.")
+    if setup.method.knob == "budget":
+        sentences.append(
+            "The classifier is a linear SVM retrained on the selection (hinge loss, with "
+            f"C = {COST_PER_ROW / 2:g} as scikit-learn counts it)."
+            if model.refit or step.pruned is None
+            else "The classifier is that model with the other weights set to zero."
+        )
+    if model.class_weight == "balanced":
+        sentences.append("Rows were weighted so that the classes counted equally.")
+    return sentences
+
+
+def _validation(result: Result) -> list[str]:
+    setup, analysis = result.exploration.setup, result.analysis
+    choice, value = analysis.choice, float(setup.grid[result.index])
+    repeated = f", repeated {setup.repeats} times" if setup.repeats > 1 else ""
+    subject = complete_roles(result.table, analysis.roles).subject
+    together = f", keeping rows with the same {quoted(subject)} together" if subject else ""
+    if setup.method.knob == "budget":
+        position = (
+            f"The budget, at most {whole_budget(value):,} of {counted(setup.n_units, unit_noun(setup))} "
+            f"(ν = {value / setup.n_units:.3g}),"
+        )
+    else:
+        position = f"The value {KNOB_SYMBOLS[setup.method.knob]} = {value:.3g}"
+    measure = "balanced error" if setup.measure(choice) == "balanced" else "error"
+    if setup.position_of(choice) is None or choice.chosen_by == "rule":
+        how = f"gave the lowest cross-validated {measure}"
+        if choice.rule == "one-se":
+            end = "smallest" if setup.grid[0] <= setup.grid[-1] else "largest"
+            how = f"was the {end} within one standard error of the lowest cross-validated {measure}"
+        how += f" among budgets up to {choice.at_most:,}" if choice.at_most else ""
+    else:
+        how = "was chosen by eye from the cross-validated curve" if choice.chosen_by == "eye" else "was given"
+    return [
+        f"Error was estimated by stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
+        f"{repeated} (seed {analysis.seed}){together}; preprocessing, selection and fitting were redone "
+        "inside each fold.",
+        f"{position} {how}.",
+    ]
+
+
+def _outcome(result: Result) -> list[str]:
+    setup, curve, index = result.exploration.setup, result.exploration.curve, result.index
+    uses = f"selected {counted(len(result.selected), setup.noun)}"
+    if result.predictor.feature_map is not None:
+        uses = f"used kernel values against {counted(len(result.predictor.columns), 'training row')}"
+    balanced = ""
+    if setup.measure(result.analysis.choice) == "balanced":
+        balanced = f"; balanced error {percent(curve.error('balanced')[index])}"
+    sentences = [
+        f"The final model, fitted on all {len(setup.train):,} samples, {uses}. Its cross-validated error was "
+        f"{percent(result.cv_error)} (standard error {percent(curve.standard_error()[index])}{balanced})."
+    ]
+    if threshold := result.threshold:
+        sentences.append(
+            f"That is at a threshold of 0; for what follows, and for new samples, a score above "
+            f"{threshold:.4g} meant {quoted(setup.classes[1])}."
+        )
+    return sentences
+
+
+def _checks(result: Result) -> list[str]:
+    assessment, setup, sentences = result.assessment, result.exploration.setup, []
+    figures = ", ".join(
+        f"{'AUC' if name == 'auc' else verdict.FIGURE_NAMES[name].lower()} "
+        f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
+        for name, estimate in assessment.reported.figures().items()
+    )
+    positive = f"taking {quoted(setup.classes[1])} as positive, " if len(setup.classes) == 2 else ""
+    sources = {
+        "held-out": f"The {counted(len(setup.held_out), 'held-out sample')}",
+        "nested": "Nested cross-validation, which repeated the choice inside each outer fold by "
+        f"{verdict.RULE_NAMES[assessment.nested_rule or 'min']},",
+    }
+    if assessment.basis == "flattered":
+        sentences.append("The same folds served to choose the model, so this error is optimistic.")
+    else:
+        source = sources.get(assessment.basis, "Cross-validation")
+        sentences.append(f"{source} gave ({positive}with 95% intervals): {figures}.")
+    if (test := result.permutation_test) is not None:
+        sentences.append(
+            f"A permutation test with {counted(len(test.shuffled), 'shuffle')} of the labels gave "
+            f"p = {test.p_value:.2g}."
+        )
+    if result.stability is not None:
+        sentences.append(
+            "Selection frequencies were counted over "
+            f"{counted(result.stability.resamples, 'stratified subsample')} of the training rows."
+        )
+    return sentences

@@ -1,0 +1,87 @@
+"""The words of the live view: where the slider stands, and what is going on there."""
+
+import numpy as np
+
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.setup import Setup, whole_budget
+from spsvm_core.methods.method import Step
+from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.wording import counted
+
+KNOB_SYMBOLS = {"budget": "ν", "lam": "λ", "C": "C"}
+FIXED_RANKING_BELOW = 0.1  # how far the weights must move along the path for ν to count as reshaping them
+
+
+def nu_text(nu: float) -> str:
+    return f"{nu:.2f}" if nu >= 0.095 else np.format_float_positional(nu, 2, fractional=False, trim="-")
+
+
+def unit_noun(setup: Setup) -> str:
+    """What the budget counts."""
+    return f"class–{setup.noun} pair" if setup.by_class else setup.noun
+
+
+def position_label(setup: Setup, index: int, features: int | None = None) -> str:
+    value = float(setup.grid[index])
+    if setup.method.knob != "budget":
+        return f"{KNOB_SYMBOLS[setup.method.knob]} = {value:.3g}"
+    units = counted(setup.n_units, unit_noun(setup))
+    lead = f"ν = {nu_text(value / setup.n_units)}" if setup.method is NU_SP_SVM else setup.method.title
+    label = f"{lead}: at most {whole_budget(value):,} of {units}"
+    return label if features is None else f"{label}, {counted(features, 'column')}"
+
+
+def columns_in(setup: Setup, step: Step) -> int:
+    """How many table columns the selected groups hold."""
+    members = [i for group in step.selected for i in setup.layout.groups[setup.group_names[group]]]
+    return len(set(setup.preprocessor.sources_[members]))
+
+
+def spent(step: Step) -> int:
+    """How much of the budget is used."""
+    return len(step.selected) if step.chosen is None else int(step.chosen.sum())
+
+
+def weight_drift(exploration: Exploration) -> float | None:
+    """How far the groups' sizes move along the whole path, relative to their length, once that is known."""
+    sizes = [point.step.sizes for point in exploration.points if point.step.sizes is not None]
+    if len(sizes) < max(len(exploration.setup.grid), 2):
+        return None
+    length = max(np.linalg.norm(sizes[0]), np.linalg.norm(sizes[-1]))
+    return float(max(np.linalg.norm(other - sizes[0]) for other in sizes) / length) if length else None
+
+
+def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> str:
+    """Why the count is what it is."""
+    if step.tied is None or step.chosen is None:
+        return ""
+    budget, used, noun = whole_budget(setup.grid[index]), spent(step), unit_noun(setup)
+    tied, taken = int(step.tied.sum()), int((step.tied & step.chosen).sum())
+    if used < budget:
+        shortfall = f"{'Only ' + format(used, ',') if used else 'None'} of the {budget:,} allowed"
+        shortfall += " are selected" if used > 1 else " is selected"
+        if tied > taken and not setup.model.fill:
+            return (
+                f"{shortfall}: {counted(tied, noun)} tied at the cut-off ε, and the paper's rule keeps only "
+                "those above it. Choose “Fill the budget” to take tied ones too."
+            )
+        return (
+            f"{shortfall}: the model gives the other {noun}s no weight, so a larger budget adds nothing. "
+            "A larger C or a smaller C′ lets more in."
+        )
+    if step.values.get("epsilon") == 0:
+        return f"Nothing is cut here: every {noun} that has any weight fits in the budget."
+    if drift is not None and drift < FIXED_RANKING_BELOW:
+        moved = "under 1%" if drift < 0.01 else f"just {drift:.0%}"
+        return (
+            f"Here ν only cuts a fixed ranking: the weights move by {moved} along the whole slider, "
+            "since the pressure C′ on them is too small to matter. Raise C′ to let ν reshape them."
+        )
+    if taken:
+        above = f"{counted(used - taken, noun)} above" if used > taken else f"No {noun} above"
+        hardest = "the one that pushes" if taken == 1 else f"the {taken:,} that push"
+        return (
+            f"{above} the cut-off ε, and {tied:,} pressed onto it. "
+            f"Of those tied, {hardest} back hardest {'fills' if taken == 1 else 'fill'} the budget."
+        )
+    return f"The budget goes to the {counted(used, noun)} above the cut-off ε. The rest are dropped."

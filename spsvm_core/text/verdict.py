@@ -1,0 +1,184 @@
+"""An assessment in plain words, the same on the page, in the terminal and in a report. All is plain text."""
+
+import numpy as np
+
+from spsvm_core.analysis.assessment import Assessment
+from spsvm_core.analysis.baselines import PermutationTest
+from spsvm_core.analysis.stability import Stability
+from spsvm_core.analysis.tuning import is_planned, is_searched
+from spsvm_core.evaluation.metrics import Estimate
+from spsvm_core.wording import counted
+
+FIGURE_NAMES = {
+    "error": "Error",
+    "balanced_error": "Balanced error",
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Precision",
+}
+RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
+FEW_HELD_OUT = 30
+STEADY_FROM = 0.8
+
+
+def value_text(estimate: Estimate, name: str = "error") -> str:
+    return f"{estimate.value:.3f}" if name == "auc" else f"{estimate.value:.1%}"
+
+
+def interval_text(estimate: Estimate, name: str = "error") -> str:
+    form = ".3f" if name == "auc" else ".1%"
+    return f"{estimate.low:{form}} to {estimate.high:{form}}"
+
+
+def estimate_text(estimate: Estimate, name: str = "error") -> str:
+    return f"{value_text(estimate, name)} (95% interval {interval_text(estimate, name)})"
+
+
+def measure_name(assessment: Assessment) -> str:
+    return "balanced error" if assessment.measure == "balanced" else "error"
+
+
+def figure_name(assessment: Assessment) -> str:
+    """As in "nested cross-validated balanced error"."""
+    kind = {"held-out": "held-out", "nested": "nested cross-validated"}.get(assessment.basis)
+    return f"{kind or 'cross-validated'} {measure_name(assessment)}"
+
+
+def headline(assessment: Assessment) -> str:
+    advice = "Too hopeful to report" if assessment.basis == "flattered" else "Report this"
+    estimate = assessment.reported.error(assessment.measure)
+    return f"{advice}: {figure_name(assessment)} {estimate_text(estimate)}"
+
+
+def _knob(assessment: Assessment) -> str:
+    return {"budget": "the budget", "lam": "λ", "C": "C"}[assessment.setup.method.knob]
+
+
+def _what_is_chosen(assessment: Assessment) -> str:
+    analysis = assessment.analysis
+    names = [] if is_planned(analysis) else [_knob(assessment)]
+    if is_searched(analysis):
+        names += [*(["the norm"] if len(set(analysis.search.norms)) > 1 else []), "C", "C′"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def explanation(assessment: Assessment) -> str:
+    """Why that figure is the one, or why it is not."""
+    chosen, measure = _what_is_chosen(assessment), assessment.measure
+    if assessment.basis == "held-out":
+        return (
+            f"It comes from the {counted(len(assessment.reported.y), 'held-out row')}, which played no part "
+            "in selecting, tuning or fitting. It stays fair as long as you change nothing to improve it."
+        )
+    if assessment.basis == "planned":
+        return (
+            f"You fixed {_knob(assessment)} in advance, and each fold selects without the rows that score "
+            "it. Nothing was chosen by this figure, so it needs no nesting."
+        )
+    if assessment.nested is None:
+        return (
+            f"The rows that give this figure were also used to choose {chosen}, which flatters it. "
+            "The nested estimate repeats that choice in each fold, without the rows that score it."
+        )
+    if assessment.basis == "by hand":
+        return (
+            "Your own choice cannot be repeated inside a fold, so a rule stood in for it and got "
+            f"{assessment.nested.error(measure).value:.1%}. Your model as it stands does worse, and the "
+            "higher of the two is the safe one."
+        )
+    plain = assessment.cross_validated.error(measure).value
+    stand_in = "A rule stood in for your own choice: each" if assessment.by_hand else "Each"
+    return (
+        f"{stand_in} fold chose {chosen} afresh, without the rows that score it. "
+        f"Do not quote the curve's {plain:.1%}, which helped to make the choice."
+    )
+
+
+def cautions(assessment: Assessment) -> list[str]:
+    """What a reader of the figure must be told, the gravest first."""
+    analysis, model, reported = assessment.analysis, assessment.analysis.model, assessment.reported
+    found = [_against_guessing(assessment), *_about_held_out(assessment)]
+    if reported.threshold:
+        found.append(
+            f"The threshold is {reported.threshold:g}, not 0. It applies to these figures and to the saved "
+            "model, but not to the curve's cross-validated error. Moving it to improve them flatters them."
+        )
+    elif analysis.choice.score_threshold:
+        found.append("The threshold is not used: with more than two classes the highest score wins.")
+    if assessment.basis != "held-out" and not is_searched(analysis) and (model.C or model.C_prime):
+        found.append(
+            "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
+        )
+    if is_searched(analysis) and assessment.by_hand and analysis.choice.chosen_by != "eye":
+        found.append("Something changed after tuning, and the model is no longer the winner. Tune again.")
+    if not assessment.nested_is_certified:
+        found.append("Some fits inside the nested folds could not be proved optimal, and are approximate.")
+    return [text for text in found if text]
+
+
+def _against_guessing(assessment: Assessment) -> str | None:
+    reported, measure = assessment.reported, assessment.measure
+    estimate, guess = reported.error(measure), reported.majority_error(measure)
+    guessing = f"always guessing the largest class ({guess:.1%} {measure_name(assessment)})"
+    if estimate.value >= guess - 1e-12:
+        return f"This model is no better than {guessing}."
+    if estimate.high >= guess:
+        return f"This model is not clearly better than {guessing}: the interval includes that."
+    if measure == "balanced" and reported.error().value >= reported.majority_error():
+        return (
+            f"Counted by row, this model ({reported.error().value:.1%} error) is no better than always "
+            f"guessing the largest class ({reported.majority_error():.1%}). It gains on the other rows."
+        )
+    return None
+
+
+def _about_held_out(assessment: Assessment) -> list[str]:
+    if assessment.held_out is None:
+        return []
+    if assessment.shared_subjects:
+        return [
+            f"The held-out figure is flattered: the training and held-out rows share "
+            f"{counted(assessment.shared_subjects, 'subject')}. Put each subject on one side."
+        ]
+    if not assessment.held_out_has_every_class:
+        return ["The held-out rows lack a class, so their figure is not the one to report."]
+    if len(assessment.held_out.y) < FEW_HELD_OUT:
+        return ["So few held-out rows give a wide interval. Quote the training rows' figure beside it."]
+    return []
+
+
+def kept_sentence(assessment: Assessment) -> str | None:
+    """What the selection adds to the always-kept columns."""
+    if (kept := assessment.kept_alone) is None:
+        return None
+    alone, both = kept.error(assessment.measure), assessment.reported.error(assessment.measure)
+    if both.value >= alone.value:
+        gain = "The selection adds nothing to them."
+    else:
+        overlap = ", though the intervals overlap" if both.high >= alone.low else ""
+        gain = f"The selection lowers that to {both.value:.1%}{overlap}."
+    return f"The always-kept columns alone have {measure_name(assessment)} {estimate_text(alone)}. {gain}"
+
+
+def permutation_sentence(test: PermutationTest) -> str:
+    reading = "Chance is an unlikely cause." if test.p_value <= 0.05 else "Chance could be the cause."
+    if test.p_value > 0.05 and not test.as_good:
+        reading = "That is too few shuffles to tell."
+    return (
+        f"Permutation test: p = {test.p_value:.2g}. Of {counted(len(test.shuffled), 'label shuffle')}, "
+        f"{test.as_good or 'none'} did as well as the real labels. {reading}"
+    )
+
+
+def stability_sentence(stability: Stability, index: int, selected: np.ndarray, noun: str) -> str:
+    steady = int(np.count_nonzero(stability.frequencies(index)[selected] >= STEADY_FROM))
+    text = (
+        f"{steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
+        f"{STEADY_FROM:.0%} of {counted(stability.resamples, 'resample')}."
+    )
+    if steady < len(selected):
+        text += " Another study might well not find the rest, so publish each with its share."
+    if (agreement := stability.agreement(index)) is not None:
+        text += f" The lists agree at {agreement:.2f}, where 1 is identical and 0 is chance."
+    return text

@@ -1,0 +1,67 @@
+from collections import Counter
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from spsvm_core import Analysis, InputError
+from spsvm_core.analysis.settings import _PARTS
+from spsvm_core.groups import Group, GroupSet
+
+FULL = Analysis(
+    label="diagnosis",
+    ignored=["batch"],
+    scaling="robust",
+    log=["CRP"],
+    groups=GroupSet((Group("lipids", ("APOE", "ALB")),), always_keep=("age",)),
+    norm=1,
+    C=20,
+    C_prime=0.5,
+    fill=False,
+    keep=3,
+    rule="min",
+    folds=4,
+    repeats=2,
+    seed=7,
+)
+
+
+def test_version_1_settings_open_whole():
+    assert Analysis.from_json((Path(__file__).parent / "settings_v1.json").read_bytes()) == FULL
+
+
+def test_json_round_trip_gives_the_same_cache_key():
+    assert {FULL: "found"}[Analysis.from_json(FULL.to_json())] == "found"
+
+
+def test_each_setting_has_a_name_of_its_own():
+    names = Counter(field.name for kind in (Analysis, *_PARTS.values()) for field in fields(kind))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_replace_changes_one_setting_and_a_new_position_replaces_the_old():
+    moved = FULL.replace(nu=0.5)
+    assert (moved.choice.keep, moved.choice.nu, moved.choice.rule) == (None, 0.5, "min")
+    assert moved.replace(keep=3) == FULL
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{", "not valid JSON"),
+        ("[]", "not a settings file"),
+        ('{"format": "spsvm-model"}', "not a settings file"),
+        ('{"version": 2}', "Upgrade"),
+        ('{"fold": 3}', "no setting called 'fold'"),
+        ('{"self": 3}', "no setting called 'self'"),
+        ('{"model": {"nrom": 1}}', "model.nrom"),
+        ('{"model": {"nrom": 1}, "C": 2}', "model.nrom"),
+        ('{"model": {"norm": 3}}', "model.norm"),
+        ('{"model": {"C": NaN}}', "C must be between"),
+        ('{"folds": 1}', "folds must be between 2"),
+        ('{"choice": {"keep": 2, "nu": 0.5}}', "only one of"),
+    ],
+)
+def test_bad_settings_name_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        Analysis.from_json(text)

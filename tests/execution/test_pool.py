@@ -1,0 +1,108 @@
+import os
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+from spsvm_core import InputError
+from spsvm_core.execution import pool as pool_module
+from spsvm_core.execution.plan import Plan
+from spsvm_core.execution.pool import Pool
+
+
+@pytest.fixture(scope="module")
+def pool():
+    running = Pool(cores=1, cache_bytes=10_000)
+    yield running
+    running.close()
+
+
+def plan_of(*tasks):
+    return lambda: Plan(tasks, lambda items: items, total=3 * len(tasks), together=True)
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def finished(job):
+    until(lambda: job.state != "running")
+    return job
+
+
+def stuck_task():
+    """Tells its process, and then holds it as a long solve does. Local, so that it is pickled by value."""
+
+    def task():
+        time.sleep(0.15)
+        yield os.getpid()
+        time.sleep(600)
+
+    return task
+
+
+def process_of(job):
+    until(lambda: job.result()[0])
+    return psutil.Process(job.result()[0][0])
+
+
+def test_a_result_is_shared_and_cached(pool):
+    make = plan_of(partial(iter, [1, 2, 3]), partial(iter, [4]))
+    job = finished(pool.request("shared", make, "a"))
+    assert (job.state, job.progress, job.result()) == ("done", 1, [[1, 2, 3], [4]])
+    assert pool.request("shared", pytest.fail, "b") is job
+
+
+def test_the_cache_is_bounded(pool):
+    def result_of(number):
+        return finished(pool.request(number, plan_of(partial(iter, [bytes(4000)])), "a"))
+
+    first, _, last = map(result_of, range(3))
+    assert result_of(2) is last
+    assert result_of(0) is not first
+
+
+def test_a_heavy_job_leaves_room_and_ends_with_its_last_owner(pool):
+    heavy = pool.request("heavy", plan_of(stuck_task()), "a")
+    assert pool.request("heavy", pytest.fail, "b") is heavy
+    process = process_of(heavy)
+    until(lambda: heavy.slow)
+    assert finished(pool.request("light", plan_of(partial(iter, [1])), "c")).result() == [[1]]
+    pool.release(heavy, "a")
+    assert heavy.state == "running"
+    pool.release(heavy, "b")
+    until(lambda: not process.is_running())
+    assert (heavy.state, heavy.result()[0]) == ("cancelled", [process.pid])
+
+
+def test_a_killed_worker_gives_a_message_and_a_retry_works(pool):
+    job = pool.request("killed", plan_of(stuck_task()), "a")
+    process_of(job).kill()
+    assert (finished(job).state, job.error) == ("failed", pool_module.WORKER_DIED)
+    assert finished(pool.request("killed", plan_of(partial(iter, [1])), "a")).result() == [[1]]
+
+
+def test_a_job_that_shared_a_cancelled_job_s_worker_loses_and_repeats_nothing(pool):
+    def counting():
+        for number in range(12):
+            time.sleep(0.11)
+            yield number
+
+    others = [pool.request(("count", i), plan_of(counting), "a") for i in range(2)]
+    until(lambda: all(job.result()[0] for job in others))
+    stuck = pool.request("stuck", plan_of(stuck_task()), "b")
+    process_of(stuck)
+    time.sleep(0.4)
+    pool.release(stuck, "b")
+    assert [finished(job).result() for job in others] == [[list(range(12))]] * 2
+
+
+def test_bad_input_in_a_task_is_its_message(pool):
+    def refuse():
+        raise InputError("No such column.")
+
+    assert finished(pool.request("bad", plan_of(refuse), "a")).error == "No such column."
