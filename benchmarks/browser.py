@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, expect
 
-from benchmarks import dashboard
-from benchmarks.scale import simulated_table
+from benchmarks.markdown import markdown_table
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.studies.lessons import LESSONS
+from tests.support import dashboard
+from tests.support.samples import simulated_table
 
 # From the input event to the first task after the frame that shows it.
 WATCH_PAINTS = """() => {
@@ -93,4 +94,4 @@ def run(data_dir: Path | None) -> str:
             _first_curve(page, path)
         rows.append(("Input to paint on a simulated 100 × 20,000", "16 ms, 50 ms", _drag(page)))
         rows.append(("The slowest lesson, from the click to its chart", "2 s", _slowest_lesson(page)))
-    return dashboard.markdown_table(("What", "Target", "Measured"), rows)
+    return markdown_table(("What", "Target", "Measured"), rows)

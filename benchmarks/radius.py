@@ -12,6 +12,7 @@ import numpy as np
 from joblib.externals.loky import ProcessPoolExecutor
 from sklearn.base import clone
 
+from benchmarks.markdown import markdown_table
 from spsvm_core import RSVC, Preprocessor, RSVCPlus, RSVCPlusMu, read_table
 from spsvm_core.estimators.radius_cv import PAPER_GRID
 from spsvm_core.examples import EXAMPLES
@@ -34,7 +35,7 @@ def _seconds(work: Callable[..., Any], *arguments: Any) -> float:
 
 
 def against_cvxpy(name: str, X: np.ndarray, y: np.ndarray) -> Iterator[Row]:
-    from benchmarks.radius_referee import as_printed  # not in the process whose memory is measured
+    from tests.support.radius_referee import as_printed  # not in the process whose memory is measured
 
     for kind, (title, estimator) in MODELS.items():
         model, printed = estimator(), as_printed(kind, X, y, 1.0, 1.0)
@@ -78,7 +79,6 @@ def memory() -> Iterator[Row]:
 
 
 def run(data_dir: Path | None) -> str:
-    from benchmarks.dashboard import markdown_table
 
     # Memory first: a child's peak starts from its parent's.
     rows = [*memory(), *against_cvxpy("500 rows of Wdbc", *_standardised(EXAMPLES["wdbc"].load(), 500))]

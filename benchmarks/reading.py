@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.dashboard import markdown_table
+from benchmarks.markdown import markdown_table
 from spsvm_core.tables import make_dataset, read_table
 
 SAMPLES, GENES, TALL_ROWS = 200, 20_000, 200_000

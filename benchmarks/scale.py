@@ -9,23 +9,17 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, expect
 
-from benchmarks import dashboard
+from benchmarks.markdown import markdown_table
 from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.execution.plan import execute
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.tables import Table, make_dataset
+from tests.support import dashboard
+from tests.support.samples import simulated_table
 
 GROWTH = (((2_000, 30), (20_000, 30)), ((100, 2_000), (100, 20_000)))
-
-
-def simulated_table(rows: int, columns: int) -> pd.DataFrame:
-    """Standard normal columns, of which ten are shifted by the class."""
-    values, label = np.random.default_rng(0).normal(size=(rows, columns)), np.arange(rows) % 2
-    values[:, :10] += np.outer(label, np.linspace(1.2, 0.3, 10))
-    named = pd.DataFrame(values, columns=[f"g{i}" for i in range(columns)])
-    return pd.concat([named, pd.Series(np.where(label, "case", "control"), name="label")], axis=1)
 
 
 def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, str, str]:
@@ -77,9 +71,7 @@ def run(data_dir: Path | None) -> str:
         growth.append(("{:,} × {:,} → {:,} × {:,}".format(*small, *large), *(f"{r:.1f}×" for r in ratios)))
     return "\n\n".join(
         [
-            dashboard.markdown_table(
-                ("Table", "First model", "Whole view", "Server and workers, peak"), views
-            ),
-            dashboard.markdown_table(("Simulated table", "CPU time", "Peak traced memory"), growth),
+            markdown_table(("Table", "First model", "Whole view", "Server and workers, peak"), views),
+            markdown_table(("Simulated table", "CPU time", "Peak traced memory"), growth),
         ]
     )

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import qpsolvers
 
-from benchmarks.solver_data import certified, load, seconds, table
+from benchmarks.markdown import markdown_table
+from benchmarks.solver_data import certified, load, seconds
 from spsvm_core import NuSPSVC
 from spsvm_core.methods.method import Design
 from spsvm_core.solvers.loss import HingeLoss
@@ -86,6 +87,6 @@ def run(data_dir: Path | None) -> str:
                     "met" if worst <= 2 else "**missed**",
                 ]
             )
-    return table(
+    return markdown_table(
         ["Data", "Points solved: ours / stock", "Median time, ours ÷ stock", "Worst", "At most 2"], rows
     )

@@ -9,7 +9,8 @@ import qpsolvers
 from skglm import LinearSVC as SkglmSVC
 from sklearn.svm import LinearSVC
 
-from benchmarks.solver_data import certified, duration, load, seconds, table
+from benchmarks.markdown import markdown_table
+from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import L1SVC, L2SVC, NuSPSVC, nu_path
 from spsvm_core.methods.method import Design
 from spsvm_core.solvers import newton
@@ -54,4 +55,4 @@ def column_for(design: Design) -> dict[str, float]:
 def run(data_dir: Path | None) -> str:
     columns = {title: column_for(design) for title, name in SETS.items() if (design := load(name, data_dir))}
     rows = [[work, *(duration(column[work]) for column in columns.values())] for work in columns["Wdbc"]]
-    return table(["Work", *columns], rows)
+    return markdown_table(["Work", *columns], rows)

@@ -9,11 +9,12 @@ from sklearn.feature_selection import RFECV
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
-from benchmarks.printed_model import optimum, sp_svm
-from benchmarks.solver_data import certified, duration, load, seconds, table
+from benchmarks.markdown import markdown_table
+from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import NuSPSVC, nu_path
 from spsvm_core.methods.method import Design, ModelSettings, predicted_classes
 from spsvm_core.methods.nu_sp import NU_SP_SVM
+from tests.support.printed_model import optimum, sp_svm
 
 # The title, the file, and the targets for the 2-norm and 1-norm paths.
 SETS = [("Wdbc", "wdbc", 20, 50), ("Spambase", "spambase", 200, 50), ("West", "west_breast", 200, 50)]
@@ -84,4 +85,4 @@ def rows(data_dir: Path | None) -> Iterator[list[str]]:
 
 
 def run(data_dir: Path | None) -> str:
-    return table(["Work", "Ours", "Theirs", "Faster by", "Target", ""], list(rows(data_dir)))
+    return markdown_table(["Work", "Ours", "Theirs", "Faster by", "Target", ""], list(rows(data_dir)))

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, expect
 
-from benchmarks import dashboard
-from benchmarks.dashboard import Server
+from benchmarks.markdown import markdown_table
+from tests.support import dashboard
+from tests.support.dashboard import Server
 
 TABS = 20
 CHANGES = 200
@@ -94,4 +95,4 @@ def run(data_dir: Path | None) -> str:
         for trial in (_class_of_twenty, _heavy_job, _many_changes):
             server.wait_until_quiet()
             rows += trial(server, browser)
-    return dashboard.markdown_table(("What", "Measured"), rows)
+    return markdown_table(("What", "Measured"), rows)

@@ -3,28 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from spsvm_core import Analysis
 from spsvm_core import run as analyse
+from tests.support.samples import near_copies, noise
 
 SEEDS = 10
-
-
-def noise(seed: int, n_rows: int = 60, n_columns: int = 2000) -> pd.DataFrame:
-    """Standard normal columns, and balanced labels that have nothing to do with them."""
-    values = np.random.default_rng(seed).normal(size=(n_rows, n_columns))
-    labels = pd.Series(np.resize(["a", "b"], n_rows), name="label")
-    return pd.concat([pd.DataFrame(values).add_prefix("x"), labels], axis=1)
-
-
-def near_copies(seed: int, n_subjects: int = 30, n_columns: int = 200, copies: int = 4) -> pd.DataFrame:
-    """Noise in which each subject has several rows that are nearly the same."""
-    frame = noise(seed, n_subjects, n_columns).rename_axis("subject")
-    frame = frame.loc[frame.index.repeat(copies)].reset_index()
-    jitter = np.random.default_rng([seed, 1]).normal(scale=0.05, size=(len(frame), n_columns))
-    frame.iloc[:, 1:-1] += jitter
-    return frame
 
 
 def run(data_dir: Path | None) -> str:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.validation import near_copies, noise
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.baselines import shuffled_labels
 from spsvm_core.analysis.nested_error import plan_nested
@@ -13,6 +12,7 @@ from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.text import verdict
+from tests.support.samples import near_copies, noise
 
 NESTED = Analysis(label="label", nested=True, folds=3)
 

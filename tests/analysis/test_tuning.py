@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.validation import noise
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.tuning import plan_tuning, procedure_of, untuned
@@ -9,6 +8,7 @@ from spsvm_core.evaluation.grid_search import Surface, Trial
 from spsvm_core.execution.plan import execute
 from spsvm_core.plots.validation_maps import protocol_figures, search_figure
 from spsvm_core.tables import Table, make_dataset
+from tests.support.samples import noise
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchmarks import dashboard
+from tests.support import dashboard
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, wait_until_idle
+from tests.support.dashboard import go_to, wait_until_idle
 
 
 def test_a_comparison_reaches_a_verdict_and_two_settings_can_be_pinned(page, server):

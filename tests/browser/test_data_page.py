@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, wait_until_idle
+from tests.support.dashboard import go_to, wait_until_idle
 
 INPUTS = Path(__file__).parents[1] / "tables" / "inputs"
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, slider_points, upload, wait_until_idle
+from tests.support.dashboard import go_to, slider_points, upload, wait_until_idle
 
 HOSTILE = "![x](/x.png) <b>bold</b> $a$"
 CURSOR_ERROR = """() => {

@@ -7,10 +7,10 @@ import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to
 from spsvm_core import Analysis, load_model, load_project, run, save_report
 from spsvm_core.cli.main import main
 from spsvm_core.plots import style
+from tests.support.dashboard import go_to
 
 SAMPLES = Path(__file__).parent.parent / "export" / "samples"
 MARKUP = "</script><b>dose</b>"

@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, wait_until_idle
 from spsvm_core.groups import Group, GroupSet, read_groups
+from tests.support.dashboard import go_to, wait_until_idle
 
 MEANS = tuple(
     f"mean {name}"

@@ -2,9 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, wait_until_idle
 from spsvm_core.studies.lessons import LESSONS, budget, grouping
 from spsvm_core.studies.lessons.lesson import Setting
+from tests.support.dashboard import go_to, wait_until_idle
 
 OVERFLOWING = """() => [...document.querySelectorAll(
     '[data-testid=stMain], .live-sentence, .live-value, .live-caption, .live-title')]

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import wait_until_idle
 from spsvm_core.studies.reproduction.running import EXPERIMENTS
+from tests.support.dashboard import wait_until_idle
 
 
 def test_each_experiment_shows_its_stored_table_and_figure(page, server):

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import slider_points
+from tests.support.dashboard import slider_points
 
 
 def test_the_sliders_move_live_and_the_link_brings_the_same_view_back(page, server):

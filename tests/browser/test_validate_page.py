@@ -1,9 +1,9 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import go_to, upload, wait_until_idle
-from benchmarks.validation import noise
 from spsvm_core import Analysis, run
+from tests.support.dashboard import go_to, upload, wait_until_idle
+from tests.support.samples import noise
 
 
 def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spsvm_core import L1SVC, InputError, NuSPSVC, nu_path
-from tests.estimators.sp_samples import sample
+from tests.support.samples import sample
 
 
 @pytest.mark.parametrize("norm", [1, 2])

@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.svm import SVC
 
-from benchmarks.printed_model import optimum, sp_svm
 from spsvm_core import L1SVC, SPSVC, DrSVC, InputError, NuSPSVC, nu_path
-from tests.estimators.sp_samples import sample, wdbc
+from tests.support.printed_model import optimum, sp_svm
+from tests.support.samples import sample, wdbc
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 norms = pytest.mark.parametrize("norm", [1, 2])

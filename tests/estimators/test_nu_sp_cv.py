@@ -6,9 +6,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from benchmarks.validation import near_copies
 from spsvm_core import Analysis, InputError, NuSPSVC, NuSPSVCCV, Preprocessor, run
 from spsvm_core.analysis.tuning import procedure_of
+from tests.support.samples import near_copies
 
 SMALL = {"Cs": [10], "C_prime_ratios": [1], "norms": [2], "cv": 3, "fill": True, "refit": True}
 

@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from benchmarks.radius_referee import as_printed
 from spsvm_core import (
     RSVC,
     InputError,
@@ -28,6 +27,7 @@ from spsvm_core import (
 )
 from spsvm_core.methods.radius.kernels import MAX_KERNEL_ROWS, ProximityMap
 from spsvm_core.solvers.radius import newton, rounds, working_set
+from tests.support.radius_referee import as_printed
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 MODELS = {"plus-mu": RSVCPlusMu, "plus": RSVCPlus}

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from benchmarks.printed_model import hinge, optimum
 from spsvm_core import L1SVC, L2SVC, SPSVC, DrSVC, InputError, NuSPSVC
-from tests.estimators.sp_samples import sample, wdbc
+from tests.support.printed_model import hinge, optimum
+from tests.support.samples import sample, wdbc
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -9,7 +9,7 @@ from spsvm_core.methods.method import Design, ModelSettings, Shape, predicted_cl
 from spsvm_core.methods.nu_sp import NU_SP_SVM, budget_grid
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.solvers.routes import Solver
-from tests.estimators.sp_samples import sample, wdbc
+from tests.support.samples import sample, wdbc
 
 
 def design_of(X, y, always_keep=()):

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from spsvm_core import NuSPSVC, nu_path
-from tests.estimators.sp_samples import sample
+from tests.support.samples import sample
 
 
 def duplicate_rows(X, y, rng):

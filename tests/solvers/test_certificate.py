@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from benchmarks.printed_model import optimum, sp_svm
 from spsvm_core.solvers.certificate import certify
 from spsvm_core.solvers.loss import HingeLoss, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
 from spsvm_core.solvers.routes import Solver
-from tests.estimators.sp_samples import sample
+from tests.support.printed_model import optimum, sp_svm
+from tests.support.samples import sample
 
 GROUP_OF = np.array([0, 0, 0, 1, 2, 2, 3, -1])
 SCALES = np.array([0.5, 1, 2, 1])

@@ -8,10 +8,10 @@ import qpsolvers
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from benchmarks.printed_model import optimum, sp_svm
 from spsvm_core import NuSPSVC, nu_path
 from spsvm_core.solvers import moves, routes
-from tests.estimators.sp_samples import sample, wdbc
+from tests.support.printed_model import optimum, sp_svm
+from tests.support.samples import sample, wdbc
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 

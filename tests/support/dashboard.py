@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,11 +50,12 @@ class Server:
             return True
 
     def wait_until_quiet(self) -> None:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
         # The port opens before the workers start, and their imports must not count as solving.
-        while not self.workers():
+        while not self.workers() or any(self.busy_workers() for _ in range(5)):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The workers did not start or did not go quiet:\n{self.log.read_text()}")
             time.sleep(0.1)
-        while any(self.busy_workers() for _ in range(5)):
-            pass
 
     def memory(self) -> int:
         """Bytes held by the server and its workers; where the system tells, shared pages count once."""
@@ -147,7 +148,3 @@ def upload(page: Page, path: Path) -> None:
     page.locator("input[type=file]").first.set_input_files(path)
     expect(page.locator(".data-heading")).to_contain_text(path.name)
     wait_until_idle(page)
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))

@@ -1,0 +1,43 @@
+"""Seeded simulated tables, and one real one, for the tests and benchmarks."""
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.preprocessing import scale
+
+
+def sample(n_rows=60, n_columns=8, n_classes=2, seed=0):
+    """Overlapping classes, whose signal fades from the first column to the last."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.arange(n_rows) % n_classes)
+    centres = rng.normal(size=(n_classes, n_columns)) * 1.5 / np.sqrt(1 + np.arange(n_columns))
+    return centres[y] + rng.normal(size=(n_rows, n_columns)), y
+
+
+def wdbc():
+    X, y = load_breast_cancer(return_X_y=True)
+    return scale(X), y
+
+
+def noise(seed: int, n_rows: int = 60, n_columns: int = 2000) -> pd.DataFrame:
+    """Standard normal columns, and balanced labels that have nothing to do with them."""
+    values = np.random.default_rng(seed).normal(size=(n_rows, n_columns))
+    labels = pd.Series(np.resize(["a", "b"], n_rows), name="label")
+    return pd.concat([pd.DataFrame(values).add_prefix("x"), labels], axis=1)
+
+
+def near_copies(seed: int, n_subjects: int = 30, n_columns: int = 200, copies: int = 4) -> pd.DataFrame:
+    """Noise in which each subject has several rows that are nearly the same."""
+    frame = noise(seed, n_subjects, n_columns).rename_axis("subject")
+    frame = frame.loc[frame.index.repeat(copies)].reset_index()
+    jitter = np.random.default_rng([seed, 1]).normal(scale=0.05, size=(len(frame), n_columns))
+    frame.iloc[:, 1:-1] += jitter
+    return frame
+
+
+def simulated_table(rows: int, columns: int) -> pd.DataFrame:
+    """Standard normal columns, of which ten are shifted by the class."""
+    values, label = np.random.default_rng(0).normal(size=(rows, columns)), np.arange(rows) % 2
+    values[:, :10] += np.outer(label, np.linspace(1.2, 0.3, 10))
+    named = pd.DataFrame(values, columns=[f"g{i}" for i in range(columns)])
+    return pd.concat([named, pd.Series(np.where(label, "case", "control"), name="label")], axis=1)
