@@ -51,8 +51,22 @@ def test_the_reference_has_every_public_name_method_and_flag(capsys):
     assert re.findall(r"^### spsvm (\w+)", text_of("reference.md"), re.MULTILINE) == list(COMMANDS)
 
 
-def test_the_formats_page_has_every_stored_field():
+def test_the_reference_has_every_setting():
     settings = json.loads(Analysis().to_json())
     names = [*settings, *(name for part in settings.values() if isinstance(part, dict) for name in part)]
-    names += [*ModelRecord.model_fields, *ProjectRecord.model_fields, *TableRecord.model_fields]
+    assert undocumented(set(names) - {"format", "version"}, "reference.md") == []
+
+
+def test_the_formats_page_has_every_stored_field():
+    names = [*ModelRecord.model_fields, *ProjectRecord.model_fields, *TableRecord.model_fields]
     assert undocumented([*names, *(f"{name}.csv" for name in TABLES)], "formats.md") == []
+
+
+@pytest.mark.parametrize("page", ["../README.md", *sorted(path.name for path in DOCS.glob("*.md"))])
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = (DOCS / page).parent / file if file else DOCS / page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings]

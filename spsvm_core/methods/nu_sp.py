@@ -65,7 +65,7 @@ def _path(model: ModelSettings, design: Design, budgets: np.ndarray) -> Iterator
 
 
 def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
-    """The defaults that docs/solvers.md and docs/comparison.md measure."""
+    """The defaults that docs/performance.md measures."""
     is_wide = shape.columns > shape.rows
     norm = model.norm or (1 if is_wide or (shape.classes == 2 and shape.rows in _ONE_NORM_ROWS) else 2)
     # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
