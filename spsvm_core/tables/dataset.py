@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import guesses, limits
+from spsvm_core.tables import limits
 from spsvm_core.tables.checks import find_warnings
 from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
+from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
 from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
@@ -164,13 +165,13 @@ def _test_rows(table: Table, split: str | None) -> np.ndarray:
     flags = YES_NO | {"1": 1.0, "0": 0.0}
     if set(levels) <= set(flags):
         is_test = [bool(flags[level]) != ("train" in split.lower()) for level in levels]
-    elif odd := sorted(set(levels) - guesses.TRAIN_WORDS - guesses.TEST_WORDS - guesses.VALIDATION_WORDS):
+    elif odd := sorted(set(levels) - TRAIN_WORDS - TEST_WORDS - VALIDATION_WORDS):
         raise InputError(
             f"The split column {quoted(split)} holds {listed(odd)}. "
             "It should hold train and test, or 0 and 1."
         )
     else:
-        held_out = guesses.TEST_WORDS if guesses.TEST_WORDS & set(levels) else guesses.VALIDATION_WORDS
+        held_out = TEST_WORDS if TEST_WORDS & set(levels) else VALIDATION_WORDS
         is_test = [level in held_out for level in levels]
     return np.array([*is_test, False])[values.codes]
 

@@ -3,14 +3,10 @@
 from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
 from spsvm_core.tables.names import LABELS, SURE_LABELS, names_a_subject, names_an_id, words
+from spsvm_core.tables.profile import FEWEST_ROWS
 from spsvm_core.tables.table import Table
-
-TRAIN_WORDS = frozenset({"train", "training"})
-TEST_WORDS = frozenset({"test", "testing", "holdout", "hold-out", "held-out", "held out"})
-VALIDATION_WORDS = frozenset({"valid", "validation", "val", "dev"})
 
 ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "looks like an ID",
@@ -23,50 +19,12 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
 )
 MOST_CLASSES = 50
 _FEWEST_SUBJECTS = 8
-# Fewer rows than this can count upwards, or all differ, by chance.
-_FEWEST_ROWS = 8
-_SLICE = 2**22
-
-
-def profile(table: Table) -> pd.DataFrame:
-    present, distinct = np.zeros((2, len(table.is_number)), int)
-    whole, counter, split = np.zeros((3, len(table.is_number)), bool)
-    numbers, places = table.numbers(), np.flatnonzero(table.is_number)
-    step = max(1, _SLICE // table.n_rows)
-    for start in range(0, len(places), step):
-        values, where = numbers[:, start : start + step], places[start : start + step]
-        ordered = np.sort(values, axis=0)
-        present[where] = (~np.isnan(values)).sum(axis=0)
-        distinct[where] = (ordered[1:] > ordered[:-1]).sum(axis=0) + (present[where] > 0)
-        whole[where] = ~(np.floor(values) < values).any(axis=0)
-        # Rows are counted from 0, 1 or a large number. A run from 20 is more likely sorted ages.
-        from_start = np.isin(ordered[0], (0, 1)) | ((ordered[0] >= 100) & np.isfinite(ordered[0]))
-        runs = whole[where] & from_start & (ordered[1:] == ordered[:-1] + 1).all(axis=0)
-        counter[where] = runs & (values == ordered).all(axis=0)
-        # A shuffled count in the first column, unless the table is one of ranks.
-        counter[0] |= where[0] == 0 and runs[0] and runs.sum() == 1
-    present[~table.is_number] = (table.codes >= 0).sum(axis=0)
-    levels = [dtype.categories for dtype in table.frame.dtypes[~table.is_number]]
-    distinct[~table.is_number], split[~table.is_number] = (
-        list(map(len, levels)),
-        list(map(_holds_split, levels)),
-    )
-    counter &= table.n_rows >= _FEWEST_ROWS
-    facts = {
-        "number": table.is_number,
-        "present": present,
-        "distinct": distinct,
-        "whole": whole,
-        "counter": counter,
-        "split": split,
-    }
-    return pd.DataFrame(facts, index=table.frame.columns)
 
 
 def id_like(table: Table) -> list[str]:
     """Text that hardly repeats, row counters, and codes named as IDs. Other integers are measurements."""
     facts = table.profile
-    unique = (facts.distinct >= 0.9 * facts.present) & (facts.present >= max(_FEWEST_ROWS, table.n_rows / 2))
+    unique = (facts.distinct >= 0.9 * facts.present) & (facts.present >= max(FEWEST_ROWS, table.n_rows / 2))
     found = facts.counter | (unique & ~facts.number)
     many = (facts.distinct > MOST_CLASSES) | (facts.distinct > facts.present / 2)
     for name in facts.index[many & (facts.whole | ~facts.number)].tolist():
@@ -76,14 +34,6 @@ def id_like(table: Table) -> list[str]:
     if facts.index[0] == "column_1" and len(facts) > 2 and unique.iloc[0] and facts.whole.iloc[0]:
         found.iloc[0] |= table.frame["column_1"].min() >= 1000 and facts.whole.mean() < 0.5
     return [name for name in facts.index[found].tolist() if table.kinds[name] not in ("date", "quantity")]
-
-
-def _holds_split(levels: pd.Index) -> bool:
-    known = TRAIN_WORDS | TEST_WORDS | VALIDATION_WORDS
-    if not 0 < len(levels) <= 2 * len(known) or levels[0].lower() not in known:
-        return False
-    found = {level.lower() for level in levels}
-    return found <= known and not found <= VALIDATION_WORDS
 
 
 def split_like(table: Table) -> list[str]:

@@ -33,7 +33,7 @@ class Roles:
     merge_spellings: bool = True
 
 
-def complete_roles(table: Table, roles: Roles) -> Roles:
+def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
     """With the label, ID, subject and split guessed where they were not given. A column gets one role."""
     given = {role: getattr(roles, role) for role in SINGLE_ROLES}
     for name in (*given.values(), *(name for field in _LISTS for name in getattr(roles, field))):

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,7 @@ from spsvm_core.tables import limits
 from spsvm_core.tables.convert import Kind, category_codes, kind_of, number_text, type_texts
 from spsvm_core.tables.names import ROW_NAME, distinct_names
 from spsvm_core.tables.options import ReadOptions
-
-if TYPE_CHECKING:
-    from spsvm_core.tables.roles import Roles
+from spsvm_core.tables.profile import profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,17 +129,7 @@ class Table:
 
     @cached_property
     def profile(self) -> pd.DataFrame:
-        """For each column of `frame`: the facts that the guesses rest on, such as its distinct values."""
-        from spsvm_core.tables.guesses import profile
-
-        return profile(self)
-
-    @cached_property
-    def roles(self) -> "Roles":
-        """The guessed label, ID, subject and train/test columns."""
-        from spsvm_core.tables.roles import Roles, complete_roles
-
-        return complete_roles(self, Roles())
+        return profile(self.frame, self.is_number, self.numbers(), self.codes)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from spsvm_core import InputError
 from spsvm_core.tables import Roles, Table, make_dataset
-from spsvm_core.tables.roles import column_roles, roles_within, with_kind, with_role
+from spsvm_core.tables.roles import column_roles, complete_roles, roles_within, with_kind, with_role
 
 N = 48
 RANDOM = np.random.default_rng(0)
@@ -44,7 +44,7 @@ def test_guessed_roles():
     )
     roles = column_roles(found, Roles())
     assert [name for name in roles if roles[name] == "feature"] == ["x", "ID1", "BID", "count", "ticked"]
-    assert found.roles == Roles(label="label", id="OrderID", subject="patient", split="part")
+    assert complete_roles(found) == Roles(label="label", id="OrderID", subject="patient", split="part")
     assert make_dataset(found).is_test.sum() == N / 3
     assert "counter" in make_dataset(found, Roles(features=("counter",))).columns
 
@@ -60,7 +60,7 @@ def test_guessed_roles():
     ],
 )
 def test_guessed_label(columns, label):
-    assert Table.from_frame(pd.DataFrame(columns)).roles.label == label
+    assert complete_roles(Table.from_frame(pd.DataFrame(columns))).label == label
 
 
 def test_types_and_their_overrides():
@@ -93,9 +93,9 @@ def test_a_unit_in_every_cell():
 def test_row_counters():
     shuffled = np.random.default_rng(0).permutation(N) + 1
     frame = pd.DataFrame({"n": shuffled, "x": X, "label": Y})
-    assert Table.from_frame(frame).roles.id == "n"
-    assert Table.from_frame(frame.assign(x=np.roll(shuffled, 1))).roles.id is None
-    assert Table.from_frame(frame.assign(n=20 + np.arange(N))).roles.id is None
+    assert complete_roles(Table.from_frame(frame)).id == "n"
+    assert complete_roles(Table.from_frame(frame.assign(x=np.roll(shuffled, 1)))).id is None
+    assert complete_roles(Table.from_frame(frame.assign(n=20 + np.arange(N)))).id is None
 
 
 def test_spellings_are_merged_but_signs_are_not():

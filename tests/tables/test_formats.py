@@ -13,6 +13,7 @@ from scipy import sparse
 
 from spsvm_core import InputError
 from spsvm_core.tables import AmbiguousInput, Roles, Table, limits, make_dataset, read_table
+from spsvm_core.tables.roles import complete_roles
 
 FRAME = pd.DataFrame(
     {
@@ -174,7 +175,7 @@ def test_features_in_rows():
     ]
     for table in tables:
         assert table.frame[expected.columns].to_dict("list") == expected.to_dict("list")
-        assert (table.roles.id, table.roles.label) == ("sample", "label")
+        assert (complete_roles(table).id, complete_roles(table).label) == ("sample", "label")
 
 
 def test_which_way_round_is_asked_when_nothing_tells():

@@ -41,7 +41,6 @@ def test_a_table_is_restored_exactly(source):
         "options",
         "sheets",
         "origin",
-        "roles",
     ):
         assert getattr(restored, part) == getattr(table, part)
 

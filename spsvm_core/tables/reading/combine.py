@@ -14,6 +14,7 @@ from spsvm_core.tables import guesses, limits
 from spsvm_core.tables.convert import as_category
 from spsvm_core.tables.dataset import feature_frame, row_ids
 from spsvm_core.tables.names import ROW_NAME, SURE_LABELS, distinct_names, names_an_id
+from spsvm_core.tables.roles import complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
@@ -121,7 +122,7 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
     if others := [new for old, new in renamed.items() if old != label]:
         notes.append(f"The labels file also adds {listed(others)}. Ignore any that should not be features.")
     hints = table.hints | ({"id": our_key} if len(set(ours)) == len(ours) else {})
-    if label is not None and (table.roles.label not in SURE_LABELS or label in SURE_LABELS):
+    if label is not None and (complete_roles(table).label not in SURE_LABELS or label in SURE_LABELS):
         hints["label"] = renamed.get(label, label)
     return replace(
         table,
@@ -146,10 +147,11 @@ def append_test(table: Table, test: Table) -> Table:
         raise InputError("One of the table and the test file is sparse and the other is not. Use one format.")
     limits.check_shape(table.n_rows + test.n_rows, table.frame.shape[1])
     notes = [*table.notes, *(f"Test file: {note}" for note in test.notes if note not in table.notes)]
-    split, types = table.roles.split, stored_types(table)
+    roles, types = complete_roles(table), stored_types(table)
+    split, key = roles.split, roles.id
     if split is not None:
         del types[split]
-    optional = {*guesses.unusable(table), table.roles.id} - {table.roles.label}
+    optional = {*guesses.unusable(table), key} - {roles.label}
     absent = [name for name in types if name not in test.kinds]
     if needed := [name for name in absent if name not in optional]:
         raise InputError(
@@ -175,7 +177,6 @@ def append_test(table: Table, test: Table) -> Table:
     texts[split] = pd.Categorical([*marks, *["test"] * test.n_rows])
     frame = pd.concat([pd.DataFrame(values, columns=numbers), pd.DataFrame(texts)], axis=1)[[*types, split]]
     notes.append(f"Added {counted(test.n_rows, 'test row')} from {quoted(test.name)}.")
-    key = table.roles.id
     if key in test.kinds and not table.profile.counter[key]:
         shared = sorted(set(row_ids(table, key)) & set(row_ids(test, key)))
         if shared:

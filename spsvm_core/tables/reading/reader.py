@@ -25,6 +25,7 @@ from spsvm_core.tables.reading.orientation import find_samples, turned
 from spsvm_core.tables.reading.parquet import read_parquet
 from spsvm_core.tables.reading.svmlight import is_svmlight, read_svmlight
 from spsvm_core.tables.reading.workbooks import read_workbook, sheet_names
+from spsvm_core.tables.roles import complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import listed, quoted
 
@@ -202,7 +203,7 @@ def _with_own_labels(
 def _lacks_label(table: Table | AmbiguousInput, expect: Collection[str]) -> bool:
     if isinstance(table, AmbiguousInput):
         return True
-    return bool(table.sheets) and (table.roles.label is None or not set(expect) <= set(table.columns))
+    return bool(table.sheets) and (complete_roles(table).label is None or bool({*expect} - {*table.columns}))
 
 
 def _label_sheets(source: Source, settings: ReadOptions) -> list[str]:
