@@ -1,8 +1,10 @@
-"""Our versioned JSON: writing it readably, and saying if a file is damaged, of another kind or too new."""
+"""All versioned JSON: its formats and their upgrades, and what is said of a file that cannot be used."""
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,30 +13,60 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from spsvm_core import __version__
 from spsvm_core.errors import InputError
 
-SETTINGS = "spsvm-analysis"
-GROUPS = "spsvm-groups"
-MODEL = "spsvm-model"
-PROJECT = "spsvm-project"
-REPORT = "spsvm-report"
-REPRODUCTION = "spsvm-reproduction"
-PROJECT_MEMBER = f"{PROJECT}.json"
+Content = dict[str, Any]
 
-_NOUNS = {
-    MODEL: "model file",
-    PROJECT: "project file",
-    REPORT: "report",
-    REPRODUCTION: "reproduction file",
-    SETTINGS: "settings file",
-    GROUPS: "group file",
-}
-_USES = {
-    MODEL: "Use it to predict, on the Export page or with 'spsvm predict'.",
-    PROJECT: "Open it on the Export page, or give it to 'spsvm fit'.",
-    REPORT: "Open it in a browser.",
-    REPRODUCTION: "Give it to 'spsvm reproduce --output' to print or resume it.",
-    SETTINGS: "Give it to 'spsvm fit --settings'.",
-    GROUPS: "Import it on the Groups page.",
-}
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    noun: str
+    use: str = ""  # for someone who gave it in the wrong place
+    source: str = "Save one on the Export page or with 'spsvm fit'."
+    # The first turns the content of version 1 into that of version 2, and so on. To add one is to bump.
+    upgrades: tuple[Callable[[Content], Content], ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+    @property
+    def header(self) -> Content:
+        return {"format": self.name, "version": self.version}
+
+    def upgraded(self, stored: Content) -> Content:
+        """The content of any version as the present one has it, without the header."""
+        found: Any = stored.get("version")
+        if type(found) not in (int, float) or found < 1 or found % 1:
+            raise damaged(self, "it does not say which version it is")
+        if found > self.version:
+            raise InputError(
+                f"The {self.noun} comes from a newer SP-SVM Explorer: it has version {found}, and this "
+                f"release reads up to version {self.version}. Upgrade to open it."
+            )
+        content = {name: value for name, value in stored.items() if name not in _HEADER}
+        for upgrade in self.upgrades[int(found) - 1 :]:
+            content = upgrade(content)
+        return content
+
+
+SETTINGS = Format("spsvm-analysis", "settings file", "Give it to 'spsvm fit --settings'.")
+GROUPS = Format("spsvm-groups", "group file", "Import it on the Groups page.")
+MODEL = Format("spsvm-model", "model file", "Use it to predict, on the Export page or with 'spsvm predict'.")
+PROJECT = Format("spsvm-project", "project file", "Open it on the Export page, or give it to 'spsvm fit'.")
+REPORT = Format("spsvm-report", "report", "Open it in a browser.")
+REPRODUCTION = Format(
+    "spsvm-reproduction",
+    "reproduction file",
+    "Give it to 'spsvm reproduce --output' to print or resume it.",
+    "Give another --output.",
+)
+# These two stand inside a model file and a project.
+PREPROCESSING = Format("spsvm-preprocessing", "stored preprocessing")
+TABLE = Format("spsvm-table", "stored table")
+PROJECT_MEMBER = f"{PROJECT.name}.json"
+
+_FILES = {kind.name: kind for kind in (SETTINGS, GROUPS, MODEL, PROJECT, REPORT, REPRODUCTION)}
+_HEADER = ("format", "version", "written_by")
 _HEAD = 4096
 _NAME_IN_A_ZIP = 30  # where the first member's name starts
 
@@ -48,18 +80,18 @@ class Record(BaseModel):
 R = TypeVar("R", bound=Record)
 
 
-def kind_of(data: bytes) -> str | None:
+def kind_of(data: bytes) -> Format | None:
     """Which of our formats a file claims to be. It works on a file that is cut short."""
     if data.startswith(b"PK\x03\x04") and data.startswith(PROJECT_MEMBER.encode(), _NAME_IN_A_ZIP):
         return PROJECT
-    if f'<meta name="format" content="{REPORT}">'.encode() in data[:_HEAD]:
+    if f'<meta name="format" content="{REPORT.name}">'.encode() in data[:_HEAD]:
         return REPORT
     is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', data)
     found = is_json and re.search(rb'\{\s*"format"\s*:\s*"([\w-]+)"', data[:_HEAD])
-    return found[1].decode() if found and found[1].decode() in _NOUNS else None
+    return _FILES.get(found[1].decode()) if found else None
 
 
-def kind_of_file(path: str | Path) -> str | None:
+def kind_of_file(path: str | Path) -> Format | None:
     """From its first bytes, so that a large table is not read twice and a pipe is left alone."""
     with suppress(OSError):
         if (target := Path(path).expanduser()).is_file():
@@ -68,50 +100,38 @@ def kind_of_file(path: str | Path) -> str | None:
     return None
 
 
-def not_a_table(kind: str) -> InputError:
-    return InputError(f"This is a {_NOUNS[kind]}, not a table. {_USES[kind]}")
+def not_a_table(kind: Format) -> InputError:
+    return InputError(f"This is a {kind.noun}, not a table. {kind.use}")
 
 
-def wrong_kind(data: bytes, wanted: str) -> InputError:
-    noun = _NOUNS[wanted]
+def wrong_kind(data: bytes, wanted: Format) -> InputError:
+    noun = wanted.noun
     if (kind := kind_of(data)) is not None and kind != wanted:
-        return InputError(f"This is a {_NOUNS[kind]}, not a {noun}. {_USES[kind]}")
+        return InputError(f"This is a {kind.noun}, not a {noun}. {kind.use}")
     if not data.strip():
         return damaged(wanted, "it is empty")
     if re.match(rb"\x80[\x02-\x05]", data):
         return InputError(
             f"This is a Python pickle, which is never opened as it can run code. Give a {noun}."
         )
-    remedy = "Save one on the Export page or with 'spsvm fit'."
-    if wanted == REPRODUCTION:
-        remedy = "Give another --output."
-    return InputError(f"This is not a {noun} of SP-SVM Explorer. {remedy}")
+    return InputError(f"This is not a {noun} of SP-SVM Explorer. {wanted.source}")
 
 
-def damaged(kind: str, cause: object) -> InputError:
-    return InputError(f"The {_NOUNS[kind]} is damaged: {cause}. Use another copy, or save it again.")
+def damaged(kind: Format, cause: object) -> InputError:
+    return InputError(f"The {kind.noun} is damaged: {cause}. Use another copy, or save it again.")
 
 
-def read_document(data: bytes, kind: str, version: int, record: type[R]) -> R:
+def read_document(data: bytes, kind: Format, record: type[R]) -> R:
     try:
         content = json.loads(data, parse_constant=int)  # which refuses NaN and Infinity
     except (ValueError, RecursionError):
         if kind_of(data) == kind and not data.startswith(b"PK"):
             raise damaged(kind, "it is cut short, or is no longer valid JSON") from None
         raise wrong_kind(data, kind) from None
-    if not isinstance(content, dict) or content.pop("format", None) != kind:
+    if not isinstance(content, dict) or content.get("format") != kind.name:
         raise wrong_kind(data, kind)
-    found = content.pop("version", None)
-    if type(found) is not int or found < 1:
-        raise damaged(kind, "it does not say which version it is")
-    if found > version:
-        raise InputError(
-            f"The {_NOUNS[kind]} comes from a newer SP-SVM Explorer: it has version {found}, and this "
-            f"release reads up to version {version}. Upgrade to open it."
-        )
-    content.pop("written_by", None)
     try:
-        return record.model_validate(content)
+        return record.model_validate(kind.upgraded(content))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
@@ -119,8 +139,8 @@ def read_document(data: bytes, kind: str, version: int, record: type[R]) -> R:
         raise damaged(kind, f"at {where!r}, {cause[:1].lower()}{cause[1:]}" if where else cause) from None
 
 
-def document_bytes(kind: str, version: int, record: Record) -> bytes:
-    header = {"format": kind, "version": version, "written_by": __version__}
+def document_bytes(kind: Format, record: Record) -> bytes:
+    header = kind.header | {"written_by": __version__}
     return (_readable(header | record.model_dump(mode="json")) + "\n").encode()
 
 

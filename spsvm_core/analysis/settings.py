@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
+from spsvm_core.documents import SETTINGS
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.groups import GroupSet
@@ -15,8 +16,6 @@ from spsvm_core.methods.method import ModelSettings
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Roles
 
-FORMAT = "spsvm-analysis"
-VERSION = 1
 MAX_FOLDS = 50
 MAX_REPEATS = 50
 MAX_PERMUTATIONS = 9999
@@ -141,7 +140,7 @@ class Analysis:
 
     def to_json(self) -> str:
         content = _adapter(Analysis).dump_python(self, mode="json")
-        return json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=2, ensure_ascii=False)
+        return json.dumps(SETTINGS.header | content, indent=2, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Analysis":
@@ -150,14 +149,9 @@ class Analysis:
             content = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"The settings are not valid JSON ({error}). Mend the file.") from None
-        if not isinstance(content, dict) or content.pop("format", FORMAT) != FORMAT:
+        if not isinstance(content, dict) or content.get("format", SETTINGS.name) != SETTINGS.name:
             raise InputError("This is not a settings file. Give an analysis saved as JSON.")
-        if (version := content.pop("version", VERSION)) != VERSION:
-            raise InputError(
-                f"These settings are of version {version!r}, and this release reads version {VERSION}. "
-                "Upgrade SP-SVM Explorer."
-            )
-        return cls(**content)
+        return cls(**SETTINGS.upgraded({"version": 1} | content))
 
 
 @cache

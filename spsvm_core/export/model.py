@@ -13,7 +13,7 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.documents import MODEL, damaged, document_bytes, read_document
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import write_whole
-from spsvm_core.export.model_record import VERSION, ModelRecord, record_of
+from spsvm_core.export.model_record import ModelRecord, record_of
 from spsvm_core.export.predictions import PredictedTable, predictions_of
 from spsvm_core.methods.method import LinearModel, predicted_classes
 from spsvm_core.methods.radius.kernels import ProximityMap
@@ -113,7 +113,7 @@ def _class_values(record: ModelRecord) -> np.ndarray:
 
 
 def model_bytes(result: Result) -> bytes:
-    return document_bytes(MODEL, VERSION, record_of(result))
+    return document_bytes(MODEL, record_of(result))
 
 
 def save_model(result: Result, path: str | Path) -> None:
@@ -123,7 +123,7 @@ def save_model(result: Result, path: str | Path) -> None:
 
 def load_model(source: sources.Source) -> SavedModel:
     """Read a model file from a path, bytes or a binary file. Nothing in it is ever run."""
-    record = read_document(sources.fetch(source)[1], MODEL, VERSION, ModelRecord)
+    record = read_document(sources.fetch(source)[1], MODEL, ModelRecord)
     try:
         model = SavedModel(record)
         _try_out(model)

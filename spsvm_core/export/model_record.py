@@ -15,7 +15,6 @@ from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types, low_values
 from spsvm_core.tables.roles import complete_roles
 
-VERSION = 1
 Pair = Field(min_length=2, max_length=2)
 
 

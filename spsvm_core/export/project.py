@@ -32,7 +32,6 @@ from spsvm_core.tables import ReadOptions, Table, limits, read_table, table_from
 from spsvm_core.tables.reading import sources
 from spsvm_core.wording import quoted
 
-VERSION = 1
 EXTENSION = ".spsvm"
 TABLE_MEMBER = "table.parquet"
 # What pages keep beside the analysis, by its key in the workspace's state. A page checks its own dict.
@@ -141,7 +140,7 @@ def project_bytes(
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         # ZipInfo has a fixed date, so the same work gives the same bytes.
-        document = document_bytes(PROJECT, VERSION, record)
+        document = document_bytes(PROJECT, record)
         archive.writestr(zipfile.ZipInfo(PROJECT_MEMBER), document, zipfile.ZIP_DEFLATED)
         if data:
             archive.writestr(zipfile.ZipInfo(TABLE_MEMBER), table_to_bytes(table))
@@ -162,7 +161,7 @@ def load_project(source: sources.Source) -> Project:
     if not is_project(data):
         raise wrong_kind(data, PROJECT)
     document = _member(data, PROJECT_MEMBER) if data.startswith(b"PK") else data
-    record = read_document(document, PROJECT, VERSION, ProjectRecord)
+    record = read_document(document, PROJECT, ProjectRecord)
     try:
         analysis = Analysis.from_json(json.dumps(record.analysis))
         pages = {name: validated(kind, record.pages[name], name) for name, kind in _stored_pages(record)}

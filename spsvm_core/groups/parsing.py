@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from spsvm_core.documents import GROUPS
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import Group, GroupSet
 from spsvm_core.groups.matching import folded, pasted_names
-from spsvm_core.groups.writing import FORMAT, FORMULA, VERSION
+from spsvm_core.groups.writing import FORMULA
 from spsvm_core.wording import listed, quoted
 
 OWN_FORM = "SP-SVM Explorer's JSON"
@@ -161,16 +162,11 @@ def _from_json(text: str, title: str) -> Parsed:
         return Parsed(
             "JSON", [Group(name, _names(value, f"Group {quoted(name)}")) for name, value in stored.pairs]
         )
-    if stored["format"] != FORMAT:
+    if stored["format"] != GROUPS.name:
         raise InputError(
             f"This JSON file is of the format {quoted(stored['format'])}, and holds no groups. {FORMS}"
         )
-    if stored.get("version") != VERSION:
-        raise InputError(
-            f"The groups file has version {quoted(stored.get('version'))}, and this release reads "
-            f"version {VERSION}. Upgrade SP-SVM Explorer, or export the groups as a table."
-        )
-    settings = _checked({k: v for k, v in stored.items() if k not in ("format", "version")}, GroupSet())
+    settings = _checked(GROUPS.upgraded(stored), GroupSet())
     groups = [Group(**_checked(group, Group())) for group in settings.pop("groups", ())]
     return Parsed(OWN_FORM, groups, GroupSet(**settings))
 

@@ -7,21 +7,17 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 
+from spsvm_core.documents import GROUPS
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.wording import listed
 
-FORMAT = "spsvm-groups"
-VERSION = 1
 # A spreadsheet would run such a cell. It is written after an apostrophe, which reading takes off again.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def to_json(group_set: GroupSet) -> str:
-    return (
-        json.dumps({"format": FORMAT, "version": VERSION, **asdict(group_set)}, indent=2, ensure_ascii=False)
-        + "\n"
-    )
+    return json.dumps(GROUPS.header | asdict(group_set), indent=2, ensure_ascii=False) + "\n"
 
 
 def spreadsheet_text(rows: Iterable[Iterable[str]]) -> str:

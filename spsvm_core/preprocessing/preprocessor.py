@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from spsvm_core.documents import PREPROCESSING
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.layout import resolve, standing, unused_name
@@ -19,7 +20,6 @@ from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
 from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
 from spsvm_core.wording import listed, quoted
 
-STATE_VERSION = 1
 MAX_PRODUCTS = 200_000
 CHOICES: dict[str, tuple[object, ...]] = {
     "impute": ("median", "mean", "zero"),
@@ -204,7 +204,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             settings["log"] = sorted(set(self.log).intersection(self.inputs_))
         given = {"positions": self._position, "width": self.n_features_in_, "named": self._named}
         return {
-            "version": STATE_VERSION,
+            "version": PREPROCESSING.version,
             "settings": settings,
             "input": {**given, "sparse": self._sparse},
             **self._encoding.to_dict(),
@@ -212,11 +212,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Preprocessor":
+        stored = PREPROCESSING.upgraded(stored)
         try:
-            if stored["version"] != STATE_VERSION:
-                raise ValueError(
-                    f"it has version {stored['version']}, and this release reads {STATE_VERSION}"
-                )
             given = stored["input"]
             return cls(**stored["settings"])._adopt(
                 Encoding.from_dict(stored),

@@ -13,17 +13,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from spsvm_core.documents import TABLE
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
 from spsvm_core.tables.reading.reader import checked_options
 from spsvm_core.tables.table import Table
 
-VERSION = 1
-
 
 def table_to_bytes(table: Table) -> bytes:
     about = {
-        "version": VERSION,
+        "version": TABLE.version,
         "name": table.name,
         "n_rows": table.n_rows,
         # A column's categories, or null for numbers.
@@ -67,9 +66,7 @@ def _restore(file: pq.ParquetFile) -> Table:
     )
     limits.check_unpacked(sum(group.total_byte_size for group in groups))
     stored = file.read(use_threads=False)
-    about = json.loads(stored["about"][0].as_py())
-    if about["version"] > VERSION:
-        raise InputError("The table was stored by a newer version of SP-SVM Explorer. Update to open it.")
+    about = TABLE.upgraded(json.loads(stored["about"][0].as_py()))
 
     def array(name: str) -> np.ndarray:
         return stored[name][0].values.to_numpy(zero_copy_only=False, writable=True)

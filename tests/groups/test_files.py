@@ -84,7 +84,7 @@ def test_a_name_that_fits_two_columns_by_case_is_not_guessed():
     [
         (b"g\tna\t3569\t1401", "The file has '3569', '1401'; the table has 'TP53'"),
         (b'{"g": [0, 1]}', "never of positions"),
-        (b'{"format": "spsvm-groups", "version": 2}', "version '2'"),
+        (b'{"format": "spsvm-groups", "version": 99}', "version 99"),
         (b'{"format": "spsvm-groups", "version": 1, "exclude": []}', "unknown field 'exclude'"),
         (b'{"format": "spsvm-groups", "version": 1, "enabled": "no"}', "true or false"),
         (b'{"g": ["IL6"', "not valid JSON"),

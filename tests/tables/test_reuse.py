@@ -1,6 +1,7 @@
 """A table that is stored and restored, and new samples that are read like it."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,9 +66,9 @@ def test_damaged_and_newer_tables_are_refused(monkeypatch):
         with pytest.raises(InputError, match="damaged"):
             table_from_bytes(data)
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "VERSION", 2)
+        patch.setattr(storage, "TABLE", replace(storage.TABLE, upgrades=(dict,)))
         newer = table_to_bytes(table)
-    with pytest.raises(InputError, match="newer version"):
+    with pytest.raises(InputError, match="newer SP-SVM"):
         table_from_bytes(newer)
 
 

@@ -10,7 +10,6 @@ from spsvm_core.errors import InputError
 from spsvm_core.export.files import write_whole
 from spsvm_core.wording import quoted
 
-VERSION = 1
 STORED_DIR = Path(__file__).parent / "stored"
 
 
@@ -94,13 +93,13 @@ class Results(Record):
 
 def read_results(path: Path) -> Results:
     try:
-        return read_document(path.read_bytes(), REPRODUCTION, VERSION, Results)
+        return read_document(path.read_bytes(), REPRODUCTION, Results)
     except OSError as error:
         raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.") from None
 
 
 def save_results(results: Results, path: Path) -> None:
-    write_whole({path: document_bytes(REPRODUCTION, VERSION, results)})
+    write_whole({path: document_bytes(REPRODUCTION, results)})
 
 
 def stored_results(name: str) -> Results:
