@@ -1,0 +1,75 @@
+"""Every flag of release 3653c0c. `a|b` lists a flag's values, and `...` marks one that can be repeated."""
+
+import argparse
+
+import pytest
+
+from spsvm_core.cli.main import main
+
+READING = """
+    --sheet NAME, --samples-in rows|columns, --decimal point|comma, --encoding NAME, --header, --no-header,
+    --delimiter tab|semicolon|bar|comma|space|:, --skip-rows 1, --missing TEXT ..., --not-missing TEXT ...,
+    --below-limit half|limit|missing"""
+ANALYSING = f"""{READING},
+    --labels FILE, --labels-sheet NAME, --join-on COL, --test FILE, --data FILE,
+    --label COL, --id COL, --subject COL, --split COL, --ignore COL ..., --feature COL ...,
+    --as-number COL ..., --as-category COL ..., --positive CLASS, --threshold 0.5,
+    --merge-class CLASS INTO ..., --drop-class CLASS ..., --exact-labels,
+    --groups FILE, --ungrouped alone|together|drop, --always-keep COL ..., --norm 1|2, --seed 1,
+    --settings FILE, --jobs 2|-1, --scheduler ADDRESS, --keep 3, --nested, --json"""
+METHODS = "nu-sp-svm|l1-svm|dr-svm|svm-rfe|l1-logistic|f-test|r-svm|r-svm-plus-mu|r-svm-plus|rmm|l2-svm"
+FLAGS = {
+    "": "FILE, --host HOST, --port 8000, --no-browser",
+    "fit FILE": f"""{ANALYSING},
+        --method {METHODS}, --nu 0.5, --tune quick|wide|paper, --permutations 9, --resamples 9,
+        --model OUT, --report OUT, --tables FOLDER, --script OUT, --project OUT, --without-data""",
+    "predict MODEL FILE": f"{READING}, -o OUT, --output OUT, --explain ID",
+    "compare FILE": f"""{ANALYSING},
+        --method {METHODS}|nu-sp-svm-1|nu-sp-svm-2 ..., --significance corrected-t|t|mcnemar""",
+    "reproduce orange": "--data DIR, --runs 2, --full, --only CASE ..., --output OUT, --jobs 2|-1, --stored",
+    "reproduce": "orange|uci|dexter|adult|multiclass|radius|microarray|kernels",
+}
+
+
+class Parsed(BaseException):
+    """Stops the command before it does anything."""
+
+
+@pytest.fixture
+def parse(monkeypatch, capsys):
+    parse_args = argparse.ArgumentParser.parse_args
+
+    def stop(parser, words):
+        raise Parsed(parse_args(parser, words))
+
+    def parse(words):
+        with pytest.raises(Parsed) as stopped:
+            main(words)
+            pytest.fail(capsys.readouterr().err)
+        return stopped.value.args[0]
+
+    monkeypatch.setattr(argparse.ArgumentParser, "parse_args", stop)
+    return parse
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_every_flag_is_accepted(command, parse):
+    for usage in FLAGS[command].split(","):
+        *start, values = usage.removesuffix("...").split()
+        for value in values.split("|"):
+            once = parse([*command.split(), *start, value])
+            if usage.endswith("..."):
+                assert parse([*command.split(), *start, value, *start, value]) != once, usage
+
+
+@pytest.mark.parametrize(
+    "command", ["--version", "-h", "--help", "fit -h", "predict -h", "compare -h", "reproduce -h"]
+)
+def test_help_and_version_are_printed(command, capsys):
+    with pytest.raises(SystemExit) as stopped:
+        main(command.split())
+    assert stopped.value.code == 0 and "spsvm" in capsys.readouterr().out
+
+
+def test_bad_input_exits_with_2():
+    assert main(["fit"]) == 2
