@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import server, shell
+from pages.parts import shell
+from pages.parts.server.application import app_arguments, pool
 
 
 def main() -> None:
@@ -26,4 +27,12 @@ def main() -> None:
     )
 
 
-app = st.App(main, **server.app_arguments())
+def solve_landing_page() -> None:
+    # Imported here, so that the server listens while the solvers load.
+    from pages.parts.workspace.exploration import exploration_request
+    from pages.parts.workspace.session import starting_workspace
+
+    pool().request(*exploration_request(starting_workspace()), owner="server")
+
+
+app = st.App(main, **app_arguments(solve_landing_page))

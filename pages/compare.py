@@ -4,11 +4,12 @@ import streamlit as st
 
 from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
-from pages.parts.compare.settings import change, comparison_of, show_method_controls, show_test_control
-from pages.parts.widgets.controls import bound
+from pages.parts.compare.sidebar import show_method_controls, show_test_control
+from pages.parts.compare.state import CompareState, change, comparison_of
+from pages.parts.widgets.controls import bound_field
 from pages.parts.widgets.text import page_heading
 from pages.parts.workspace import links
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 from spsvm_core.analysis.comparison import common_analysis
 from spsvm_core.wording import counted
 
@@ -31,13 +32,13 @@ facts = (
 )
 st.html(page_heading("Compare", facts))
 st.space("small")
-view = workspace.state.get("comparison_view", "Errors")
+view = CompareState.of(workspace).view
 st.segmented_control(
     "View",
     [*VIEWS, PINS],
     required=True,
     label_visibility="collapsed",
-    **bound("compare-view", view, lambda chosen: workspace.state.update(comparison_view=chosen)),
+    **bound_field("compare-view", CompareState.of(workspace), "view"),
 )
 
 with st.sidebar:
@@ -47,4 +48,4 @@ with st.sidebar:
 if view == PINS:
     show_pins(workspace)
 else:
-    methods.show_race(workspace, setup, VIEWS[view])
+    methods.show_comparison(workspace, setup, VIEWS[view])

@@ -7,60 +7,60 @@ import streamlit as st
 from pages.parts.data import summary
 from pages.parts.data.classes import show_classes
 from pages.parts.data.columns import show_columns, show_preview
-from pages.parts.data.intake import intake_of
 from pages.parts.data.opening import FIRST_TAB, MORE_FILES_TAB, TABS_KEY, WIDTHS, show_draft, show_opening
 from pages.parts.data.preprocessing import show_preprocessing
 from pages.parts.data.reading import show_more_files, show_reading, show_sheet
+from pages.parts.data.state import DataState
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace.links import read_workspace_link, write_workspace_link
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 from spsvm_core.errors import InputError
 
 workspace = current()
 read_workspace_link(workspace, {})
 write_workspace_link(workspace, {})
-intake = intake_of(workspace)
+state = DataState.of(workspace)
 
 st.html(Path(__file__).parent / "parts" / "data" / "data.css")
 st.html(page_heading("Data", roomy=True))
-show_opening(intake)
+show_opening(state)
 notices = st.container()
-if intake.draft is not None:
+if state.draft is not None:
     with notices:
-        show_draft(intake, intake.draft)
-        if not intake.waiting and intake.draft.is_new:
+        show_draft(state, state.draft)
+        if not state.waiting and state.draft.is_new:
             with st.expander("Say how to read it"):
-                show_reading(intake)
+                show_reading(state)
 
-outcome = intake.dataset()
+outcome = state.dataset()
 dataset = None if isinstance(outcome, InputError) else outcome
-summary.show_heading(intake, dataset)
+summary.show_heading(state, dataset)
 main, side = st.columns(WIDTHS)
 with side.container(key="data-side"):
-    if intake.draft is None or intake.waiting:
-        show_sheet(intake)
-    summary.show_side(intake, dataset)
+    if state.draft is None or state.waiting:
+        show_sheet(state)
+    summary.show_side(state, dataset)
 with main:
     with st.container():
         if dataset is not None:
-            summary.show_warnings(intake, dataset)
-        elif not intake.waiting:
+            summary.show_warnings(state, dataset)
+        elif not state.waiting:
             st.error(literal(outcome), icon=":material/error:")
     tabs = {
-        FIRST_TAB: lambda: show_preview(intake),
-        "Columns": lambda: show_columns(intake),
-        "Classes": lambda: show_classes(intake),
-        MORE_FILES_TAB: lambda: show_more_files(intake),
-        "Reading": lambda: show_reading(intake),
+        FIRST_TAB: lambda: show_preview(state),
+        "Columns": lambda: show_columns(state),
+        "Classes": lambda: show_classes(state),
+        MORE_FILES_TAB: lambda: show_more_files(state),
+        "Reading": lambda: show_reading(state),
         "Preprocessing": lambda: show_preprocessing(workspace),
     }
-    if intake.waiting:
+    if state.waiting:
         del tabs["Preprocessing"]
-    elif intake.draft is not None and intake.draft.is_new:
+    elif state.draft is not None and state.draft.is_new:
         # These belong to the file that could not be read, and not to the table below it.
         del tabs[MORE_FILES_TAB], tabs["Reading"]
     for tab, show in zip(st.tabs(list(tabs), key=TABS_KEY, on_change="rerun"), tabs.values(), strict=True):
         if tab.open:
             with tab:
                 show()
-    summary.show_credit(intake)
+    summary.show_credit(state)

@@ -7,7 +7,7 @@ from pages.parts.widgets.model_controls import LINK_PARSERS, link_values, show_m
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT, exploration_request, explore_content
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.methods.method import ModelSettings
@@ -38,7 +38,8 @@ def show(exploration: Exploration, finished: bool) -> None:
 
 
 heading, notices = st.empty(), st.container()
-if error := workspace.state.pop("start_error", None):
+if error := workspace.start_error:
+    workspace.start_error = None
     notices.error(literal(f"The file could not be opened, so this is an example. {error}"))
 if workspace.analysis.model.method != ModelSettings().method:
     st.title("Explore")

@@ -4,12 +4,14 @@ import streamlit as st
 
 from pages.parts.export import downloads, predicting, projects
 from pages.parts.export.results import finished_result
+from pages.parts.export.state import ExportState
 from pages.parts.shell import explained_errors
 from pages.parts.widgets.text import page_heading
 from pages.parts.workspace import links
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 
 workspace = current()
+state = ExportState.of(workspace)
 links.write_link({})
 st.html(page_heading("Export", workspace.title))
 
@@ -28,9 +30,9 @@ TABS = {
 }
 tabs = st.tabs(
     list(TABS),
-    default=workspace.state.get("export_tab"),
+    default=state.tab,
     key="export-tab",
-    on_change=lambda: workspace.state.update(export_tab=st.session_state["export-tab"]),
+    on_change=lambda: state.update(tab=st.session_state["export-tab"]),
 )
 for tab, show in zip(tabs, TABS.values(), strict=True):
     if tab.open:

@@ -5,10 +5,10 @@ import streamlit as st
 from pages.parts.groups.editor import show_editor
 from pages.parts.groups.effect import show_effect
 from pages.parts.groups.files import export_dialog, import_dialog
-from pages.parts.groups.state import groups_state
+from pages.parts.groups.state import GroupsState
 from pages.parts.groups.suggest import suggest_dialog
 from pages.parts.shell import explained_errors
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 
 DIALOGS = {
     "Suggest": (suggest_dialog, "lightbulb", "Find groups from the columns' names, types or correlations."),
@@ -20,7 +20,8 @@ DIALOGS = {
     "Export": (export_dialog, "download", "Save the groups, for another table or for `spsvm fit --groups`."),
 }
 
-state = groups_state(current())
+state = GroupsState.of(current())
+state.catch_up()
 if st.session_state.get("arrived"):
     state.close_dialog()
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.learn import frame
-from pages.parts.learn.state import take_seat
+from pages.parts.learn import layout
+from pages.parts.learn.state import follow_link
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace import jobs
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 from spsvm_core.studies.lessons import LESSONS, margin, plan_lesson
 
 # A lesson is usually solved within this, and so replaces the last with no progress bar in between.
 PATIENCE_SECONDS = 2.0
 
 workspace = current()
-state = take_seat(workspace)
+state = follow_link(workspace)
 number, knob = state.number, state.mode.knob
 
 
@@ -43,9 +43,9 @@ while job.state == "running" and time.monotonic() < deadline:
     time.sleep(0.01)
 
 with st.sidebar:
-    frame.show_sidebar(workspace, state)
-frame.show_heading(state)
-frame.show_prompt(state)
+    layout.show_sidebar(workspace, state)
+layout.show_heading(state)
+layout.show_prompt(state)
 if job.state == "done":
     index = knob.values.index(state.value)
     live_view(job.result(), key=f"learn-view-{number}", index=index, on_move=move_slider, on_edit=move_points)

@@ -4,11 +4,12 @@ from html import escape
 
 import streamlit as st
 
+from pages.parts.papers.state import PapersState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound_field, titled
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import links
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 from spsvm_core.studies.reproduction import figures, report
 from spsvm_core.studies.reproduction.agreement import Agreement
 from spsvm_core.studies.reproduction.claims import claims
@@ -33,7 +34,7 @@ def _show_path(found: Agreement) -> None:
     titles = {case.key: case.title for case in found.cases}
     methods = [method for method in found.methods if found.budgets(found.cases[0].key, method)]
     left, right = st.columns(2)
-    case = left.selectbox("Data", list(titles), format_func=titles.__getitem__, help="A row of the table.")
+    case = left.selectbox("Data", **titled(titles), help="A row of the table.")
     method = right.selectbox(
         "Method", methods, format_func=found.methods.__getitem__, help="C and C′ are tuned for each budget."
     )
@@ -43,9 +44,9 @@ def _show_path(found: Agreement) -> None:
             chart(figure, name, height=CHART_HEIGHT)
 
 
-state = current().state
-state.update(links.read_link({"experiment": links.among(EXPERIMENTS)}))
-experiment = EXPERIMENTS[state.get("experiment", "orange")]
+state = PapersState.of(current())
+state.update(**links.read_link({"experiment": links.among(EXPERIMENTS)}))
+experiment = EXPERIMENTS[state.experiment]
 links.write_link({"experiment": experiment.name})
 found = Agreement(experiment, stored_results(experiment.name))
 
@@ -54,7 +55,7 @@ st.sidebar.radio(
     list(EXPERIMENTS),
     format_func=lambda name: EXPERIMENTS[name].title,
     help="The first five are from the paper on ν-SP-SVM, and the last three from that on the radius.",
-    **bound("experiment", experiment.name, lambda name: state.update(experiment=name)),
+    **bound_field("experiment", state, "experiment"),
 )
 source = f"{experiment.result} of {experiment.paper} · stored results, not computed now"
 st.html(page_heading(experiment.title, source))

@@ -3,30 +3,26 @@
 import streamlit as st
 
 from pages.parts.radius.geometry import OWN_SLOT, show_ball, show_dimensions, show_table_bounds
-from pages.parts.radius.settings import VIEWS, control, follow_link, settings_of, write_link
+from pages.parts.radius.state import VIEWS, RadiusState, control, follow_link, write_link
 from pages.parts.radius.trade import show_trade
+from pages.parts.widgets.controls import titled
 from pages.parts.widgets.text import page_heading
 from pages.parts.workspace import jobs
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
 
 workspace = current()
 follow_link(workspace)
 write_link(workspace)
-view = settings_of(workspace).view
+view = RadiusState.of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
 facts = f"{subject} · an SVM does well with a wide margin inside a small ball"
 st.html(page_heading("Radius", facts))
 st.space("small")
 st.segmented_control(
-    "View",
-    list(VIEWS),
-    format_func=VIEWS.__getitem__,
-    required=True,
-    label_visibility="collapsed",
-    **control(workspace, "view"),
+    "View", **titled(VIEWS), required=True, label_visibility="collapsed", **control(workspace, "view")
 )
 if view in ("ball", "bounds"):
     jobs.abandon(OWN_SLOT)

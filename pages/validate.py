@@ -1,16 +1,19 @@
 """Validate: the error to report, tuning, and how stable the selection is."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from pages.parts.validate import error, sidebar, stability, tune
-from pages.parts.validate.frame import show_heading
 from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
+from pages.parts.widgets.text import page_heading
 from pages.parts.workspace import links
-from pages.parts.workspace.state import current
+from pages.parts.workspace.session import current
 
 workspace = current()
 workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
-show_heading(workspace)
+st.html(Path(__file__).parent / "parts" / "validate" / "validate.css")
+st.html(page_heading("Validate", workspace.title, roomy=True))
 setup = None
 try:
     tune.apply_finished_search(workspace)

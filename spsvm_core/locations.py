@@ -5,3 +5,4 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent
 APP_DIR = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 DATASETS_DIR = APP_DIR / "datasets"
+START_FILE_VARIABLE = "SPSVM_START_FILE"  # how the command names a file to the dashboard

@@ -10,7 +10,6 @@ import streamlit as st
 from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 
-_STYLE = f"<style>{(Path(__file__).parent / 'shell.css').read_text(encoding='utf-8')}</style>"
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path fill="#1F83C4" d="M2 4h28v6H2z"/>'
     '<path fill="#E69F00" d="M2 13h17v6H2z"/><path fill="#8A9099" d="M2 23h8v4H2z"/></svg>'
@@ -39,7 +38,7 @@ def show(pages: Mapping[str, Sequence[Any]]) -> None:
     page = st.navigation(pages, expanded=True)
     st.set_page_config(f"{page.title} · SP-SVM Explorer")
     st.logo(_LOGO, icon_image=_ICON)
-    st.html(_STYLE)
+    st.html(Path(__file__).parent / "shell.css")
     st.session_state["arrived"] = st.session_state.get("page") != page.title
     st.session_state["page"] = page.title
     with explained_errors():

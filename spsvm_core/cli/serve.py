@@ -10,9 +10,8 @@ import webbrowser
 from pathlib import Path
 
 from spsvm_core.errors import InputError
-from spsvm_core.locations import APP_DIR
+from spsvm_core.locations import APP_DIR, START_FILE_VARIABLE
 
-START_FILE_VARIABLE = "SPSVM_START_FILE"
 FIRST_PORT = 8501
 PORTS_TO_TRY = 100
 

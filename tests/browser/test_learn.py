@@ -89,7 +89,6 @@ def test_open_in_explore_sets_the_users_groups_aside(server, page):
     page.get_by_text("5. Groups").click()
     settled(page, 5)
     page.get_by_role("button", name="Open in Explore").click()
-    page.get_by_role("button", name="Set it aside").click()
     expect(page.locator(".live-label")).to_contain_text(f"of {grouping.N_GROUPS} groups")
 
     go_to(page, "Learn")

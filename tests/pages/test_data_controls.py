@@ -2,7 +2,8 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from pages.parts.data.intake import Upload, intake_of
+from pages.parts.data.state import DataState
+from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
 from spsvm_core.tables import read_table
 
@@ -13,19 +14,20 @@ def controls():
     import streamlit as st
 
     from pages.parts.data import classes, preprocessing, reading
+    from pages.parts.data.state import DataState
 
-    intake = st.session_state["intake"]
-    classes.show_label(intake)
-    classes.show_classes(intake)
-    reading.show_reading(intake)
-    preprocessing.show_preprocessing(intake.workspace)
+    state = DataState.of(st.session_state["workspace"])
+    classes.show_label(state)
+    classes.show_classes(state)
+    reading.show_reading(state)
+    preprocessing.show_preprocessing(state.workspace)
 
 
 def test_the_controls_reach_the_data():
     workspace = Workspace(read_table(b"a,b\n1,x\n2,y\n"))
     app = AppTest.from_function(controls, default_timeout=120)
-    app.session_state["intake"] = intake = intake_of(workspace)
-    intake.upload(Upload("markers.csv", MARKERS.read_bytes()))
+    DataState.of(workspace).upload(Upload("markers.csv", MARKERS.read_bytes()))
+    app.session_state["workspace"] = workspace
     app.run()
 
     def change(kind, key, value):
@@ -42,7 +44,7 @@ def test_the_controls_reach_the_data():
     change("text_input", "data-missing", "9.622")
     assert workspace.dataset().classes == ("IL6 < 11", "IL6 ≥ 11")
     assert workspace.dataset().X["TP53"].isna().sum() == 1
-    change("selectbox", "data-scaling", "robust")
+    change("selectbox", "setting-scaling", "robust")
     change("selectbox", "data-log", "some")
     change("text_input", "data-log-of", "A*")
     settings = workspace.analysis.preprocessing

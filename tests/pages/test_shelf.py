@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 
-from pages.parts.workspace import state as module
-from pages.parts.workspace.state import Shelf, Workspace
+from pages.parts.workspace import session as module
+from pages.parts.workspace.session import Shelf
+from pages.parts.workspace.state import Workspace
 from spsvm_core.tables import Table
 
 

@@ -1,11 +1,12 @@
 """Every method on the same folds: the verdict, and three views of what lies behind it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from pages.parts.compare.settings import comparison_of
+from pages.parts.compare.state import CompareState, comparison_of
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound
 from pages.parts.widgets.text import literal
@@ -37,26 +38,29 @@ _COLUMN_HELP = {
 }
 
 
-def show_race(workspace: Workspace, setup: Setup, view: Callable[[Workspace, Leaderboard], None]) -> None:
+def show_comparison(
+    workspace: Workspace, setup: Setup, view: Callable[[Workspace, Leaderboard], None]
+) -> None:
     comparison, dataset = comparison_of(workspace), workspace.dataset()
     if not comparison.names:
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
     common = workspace.key(workspace.analysis.replace(model=ModelSettings()))  # each fit names its own model
     # The fits so far, so that adding a method, or going on after a cancel, repeats none.
-    fitted_for, known = workspace.state.get("comparison_fits", (None, {}))
-    if fitted_for != common:
+    fits: list[dict[Any, Any]] = workspace.memo("comparison fits", list, common)  # empty until it is started
+    if not fits:
         if len(setup.train) * setup.n_features > STARTS_UNASKED_UP_TO and not _asked(len(comparison.names)):
             jobs.abandon(SLOT)
             return
-        workspace.state["comparison_fits"] = common, (known := {})
+        fits.append({})
+    known = fits[0]
 
-    def draw(race: ComparisonFits, finished: bool) -> None:
-        known.update(race.finished)
-        leaderboard = Leaderboard(race, workspace.analysis, comparison)
+    def draw(so_far: ComparisonFits, finished: bool) -> None:
+        known.update(so_far.finished)
+        leaderboard = Leaderboard(so_far, workspace.analysis, comparison)
         verdict, body = st.container(), st.container()
-        if race.waiting:
-            verdict.info(f"Not finished yet: {', '.join(TITLES[name] for name in race.waiting)}.")
+        if so_far.waiting:
+            verdict.info(f"Not finished yet: {', '.join(TITLES[name] for name in so_far.waiting)}.")
         elif leaderboard.rows:
             headline, detail = leaderboard.verdict()
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
@@ -113,7 +117,7 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
 
 
 def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
-    rows = {row.name: row for row in leaderboard.rows}
+    state, rows = CompareState.of(workspace), {row.name: row for row in leaderboard.rows}
 
     def adopt(name: str) -> None:
         row, ours = rows[name], common_analysis(workspace.analysis).model
@@ -121,7 +125,7 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
         # It was chosen for its place in this table, which the honest error has to know.
         workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
-        st.session_state["compare-adopted"] = row.title
+        state.adopted = row.title
 
     st.selectbox(
         "Go on with a method",
@@ -132,7 +136,8 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         help="Makes it the current model, for validating and exporting.",
         **bound("compare-adopt", None, adopt),
     )
-    if title := st.session_state.pop("compare-adopted", None):
+    if title := state.adopted:
+        state.adopted = None
         st.toast(literal(f"The current model is now {title}."), icon=":material/check:")
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.compare.settings import change, comparison_of
+from pages.parts.compare.state import change, comparison_of
 from pages.parts.shell import explained_errors
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import exploration_request
@@ -90,8 +90,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     left, right = st.columns([3, 2])
     left.selectbox(
         "Method",
-        TITLES,
-        format_func=TITLES.__getitem__,
+        **titled(TITLES),
         help="Another method starts from its own defaults.",
         **bound(f"pin-{side}-method", name, switch),
     )

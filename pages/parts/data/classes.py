@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.data.intake import Intake
-from pages.parts.widgets.controls import bound
+from pages.parts.data.state import DataState
+from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset
@@ -18,8 +18,8 @@ from spsvm_core.wording import counted, quoted, unknown
 MOST_OPTIONS = 300
 
 
-def show_label(intake: Intake) -> None:
-    table, label = intake.table, complete_roles(intake.table, intake.roles).label
+def show_label(state: DataState) -> None:
+    table, label = state.table, complete_roles(state.table, state.roles).label
     wide = len(table.columns) > MOST_OPTIONS
     options = list(table.columns)
     if wide:
@@ -30,7 +30,7 @@ def show_label(intake: Intake) -> None:
         if name is not None and name not in table.kinds:
             raise unknown("column", name, table.columns)
         if name is not None:
-            intake.set_roles(with_role(intake.roles, [name], "label"))
+            state.set_roles(with_role(state.roles, [name], "label"))
 
     st.selectbox(
         "Label",
@@ -42,43 +42,43 @@ def show_label(intake: Intake) -> None:
         **bound("data-label", label, choose),
     )
     if label is not None and table.kinds[label] == "number" and table.column(label).nunique() > 2:
-        _show_threshold(intake, label)
+        _show_threshold(state, label)
 
 
-def _show_threshold(intake: Intake, label: str) -> None:
-    values = intake.table.column(label)
+def _show_threshold(state: DataState, label: str) -> None:
+    values = state.table.column(label)
 
     def cut(threshold: float | None) -> None:
-        intake.change_roles(label=label, threshold=threshold, positive=None, merged=(), dropped=())
+        state.change_roles(label=label, threshold=threshold, positive=None, merged=(), dropped=())
 
     # Where most rows have the lowest value, the median would leave nothing below it.
     start = max(values.median(), values[values > values.min()].min())
     st.toggle(
         "Cut into two classes",
         help="Rows below a threshold become one class, and the rest the other. It starts at the median.",
-        **bound("data-cut", intake.roles.threshold is not None, lambda on: cut(float(start) if on else None)),
+        **bound("data-cut", state.roles.threshold is not None, lambda on: cut(float(start) if on else None)),
     )
-    if intake.roles.threshold is not None:
+    if state.roles.threshold is not None:
         st.number_input(
             "Threshold",
             format="%g",
             help=f"The values run from {values.min():g} to {values.max():g}.",
-            **bound("data-threshold", intake.roles.threshold, cut),
+            **bound("data-threshold", state.roles.threshold, cut),
         )
 
 
-def show_positive(intake: Intake, dataset: Dataset) -> None:
+def show_positive(state: DataState, dataset: Dataset) -> None:
     if len(dataset.classes) == 2:
         st.selectbox(
             "Positive class",
             sorted(dataset.classes),
             help="The class to detect, such as the disease. Positive weights point towards it.",
-            **bound("data-positive", dataset.classes[-1], lambda name: intake.change_roles(positive=name)),
+            **bound("data-positive", dataset.classes[-1], lambda name: state.change_roles(positive=name)),
         )
 
 
-def show_classes(intake: Intake) -> None:
-    roles = complete_roles(intake.table, intake.roles)
+def show_classes(state: DataState) -> None:
+    roles = complete_roles(state.table, state.roles)
     if roles.label is None:
         st.caption("Choose a label first. Its classes can then be merged or left out here.")
         return
@@ -88,11 +88,11 @@ def show_classes(intake: Intake) -> None:
         **bound(
             "data-spellings",
             roles.merge_spellings,
-            lambda on: intake.change_roles(merge_spellings=on, positive=None, merged=(), dropped=()),
+            lambda on: state.change_roles(merge_spellings=on, positive=None, merged=(), dropped=()),
         ),
     )
     try:
-        counts = found_classes(intake.table, roles, []).value_counts()
+        counts = found_classes(state.table, roles, []).value_counts()
     except InputError:
         st.caption("This label has too many different values to list as classes.")
         return
@@ -100,23 +100,24 @@ def show_classes(intake: Intake) -> None:
     columns = st.columns(3)
     for number, (name, count) in enumerate(counts.items()):
         # An empty name cannot be a class, so it stands for leaving the class out.
-        fates = {name: "Keep", "": "Leave out"}
-        fates |= {other: f"Count as {other}" for other in [*counts.index, *joins.values()] if other != name}
+        choices = {name: "Keep", "": "Leave out"}
+        choices |= {other: f"Count as {other}" for other in [*counts.index, *joins.values()] if other != name}
         columns[number % 3].selectbox(
             literal(f"{quoted(name, 30)}: {counted(count, 'row')}"),
-            list(fates),
-            format_func=fates.__getitem__,
+            **titled(choices),
             help="Keep this class, leave its rows out, or count them as another class.",
             **bound(
                 f"data-class-{name}",
                 "" if name in roles.dropped else joins.get(name, name),
-                partial(_set_fate, intake, name),
+                partial(_count_as, state, name),
             ),
         )
 
 
-def _set_fate(intake: Intake, name: str, fate: str) -> None:
-    roles = intake.roles
-    merged = [pair for pair in roles.merged if pair[0] != name] + [(name, fate)] * (fate not in (name, ""))
-    dropped = [other for other in roles.dropped if other != name] + [name] * (fate == "")
-    intake.set_roles(replace(roles, merged=tuple(merged), dropped=tuple(dropped), positive=None))
+def _count_as(state: DataState, name: str, target: str) -> None:
+    roles = state.roles
+    merged = [pair for pair in roles.merged if pair[0] != name] + [(name, target)] * (
+        target not in (name, "")
+    )
+    dropped = [other for other in roles.dropped if other != name] + [name] * (target == "")
+    state.set_roles(replace(roles, merged=tuple(merged), dropped=tuple(dropped), positive=None))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from pages.parts.data.intake import Intake
-from pages.parts.widgets.controls import bound
+from pages.parts.data.state import DataState
+from pages.parts.widgets.controls import bound, bound_field, titled
 from pages.parts.widgets.text import literal
 from spsvm_core.groups.matching import folded, match_names, pasted_names
 from spsvm_core.tables import Roles
@@ -39,8 +39,8 @@ FINDING_HELP = (
 )
 
 
-def show_preview(intake: Intake) -> None:
-    table, roles = intake.table, column_roles(intake.table, intake.roles)
+def show_preview(state: DataState) -> None:
+    table, roles = state.table, column_roles(state.table, state.roles)
     special = [name for role in ("id", "label", "subject", "split") for name in roles if roles[name] == role]
     shown = list(dict.fromkeys([*special, *table.columns[:PREVIEW_COLUMNS]]))[:PREVIEW_COLUMNS]
     # Keyed by position, since Streamlit gives some names a meaning.
@@ -92,20 +92,20 @@ def find_columns(query: str, columns: Sequence[str]) -> tuple[list[str], list[st
     return [name for name in columns if name in found], [] if found and len(terms) == 1 else matches.notes()
 
 
-def show_columns(intake: Intake) -> None:
-    table, state = intake.table, intake.workspace.state
+def show_columns(state: DataState) -> None:
+    table = state.table
     finding, role, kind = st.columns([2, 1, 1], vertical_alignment="bottom")
     query = finding.text_input(
         "Find columns",
         icon=":material/search:",
         placeholder="A name, lab_* or a pasted list",
         help=FINDING_HELP,
-        **bound("data-find", state.get("data-find", ""), lambda text: state.update({"data-find": text})),
+        **bound_field("data-find", state, "column_query"),
     ).strip()
     names, notes = find_columns(query, table.columns) if query else (list(table.columns), [])
     status = st.empty()
     picked = st.dataframe(
-        _describe(intake).loc[names],
+        _describe(state).loc[names],
         height=min(300, 29 * max(len(names), 1) + 38),
         row_height=29,
         hide_index=True,
@@ -126,14 +126,14 @@ def show_columns(intake: Intake) -> None:
             "Rows with the same **subject** stay in one fold. The **split** holds train and test."
         )
         offered = {key: text for key, text in ROLES.items() if len(chosen) == 1 or key not in SINGLE_ROLES}
-        _action(intake, "Set role", offered, help, chosen, with_role)
+        _action(state, "Set role", offered, help, chosen, with_role)
     with kind:
         help = "As numbers, yes/no is 1/0, dates are days since 1970 and other text is missing."
-        _action(intake, "Set type", KINDS, help, chosen, with_kind)
+        _action(state, "Set type", KINDS, help, chosen, with_kind)
 
 
 def _action(
-    intake: Intake,
+    state: DataState,
     label: str,
     options: dict[str, str],
     help: str,
@@ -144,12 +144,11 @@ def _action(
 
     def act(value: str | None) -> None:
         if value is not None:
-            intake.set_roles(edit(intake.roles, chosen, value))
+            state.set_roles(edit(state.roles, chosen, value))
 
     st.selectbox(
         label,
-        list(options),
-        format_func=options.__getitem__,
+        **titled(options),
         placeholder="Choose",
         disabled=not chosen,
         help=help,
@@ -157,8 +156,8 @@ def _action(
     )
 
 
-def _describe(intake: Intake) -> pd.DataFrame:
-    table, roles = intake.table, complete_roles(intake.table, intake.roles)
+def _describe(state: DataState) -> pd.DataFrame:
+    table, roles = state.table, complete_roles(state.table, state.roles)
     index = pd.Index(table.columns)
     facts = {
         "Column": pd.Series(index, index),

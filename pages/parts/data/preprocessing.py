@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.data.columns import FINDING_HELP, find_columns
-from pages.parts.widgets.controls import bound
+from pages.parts.data.state import DataState
+from pages.parts.widgets.controls import bound, bound_setting, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
@@ -50,17 +51,16 @@ def show_preprocessing(workspace: Workspace) -> None:
     settings = workspace.analysis.preprocessing
     cells = [cell for _ in range(2) for cell in st.columns(3)]
 
-    def setting(name: str) -> dict[str, Any]:
-        return bound(f"data-{name}", getattr(settings, name), lambda value: workspace.update(**{name: value}))
-
     for cell, (name, (label, choices, help)) in zip(cells, SETTINGS.items(), strict=False):
-        cell.selectbox(label, list(choices), format_func=choices.__getitem__, help=help, **setting(name))
+        cell.selectbox(
+            label, **titled(choices), help=help, **bound_setting(workspace, name, getattr(settings, name))
+        )
     cells[-1].number_input(
         "Pool levels rarer than",
         min_value=0,
         step=1,
         help="Levels with fewer training rows than this become one.",
-        **setting("rare_below"),
+        **bound_setting(workspace, "rare_below", settings.rare_below),
     )
     _show_logarithm(workspace)
     try:
@@ -75,30 +75,29 @@ def show_preprocessing(workspace: Workspace) -> None:
 
 
 def _show_logarithm(workspace: Workspace) -> None:
-    log, state = workspace.analysis.preprocessing.log, workspace.state
-    mode = "all" if log == "all" else "some" if log or state.get("data-choosing-log") else "none"
+    log, state = workspace.analysis.preprocessing.log, DataState.of(workspace)
+    mode = "all" if log == "all" else "some" if log or state.choosing_log else "none"
 
     def set_mode(new: str) -> None:
-        state["data-choosing-log"] = new == "some"
+        state.choosing_log = new == "some"
         workspace.update(log="all" if new == "all" else ())
 
     def choose(query: str) -> None:
         numeric = [name for name in workspace.table.columns if workspace.table.kinds[name] == "number"]
         names, notes = find_columns(query, numeric) if query.strip() else ([], [])
         workspace.update(log=tuple(names))
-        state["data-log-query"] = query, tuple(names), notes
+        state.log_query = query, tuple(names), notes
 
     left, right = st.columns([1, 2.06])
     left.selectbox(
         "Logarithm",
-        list(_LOGS),
-        format_func=_LOGS.__getitem__,
+        **titled(_LOGS),
         help="Base 2, for skewed amounts such as counts and concentrations. Zero counts as half the column's "
         "lowest positive training value; sparse data takes log₂(1 + x).",
         **bound("data-log", mode, set_mode),
     )
     if mode == "some":
-        query, names, notes = state.get("data-log-query", ("", (), []))
+        query, names, notes = state.log_query
         if names != log:
             query, notes = ", ".join(log), []
         right.text_input("Of the columns", help=FINDING_HELP, **bound("data-log-of", query, choose))

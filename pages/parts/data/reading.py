@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.data.intake import Intake, Upload
 from pages.parts.data.opening import upload_box
-from pages.parts.widgets.controls import bound
+from pages.parts.data.state import DataState
+from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.files import Upload
 from spsvm_core.tables import ReadOptions
 from spsvm_core.tables.options import DELIMITERS
 
@@ -53,53 +54,52 @@ CHOICES: dict[str, tuple[str, Mapping[Any, str], str]] = {
 _GUESS = "(automatic)"
 
 
-def _settled(intake: Intake) -> ReadOptions:
-    return ReadOptions() if intake.draft and not intake.waiting else intake.table.options
+def _settled(state: DataState) -> ReadOptions:
+    return ReadOptions() if state.draft and not state.waiting else state.table.options
 
 
-def _choice(intake: Intake, option: str, label: str, choices: Mapping[Any, str], help: str) -> None:
-    given, found = intake.files.options.get(option), getattr(_settled(intake), option)
+def _choice(state: DataState, option: str, label: str, choices: Mapping[Any, str], help: str) -> None:
+    given, found = state.files.options.get(option), getattr(_settled(state), option)
     guess = "Automatic" if given is not None or found is None else f"Automatic: {choices.get(found, found)}"
     texts = {_GUESS: guess, **choices}
     st.selectbox(
         label,
-        list(texts),
-        format_func=texts.__getitem__,
+        **titled(texts),
         help=help,
         **bound(
             f"data-option-{option}-{guess}",
             given if given in texts else _GUESS,
-            lambda value: intake.change_options(**{option: None if value == _GUESS else value}),
+            lambda value: state.change_options(**{option: None if value == _GUESS else value}),
         ),
     )
 
 
-def show_sheet(intake: Intake) -> None:
-    if len(intake.table.sheets) > 1 and isinstance(intake.files.source, Upload):
-        sheets = {name: name for name in intake.table.sheets}
+def show_sheet(state: DataState) -> None:
+    if len(state.table.sheets) > 1 and isinstance(state.files.source, Upload):
+        sheets = {name: name for name in state.table.sheets}
         _choice(
-            intake, "sheet", "Sheet", sheets, "The sheet of the workbook, or the file in the zip, to read."
+            state, "sheet", "Sheet", sheets, "The sheet of the workbook, or the file in the zip, to read."
         )
 
 
-def show_reading(intake: Intake) -> None:
-    if not isinstance(intake.files.source, Upload):
+def show_reading(state: DataState) -> None:
+    if not isinstance(state.files.source, Upload):
         st.caption("Once you upload a table, you can override here how it is read.")
         return
-    if intake.draft and not intake.waiting:
-        _typed(intake, "sheet", "Sheet", "The sheet of the workbook, or the file in the zip, to read.")
-    options = intake.files.options
+    if state.draft and not state.waiting:
+        _typed(state, "sheet", "Sheet", "The sheet of the workbook, or the file in the zip, to read.")
+    options = state.files.options
     cells = [cell for _ in range(3) for cell in st.columns(3)]
     for cell, (option, (label, choices, help)) in zip(cells, CHOICES.items(), strict=False):
         with cell:
-            _choice(intake, option, label, choices, help)
+            _choice(state, option, label, choices, help)
     cells[6].number_input(
         "Lines to skip",
         min_value=0,
         step=1,
         placeholder="Automatic",
         help="How many lines stand above the table.",
-        **bound("data-skip", options.get("skip_rows"), lambda lines: intake.change_options(skip_rows=lines)),
+        **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_options(skip_rows=lines)),
     )
     markers = {
         "missing": ("Also missing", "-1; refused", "Values to read as missing, separated by semicolons."),
@@ -110,34 +110,34 @@ def show_reading(intake: Intake) -> None:
         ),
     }
     for cell, (option, (label, example, help)) in zip(cells[7:], markers.items(), strict=True):
-        store = partial(_set_markers, intake, option)
+        store = partial(_set_markers, state, option)
         shown = "; ".join(options.get(option, ()))
         cell.text_input(
             label, placeholder=f"such as {example}", help=help, **bound(f"data-{option}", shown, store)
         )
 
 
-def _set_markers(intake: Intake, option: str, text: str) -> None:
+def _set_markers(state: DataState, option: str, text: str) -> None:
     markers = tuple(marker.strip() for marker in text.split(";") if marker.strip())
-    intake.change_options(**{option: markers or None})
+    state.change_options(**{option: markers or None})
 
 
-def show_more_files(intake: Intake) -> None:
+def show_more_files(state: DataState) -> None:
     labels, test = st.columns(2)
     with labels:
         help = (
             "A table with a sample ID, the label and any other facts. It is joined by ID, never by position."
         )
-        _extra_file(intake, "labels", "Labels in another file", help)
-        _show_join(intake)
+        _extra_file(state, "labels", "Labels in another file", help)
+        _show_join(state)
     with test:
         help = "Samples with the same columns. They take no part in selecting, and give an honest error."
-        _extra_file(intake, "test", "Held-out test file", help)
+        _extra_file(state, "test", "Held-out test file", help)
 
 
-def _extra_file(intake: Intake, role: str, label: str, help: str) -> None:
-    upload_box(intake, role, label, help, lambda upload: intake.change_files(**{role: upload}))
-    if (upload := getattr(intake.files, role)) is None:
+def _extra_file(state: DataState, role: str, label: str, help: str) -> None:
+    upload_box(state, role, label, help, lambda upload: state.change_files(**{role: upload}))
+    if (upload := getattr(state.files, role)) is None:
         st.caption(help)
         return
     st.button(
@@ -145,32 +145,32 @@ def _extra_file(intake: Intake, role: str, label: str, help: str) -> None:
         icon=":material/close:",
         key=f"data-remove-{role}",
         help="Go on without this file.",
-        on_click=partial(intake.change_files, **{role: None}),
+        on_click=partial(state.change_files, **{role: None}),
     )
 
 
-def _show_join(intake: Intake) -> None:
-    files, settled = intake.files, _settled(intake)
-    if files.labels is None and isinstance(files.source, Upload) and len(intake.table.sheets) > 1:
-        sheets = {"": "None", **{name: name for name in intake.table.sheets if name != settled.sheet}}
+def _show_join(state: DataState) -> None:
+    files, settled = state.files, _settled(state)
+    if files.labels is None and isinstance(files.source, Upload) and len(state.table.sheets) > 1:
+        sheets = {"": "None", **{name: name for name in state.table.sheets if name != settled.sheet}}
         _choice(
-            intake, "labels_sheet", "Or in another sheet", sheets, "A sheet of this workbook with the labels."
+            state, "labels_sheet", "Or in another sheet", sheets, "A sheet of this workbook with the labels."
         )
     elif files.labels is not None:
-        _typed(intake, "labels_sheet", "Its sheet", "The sheet of labels, if the file is a workbook.")
+        _typed(state, "labels_sheet", "Its sheet", "The sheet of labels, if the file is a workbook.")
     if files.labels is not None or settled.labels_sheet:
-        _typed(intake, "join_on", "Join by the column", "The name of the ID column, in either file or both.")
+        _typed(state, "join_on", "Join by the column", "The name of the ID column, in either file or both.")
 
 
-def _typed(intake: Intake, option: str, label: str, help: str) -> None:
-    found = getattr(_settled(intake), option)
+def _typed(state: DataState, option: str, label: str, help: str) -> None:
+    found = getattr(_settled(state), option)
     st.text_input(
         label,
         placeholder=f"Automatic: {found}" if found else "Automatic",
         help=help,
         **bound(
             f"data-typed-{option}",
-            intake.files.options.get(option, ""),
-            lambda text: intake.change_options(**{option: text.strip() or None}),
+            state.files.options.get(option, ""),
+            lambda text: state.change_options(**{option: text.strip() or None}),
         ),
     )

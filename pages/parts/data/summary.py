@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from pages.parts.data.classes import show_label, show_positive
-from pages.parts.data.intake import Intake
 from pages.parts.data.opening import WIDTHS
+from pages.parts.data.state import DataState
 from pages.parts.widgets.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
@@ -17,13 +17,13 @@ from spsvm_core.wording import counted, listed, quoted
 CLASSES_SHOWN = 12
 
 
-def show_heading(intake: Intake, dataset: Dataset | None) -> None:
-    workspace, table = intake.workspace, intake.table
+def show_heading(state: DataState, dataset: Dataset | None) -> None:
+    workspace, table = state.workspace, state.table
     if dataset is None:
         size = f"{counted(table.n_rows, 'row')} and {counted(len(table.columns), 'column')}"
     else:
         size = f"{counted(len(dataset.y), 'sample')} × {counted(len(dataset.columns), 'feature')}"
-    title = table.name if intake.waiting else workspace.title
+    title = table.name if state.waiting else workspace.title
     left, right = st.columns(WIDTHS, vertical_alignment="center")
     left.html(f'<div class="data-heading"><h2>{escape(title)}</h2><span>{size}</span></div>')
     with right.container(horizontal=True, gap="xsmall"):
@@ -40,11 +40,11 @@ def show_heading(intake: Intake, dataset: Dataset | None) -> None:
             help="See how few of these features you need.",
         )
     if groups or explore:
-        intake.discard()
+        state.discard()
         st.switch_page("pages/groups.py" if groups else "pages/explore.py")
 
 
-def show_warnings(intake: Intake, dataset: Dataset) -> None:
+def show_warnings(state: DataState, dataset: Dataset) -> None:
     for number, warning in enumerate(dataset.warnings):
         with st.container(horizontal=True, vertical_alignment="center", key=f"data-warning-{number}"):
             st.warning(literal(warning), icon=":material/warning:")
@@ -52,34 +52,35 @@ def show_warnings(intake: Intake, dataset: Dataset) -> None:
                 st.button(
                     "Ignore them" if dataset.leaks[1:] else "Ignore it",
                     help=literal(f"Leave {listed(dataset.leaks)} out of the features."),
-                    on_click=intake.set_roles,
-                    args=(with_role(intake.roles, dataset.leaks, "ignored"),),
+                    on_click=state.set_roles,
+                    args=(with_role(state.roles, dataset.leaks, "ignored"),),
                 )
 
 
-def show_side(intake: Intake, dataset: Dataset | None) -> None:
-    show_label(intake)
+def show_side(state: DataState, dataset: Dataset | None) -> None:
+    show_label(state)
     if dataset is not None:
         st.html(_class_bars(dataset))
-        show_positive(intake, dataset)
-    notes = intake.table.notes if dataset is None else [n for n in dataset.notes if n not in dataset.warnings]
-    if notes := [*filter(None, [intake.news]), *notes]:
+        show_positive(state, dataset)
+    notes = state.table.notes if dataset is None else [n for n in dataset.notes if n not in dataset.warnings]
+    if notes := [*filter(None, [state.kept_note]), *notes]:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
         st.caption("Change them under Columns, Classes or Reading.")
-    if intake.previous is not None and intake.draft is None:
+    if (recent := state.workspace.recent) and state.draft is None:
         st.button(
-            literal(f"Back to {quoted(intake.previous.table.name, 30)}"),
+            literal(f"Back to {quoted(recent[0].title, 30)}"),
             type="tertiary",
             icon=":material/undo:",
             help="Return to the previous table, with its groups and settings.",
-            on_click=intake.go_back,
+            on_click=state.workspace.open,
+            args=(recent[0],),
         )
 
 
-def show_credit(intake: Intake) -> None:
-    if intake.workspace.example is not None and not intake.waiting:
-        example = EXAMPLES[intake.workspace.example]
+def show_credit(state: DataState) -> None:
+    if state.workspace.example is not None and not state.waiting:
+        example = EXAMPLES[state.workspace.example]
         st.caption(literal(f"{example.shows} {example.credit}"))
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.export.state import ExportState
+from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
@@ -103,12 +104,12 @@ def show_files(workspace: Workspace, result: Result) -> None:
 
 @_once_solved
 def show_tables(workspace: Workspace, result: Result) -> None:
-    name = workspace.state.get("export_table", "selected")
+    name = ExportState.of(workspace).table
     one_of(
         "Table",
         {key: table.title for key, table in TABLES.items()},
         help="Each is a CSV file that a spreadsheet opens safely.",
-        **bound("export-table", name, lambda chosen: workspace.state.update(export_table=chosen)),
+        **bound_field("export-table", ExportState.of(workspace), "table"),
     )
     frame = TABLES[name].make(result)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.export.downloads import download, preview
-from pages.parts.export.uploads import KeptUpload, kept_upload
+from pages.parts.export.state import ExportState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
@@ -26,12 +27,14 @@ MODELS = {"current": "The current model", "file": "A model file"}
 
 
 def show(workspace: Workspace, result: Result | None) -> None:
+    state = ExportState.of(workspace)
+    options = state.reading_options
     left, right = st.columns(2)
     with left:
-        model = _chosen_model(workspace, result)
+        model = _chosen_model(state, result)
     with right:
-        upload = kept_upload(
-            workspace, "predict-table", "New rows", "Any file that the Data page reads. Labels are optional."
+        upload = _kept_upload(
+            state, "new_rows", "New rows", "Any file that the Data page reads. Labels are optional."
         )
     if model is None:
         return
@@ -41,9 +44,12 @@ def show(workspace: Workspace, result: Result | None) -> None:
             with left:
                 st.caption(f"It needs only these columns, in any order: {literal(listed(needed, 12))}.")
             return
-        with left:
-            options = _reading_options(workspace, upload)
-        predictions = _predictions(workspace, model, upload, options)
+        with st.spinner("Predicting"):
+            predictions = workspace.memo(
+                "predictions",
+                lambda: load_model(model).predict_table(upload.data, **options),
+                (model, upload, dict(options)),
+            )
     except AmbiguousInput as doubt:
         _ask(options, doubt)
     except InputError as error:
@@ -52,31 +58,39 @@ def show(workspace: Workspace, result: Result | None) -> None:
         _show_predictions(predictions, upload)
 
 
-def _chosen_model(workspace: Workspace, result: Result | None) -> bytes | None:
+def _chosen_model(state: ExportState, result: Result | None) -> bytes | None:
     """The current model goes through its file too, so that the page and the command cannot differ."""
-    source = workspace.state.get("predict_with", "current")
     one_of(
         "Predict with",
         MODELS,
         help="Nothing is refitted: the new rows are prepared just as the training rows were.",
-        **bound("predict-with", source, lambda chosen: workspace.state.update(predict_with=chosen)),
+        **bound_field("predict-with", state, "predict_with"),
     )
-    if source == "file":
-        upload = kept_upload(
-            workspace, "predict-model", "Model file", "A JSON file from Export or `spsvm fit`."
-        )
+    if state.predict_with == "file":
+        upload = _kept_upload(state, "model_file", "Model file", "A JSON file from Export or `spsvm fit`.")
         return None if upload is None else upload.data
     if result is None:
         st.caption("The current model is not solved yet.")
     return None if result is None else model_bytes(result)
 
 
-def _reading_options(workspace: Workspace, upload: KeptUpload) -> dict[str, Any]:
-    """The user's answers about this file."""
-    owner, options = workspace.state.get("predict_options", (None, {}))
-    if owner is not upload:
-        workspace.state["predict_options"] = upload, (options := {})
-    return options
+def _kept_upload(state: ExportState, name: str, label: str, help: str) -> Upload | None:
+    """Asks for the file in a field of `state`, or shows the one that was given with a way to change it."""
+    key = f"predict-{name}"
+
+    def keep() -> None:
+        if (file := st.session_state[key]) is not None:
+            setattr(state, name, Upload(file.name, file.getvalue()))
+            if name == "new_rows":
+                state.reading_options = {}
+
+    if (upload := getattr(state, name)) is None:
+        st.file_uploader(label, key=key, help=help, on_change=keep)
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"{label}: **{literal(upload.name)}**", width="content")
+        st.button("Change", key=f"{key}-change", help=help, on_click=setattr, args=(state, name, None))
+    return upload
 
 
 def _ask(options: dict[str, Any], doubt: AmbiguousInput) -> None:
@@ -86,17 +100,7 @@ def _ask(options: dict[str, Any], doubt: AmbiguousInput) -> None:
             st.button(literal(meaning), on_click=options.update, args=({doubt.option: value},))
 
 
-def _predictions(
-    workspace: Workspace, model: bytes, upload: KeptUpload, options: dict[str, Any]
-) -> PredictedTable:
-    key = model, upload, dict(options)
-    if workspace.state.get("predictions", (None,))[0] != key:
-        with st.spinner("Predicting"):
-            workspace.state["predictions"] = key, load_model(model).predict_table(upload.data, **options)
-    return workspace.state["predictions"][1]
-
-
-def _show_predictions(predictions: PredictedTable, upload: KeptUpload) -> None:
+def _show_predictions(predictions: PredictedTable, upload: Upload) -> None:
     frame = predictions.frame
     with st.container(horizontal=True, vertical_alignment="center"):
         download(

@@ -1,18 +1,21 @@
 """Saving the workspace as a project file, and opening one."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from pages.parts.data.intake import intake_of
+from pages.parts.compare.state import comparison_of
 from pages.parts.export.downloads import download
-from pages.parts.validate.tune import forget_search
-from pages.parts.widgets.controls import bound
+from pages.parts.export.state import ExportState
+from pages.parts.radius.state import RadiusState
+from pages.parts.widgets.controls import bound_field
 from pages.parts.widgets.text import literal
-from pages.parts.workspace.state import WAITING_PROJECT, Workspace
+from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
-from spsvm_core.export.project import EXTENSION, PAGE_SETTINGS, Project, load_project, project_bytes
-from spsvm_core.tables import Table, read_table
+from spsvm_core.export.project import EXTENSION, Project, load_project, project_bytes
+from spsvm_core.tables import read_table
 from spsvm_core.wording import quoted
 
 
@@ -22,7 +25,7 @@ def open_project(workspace: Workspace, data: bytes) -> None:
     if project.table is None and project.matches(workspace.table):
         project = project.with_table(workspace.table)
     if project.table is None:
-        workspace.state |= {WAITING_PROJECT: project, "export_tab": "Project"}
+        ExportState.of(workspace).update(waiting_project=project, tab="Project")
         raise InputError(
             f"This project was saved without its data. Give it {quoted(project.about.name)} on the Project "
             "tab of the Export page."
@@ -30,13 +33,9 @@ def open_project(workspace: Workspace, data: bytes) -> None:
     _open(workspace, project)
 
 
-def _open(workspace: Workspace, project: Project, table: Table | None = None) -> None:
-    intake = intake_of(workspace)
-    intake.remember()  # so that the Data page offers the way back
-    workspace.open_project(project, table)
-    forget_search(workspace)
-    intake.catch_up()
-    intake.discard()
+def _open(workspace: Workspace, project: Project) -> None:
+    ExportState.of(workspace).waiting_project = None
+    workspace.open(Work.of_project(project))
 
 
 def show(workspace: Workspace, _: Result | None) -> None:
@@ -54,14 +53,11 @@ def _show_saving(workspace: Workspace) -> None:
     with_data = st.checkbox(
         "Include the data",
         help="Without them it holds the table's checksum and the names in your settings, but no row.",
-        **bound(
-            "project-data",
-            workspace.state.get("project_data", True),
-            lambda chosen: workspace.state.update(project_data=chosen),
-        ),
+        **bound_field("project-data", ExportState.of(workspace), "include_data"),
     )
     table, analysis = workspace.table, workspace.analysis
-    pages = {name: workspace.state[name] for name in PAGE_SETTINGS if workspace.state.get(name)}
+    pages = {"comparison": comparison_of(workspace), "radius": RadiusState.of(workspace)}
+    pages = {name: settings for name, settings in pages.items() if settings != type(settings)()}
     name = file_stem(table.name) + EXTENSION
     download(
         "Download the project",
@@ -72,20 +68,18 @@ def _show_saving(workspace: Workspace) -> None:
 
 
 def _show_opening(workspace: Workspace) -> None:
+    state = ExportState.of(workspace)
+
     def opened() -> None:
-        st.session_state.pop("project-message", None)
-        workspace.state.pop(WAITING_PROJECT, None)
+        state.project_message = state.waiting_project = None
         if (file := st.session_state["project-file"]) is None:
             return
         try:
             open_project(workspace, file.getvalue())
-            st.session_state["project-message"] = (
-                st.success,
-                f"Opened {quoted(file.name)}. Every page now shows it.",
-            )
+            state.project_message = True, f"Opened {quoted(file.name)}. Every page now shows it."
         except InputError as error:
-            if WAITING_PROJECT not in workspace.state:
-                st.session_state["project-message"] = st.error, f"{error} Your open work is unchanged."
+            if state.waiting_project is None:
+                state.project_message = False, f"{error} Your open work is unchanged."
 
     st.file_uploader(
         "Project file",
@@ -93,34 +87,28 @@ def _show_opening(workspace: Workspace) -> None:
         on_change=opened,
         help="It takes the place of the open table and settings. The Data page can bring those back.",
     )
-    if (project := workspace.state.get(WAITING_PROJECT)) is not None:
-        _ask_for_table(workspace, project)
+    if (project := state.waiting_project) is not None:
+        _ask_for_table(workspace, state, project)
     # It stays as long as the file that it is about, since solving reruns the page.
     if st.session_state["project-file"] is None and project is None:
-        st.session_state.pop("project-message", None)
-    if message := st.session_state.get("project-message"):
-        message[0](literal(message[1]))
+        state.project_message = None
+    if message := state.project_message:
+        (st.success if message[0] else st.error)(literal(message[1]))
 
 
-def _ask_for_table(workspace: Workspace, project: Project) -> None:
+def _ask_for_table(workspace: Workspace, state: ExportState, project: Project) -> None:
     def given() -> None:
         if (file := st.session_state["project-table"]) is None:
             return
         try:
             _open(workspace, project.with_table(read_table(file, **project.options)))
-            st.session_state["project-message"] = (
-                st.success,
-                "That is its table. Every page now shows the project.",
-            )
+            state.project_message = True, "That is its table. Every page now shows the project."
         except InputError as error:
-            st.session_state["project-message"] = st.error, str(error)
+            state.project_message = False, str(error)
 
     def use_open_table() -> None:
-        _open(workspace, project, workspace.table)
-        st.session_state["project-message"] = (
-            st.success,
-            "The project's settings now apply to the open table.",
-        )
+        _open(workspace, replace(project, table=workspace.table))
+        state.project_message = True, "The project's settings now apply to the open table."
 
     about = project.about
     if about.origin.get("labels") or about.origin.get("test"):

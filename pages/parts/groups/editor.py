@@ -45,7 +45,7 @@ def _content(state: GroupsState) -> dict[str, Any]:
         **vars(group_set),
         "groups": [vars(group) for group in group_set.groups],
         "columns": dataset.columns,
-        "categorical": state.memo("categorical", lambda: _categorical(dataset.X)),
+        "categorical": state.workspace.memo("categorical", lambda: _categorical(dataset.X)),
         "absent": absent_names(group_set, table.columns),
         "offers": [{"title": title, "detail": _detail(offer)} for title, offer in state.offers().items()],
         "overlap_rule": OVERLAP_RULE,

@@ -30,7 +30,7 @@ def _effect_of(group_set: GroupSet, columns: Sequence[str]) -> Hashable:
     return tuple(units), frozenset(state.kept), frozenset(state.left_out), together, weighted
 
 
-def _last_telling_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
+def _last_effective_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
     columns = state.workspace.dataset().columns
     now, recent = _effect_of(state.groups, columns), state.editor.history.past[-EDITS_SEARCHED:]
     return next((edit for edit in reversed(recent) if _effect_of(edit[1], columns) != now), None)
@@ -38,7 +38,7 @@ def _last_telling_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
 
 def _request_before(state: GroupsState) -> tuple[str, Any]:
     """The last edit that mattered, and the request for the path as it was before it."""
-    if edit := _last_telling_edit(state):
+    if edit := _last_effective_edit(state):
         try:
             analysis = state.workspace.analysis.replace(groups=edit[1], choice=Choice())
             return edit[0], exploration_request(state.workspace, analysis)
@@ -55,7 +55,7 @@ def show_effect(state: GroupsState) -> None:
     before_job = jobs.request(BEFORE_SLOT, *before_request) if before_request else None
     request = exploration_request(workspace)
     job = jobs.request(SLOT, *request)
-    shown: dict[str, Any] = state.memo("effect", dict)
+    shown: dict[str, Any] = state.workspace.memo("effect", dict)
 
     def draw(*_: object) -> None:
         after: Exploration = job.result()

@@ -36,7 +36,9 @@ def import_dialog(state: GroupsState) -> None:
         return
     columns, table_columns = state.workspace.dataset().columns, state.workspace.table.columns
     try:
-        result = state.memo("import", lambda: import_groups(upload, columns, table_columns), upload.file_id)
+        result = state.workspace.memo(
+            "import", lambda: import_groups(upload, columns, table_columns), upload.file_id
+        )
     except InputError as error:
         st.error(literal(error), icon=":material/error:")
         return

@@ -1,26 +1,25 @@
-"""What the Groups page keeps in a workspace: the edit history, and what it has worked out about the table."""
+"""What the Groups page keeps in a workspace: the edit history and the open dialog."""
 
 import secrets
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import streamlit as st
 
-from pages.parts.workspace.state import Workspace
+from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.editing import History
 from spsvm_core.groups.editor import Editor
 from spsvm_core.groups.suggesting import by_word
 
-T = TypeVar("T")
 MOST_COLUMNS_FOR_OFFER = 2000  # beyond it, names are codes, and reading them all would delay the page
 
 
 @dataclass(eq=False)
-class GroupsState:
+class GroupsState(PageState):
     workspace: Workspace
     editor: Editor
     name: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -28,7 +27,10 @@ class GroupsState:
     threshold: float = 0.8
     # An interrupted run of the page can still be going when the next one starts.
     _lock: threading.RLock = field(default_factory=threading.RLock)
-    _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def initial(cls, workspace: Workspace) -> Self:
+        return cls(workspace, Editor(History(workspace.analysis.groups)))
 
     @property
     def groups(self) -> GroupSet:
@@ -62,13 +64,6 @@ class GroupsState:
     def close_dialog(self) -> None:
         self.dialog = None
 
-    def memo(self, name: str, make: Callable[[], T], key: Hashable = None) -> T:
-        """`make()`, worked out again only when the table, its roles or `key` have changed."""
-        key = self.workspace.table.fingerprint, self.workspace.analysis.roles, key
-        if name not in self._memos or self._memos[name][0] != key:
-            self._memos[name] = key, make()
-        return self._memos[name][1]
-
     def offers(self) -> dict[str, GroupSet]:
         """Groups to be had in one click: an example's own, or else those that the names all but spell out."""
 
@@ -79,12 +74,4 @@ class GroupsState:
             return {"Group by shared word": GroupSet(tuple(groups))} if telling else {}
 
         example = self.workspace.example
-        return (EXAMPLES[example].presets if example else None) or self.memo("offers", from_names)
-
-
-def groups_state(workspace: Workspace) -> GroupsState:
-    if "groups" not in workspace.state:
-        workspace.state["groups"] = GroupsState(workspace, Editor(History(workspace.analysis.groups)))
-    state = workspace.state["groups"]
-    state.catch_up()
-    return state
+        return (EXAMPLES[example].presets if example else None) or self.workspace.memo("offers", from_names)

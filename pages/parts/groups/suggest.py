@@ -33,7 +33,7 @@ def suggest_dialog(state: GroupsState) -> None:
     way = st.segmented_control(
         "Group by",
         list(WAYS),
-        default=state.memo("first way", lambda: _first_way(state)),
+        default=state.workspace.memo("first way", lambda: _first_way(state)),
         required=True,
         help="Suggestions never look at the label.",
     )
@@ -43,7 +43,7 @@ def suggest_dialog(state: GroupsState) -> None:
         _preview(state, _suggested(state, way), way, height=360)
         return
     with st.spinner("Comparing every column with every other…"):
-        tree, view = state.memo("tree", lambda: _tree_and_view(state))
+        tree, view = state.workspace.memo("tree", lambda: _tree_and_view(state))
     if view is None:
         st.info("This table has fewer than two numeric columns that vary. Try grouping by name.")
         return
@@ -66,7 +66,7 @@ def _training_rows(state: GroupsState) -> Any:
 
 def _suggested(state: GroupsState, way: str) -> list[Group]:
     columns = state.workspace.dataset().columns
-    return state.memo(
+    return state.workspace.memo(
         way, lambda: BY_NAME[way](columns) if way in BY_NAME else by_variable(_training_rows(state))
     )
 

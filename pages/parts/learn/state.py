@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from pages.parts.workspace import links
-from pages.parts.workspace.state import Workspace
+from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.studies.lessons import LESSONS, margin
 from spsvm_core.studies.lessons.lesson import Knob, Lesson, Mode, Points, Setting
 
 
 @dataclass
-class LearnState:
+class LearnState(PageState):
+    outlives_table = True
+
     number: int = 1
     seed: int = 0
     presenting: bool = False
@@ -76,11 +78,11 @@ def _linked_state() -> LearnState:
     return state
 
 
-def take_seat(workspace: Workspace) -> LearnState:
+def follow_link(workspace: Workspace) -> LearnState:
     """Where the tab stands, which the URL then names."""
+    state = LearnState.of(workspace)
     if st.session_state["arrived"] and st.query_params:
-        workspace.state["learn"] = _linked_state()
-    state: LearnState = workspace.state.setdefault("learn", LearnState())
+        state.update(**vars(_linked_state()))
     _write_link(state)
     return state
 

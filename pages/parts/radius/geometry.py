@@ -1,21 +1,20 @@
 """The views of the radius itself: the ball, and the bounds on the table and on simulated rows."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from pages.parts.radius.settings import (
+from pages.parts.radius.state import (
     DIMENSIONS,
     SIMULATED_ROWS,
-    binding,
+    RadiusState,
     change,
     control,
-    settings_of,
     write_link,
 )
-from pages.parts.radius.table import choose_pair, survey_of
+from pages.parts.radius.table import TableGeometry, choose_pair, geometry_of
+from pages.parts.widgets.controls import bound_setting
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT, exploration_request
@@ -34,31 +33,32 @@ _SIMPLEX = {"distribution": "simplex", "lowest": 1, "highest": 30, "dimensions":
 
 
 def show_seed(workspace: Workspace, help: str) -> None:
-    seed = binding("seed", workspace.analysis.seed, lambda value: workspace.update(seed=value))
+    seed = bound_setting(workspace, "seed", workspace.analysis.seed)
     st.number_input("Seed", 0, MAX_SEED, help=f"{help} The other pages use it too.", **seed)
 
 
-@st.cache_resource(max_entries=16, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
-def _ball_content(key: Hashable, pair: tuple[str, str], _workspace: Workspace) -> dict[str, Any]:
-    survey = survey_of(_workspace)
-    plane = study.plane_of(_workspace.dataset(), survey.setup, pair)
+def _ball_content(workspace: Workspace, geometry: TableGeometry, pair: tuple[str, str]) -> dict[str, Any]:
+    plane = study.plane_of(workspace.dataset(), geometry.setup, pair)
     balls = study.balls_by_share(plane)
-    return ball_view(plane, study.SHARES, balls, survey.whole, len(survey.setup.column_names)).to_plain()
+    return ball_view(plane, study.SHARES, balls, geometry.whole, len(geometry.setup.column_names)).to_plain()
 
 
 def show_ball(workspace: Workspace) -> None:
     with st.sidebar:
         pair = choose_pair(workspace)
+    geometry = geometry_of(workspace)
     live_view(
-        _ball_content(survey_of(workspace).key, pair, workspace),
+        workspace.memo(
+            "ball", lambda: _ball_content(workspace, geometry, pair), (geometry.key, pair), shared=True
+        ),
         key="ball-view",
-        index=int(np.abs(study.SHARES - settings_of(workspace).mu).argmin()),
+        index=int(np.abs(study.SHARES - RadiusState.of(workspace).mu).argmin()),
         on_move=lambda index: change(workspace, mu=float(study.SHARES[index])),
     )
 
 
 def show_table_bounds(workspace: Workspace) -> None:
-    whole = survey_of(workspace).whole
+    whole = geometry_of(workspace).whole
     st.sidebar.caption(
         "The slider follows the current model's path. Moving it here changes nothing elsewhere."
     )
@@ -69,7 +69,7 @@ def show_table_bounds(workspace: Workspace) -> None:
         if not exploration.points:
             st.caption(WAITING)
             return
-        step = settings_of(workspace).step
+        step = RadiusState.of(workspace).step
         live_view(
             table_bounds_view(exploration, whole),
             key="bounds-view",
@@ -104,7 +104,7 @@ def _show_simulation_controls(workspace: Workspace) -> None:
         "Rows",
         *SIMULATED_ROWS,
         step=100,
-        disabled=settings_of(workspace).distribution == "simplex",
+        disabled=RadiusState.of(workspace).distribution == "simplex",
         help="How many are drawn. A simplex has one more than it has dimensions.",
         **control(workspace, "rows"),
     )
@@ -113,7 +113,7 @@ def _show_simulation_controls(workspace: Workspace) -> None:
 
 
 def show_dimensions(workspace: Workspace) -> None:
-    settings, seed = settings_of(workspace), workspace.analysis.seed
+    settings, seed = RadiusState.of(workspace), workspace.analysis.seed
     ends = min(settings.lowest, settings.highest), max(settings.lowest, settings.highest)
     steps = study.dimension_steps(*ends)
     with st.sidebar:
@@ -127,7 +127,7 @@ def show_dimensions(workspace: Workspace) -> None:
         live_view(
             dimensions_view(steps, bounds, ratio_first=settings.distribution == "simplex"),
             key="dimensions-view",
-            index=int(np.abs(steps - (settings_of(workspace).dimensions or steps[-1])).argmin()),
+            index=int(np.abs(steps - (RadiusState.of(workspace).dimensions or steps[-1])).argmin()),
             on_move=lambda index: change(workspace, dimensions=int(steps[index])),
         )
 

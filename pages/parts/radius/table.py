@@ -6,7 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts.radius.settings import binding, change, settings_of
+from pages.parts.radius.state import RadiusState, change
+from pages.parts.widgets.controls import bound
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -19,29 +20,28 @@ _MOST_OPTIONS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class TableGeometry:
     key: Hashable
     setup: Setup
     columns: list[str]  # those that can be drawn, best first
     whole: RadiusBounds  # of all the encoded columns
 
 
-def survey_of(workspace: Workspace) -> Survey:
-    return _survey(workspace.key(workspace.analysis.replace(model=ModelSettings())), workspace)
+def geometry_of(workspace: Workspace) -> TableGeometry:
+    analysis = workspace.analysis.replace(model=ModelSettings())
 
+    def make() -> TableGeometry:
+        dataset, setup = workspace.dataset(), workspace.setup(analysis)
+        return TableGeometry(
+            key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup))
+        )
 
-@st.cache_resource(max_entries=16, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
-def _survey(key: Hashable, _workspace: Workspace) -> Survey:
-    dataset, setup = (
-        _workspace.dataset(),
-        _workspace.setup(_workspace.analysis.replace(model=ModelSettings())),
-    )
-    return Survey(key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup)))
+    return workspace.memo("geometry", make, key := workspace.key(analysis), shared=True)
 
 
 def choose_pair(workspace: Workspace) -> tuple[str, str]:
     """Shows the two select boxes, and gives the columns that they stand at."""
-    columns, settings = survey_of(workspace).columns, settings_of(workspace)
+    columns, settings = geometry_of(workspace).columns, RadiusState.of(workspace)
     if len(columns) < 2:
         raise InputError(
             "A picture needs two numeric columns, and this table offers fewer. "
@@ -64,6 +64,6 @@ def choose_pair(workspace: Workspace) -> tuple[str, str]:
             accept_new_options=many,
             help="Numeric columns, after preprocessing; those that best tell the classes apart come first."
             + (f" The first {_MOST_OPTIONS} are listed: type the name of any other." if many else ""),
-            **binding(axis, name, partial(choose, axis)),
+            **bound(f"radius-{axis}", name, partial(choose, axis)),
         )
     return x, y

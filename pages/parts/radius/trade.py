@@ -1,25 +1,23 @@
 """Trading radius against margin: a radius model's controls, and its path beside the plain SVM."""
 
-from collections.abc import Hashable
-
 import streamlit as st
 
-from pages.parts.radius import settings as limits
+from pages.parts.radius import state as limits
 from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
-from pages.parts.radius.settings import binding, change, control, settings_of, write_link
+from pages.parts.radius.state import RadiusState, change, control, write_link
 from pages.parts.radius.table import choose_pair
-from pages.parts.widgets.controls import one_of
+from pages.parts.widgets.controls import bound, one_of, titled
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.settings import Analysis, Choice
+from spsvm_core.analysis.settings import Choice
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.methods.radius.kernels import KERNELS, MAX_KERNEL_ROWS
 from spsvm_core.methods.registry import method_named
 from spsvm_core.plots.radius_trade import trade_view
-from spsvm_core.studies.radius import RadiusStudy, plan_trial, set_up_trial
+from spsvm_core.studies.radius import plan_trial, set_up_trial
 
 # Rows on which a path still arrives while one watches.
 _USUAL_SAMPLE, _KERNEL_SAMPLE = 1000, 200
@@ -34,7 +32,7 @@ _ABOUT = {
 
 
 def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
-    settings = settings_of(workspace)
+    settings = RadiusState.of(workspace)
     if settings.model != "r-svm":
         about = "The cost of a training error. A larger C fits the rows more closely."
         st.number_input(
@@ -83,14 +81,10 @@ def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
 
 
 def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] | None:
-    settings = settings_of(workspace)
+    settings = RadiusState.of(workspace)
     titles = {name: method_named(name).title for name in limits.MODELS}
     st.selectbox(
-        "Model",
-        list(titles),
-        format_func=titles.__getitem__,
-        help="\n\n".join(_ABOUT.values()),
-        **control(workspace, "model", at=None),
+        "Model", **titled(titles), help="\n\n".join(_ABOUT.values()), **control(workspace, "model", at=None)
     )
     kernel = "none" if settings.model == "r-svm" else settings.kernel or "none"
     st.selectbox(
@@ -100,7 +94,9 @@ def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] |
         disabled=settings.model == "r-svm",
         help="Describes each row by its likeness to every training row, so that the boundary can bend. "
         "R-SVM has no kernel form.",
-        **binding("kernel", kernel, lambda name: change(workspace, kernel=name if name in KERNELS else None)),
+        **bound(
+            "radius-kernel", kernel, lambda name: change(workspace, kernel=name if name in KERNELS else None)
+        ),
     )
     about = "Fits the model to two columns alone, so that its boundary can be drawn."
     st.toggle("Two columns only", help=about, **control(workspace, "two_columns"))
@@ -111,24 +107,22 @@ def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] |
         return choose_pair(workspace) if settings.two_columns else None
 
 
-@st.cache_resource(max_entries=8, ttl=3600, show_spinner=False, hash_funcs={tuple: repr})
-def _trial(
-    key: Hashable, _workspace: Workspace, _analysis: Analysis, pair: tuple[str, str] | None, most_rows: int
-) -> RadiusStudy:
-    return set_up_trial(_workspace.dataset(), _analysis, pair, most_rows)
-
-
 def show_trade(workspace: Workspace) -> None:
-    model = settings_of(workspace).as_model(workspace.analysis.model.class_weight)
+    model = RadiusState.of(workspace).as_model(workspace.analysis.model.class_weight)
     usual_sample = _KERNEL_SAMPLE if model.kernel else _USUAL_SAMPLE
     with st.sidebar:
         pair = _show_controls(workspace, usual_sample)
     analysis, most_rows = (
         workspace.analysis.replace(model=model),
-        settings_of(workspace).sample or usual_sample,
+        RadiusState.of(workspace).sample or usual_sample,
     )
-    trial = _trial(workspace.key(analysis), workspace, analysis, pair, most_rows)
-    n_rows, all_rows = len(trial.setup.train), int((~workspace.dataset().is_test).sum())
+    study = workspace.memo(
+        "radius study",
+        lambda: set_up_trial(workspace.dataset(), analysis, pair, most_rows),
+        (workspace.key(analysis), pair, most_rows),
+        shared=True,
+    )
+    n_rows, all_rows = len(study.setup.train), int((~workspace.dataset().is_test).sum())
     sampled = f"On a sample of {n_rows:,} of the {all_rows:,} rows (see Advanced). " * (n_rows < all_rows)
     truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
 
@@ -138,10 +132,10 @@ def show_trade(workspace: Workspace) -> None:
         if not path.points:
             st.caption(WAITING)
             return
-        choice = Choice(at=settings_of(workspace).at, rule="min", measure=analysis.choice.measure)
+        choice = Choice(at=RadiusState.of(workspace).at, rule="min", measure=analysis.choice.measure)
         index, grid = path.index_of(choice), path.setup.grid
         live_view(
-            trade_view(path, plain, path.setup.measure(choice), trial.plane, truth, sampled),
+            trade_view(path, plain, path.setup.measure(choice), study.plane, truth, sampled),
             key="trade-view",
             index=index,
             on_move=lambda step: change(workspace, at=float(grid[step])),
@@ -158,5 +152,5 @@ def show_trade(workspace: Workspace) -> None:
             st.toast(f"{path.setup.method.title} is now the current model.", icon=":material/check:")
 
     key = "radius trade", workspace.key(analysis), pair, n_rows
-    jobs.follow(OWN_SLOT, key, lambda: plan_trial(trial), show, floating=True)
+    jobs.follow(OWN_SLOT, key, lambda: plan_trial(study), show, floating=True)
     st.caption(_ABOUT[model.method])

@@ -6,9 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.validate import requests, tune
-from pages.parts.validate.frame import setting
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound, bound_setting
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
@@ -168,7 +167,7 @@ def _show_threshold(workspace: Workspace, positive: str) -> None:
             step=0.05,
             help="Lower it to miss fewer, at the price of more false alarms. It moves the figures here and "
             "the saved model, but neither the selection nor the curve.",
-            **setting(workspace, "score_threshold", threshold),
+            **bound_setting(workspace, "score_threshold", threshold),
         )
         st.button(
             "Back to 0",
@@ -221,7 +220,7 @@ def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
                 step=100,
                 width=180,
                 help="With 99 the smallest p is 0.01, and with 999 it is 0.001.",
-                **setting(workspace, "permutations", count),
+                **bound_setting(workspace, "permutations", count),
             )
         st.button(
             "Leave the test out" if count else f"Shuffle {DEFAULT_PERMUTATIONS} times",

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.validate.frame import setting
-from pages.parts.widgets.controls import one_of
+from pages.parts.widgets.controls import bound_setting, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
@@ -20,13 +19,13 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             {"error": "Error", "balanced": "Balanced"},
             help="Error counts every row the same. Balanced error averages over the classes, so that a model "
             "cannot score well by ignoring a small one.",
-            **setting(workspace, "measure", setup.measure(analysis.choice)),
+            **bound_setting(workspace, "measure", setup.measure(analysis.choice)),
         )
         one_of(
             "Class weights",
             {"none": "By row", "balanced": "Equal"},
             help="In fitting the model. By row: every row counts the same. Equal: every class does.",
-            **setting(workspace, "class_weight", setup.model.class_weight),
+            **bound_setting(workspace, "class_weight", setup.model.class_weight),
         )
     with st.expander("Folds", expanded=setup is None):
         for name, lowest, highest, help in (
@@ -44,7 +43,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             ),
             ("seed", 0, MAX_SEED, "Shuffles the rows into other folds. Do not hunt for a lucky one."),
         ):
-            binding = setting(workspace, name, getattr(analysis, name))
+            binding = bound_setting(workspace, name, getattr(analysis, name))
             st.number_input(name.capitalize(), lowest, highest, help=help, **binding)
     if setup is None:
         return

@@ -5,8 +5,8 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.validate import requests
-from pages.parts.validate.frame import setting
 from pages.parts.widgets.charts import chart
+from pages.parts.widgets.controls import bound_setting
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
@@ -56,7 +56,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
         step=20,
         width=180,
         help="Each is a random two-thirds of the training rows, or of the subjects. 0 leaves them out.",
-        **setting(workspace, "resamples", count),
+        **bound_setting(workspace, "resamples", count),
     )
 
 
@@ -65,12 +65,10 @@ def _stand_ins(
 ) -> dict[int, list[tuple[int, float]]]:
     """Remembered for the present selection, as the table is drawn again and again while resamples arrive."""
     key = workspace.key(workspace.analysis), selected.tobytes()
-    known_key, known = workspace.state.get("stand-ins", (None, {}))
-    known = known if known_key == key else {}
+    known: dict[int, list[tuple[int, float]]] = workspace.memo("stand-ins", dict, key)
     if missing := [group for group in shown.tolist() if group not in known]:
         design = encode(workspace.dataset(), setup.train, setup.recipe).design
         known |= dict(zip(missing, stand_ins(design, selected.tolist(), missing), strict=True))
-    workspace.state["stand-ins"] = key, known
     return known
 
 

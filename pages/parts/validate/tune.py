@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.validate import requests
+from pages.parts.validate.state import ValidateState
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, one_of
 from pages.parts.widgets.text import literal
@@ -20,16 +21,13 @@ from spsvm_core.plots.validation_maps import protocol_figures, search_figure, se
 from spsvm_core.text.slider import unit_noun
 from spsvm_core.wording import counted
 
-# A search enters the analysis only with its winner, so that the other pages never show half of one.
-_STARTED = "search started"  # the table's fingerprint, and the search
-_DRAFT = "search draft"
 _NORMS = {"Both": (1, 2), "1": (1,), "2": (2,)}
 
 
 def _started(workspace: Workspace) -> Analysis | None:
     """The analysis whose search is under way."""
     analysis = workspace.analysis
-    fingerprint, search = workspace.state.get(_STARTED, (None, None))
+    fingerprint, search = ValidateState.of(workspace).started or (None, None)
     if fingerprint == workspace.table.fingerprint and analysis.model.method == ModelSettings().method:
         return untuned(analysis).replace(search=search)
     return analysis if is_searched(analysis) and awaits_search(analysis) else None
@@ -39,31 +37,27 @@ def is_under_way(workspace: Workspace) -> bool:
     return _started(workspace) is not None
 
 
-def forget_search(workspace: Workspace) -> None:
-    """Its winner must not land on an analysis that has replaced the one searched."""
-    workspace.state.pop(_STARTED, None)
-
-
 def apply_finished_search(workspace: Workspace) -> bool:
     if (analysis := _started(workspace)) is None or not (
         tuning := requests.tuning(workspace, analysis).peek()
     ):
         return False
     workspace.analysis = tuning.applied_to(analysis)
-    workspace.state.pop(_STARTED, None)
+    ValidateState.of(workspace).started = None
     return True
 
 
 def _start(workspace: Workspace, search: Search) -> None:
     jobs.abandon("tuning")  # one that was cancelled starts again
-    workspace.state[_STARTED] = workspace.table.fingerprint, replace(search, tuned=False)
+    ValidateState.of(workspace).started = workspace.table.fingerprint, replace(search, tuned=False)
     workspace.update(permutations=0)  # a search multiplies their cost, so they must be asked for again
 
 
 def _undo(workspace: Workspace) -> None:
     jobs.abandon("tuning")
-    if workspace.state.pop(_STARTED, None) is None:
+    if ValidateState.of(workspace).started is None:
         workspace.analysis = untuned(workspace.analysis)
+    ValidateState.of(workspace).started = None
 
 
 def show(workspace: Workspace, setup: Setup) -> None:
@@ -90,7 +84,8 @@ def show(workspace: Workspace, setup: Setup) -> None:
 
 def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None:
     analysis, is_fixed = workspace.analysis, is_planned(workspace.analysis)
-    draft = workspace.state.get(_DRAFT, analysis.search if is_searched(analysis) else Search("quick"))
+    state = ValidateState.of(workspace)
+    draft = state.draft or (analysis.search if is_searched(analysis) else Search("quick"))
 
     def hand_to_rule(**settings: Any) -> None:
         workspace.update(keep=None, **settings)
@@ -98,7 +93,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
             _start(workspace, workspace.analysis.search)
 
     def redraft(**settings: Any) -> None:
-        workspace.state[_DRAFT] = replace(draft, **settings)
+        state.draft = replace(draft, **settings)
 
     def start() -> None:
         if draft.tune == "paper" and analysis.search.tune != "paper":
@@ -146,7 +141,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         st.button("Tune", type="primary", on_click=start, help="Search, and make the winner your model.")
         if is_searched(analysis) or is_under_way(workspace):
             st.button(
-                "Drop this search" if _STARTED in workspace.state else "Back to the defaults",
+                "Drop this search" if state.started else "Back to the defaults",
                 on_click=_undo,
                 args=(workspace,),
                 help="Go on without the search.",

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
 
 _SECONDS_TO_DRAW = 3.0
@@ -33,14 +34,21 @@ def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = F
     return {"key": key, "on_change": changed}
 
 
+def bound_field(key: str, state: object, name: str) -> dict[str, Any]:
+    """`bound`, to a field of a page's state."""
+    return bound(key, getattr(state, name), lambda value: setattr(state, name, value))
+
+
+def bound_setting(workspace: Workspace, name: str, value: Any, *, typed: bool = False) -> dict[str, Any]:
+    """`bound`, to one of the analysis's settings."""
+    return bound(f"setting-{name}", value, lambda new: workspace.update(**{name: new}), typed=typed)
+
+
 def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:
     """A row of buttons of which one is always pressed."""
-    st.segmented_control(
-        label,
-        list(options),
-        format_func=options.__getitem__,
-        required=True,
-        width="stretch",
-        help=help,
-        **binding,
-    )
+    st.segmented_control(label, **titled(options), required=True, width="stretch", help=help, **binding)
+
+
+def titled(options: Mapping[Any, str]) -> dict[str, Any]:
+    """A widget's arguments for options that are shown by their titles."""
+    return {"options": list(options), "format_func": options.__getitem__}

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.server import PLOTLY_PATH
+from pages.parts.server.routes import PLOTLY_PATH
 from spsvm_core.plots.live import View, live_css, live_js
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.controls import bound_setting, one_of, titled
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED, Analysis
@@ -44,8 +44,7 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
     settled = given if setup is None else given | vars(setup.model)
 
     def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:
-        typed = name in ("C", "C_prime", "folds", "seed")
-        return bound(f"model-{name}", shown[name], lambda new: workspace.update(**{name: new}), typed=typed)
+        return bound_setting(workspace, name, shown[name], typed=name in ("C", "C_prime", "folds", "seed"))
 
     def cost(name: str, label: str, lowest: float, help: str) -> None:
         automatic = "auto" if settled[name] is None else f"{settled[name]:.3g}"
@@ -71,8 +70,7 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
     )
     st.radio(
         "Features tied at the cut-off",
-        (True, False),
-        format_func={True: "Fill the budget", False: "Paper's rule: drop them"}.get,
+        **titled({True: "Fill the budget", False: "Paper's rule: drop them"}),
         help="Many weights come to rest exactly on the cut-off ε. The paper selects only those above it, "
         "which can be none. Filling takes tied ones too, until the budget is spent.",
         **setting("fill"),
@@ -103,8 +101,7 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
         st.number_input("Seed", 0, MAX_SEED, help="Shuffles the rows into other folds.", **setting("seed"))
         st.radio(
             "With over two classes, select",
-            _MULTICLASS,
-            format_func=_MULTICLASS.get,
+            **titled(_MULTICLASS),
             disabled=setup is not None and len(setup.classes) == 2,
             help="All at once: a feature enters for every class together. By class: each class has its own "
             "features, and the budget counts class–feature pairs.",

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from pages.parts.server import pool
+from pages.parts.server.application import pool
 from pages.parts.shell import explained_errors
 from pages.parts.widgets.text import literal
 from spsvm_core.execution.job import Job

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.widgets.text import literal
-from pages.parts.workspace.state import Workspace
+from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.wording import quoted
 
@@ -66,7 +66,7 @@ def read_workspace_link(workspace: Workspace, parsers: Mapping[str, Callable[[st
     values = read_link({"example": among(EXAMPLES), **parsers})
     example = values.pop("example", workspace.example)
     if example != workspace.example:
-        workspace.open_example(example)
+        workspace.open(Work.of_example(example))
     if example is not None and not workspace.analysis.groups.groups:
         presets = EXAMPLES[example].presets
         if preset := read_link({"groups": among(presets)}).get("groups"):

@@ -1,14 +1,14 @@
 """What the Radius page's controls stand at. It lives in the workspace, and on an example in the link too."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from pages.parts.widgets.controls import bound
 from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
 from pages.parts.workspace import links
 from pages.parts.workspace.links import among, within
-from pages.parts.workspace.state import Workspace
+from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.methods.method import ModelSettings
 from spsvm_core.methods.radius.kernels import KERNELS
 from spsvm_core.studies.radius import DISTRIBUTIONS, SHARES
@@ -29,8 +29,8 @@ MOST_OUTLIERS = 0.5
 SAMPLES = (50, 100_000)
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass
+class RadiusState(PageState):
     view: str = "ball"
     # The two columns; a name that this table lacks counts as none.
     x: str | None = None
@@ -54,6 +54,10 @@ class Settings:
     gamma: float | None = None
     sample: int | None = None
     at: float | None = None
+
+    @classmethod
+    def initial(cls, workspace: Workspace) -> Self:
+        return cls(**links.usable(workspace.project_pages.get("radius", {}), _PARSERS))
 
     def as_model(self, class_weight: Any) -> ModelSettings:
         if self.model == "r-svm":
@@ -94,34 +98,24 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 }
 
 
-def settings_of(workspace: Workspace) -> Settings:
-    if isinstance(stored := workspace.state.get("radius"), dict):  # from a project file
-        workspace.state["radius"] = Settings(**links.usable(stored, _PARSERS))
-    return workspace.state.get("radius", Settings())
-
-
 def change(workspace: Workspace, **changes: Any) -> None:
-    workspace.state["radius"] = replace(settings_of(workspace), **changes)
-
-
-def binding(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
-    return bound(f"radius-{name}", value, store)
+    RadiusState.of(workspace).update(**changes)
 
 
 def control(workspace: Workspace, name: str, **also: Any) -> dict[str, Any]:
     """A widget's arguments for one setting. Changing it sets ``also`` too."""
-    value = getattr(settings_of(workspace), name)
-    return binding(name, value, lambda new: change(workspace, **{name: new}, **also))
+    value = getattr(RadiusState.of(workspace), name)
+    return bound(f"radius-{name}", value, lambda new: change(workspace, **{name: new}, **also))
 
 
 def follow_link(workspace: Workspace) -> None:
     linked = links.read_workspace_link(workspace, LINK_PARSERS | _PARSERS)
     if own := {name: linked.pop(name) for name in _PARSERS if name in linked}:
-        workspace.state["radius"] = Settings(**own)
+        change(workspace, **vars(RadiusState(**own)))
     workspace.update(**linked)
 
 
 def write_link(workspace: Workspace) -> None:
-    defaults = vars(Settings())
-    own = {name: value for name, value in vars(settings_of(workspace)).items() if value != defaults[name]}
+    defaults = vars(RadiusState())
+    own = {name: value for name, value in vars(RadiusState.of(workspace)).items() if value != defaults[name]}
     links.write_workspace_link(workspace, link_values(workspace.analysis) | own)

@@ -8,13 +8,11 @@ import streamlit as st
 
 from pages.parts.learn.open_in_explore import show_explore_buttons
 from pages.parts.learn.state import LearnState
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.controls import bound, bound_field, one_of
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.studies.lessons import LESSONS, margin
 from spsvm_core.studies.lessons.lesson import Lesson
-
-_STYLE = f"<style>{(Path(__file__).parent / 'learn.css').read_text(encoding='utf-8')}</style>"
 
 
 def show_sidebar(workspace: Workspace, state: LearnState) -> None:
@@ -23,7 +21,7 @@ def show_sidebar(workspace: Workspace, state: LearnState) -> None:
         LESSONS,
         format_func=lambda number: f"{number}\\. {LESSONS[number].title}",
         help="Each takes about five minutes, and stands on its own.",
-        **bound("learn-lesson", state.number, partial(setattr, state, "number")),
+        **bound_field("learn-lesson", state, "number"),
     )
     st.number_input(
         "Seed",
@@ -57,7 +55,7 @@ def _show_turn(state: LearnState, label: str, number: int) -> None:
 
 
 def show_heading(state: LearnState) -> None:
-    st.html(_STYLE)
+    st.html(Path(__file__).parent / "learn.css")
     with st.container(key="learn-heading", horizontal=True, vertical_alignment="center"):
         kind = "learn-question presenting" if state.presenting else "learn-question"
         st.html(f'<h1 class="{kind}"><span>{state.number}</span>{escape(state.lesson.question)}</h1>')
@@ -67,7 +65,7 @@ def show_heading(state: LearnState) -> None:
         st.toggle(
             "Present",
             help="Larger text, and nothing but the lesson.",
-            **bound("learn-present", state.presenting, partial(setattr, state, "presenting")),
+            **bound_field("learn-present", state, "presenting"),
         )
 
 

@@ -1,46 +1,16 @@
 """What the Data page works on. New files replace the work only once a model could be fitted to them."""
 
-import io
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from secrets import token_hex
+from typing import Any, Self
 
-from pages.parts.workspace.state import Workspace
+from pages.parts.workspace.files import Files, Upload
+from pages.parts.workspace.state import PageState, Work, Workspace, starting_analysis
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
-from spsvm_core.memory import release_freed_memory
-from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset, read_table
+from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset
 from spsvm_core.tables.roles import complete_roles, roles_within
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    data: bytes = field(repr=False)
-
-    def open(self) -> io.BytesIO:
-        file = io.BytesIO(self.data)
-        file.name = self.name
-        return file
-
-
-@dataclass(frozen=True, eq=False)
-class Files:
-    """All that `read_table` is given. A table that was not uploaded here stands in for its file."""
-
-    source: Upload | Table
-    labels: Upload | None = None
-    test: Upload | None = None
-    options: dict[str, Any] = field(default_factory=dict)
-
-    def read(self) -> Table:
-        source, labels, test = (
-            file.open() if isinstance(file, Upload) else file
-            for file in (self.source, self.labels, self.test)
-        )
-        assert source is not None
-        table = read_table(source, labels=labels, test=test, **self.options)
-        release_freed_memory()
-        return table
 
 
 @dataclass(eq=False)
@@ -49,49 +19,36 @@ class Draft:
 
     files: Files
     problem: str
-    doubt: tuple[str, dict[str, str]] | None = None  # the option that would settle it, and its choices
+    question: tuple[str, dict[str, str]] | None = None  # the option that would settle it, and its choices
     table: Table | None = None
     analysis: Analysis = field(default_factory=Analysis)
     is_new: bool = True  # and not the open table, read in another way
 
 
-@dataclass(frozen=True, eq=False)
-class Work:
-    table: Table
-    analysis: Analysis
-    example: str | None
-    files: Files
-
-
 @dataclass(eq=False)
-class Intake:
+class DataState(PageState):
     workspace: Workspace
-    open_table: Table
-    open_files: Files  # that it was read from
     draft: Draft | None = None
-    previous: Work | None = None
-    news: str | None = None  # what the last upload kept
-    uploads: int = 0  # keys the upload boxes, which empty when it changes
+    kept_note: str | None = None  # what the last upload kept
+    upload_key: str = field(default_factory=token_hex)  # the upload boxes empty when it changes
+    column_query: str = ""
+    choosing_log: bool = False
+    log_query: tuple[str, tuple[str, ...], Sequence[str]] = ("", (), ())  # with what it found, and notes
+
+    @classmethod
+    def initial(cls, workspace: Workspace) -> Self:
+        return cls(workspace)
+
+    @property
+    def open_files(self) -> Files:
+        return self.workspace.files or Files(self.workspace.table)
 
     @property
     def files(self) -> Files:
         return self.open_files if self.draft is None else self.draft.files
 
-    @property
     def size(self) -> int:
-        """Roughly, in bytes: the uploads that are kept for reading again, and the tables set aside."""
-        aside = [held for held in (self.draft, self.previous) if held is not None]
-        kept = [self.open_files, *(held.files for held in aside)]
-        uploads = {
-            id(u): len(u.data) for f in kept for u in (f.source, f.labels, f.test) if isinstance(u, Upload)
-        }
-        return sum(uploads.values()) + sum(8 * held.table.frame.size for held in aside if held.table)
-
-    def catch_up(self) -> None:
-        """Links and other pages open tables too."""
-        if self.open_table is not self.workspace.table:
-            self.open_table, self.open_files = self.workspace.table, Files(self.workspace.table)
-            self.draft = self.news = None
+        return 0 if self.draft is None else 3 * self.draft.files.size()
 
     @property
     def waiting(self) -> Draft | None:
@@ -106,11 +63,7 @@ class Intake:
     def roles(self) -> Roles:
         """With the label named, so that what is said about its classes stays with it."""
         roles = (self.waiting or self.workspace).analysis.roles
-        return (
-            roles
-            if roles.label is not None
-            else replace(roles, label=complete_roles(self.table, roles).label)
-        )
+        return replace(roles, label=roles.label or complete_roles(self.table, roles).label)
 
     def dataset(self) -> Dataset | InputError:
         if self.waiting:
@@ -122,7 +75,7 @@ class Intake:
 
     def set_roles(self, roles: Roles) -> None:
         if (draft := self.waiting) and draft.table:
-            self._offer(draft.files, draft.table, draft.analysis.replace(roles=roles), draft.is_new)
+            self._open_if_usable(draft.files, draft.table, draft.analysis.replace(roles=roles), draft.is_new)
         else:
             self.workspace.update(roles=roles)
 
@@ -140,7 +93,7 @@ class Intake:
                 pass
             else:
                 if _same_columns(table, self.workspace.table):
-                    self._offer(files, table, self._carried(table), is_new=True)
+                    self._open_if_usable(files, table, self._analysis_for(table), is_new=True)
                     return
         self._read(Files(upload), is_new=True)
 
@@ -162,9 +115,9 @@ class Intake:
         except MemoryError:
             self.draft = Draft(files, "It needs more memory than is free. Use a part of it.", is_new=is_new)
         else:
-            self._offer(files, table, self._carried(table, is_new), is_new)
+            self._open_if_usable(files, table, self._analysis_for(table, is_new), is_new)
 
-    def _carried(self, table: Table, is_new: bool = True) -> Analysis:
+    def _analysis_for(self, table: Table, is_new: bool = True) -> Analysis:
         """A new version of the table keeps all settings, and another table any groups that fit."""
         old = self.workspace.analysis
         if not is_new or _same_columns(table, self.workspace.table):
@@ -173,42 +126,26 @@ class Intake:
                 roles = replace(roles, positive=None, merged=(), dropped=())
             return old.replace(roles=roles)
         fits = any(name in table.kinds for name in old.groups.mentioned())
-        return Analysis(groups=old.groups) if fits else Analysis()
+        return starting_analysis().replace(groups=old.groups) if fits else starting_analysis()
 
-    def _offer(self, files: Files, table: Table, analysis: Analysis, is_new: bool) -> None:
+    def _open_if_usable(self, files: Files, table: Table, analysis: Analysis, is_new: bool) -> None:
         if (problem := _problem(table, analysis.roles)) is not None:
             self.draft = Draft(files, problem, None, table, analysis, is_new)
             return
-        if is_new:
-            self.remember()
-        self._open(Work(table, analysis, None, files))
-        if is_new and analysis.groups.mentioned():
-            self.news = "Your groups were kept from the previous table."
-
-    def open_example(self, key: str) -> None:
-        self.remember()
-        self.workspace.open_example(key)
-        self.catch_up()
         self.discard()
+        workspace = self.workspace
+        is_version = not is_new or _same_columns(table, workspace.table)
+        work = (
+            workspace.new_version(table, analysis, files)
+            if is_version
+            else Work(table, analysis, files=files)
+        )
+        workspace.open(work, remember=is_new)
+        kept = is_new and analysis.groups.mentioned()
+        DataState.of(workspace).kept_note = "Your groups were kept from the previous table." if kept else None
 
     def discard(self) -> None:
         self.draft = None
-
-    def go_back(self) -> None:
-        if (work := self.previous) is not None:
-            self.previous = None
-            self.remember()
-            self._open(work)
-
-    def remember(self) -> None:
-        """An example that is as it came is no loss."""
-        now = self.workspace
-        if now.example is None or now.analysis != Analysis():
-            self.previous = Work(now.table, now.analysis, now.example, self.open_files)
-
-    def _open(self, work: Work) -> None:
-        self.workspace.open(work.table, work.analysis, work.example)
-        self.open_table, self.open_files, self.draft, self.news = work.table, work.files, None, None
 
 
 def _same_columns(table: Table, other: Table) -> bool:
@@ -222,10 +159,3 @@ def _problem(table: Table, roles: Roles) -> str | None:
     except InputError as error:
         return str(error)
     return None
-
-
-def intake_of(workspace: Workspace) -> Intake:
-    if "data" not in workspace.state:
-        workspace.state["data"] = Intake(workspace, workspace.table, Files(workspace.table))
-    workspace.state["data"].catch_up()
-    return workspace.state["data"]

@@ -1,13 +1,13 @@
-"""What the Compare page is set to, and the sidebar's controls for it."""
+"""The Compare page's sidebar."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from pages.parts.widgets.controls import bound
+from pages.parts.compare.state import change, comparison_of
+from pages.parts.widgets.controls import bound, titled
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.comparison import TITLES, Comparison
+from spsvm_core.analysis.comparison import TITLES
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.comparison import TEST_TITLES
 
@@ -28,14 +28,6 @@ _METHOD_HELP = {
 }
 
 
-def comparison_of(workspace: Workspace) -> Comparison:
-    return workspace.state.get("comparison") or Comparison()
-
-
-def change(workspace: Workspace, **settings: Any) -> None:
-    workspace.state["comparison"] = replace(comparison_of(workspace), **settings)
-
-
 def _setting(workspace: Workspace, name: str) -> dict[str, Any]:
     value = getattr(comparison_of(workspace), name)
     return bound(f"compare-{name}", value, lambda changed: change(workspace, **{name: changed}))
@@ -46,8 +38,7 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
     budget = workspace.analysis.choice.keep or min(FIRST_BUDGET, setup.n_units)
     st.radio(
         "Judge each method",
-        (False, True),
-        format_func={False: "At its lowest error", True: "At one budget"}.get,
+        **titled({False: "At its lowest error", True: "At one budget"}),
         help="At one budget, every method that selects keeps the same number, and nothing has to be picked.",
         **bound(
             "compare-at-budget",

@@ -1,0 +1,39 @@
+"""The server's workers, routes and middleware. Nothing in this folder knows of pages or workspaces."""
+
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from starlette.middleware import Middleware
+from starlette.routing import Route
+
+from pages.parts.server.middleware import BrowserCookie
+from pages.parts.server.routes import PLOTLY_PATH, packed_plotly, plotly_script
+from spsvm_core.execution.pool import Pool
+
+
+@cache
+def pool() -> Pool:
+    return Pool()
+
+
+def app_arguments(warm_up: Callable[[], None]) -> dict[str, Any]:
+    """For `st.App`. `warm_up` runs in the background as the server starts."""
+
+    @asynccontextmanager
+    async def lifespan(_: object) -> AsyncIterator[None]:
+        pool()
+        for task in (warm_up, packed_plotly):
+            threading.Thread(target=task, daemon=True).start()
+        try:
+            yield
+        finally:
+            pool().close()
+
+    return {
+        "lifespan": lifespan,
+        "routes": [Route(PLOTLY_PATH, plotly_script)],
+        "middleware": [Middleware(BrowserCookie)],
+    }

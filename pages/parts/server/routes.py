@@ -1,0 +1,27 @@
+"""What the server sends besides pages."""
+
+import gzip
+from functools import cache
+
+import plotly
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+
+from spsvm_core.plots.live import PLOTLY_JS
+
+PLOTLY_PATH = f"/spsvm/plotly-{plotly.__version__}.min.js"
+
+
+@cache
+def packed_plotly() -> bytes:
+    """Once, since packing it for each request holds up every page for a fifth of a second."""
+    return gzip.compress(PLOTLY_JS.read_bytes(), 5)
+
+
+def plotly_script(request: Request) -> Response:
+    headers = {"cache-control": "public, max-age=31536000, immutable", "vary": "accept-encoding"}
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return FileResponse(PLOTLY_JS, media_type="text/javascript", headers=headers)
+    return Response(
+        packed_plotly(), media_type="text/javascript", headers=headers | {"content-encoding": "gzip"}
+    )

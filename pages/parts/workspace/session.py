@@ -1,0 +1,106 @@
+"""Which workspace a tab has: the one that its browser left, or else a new one."""
+
+import os
+import threading
+import time
+from functools import cache
+
+import streamlit as st
+
+from pages.parts.server.middleware import COOKIE
+from pages.parts.workspace.state import Work, Workspace
+from spsvm_core.errors import InputError
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.export.project import Project, is_project_file, load_project
+from spsvm_core.locations import START_FILE_VARIABLE
+from spsvm_core.tables import Table, read_table
+
+LANDING_EXAMPLE = "wdbc"
+# Of the workspaces whose tabs are closed.
+SHELF_SECONDS = 8 * 3600
+SHELF_ENTRIES = 100
+SHELF_BYTES = 2**30
+
+
+@cache
+def _start_file() -> Table | Project | str | None:
+    """The table or project named on the command line, or why it cannot be read."""
+    path = os.environ.get(START_FILE_VARIABLE)
+    try:
+        if path is not None and is_project_file(path):
+            return load_project(path).complete("Open the project on the Export page, which asks for it.")
+        return None if path is None else read_table(path)
+    except InputError as error:
+        return str(error)
+
+
+def starting_workspace() -> Workspace:
+    opened = _start_file()
+    if isinstance(opened, Project):
+        return Workspace(**vars(Work.of_project(opened)))
+    if isinstance(opened, Table):
+        return Workspace(opened)
+    return Workspace(**vars(Work.of_example(LANDING_EXAMPLE)), start_error=opened)
+
+
+class Shelf:
+    """Where a workspace waits between a tab's closing and the same browser's return."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._waiting: dict[Workspace, tuple[str, float, int]] = {}  # oldest first
+
+    def put(self, browser: str, workspace: Workspace) -> None:
+        with self._lock:
+            self._waiting[workspace] = browser, time.monotonic(), workspace.size()
+            self._expire()
+
+    def take(self, browser: str, example: str | None = None) -> Workspace | None:
+        """The browser's latest workspace; given `example`, its latest on that example."""
+        with self._lock:
+            self._expire()
+            for workspace, (owner, *_) in reversed(self._waiting.items()):
+                if owner == browser and example in (None, workspace.example):
+                    del self._waiting[workspace]
+                    return workspace
+        return None
+
+    def withdraw(self, workspace: Workspace) -> None:
+        with self._lock:
+            self._waiting.pop(workspace, None)
+
+    def _expire(self) -> None:
+        total = sum(size for *_, size in self._waiting.values())
+        for workspace, (_, since, size) in list(self._waiting.items()):
+            crowded = len(self._waiting) > SHELF_ENTRIES or (total > SHELF_BYTES and 0 < size < total)
+            if crowded or time.monotonic() - since > SHELF_SECONDS:
+                del self._waiting[workspace]
+                total -= size
+
+
+_SHELF = Shelf()
+
+
+def _shelve(held: tuple[str | None, Workspace]) -> None:
+    browser, workspace = held
+    if browser is not None:
+        _SHELF.put(browser, workspace)
+
+
+@st.cache_resource(scope="session", on_release=_shelve, show_spinner=False)
+def _held() -> tuple[str | None, Workspace]:
+    """Released when the tab's connection closes, and made again if it comes back."""
+    browser = st.context.cookies.get(COOKIE)
+    workspace = st.session_state.get("workspace")
+    if workspace is not None:
+        _SHELF.withdraw(workspace)
+    elif browser is not None:
+        # A link to an example must not replace other work, so that stays on the shelf.
+        linked = st.query_params.get("example")
+        workspace = _SHELF.take(browser, linked if linked in EXAMPLES else None)
+    st.session_state["workspace"] = workspace = workspace or starting_workspace()
+    return browser, workspace
+
+
+def current() -> Workspace:
+    return _held()[1]
