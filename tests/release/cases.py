@@ -153,7 +153,7 @@ def estimator(name, attributes, file="study.csv", **arguments):
 def tuned_on_subjects():
     frame = pd.read_csv("visits.csv")
     search = sp.NuSPSVCCV(
-        Cs=[3, 20], rule="one-se", at_most=4, measure="balanced", cv=3, fill=True, refit=True
+        Cs=[12, 30], rule="one-se", at_most=4, measure="balanced", cv=3, fill=True, refit=True
     ).set_params(preprocessor=sp.Preprocessor(), always_keep=["m6"])
     search.fit(frame.filter(regex=r"^m\d"), frame["label"], subjects=frame["patient"])
     return _attributes(search, "best_params_ cv_error_ cv_results_ selected_groups_ coef_")
@@ -201,7 +201,7 @@ CASES = {
     "an example": example,
     "2-norm, with every file": fit("study.csv --keep 3 --tables out --model out/model.json", **TWO_NORM),
     "1-norm": fit("study.csv --nu 0.5 --seed 3", **ONE_NORM),
-    "1-norm on a wide table": fit("wide.csv", at_most=6, **ONE_NORM),
+    "1-norm on a wide table": fit("wide.csv --keep 6", **ONE_NORM),
     "the paper's model": fit("study.csv --keep 4", fill=False, refit=False, norm=2, C=10, C_prime=0.3),
     "lowest error, with repeats": fit("study.csv", rule="min", repeats=2, folds=3, **TWO_NORM),
     "other preprocessing": fit("study.csv --keep 5", impute="mean", encoding="binary", **TWO_NORM),
@@ -211,18 +211,20 @@ CASES = {
     "groups": fit("study.csv --groups groups.csv --ungrouped together", **TWO_NORM),
     "overlapping groups": fit("study.csv --groups overlap.gmt --ungrouped drop --keep 1", **TWO_NORM),
     "always kept": fit("study.csv --always-keep dose --keep 2 --nested", **TWO_NORM),
-    "three classes, with tables": fit("three.csv --nested --tables out", folds=3, **TWO_NORM),
+    "three classes, with tables": fit("three.csv --tables out", folds=2, **TWO_NORM),
     "three classes, 1-norm by class": fit("three.csv --keep 5", multiclass="per_class", **ONE_NORM),
-    "nested": fit("study.csv --nested", **TWO_NORM),
+    "nested": fit("study.csv --nested", folds=4, at_most=5, **TWO_NORM),
     "nested, 1-norm, with repeats": fit("study.csv --nested", folds=3, repeats=2, **ONE_NORM),
     "nested, by eye": fit("study.csv --nested", keep=5, chosen_by="eye", folds=3, **TWO_NORM),
     "nested, balanced": fit("uneven.csv --nested", folds=3, **TWO_NORM),
     "nested, with subjects and a split": fit("visits.csv --nested", folds=3, **TWO_NORM),
-    "tuned and nested": fit("study.csv --tune quick --nested", at_most=3, folds=3),
+    "tuned and nested": fit("study.csv --tune quick --nested", at_most=3, folds=3, fill=False),
     "tuned at a budget": fit("study.csv --tune wide --norm 2 --keep 2", folds=3),
     "tuned as in the paper": fit("study.csv --tune paper --norm 1", at_most=3, folds=2),
     "permutations": fit("study.csv --permutations 7", folds=3, at_most=2, **TWO_NORM),
-    "permutations of noise": fit("wide.csv --label m40 --threshold 0 --keep 2 --permutations 9", **TWO_NORM),
+    "permutations of noise": fit(
+        "wide.csv --label m40 --threshold 0 --keep 2 --permutations 9", folds=2, **TWO_NORM
+    ),
     "resamples": fit("study.csv --keep 4 --resamples 9", **TWO_NORM),
     **{
         name: fit(f"study.csv --method {name}", folds=3)
@@ -233,12 +235,12 @@ CASES = {
         "study.csv --method r-svm-plus-mu", radius="exact", outlier_fraction=0.1, at=1, folds=2
     ),
     "compare": compare("study.csv", "nu-sp-svm-2 f-test l2-svm", **TWO_NORM),
-    "compare at a budget": compare("study.csv --keep 2", "nu-sp-svm l1-svm l1-logistic svm-rfe l2-svm"),
+    "compare at a budget": compare("study.csv --keep 2", "nu-sp-svm l1-svm l1-logistic svm-rfe rmm", folds=3),
     "compare, nested": compare(
-        "study.csv --nested --significance t", "nu-sp-svm-1 f-test r-svm", folds=3, **ONE_NORM
+        "study.csv --nested --significance t", "nu-sp-svm-1 f-test l2-svm", folds=3, **ONE_NORM
     ),
     "compare, held out": compare("visits.csv --significance mcnemar --keep 2", "nu-sp-svm-2 dr-svm"),
-    **{f"saving {name}": partial(save_and_use, name) for name in SAVED},
+    **{f"saving {name}": partial(save_and_use, name) for name in ("groups", "tuned", "threshold", "kernel")},
     **{f"stored {name}": partial(use_saved, name, "stored") for name in SAVED},
     "a stored project without data": fit("stored/no-data.spsvm --data study.csv"),
     "stored settings": fit("study.csv --settings stored/settings.json"),

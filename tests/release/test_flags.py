@@ -1,6 +1,7 @@
 """Every flag of release 3653c0c. `a|b` lists a flag's values, and `...` marks one that can be repeated."""
 
-import argparse
+from argparse import ArgumentParser
+from unittest import mock
 
 import pytest
 
@@ -31,35 +32,25 @@ FLAGS = {
 }
 
 
-class Parsed(BaseException):
-    """Stops the command before it does anything."""
-
-
-@pytest.fixture
-def parse(monkeypatch, capsys):
-    parse_args = argparse.ArgumentParser.parse_args
-
-    def stop(parser, words):
-        raise Parsed(parse_args(parser, words))
-
-    def parse(words):
-        with pytest.raises(Parsed) as stopped:
-            main(words)
-            pytest.fail(capsys.readouterr().err)
-        return stopped.value.args[0]
-
-    monkeypatch.setattr(argparse.ArgumentParser, "parse_args", stop)
-    return parse
+def parser_of(command):
+    with (
+        mock.patch.object(ArgumentParser, "parse_args", autospec=True, side_effect=SystemExit) as parse_args,
+        pytest.raises(SystemExit),
+    ):
+        main(command)
+    return parse_args.call_args.args[0]
 
 
 @pytest.mark.parametrize("command", FLAGS)
-def test_every_flag_is_accepted(command, parse):
+def test_every_flag_is_accepted(command):
+    words = command.split()
+    parse = parser_of(words[:1]).parse_args
     for usage in FLAGS[command].split(","):
-        *start, values = usage.removesuffix("...").split()
+        *flag, values = usage.removesuffix("...").split()
         for value in values.split("|"):
-            once = parse([*command.split(), *start, value])
+            once = parse([*words[1:], *flag, value])
             if usage.endswith("..."):
-                assert parse([*command.split(), *start, value, *start, value]) != once, usage
+                assert parse([*words[1:], *flag, value, *flag, value]) != once, usage
 
 
 @pytest.mark.parametrize(
