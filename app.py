@@ -29,10 +29,9 @@ def main() -> None:
 
 def solve_landing_page() -> None:
     # Imported here, so that the server listens while the solvers load.
-    from pages.parts.workspace.exploration import exploration_request
     from pages.parts.workspace.session import starting_workspace
 
-    pool().request(*exploration_request(starting_workspace()), owner="server")
+    pool().request(starting_workspace().stages().exploration(), owner="server")
 
 
 app = st.App(main, **app_arguments(solve_landing_page))

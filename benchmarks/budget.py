@@ -10,21 +10,17 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 from sklearn.svm import LinearSVC
 
+from spsvm_core.analysis.recipe import Recipe, encode, settle
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.evaluation.recipe import Recipe, encode, settle
 from spsvm_core.evaluation.significance import paired_t
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.method import Design, LinearModel, Method, ModelSettings, predicted_classes
+from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, predicted_classes
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.methods.retraining import row_weights
-from spsvm_core.methods.rivals.ranking import (
-    Membership,
-    Ranking,
-    budget_method,
-    falling_penalties,
-    first_to_fill,
-)
+from spsvm_core.methods.rivals.ranking import Ranking, budget_method, falling_penalties, first_to_fill
 from spsvm_core.methods.rivals.scikit import fitted
 from spsvm_core.tables import Dataset, Roles, make_dataset, read_table
 
@@ -50,7 +46,7 @@ def _rank_by_linear_svc(model: ModelSettings, design: Design, budgets: list[int]
 
 CONTENDERS = (
     METHODS[ModelSettings().method],
-    budget_method("l1-linear-svc", "L1 LinearSVC", _rank_by_linear_svc),
+    budget_method(_rank_by_linear_svc, name="l1-linear-svc", title="L1 LinearSVC", summary="", sentence=""),
     METHODS["svm-rfe"],
     METHODS["f-test"],
 )
@@ -70,8 +66,8 @@ class Trial:
     def errors(self, method: Method) -> list[float]:
         """At each budget, with the defaults, along the path that `spsvm fit` takes."""
         model = settle(ModelSettings(method.name) if method.name in METHODS else ModelSettings(), self.design)
-        grid = method.grid(model, self.design)[: max(BUDGETS)]
-        steps = list(method.path(model, self.design, grid))
+        grid = method.grid(model, self.design.shape)[: max(BUDGETS)]
+        steps = list(method.fit(model, self.design, grid))
         return [self.error(steps[min(budget, len(steps)) - 1].predictor) for budget in BUDGETS]
 
 

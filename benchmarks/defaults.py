@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.solver_data import PLAIN
-from spsvm_core.evaluation.recipe import encode, settle
+from spsvm_core.analysis.recipe import encode, settle
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.methods.method import ModelSettings, predicted_classes
+from spsvm_core.methods.model import ModelSettings, predicted_classes
 from spsvm_core.methods.nu_sp import NU_SP_SVM
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.tables import Dataset, make_dataset
@@ -35,7 +35,7 @@ class Fold:
 
     def errors(self, model: ModelSettings) -> Iterator[float]:
         """In per cent, at each of the small budgets and then at the full one."""
-        for step in NU_SP_SVM.path(model, self.design, np.array([*BUDGETS, len(self.design.groups)])):
+        for step in NU_SP_SVM.fit(model, self.design, np.array([*BUDGETS, len(self.design.groups)])):
             rule, _ = self._retrained(tuple(step.predictor.columns))
             yield 100 * np.mean(predicted_classes(rule.scores(self.X)) != self.y)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.evaluation.recipe import Recipe, encode
+from spsvm_core.analysis.recipe import Recipe, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.method import Design, ModelSettings
+from spsvm_core.methods.model import Design, ModelSettings
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import make_dataset, read_table
 

@@ -10,7 +10,7 @@ import qpsolvers
 from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, load, seconds
 from spsvm_core import NuSPSVC
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.model import Design
 from spsvm_core.solvers.loss import HingeLoss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.primal import primal_qp

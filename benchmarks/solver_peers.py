@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import L1SVC, L2SVC, NuSPSVC, nu_path
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.model import Design
 from spsvm_core.solvers import newton
 from spsvm_core.solvers.backends import installed
 

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import NuSPSVC, nu_path
-from spsvm_core.methods.method import Design, ModelSettings, predicted_classes
+from spsvm_core.methods.model import Design, ModelSettings, predicted_classes
 from spsvm_core.methods.nu_sp import NU_SP_SVM
 from tests.support.printed_model import optimum, sp_svm
 
@@ -53,12 +53,12 @@ def path_times(design: Design, norm: int, C_prime: float) -> tuple[float, float]
 
 def error_curve(design: Design, model: ModelSettings) -> np.ndarray:
     """Five folds and all the rows, each retrained at every budget."""
-    X, y, budgets = design.X, design.y, NU_SP_SVM.grid(model, design)
+    X, y, budgets = design.X, design.y, NU_SP_SVM.grid(model, design.shape)
     wrong = np.zeros(len(budgets))
     for train, test in [*StratifiedKFold(5).split(y, y), (np.arange(len(y)), np.arange(0))]:
         held_out = X[test]
         for place, step in enumerate(
-            NU_SP_SVM.path(model, Design(X[train], y[train], design.groups), budgets)
+            NU_SP_SVM.fit(model, Design(X[train], y[train], design.groups), budgets)
         ):
             certified(step.gap)
             wrong[place] += np.sum(predicted_classes(step.predictor.scores(held_out)) != y[test])
@@ -73,7 +73,7 @@ def rows(data_dir: Path | None) -> Iterator[list[str]]:
             yield row(f"{title}, {norm}-norm path", *path_times(design, norm, 1.0), target)
             yield row(f"{title}, {norm}-norm path, C′ = C", *path_times(design, norm, 10.0), target / 2)
         model = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
-        step = math.ceil((len(design.groups) - 1) / (len(NU_SP_SVM.grid(model, design)) - 1))
+        step = math.ceil((len(design.groups) - 1) / (len(NU_SP_SVM.grid(model, design.shape)) - 1))
         theirs = seconds(RFECV(LinearSVC(), step=step, cv=5).fit, design.X, design.y)
         yield row(f"{title}, 5-fold curve against RFECV", seconds(error_curve, design, model), theirs, 1)
     for work, name, n_rows in (

@@ -6,12 +6,13 @@ from pages.parts.widgets.live import live_view
 from pages.parts.widgets.model_controls import LINK_PARSERS, link_values, show_model_controls
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import jobs, links
-from pages.parts.workspace.exploration import SLOT, exploration_request, explore_content
+from pages.parts.workspace.exploration import SLOT, explore_content
 from pages.parts.workspace.session import current
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.registry import method_named
+from spsvm_core.text.verdict import uncertified_note
 from spsvm_core.wording import counted
 
 workspace = current()
@@ -23,7 +24,7 @@ def show(exploration: Exploration, finished: bool) -> None:
     choice = workspace.analysis.choice
     links.write_workspace_link(workspace, link_values(workspace.analysis))
     warning = st.container()
-    if note := exploration.uncertified_note():
+    if note := uncertified_note(exploration.gaps):
         warning.warning(literal(note), icon=":material/warning:")
     if not exploration.points:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
@@ -70,7 +71,7 @@ classes = (
     " or ".join(setup.classes) if len(setup.classes) == 2 else counted(len(setup.classes), "class", "classes")
 )
 heading.html(page_heading(workspace.title, " · ".join([*facts, classes])))
-jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
+jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
 for note in (*dataset.warnings, *setup.notes):
     st.caption(literal(note))

@@ -24,6 +24,7 @@ _HOMES = {
     "RSVCPlusCV": "estimators.radius_cv",
     "RSVCPlusMu": "estimators.radius",
     "SPSVC": "estimators.nu_sp",
+    "compare": "api",
     "lam_path": "estimators.radius_cv",
     "load_example": "examples.loading",
     "load_model": "export.model",

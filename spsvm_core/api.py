@@ -1,27 +1,27 @@
 """The dashboard's whole job, from Python."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from spsvm_core.analysis.assessment import needs_nesting
-from spsvm_core.analysis.baselines import plan_kept_alone, plan_permutations
-from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.nested_error import plan_nested
+from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
-from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.stability import plan_stability
-from spsvm_core.analysis.tuning import awaits_search, is_searched, plan_tuning
+from spsvm_core.analysis.stages import Stages
+from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
+from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan, execute
 from spsvm_core.tables import Table, make_dataset, read_table
+from spsvm_core.text import comparison as words
 from spsvm_core.text.notes import result_notes
+from spsvm_core.text.verdict import uncertified_note
 
 T = TypeVar("T")
 
@@ -42,14 +42,12 @@ class RunResult(Result):
         """What `spsvm fit --json` prints."""
         setup = self.exploration.setup
         counts = np.bincount(setup.y, minlength=len(setup.classes)).tolist()
-        knob: dict[str, float]
-        knob = {} if setup.method.knob == "budget" else {setup.method.knob: float(setup.grid[self.index])}
         return {
             "n_rows": len(setup.y),
             "n_features": setup.n_features,
             "classes": dict(zip(setup.classes, counts, strict=True)),
             "nu": self.nu,
-            **knob,
+            **({setup.axis.key: self.position} if self.nu is None else {}),
             "selected": self.selected,
             "cv_error": self.cv_error,
             **self._checks(),
@@ -108,49 +106,76 @@ def run(
     """
     table, analysis = as_table(data), analysis or Analysis()
     dataset = make_dataset(table, analysis.roles)
-    setup = set_up(dataset, analysis)
-    _require_matching_position(analysis, setup.method.knob == "budget")
-    checks, tunes = analysis.checks, awaits_search(analysis)
-    nests, has_kept = (
-        checks.nested and needs_nesting(analysis),
-        checks.nested and bool(setup.layout.always_keep),
-    )
-    n_stages, done = 1 + sum(map(bool, (tunes, nests, has_kept, checks.permutations, checks.resamples))), 0
+    stages = Stages(dataset, set_up(dataset, analysis), analysis)
+    axis, done = stages.setup.axis, 0
+    if any(getattr(analysis.choice, name) is not None for name in POSITIONS if name not in axis.settings):
+        raise InputError(f"The method {analysis.model.method} {axis.mismatch}")
 
-    def stage(plan: Plan[T]) -> T:
+    def finish(_: str, plan: Plan[T]) -> T:
         nonlocal done
-        report = None if progress is None else lambda fraction, _: progress((done + fraction) / n_stages)
+        report = None if progress is None else lambda fraction: progress((done + fraction) / len(stages))
         result = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=report)
         done += 1
         return result
 
-    if tunes:
-        analysis = stage(plan_tuning(dataset, setup, analysis)).applied_to(analysis)
-        setup = set_up(dataset, analysis)
-    path = whole_path = setup.including(analysis.choice)
-    if (position := setup.position_of(analysis.choice)) is not None:
-        # The path up to the position, and not one cold fit: where optima tie, the route decides among them.
-        path = replace(path, grid=path.grid[: np.argmin(np.abs(path.grid - position)) + 1])
-    exploration = stage(plan_exploration(dataset, path, radii=False))
-    if note := exploration.uncertified_note():
+    result = RunResult(table, **stages.results(finish, whole=False) or {})
+    if note := uncertified_note(result.exploration.gaps):
         warnings.warn(note, ConvergenceWarning, stacklevel=2)
-    return RunResult(
-        table,
-        analysis,
-        dataset,
-        exploration,
-        stage(plan_nested(dataset, setup, analysis)) if nests else None,
-        stage(plan_kept_alone(dataset, setup)) if has_kept else None,
-        stage(plan_permutations(dataset, setup, analysis)) if checks.permutations else None,
-        stage(plan_stability(dataset, whole_path, analysis)) if checks.resamples else None,
-    )
+    return result
 
 
-def _require_matching_position(analysis: Analysis, has_budget: bool) -> None:
-    choice, method = analysis.choice, analysis.model.method
-    if has_budget and choice.at is not None:
-        raise InputError(f"The method {method} is steered by a budget. Give keep or nu.")
-    if not has_budget and (choice.keep is not None or choice.nu is not None):
-        raise InputError(
-            f"The method {method} has no budget. Leave out keep and nu, or choose another method."
-        )
+class ComparisonResult(Leaderboard):
+    """Its public part is `table`, `verdict`, `notes` and `to_dict()`."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each method, the best first."""
+        return pd.DataFrame(self.to_dict()["methods"]).set_index("method")
+
+    @property
+    def verdict(self) -> str:
+        return " ".join(words.verdict(self))
+
+    @property
+    def notes(self) -> list[str]:
+        return [*words.remarks(self), *self.fits.notes]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `spsvm compare --json` prints."""
+        return {**words.to_dict(self), "notes": self.notes}
+
+    def __repr__(self) -> str:
+        return "\n".join([*words.table_lines(self), "", self.verdict])
+
+
+def compare(
+    data: Any,
+    analysis: Analysis | None = None,
+    *,
+    methods: Sequence[str] | None = None,
+    significance: TestName = "corrected-t",
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> ComparisonResult:
+    """Run several methods on the same folds, exactly as the Compare page does.
+
+    Parameters
+    ----------
+    data, n_jobs, scheduler, progress
+        As for `run`.
+    analysis : Analysis, optional
+        With `keep`, every method is judged at that budget, and otherwise at its lowest error. With `nested`,
+        that point is picked inside each fold.
+    methods : sequence of str, optional
+        As for `spsvm compare --method`. By default, all.
+    significance : "corrected-t", "t" or "mcnemar"
+    """
+    analysis = analysis or Analysis()
+    comparison = Comparison.of(analysis, methods, significance)
+    dataset = make_dataset(as_table(data), analysis.roles)
+    plan = plan_comparison(dataset, set_up(dataset, common_analysis(analysis)), comparison, analysis.seed)
+    fits = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
+    result = ComparisonResult(fits, analysis, comparison)
+    words.require_rows(result)
+    return result

@@ -5,14 +5,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from spsvm_core.analysis.baselines import KeptAlone
 from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
+from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched
-from spsvm_core.evaluation.curve import Measure, PickRule
+from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.tables import Dataset
 
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
@@ -109,22 +110,27 @@ def assess(
             None if scores is None else Predictions(setup.y[setup.held_out], scores[None], owners, threshold)
         )
 
-    rule, by_hand = (None, False) if nested is None else _rule_behind(nested, analysis, setup, index)
-    folds = [] if nested is None else nested.finished
-    grid = () if nested is None else nested.procedure.grid
-    gaps = [gap for fold in folds for gap in (fold.inner_gap, *(trial.gap for trial in fold.trials))]
+    rule, by_hand, picked, positions, is_certified = None, False, [], [], True
+    if nested is not None:
+        procedure, (rule, by_hand) = nested.procedure, _rule_behind(nested, analysis, setup, index)
+        for fold in nested.finished:
+            point = procedure.point(fold.inner, rule or "min")
+            picked.append(fold.outer[point].rows)
+            positions.append(procedure.grid[point % len(procedure.grid)])
+        curves = [nested.curve, *(fold.inner for fold in nested.finished)]
+        is_certified = all(curve.gaps.max() <= GAP_TOLERANCE for curve in curves)
     shared = set() if subjects is None else set(subjects[setup.train]) & set(subjects[setup.held_out])
     return Assessment(
         analysis=analysis,
         setup=setup,
         index=index,
-        cross_validated=from_folds([fold[index].scores for fold in exploration.folds]),
+        cross_validated=from_folds([fold[index].rows for fold in exploration.folds]),
         held_out=from_held_out(exploration.points[index].held_out_scores),
         shared_subjects=len(shared),
-        nested=from_folds([fold.scores[rule] for fold in folds]) if folds else None,
+        nested=from_folds(picked) if picked else None,
         nested_rule=rule,
-        nested_positions=tuple(grid[fold.picks[rule].step] for fold in folds),
-        nested_is_certified=all(gap <= GAP_TOLERANCE for gap in gaps),
+        nested_positions=tuple(positions),
+        nested_is_certified=is_certified,
         by_hand=by_hand,
         kept_cross_validated=None if kept is None else from_folds(kept.by_split),
         kept_held_out=None if kept is None else from_held_out(kept.held_out),
@@ -135,13 +141,10 @@ def _rule_behind(
     nested: Nested, analysis: Analysis, setup: Setup, index: int
 ) -> tuple[PickRule | None, bool]:
     """The rule that comes nearest to the model as it stands, and whether it misses that model."""
-    procedure, surface, choice = nested.procedure, nested.surface(), analysis.choice
-    rules: list[PickRule | None] = [None] if procedure.fixed else [choice.rule]
-    if not procedure.fixed and setup.position_of(choice) is not None:
-        rules += get_args(PickRule)
-
-    def distance(rule: PickRule | None) -> float:
-        return abs(procedure.grid[surface.pick(rule).step] - setup.grid[index])
-
-    rule = min(rules, key=distance)
-    return rule, bool(distance(rule) > 0) or procedure.models[surface.pick(rule).model] != setup.model
+    procedure, choice = nested.procedure, analysis.choice
+    rules = [choice.rule, *(() if setup.position_of(choice) is None else get_args(PickRule))]
+    picks = {rule: procedure.pick(nested.curve, rule) for rule in rules}
+    distances = {rule: abs(procedure.grid[pick.step] - setup.grid[index]) for rule, pick in picks.items()}
+    rule = min(distances, key=distances.__getitem__)
+    misses = bool(distances[rule] > 0) or procedure.models[picks[rule].model] != setup.model
+    return None if procedure.fixed else rule, misses

@@ -1,39 +1,48 @@
 """The settings of a comparison, and the work that it takes: every method on the same folds."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import Any, Self
 
-import numpy as np
-
-from spsvm_core.analysis.settings import Analysis, Choice
+from spsvm_core.analysis.nested_error import inner_splits
+from spsvm_core.analysis.recipe import score_fold
+from spsvm_core.analysis.settings import Analysis, Choice, validated
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.comparison import Outcome, Paths, TestName, path_outcomes
-from spsvm_core.evaluation.folds import Split, make_splits
-from spsvm_core.evaluation.recipe import encode, settle
+from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.nested_cv import OuterFold, nest
+from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.method import Design, ModelSettings
+from spsvm_core.methods.axis import Axis
+from spsvm_core.methods.method import Variant
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.nu_sp import NU_SP_SVM
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import unknown
 
-OURS: dict[str, Literal[1, 2]] = {f"{NU_SP_SVM.name}-2": 2, f"{NU_SP_SVM.name}-1": 1}
-# In order of running: those with a budget are the quicker, and the closer rivals.
-TITLES = {name: f"{NU_SP_SVM.title} ({norm}-norm)" for name, norm in OURS.items()} | {
-    method.name: method.title
-    for method in sorted(METHODS.values(), key=lambda method: method.knob != "budget")
-    if method is not NU_SP_SVM
-}
-BUDGETS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 3000, 10_000)
+OURS = NU_SP_SVM.variants
 INNER_FOLDS = 3
-# Rows times wrong classes. Above this, a path of linear programs on every fold takes many minutes.
-MAX_LP_MARGINS = 10_000
-_LINEAR_PROGRAMS = (f"{NU_SP_SVM.name}-1", "l1-svm")
+
+
+def entrants() -> dict[str, Variant]:
+    """All that can be compared, in order of running: those that select first, as the closer rivals."""
+    return {
+        name: variant._replace(settings={"method": method.name, **variant.settings})
+        for method in sorted(METHODS.values(), key=lambda method: not method.is_finished)
+        for name, variant in (
+            method.variants or {method.name: Variant(method.title, method.summary, {})}
+        ).items()
+    }
+
+
+def titles() -> dict[str, str]:
+    return {name: variant.title for name, variant in entrants().items()}
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Comparison:
-    methods: tuple[str, ...] | None = None  # keys of TITLES; None for all
+    methods: tuple[str, ...] | None = None  # of the entrants; None for all
     keep: int | None = None  # judge at this budget, and not at each method's lowest error
     nested: bool = False  # pick each method's point inside each fold's training rows
     test: TestName = "corrected-t"
@@ -63,18 +72,27 @@ class Comparison:
 
     def __post_init__(self) -> None:
         for name in self.methods or ():
-            if name not in TITLES:
-                raise unknown("method", name, list(TITLES))
+            if name not in entrants():
+                raise unknown("method", name, list(entrants()))
         if self.keep is not None and self.keep < 1:
             raise InputError(f"The number to keep must be at least 1, not {self.keep}.")
 
+    @classmethod
+    def of(
+        cls, analysis: Analysis, methods: Iterable[str] | None, test: str, norm: int | None = None
+    ) -> Self:
+        """A method's own name stands for all its variants, or for those of one `norm`."""
+        names = []
+        for name in METHODS if methods is None else [methods] if isinstance(methods, str) else methods:
+            variants = METHODS[name].variants if name in METHODS else {}
+            names += [n for n, v in variants.items() if norm in (None, v.settings.get("norm"))] or [name]
+        return cls(
+            tuple(names), analysis.choice.keep, analysis.checks.nested, validated(TestName, test, "test")
+        )
+
     @property
     def names(self) -> list[str]:
-        return [name for name in TITLES if self.methods is None or name in self.methods]
-
-    def work(self) -> Hashable:
-        """All that the fits depend on. The rest only changes how they are read."""
-        return self.methods, self.nested, None if self.keep in BUDGETS else self.keep
+        return [name for name in entrants() if self.methods is None or name in self.methods]
 
 
 @dataclass(frozen=True)
@@ -85,15 +103,15 @@ class Contender:
 
     @property
     def title(self) -> str:
-        return TITLES[self.name]
+        return titles()[self.name]
 
     @property
-    def knob(self) -> str:
-        return METHODS[self.model.method].knob
+    def axis(self) -> Axis:
+        return METHODS[self.model.method].axis
 
 
-# A contender, and where it is fitted: () for all the training rows, (fold,) or (fold, inner fold).
-Place = tuple[Contender, tuple[int, ...]]
+# A contender; the fold, or None for all the training rows; and whether it has folds within.
+Place = tuple[Contender, int | None, bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,48 +119,43 @@ class Run:
     """All of one contender's fits."""
 
     contender: Contender
-    whole: list[Outcome]  # on all the training rows, as the held-out rows saw it
-    folds: Paths
-    inner: list[Paths]  # for each fold; empty unless nested
+    whole: list[Scored]  # on all the training rows, as the held-out rows saw it
+    folds: Curve
+    inner: list[Curve]  # for each fold; empty unless nested
 
 
 @dataclass(frozen=True, eq=False)
 class ComparisonFits:
-    """A comparison's fits, as far as they have got."""
+    """As far as they have got."""
 
     setup: Setup
-    places: list[Place]
+    notes: tuple[str, ...]  # on the table and the setup
     refused: dict[str, str]
-    items: dict[Place, list[Outcome | str]]
+    outcomes: dict[Place, OuterFold | str | None]  # the fits, why they stopped, or None until they end
 
     @cached_property
-    def finished(self) -> dict[Place, list[Outcome]]:
-        fitted = {place: [x for x in items if isinstance(x, Outcome)] for place, items in self.items.items()}
-        return {place: path for place, path in fitted.items() if len(path) == len(place[0].grid)}
+    def finished(self) -> dict[Place, OuterFold]:
+        return {place: fits for place, fits in self.outcomes.items() if isinstance(fits, OuterFold)}
 
     @cached_property
     def skipped(self) -> dict[str, str]:
         """For each method that cannot run on these data, why not."""
-        stopped = {c.name: x[-1] for (c, _), x in self.items.items() if x and isinstance(x[-1], str)}
-        return self.refused | stopped
+        return self.refused | {c.name: why for (c, *_), why in self.outcomes.items() if isinstance(why, str)}
 
     @cached_property
     def waiting(self) -> list[str]:
-        unfinished = (place[0].name for place in self.places if place not in self.finished)
+        unfinished = (place[0].name for place in self.outcomes if place not in self.finished)
         return [name for name in dict.fromkeys(unfinished) if name not in self.skipped]
 
     @cached_property
     def runs(self) -> list[Run]:
-        contenders = dict.fromkeys(contender for contender, _ in self.places)
+        contenders = dict.fromkeys(contender for contender, *_ in self.outcomes)
         return [self._run(c) for c in contenders if c.name not in (*self.waiting, *self.skipped)]
 
     def _run(self, contender: Contender) -> Run:
-        def below(*outer: int) -> list[list[Outcome]]:
-            wheres = (at for c, at in self.places if c == contender and at and at[:-1] == outer)
-            return [self.finished[contender, at] for at in wheres]
-
-        inner = [Paths(paths) for fold in range(len(self.setup.splits)) if (paths := below(fold))]
-        return Run(contender, self.finished[contender, ()], Paths(below(), self.setup.repeats), inner)
+        whole, *folds = (fits for place, fits in self.finished.items() if place[0] == contender)
+        curve = Curve([fold.outer for fold in folds], self.setup.repeats)
+        return Run(contender, whole.outer, curve, [fold.inner for fold in folds if fold.inner.by_split])
 
 
 def common_analysis(analysis: Analysis) -> Analysis:
@@ -154,17 +167,13 @@ def common_analysis(analysis: Analysis) -> Analysis:
 
 
 def model_named(name: str, ours: ModelSettings, norm: int | None) -> ModelSettings:
-    """A method's settings, given those of ν-SP-SVM and the norm that they come to."""
+    """An entrant's settings, given those of ν-SP-SVM and the norm that they come to."""
+    own = entrants()[name].settings
     if name not in OURS:
-        return ModelSettings(name, refit=ours.refit, class_weight=ours.class_weight)
-    if OURS[name] == norm:
-        return ours
+        refit = {"refit": ours.refit} if METHODS[own["method"]].is_finished else {}
+        return ModelSettings(class_weight=ours.class_weight, **{**refit, **own})
     # Costs that suit one norm do not suit the other.
-    return replace(ours, norm=OURS[name], C=None, C_prime=None)
-
-
-def budgets(total: int, keep: int | None = None) -> tuple[int, ...]:
-    return tuple(sorted({min(budget, total) for budget in (*BUDGETS, keep or 1, total)}))
+    return ours if own["norm"] == norm else replace(ours, C=None, C_prime=None, **own)
 
 
 def plan_comparison(
@@ -172,63 +181,57 @@ def plan_comparison(
     setup: Setup,
     comparison: Comparison,
     seed: int,
-    known: Mapping[Place, list[Outcome]] | None = None,
+    known: Mapping[Place, OuterFold] | None = None,
 ) -> Plan[ComparisonFits]:
-    """`setup` is that of the common analysis. `known` holds fits that earlier races on it finished."""
-    design = encode(dataset, setup.train, setup.recipe).design
+    """`setup` is that of the common analysis. `known` holds fits that earlier comparisons on it finished."""
     contenders, refused = [], {}
     for name in comparison.names:
         try:
-            contenders.append(_contender(name, setup.model, design, comparison.keep))
+            contenders.append(_contender(name, setup, comparison.keep))
         except InputError as error:
             refused[name] = str(error)
-    splits: dict[tuple[int, ...], Split] = {(): Split(setup.train, setup.held_out)}
-    splits |= {(fold,): split for fold, split in enumerate(setup.splits)}
-    if comparison.nested:
-        splits |= _inner_splits(dataset, setup, seed)
+    inner = inner_splits(dataset, setup, INNER_FOLDS, seed) if comparison.nested else [[]] * len(setup.splits)
+    folds: dict[int | None, tuple[Split, list[Split]]] = {None: (Split(setup.train, setup.held_out), [])}
+    folds |= dict(enumerate(zip(setup.splits, inner, strict=True)))
+    outcomes: dict[Place, Any] = {
+        (place := (contender, fold, bool(within))): (known or {}).get(place)
+        for contender in contenders
+        for fold, (_, within) in folds.items()
+    }
+    notes = (*dataset.notes, *setup.notes)
+    to_do = [place for place, outcome in outcomes.items() if outcome is None]
 
-    places = [(contender, where) for contender in contenders for where in splits]
-    reused: dict[Place, list[Outcome | str]]
-    reused = {place: list(known[place]) for place in places if known and place in known}
-    to_do = [place for place in places if place not in reused]
-    tasks = [
-        partial(path_outcomes, dataset, splits[where], replace(setup.recipe, model=c.model), np.array(c.grid))
-        for c, where in to_do
-    ]
+    def combine(items: list[list[Any]]) -> ComparisonFits:
+        arrived = {place: task[-1] for place, task in zip(to_do, items, strict=True) if task}
+        return ComparisonFits(setup, notes, refused, outcomes | arrived)
+
+    def scorer(contender: Contender) -> Any:
+        recipe = replace(setup.recipe, model=contender.model)
+        return partial(score_fold, dataset, recipe, contender.grid, detail="losses")
+
     return Plan(
-        tasks=tasks,
-        combine=lambda items: ComparisonFits(
-            setup, places, refused, {**reused, **dict(zip(to_do, items, strict=True))}
-        ),
-        total=sum(len(contender.grid) for contender, _ in to_do),
+        [partial(_fits, scorer(contender), *folds[fold]) for contender, fold, _ in to_do],
+        combine,
+        sum(len(contender.grid) * (1 + len(folds[fold][1])) + 1 for contender, fold, _ in to_do),
+        doing="Comparing",
+        inputs=(dataset, setup.recipe, folds, contenders, refused, notes),
     )
 
 
-def _contender(name: str, ours: ModelSettings, design: Design, keep: int | None) -> Contender:
-    if name in _LINEAR_PROGRAMS and len(design.y) * design.y.max() > MAX_LP_MARGINS:
-        raise InputError(
-            f"Its linear programs are too slow for {len(design.y):,} rows of {design.y.max() + 1} classes. "
-            f"Compare on at most {MAX_LP_MARGINS // design.y.max():,} rows."
-        )
-    model = settle(model_named(name, ours, ours.norm), design)
+def _contender(name: str, setup: Setup, keep: int | None) -> Contender:
+    model = model_named(name, setup.model, setup.model.norm)
     method = METHODS[model.method]
-    grid = method.grid(model, design)  # where a method says that it cannot run
-    return Contender(
-        name, model, budgets(len(design.groups), keep) if method.knob == "budget" else tuple(grid)
-    )
+    model = method.settle(model, setup.shape)
+    if reason := method.too_slow(model, setup.shape):
+        raise InputError(reason)
+    return Contender(name, model, method.axis.compared(method.grid(model, setup.shape), keep)[0])
 
 
-def _inner_splits(dataset: Dataset, setup: Setup, seed: int) -> dict[tuple[int, ...], Split]:
-    splits: dict[tuple[int, ...], Split] = {}
-    for fold, (rows, _) in enumerate(setup.splits):
-        subjects = None if dataset.subjects is None else dataset.subjects[rows]
-        try:
-            inner = make_splits(
-                dataset.y[rows], dataset.classes, folds=INNER_FOLDS, seed=seed, subjects=subjects
-            )
-        except InputError:
-            raise InputError(
-                "The smallest class is too small for folds within folds. Compare without nesting."
-            ) from None
-        splits |= {(fold, i): Split(rows[train], rows[test]) for i, (train, test) in enumerate(inner)}
-    return splits
+def _fits(score: Any, outer: Split, inner: list[Split]) -> Iterator[OuterFold | str | None]:
+    """A method that cannot go on ends with the reason, and spares the others."""
+    try:
+        yield from nest(score, outer, inner)
+    except InputError as error:
+        yield str(error)
+    except MemoryError:
+        yield "It needs more memory than is free."

@@ -1,14 +1,17 @@
 """Nested cross-validation of an analysis."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import get_args
 
+from spsvm_core.analysis.recipe import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import procedure_of
+from spsvm_core.analysis.tuning import Procedure, procedure_of
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.grid_search import Procedure, Surface
-from spsvm_core.evaluation.nested_cv import OuterFold, outer_fold, splits_within
+from spsvm_core.evaluation.curve import Curve, PickRule
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.nested_cv import OuterFold, nest
 from spsvm_core.execution.plan import Plan
 from spsvm_core.tables import Dataset
 
@@ -25,26 +28,36 @@ class Nested:
     def finished(self) -> list[OuterFold]:
         return [fold for fold in self.folds if fold is not None]
 
-    def surface(self) -> Surface:
+    @cached_property
+    def curve(self) -> Curve:
         """The search on all the training rows, which the outer folds make along the way."""
-        by_split = [fold.trials for fold in self.finished]
-        return Surface.of(by_split, len(self.procedure.grid), self.procedure.measure, self.repeats)
+        return Curve([fold.outer for fold in self.finished], self.repeats)
 
 
-def plan_nested(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Nested]:
-    procedure, repeats = procedure_of(setup, analysis), setup.repeats
+def inner_splits(dataset: Dataset, setup: Setup, folds: int, seed: int) -> list[list[Split]]:
     try:
-        inner = [splits_within(dataset, split.train, analysis.folds, analysis.seed) for split in setup.splits]
+        return [splits_within(dataset, split.train, folds, seed) for split in setup.splits]
     except InputError:
         unit = "rows" if dataset.subjects is None else "subjects"
         raise InputError(
             f"A class has too few {unit} for folds within folds. Add {unit}, merge or drop the smallest "
-            "class, or fix the budget in advance, which needs no nesting."
+            "class, or fix the budget in advance and do without nesting."
         ) from None
+
+
+def _picks(procedure: Procedure, curve: Curve) -> list[int]:
+    return [procedure.point(curve, rule) for rule in get_args(PickRule)]
+
+
+def plan_nested(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Nested]:
+    procedure, inner = (
+        procedure_of(setup, analysis),
+        inner_splits(dataset, setup, analysis.folds, analysis.seed),
+    )
+    score, picks = partial(procedure.score, dataset, detail="scores"), partial(_picks, procedure)
     return Plan(
-        tasks=[
-            partial(outer_fold, dataset, *both, procedure) for both in zip(setup.splits, inner, strict=True)
-        ],
-        combine=lambda items: Nested(procedure, [task[-1] if task else None for task in items], repeats),
-        total=sum(procedure.n_fits * (len(splits) + 1) + 1 for splits in inner),
+        [partial(nest, score, *splits, picks) for splits in zip(setup.splits, inner, strict=True)],
+        lambda items: Nested(procedure, [task[-1] if task else None for task in items], setup.repeats),
+        sum(procedure.n_fits * (len(splits) + 1) + 1 for splits in inner),
+        doing="Repeating the choice in each fold",
     )

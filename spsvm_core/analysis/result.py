@@ -1,15 +1,20 @@
 """All that was computed for one analysis of one table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 from spsvm_core.analysis.assessment import Assessment, assess
-from spsvm_core.analysis.baselines import KeptAlone, PermutationTest
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.stability import Stability
-from spsvm_core.methods.method import LinearModel
+from spsvm_core.analysis.stages import Stages
+from spsvm_core.execution.plan import execute
+from spsvm_core.methods.model import LinearModel
 from spsvm_core.tables import Dataset, Table
 
 
@@ -36,6 +41,10 @@ class Result:
         return self.exploration.index_of(self.analysis.choice)
 
     @property
+    def position(self) -> float:
+        return float(self.exploration.setup.grid[self.index])
+
+    @property
     def selected(self) -> list[str]:
         """The names of the selected features or groups, sorted."""
         return self.exploration.selected_names(self.index)
@@ -43,8 +52,7 @@ class Result:
     @property
     def nu(self) -> float | None:
         """None for a method that has no budget."""
-        setup = self.exploration.setup
-        return float(setup.grid[self.index] / setup.n_units) if setup.method.knob == "budget" else None
+        return self.exploration.setup.axis.share(self.position)
 
     @property
     def cv_error(self) -> float:
@@ -70,6 +78,13 @@ class Result:
     def duality_gap(self) -> float | None:
         gap = self.exploration.points[self.index].step.gap
         return None if gap is None else round(float(gap), 12)  # the rest is rounding, which varies
+
+    def with_whole_path(self, **running: Any) -> Self:
+        """`run` solves only what its answer needs. The report and the path tables need the rest."""
+        if self.exploration.points[0].radii is not None:
+            return self
+        stages = Stages(self.dataset, set_up(self.dataset, self.analysis), self.analysis)
+        return replace(self, exploration=execute(stages.exploration(), **running))
 
     @property
     def predictor(self) -> LinearModel:

@@ -4,15 +4,17 @@ import json
 import math
 from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Any, Literal
+from inspect import Parameter, Signature
+from typing import Any, Literal, Unpack
 
 from pydantic import TypeAdapter, ValidationError
 
+from spsvm_core.analysis.keywords import Keywords
 from spsvm_core.documents import SETTINGS
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import COST_RANGE, ModelSettings
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Roles
 
@@ -21,7 +23,6 @@ MAX_REPEATS = 50
 MAX_PERMUTATIONS = 9999
 MAX_RESAMPLES = 1000
 MAX_SEED = 2**32 - 1
-COST_RANGE = (1e-6, 1e12)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Checks:
     resamples: int = 0
 
 
-_PARTS: dict[str, type] = {
+PARTS: dict[str, type] = {
     "roles": Roles,
     "preprocessing": Preprocessing,
     "model": ModelSettings,
@@ -70,14 +71,14 @@ _PARTS: dict[str, type] = {
     "search": Search,
     "checks": Checks,
 }
-_POSITIONS = ("keep", "nu", "at")
+POSITIONS = ("keep", "nu", "at")
 
 
 @dataclass(frozen=True, init=False)
 class Analysis:
     """Column roles, preprocessing, groups, method, folds and seed.
 
-    Give any setting by its own name, as in ``Analysis(label="diagnosis", keep=5, norm=1)``.
+    Give any setting by its own name, as in ``Analysis(label="diagnosis", keep=5, norm=1)``, or a whole part.
     """
 
     roles: Roles = Roles()  # noqa: RUF009
@@ -91,20 +92,21 @@ class Analysis:
     repeats: int = 1
     seed: int = 0
 
-    def __init__(self, /, **settings: Any) -> None:
+    def __init__(self, /, **keywords: Unpack[Keywords]) -> None:
+        settings: dict[str, Any] = dict(keywords)
         values = {field.name: settings.pop(field.name, field.default) for field in fields(self)}
-        if any(name in settings for name in _POSITIONS):
-            settings = dict.fromkeys(_POSITIONS) | settings  # a new position replaces the old one
-            if tuple(settings[name] for name in _POSITIONS) != getattr(values["choice"], "position", None):
+        if any(name in settings for name in POSITIONS):
+            settings = dict.fromkeys(POSITIONS) | settings  # a new position replaces the old one
+            if tuple(settings[name] for name in POSITIONS) != getattr(values["choice"], "position", None):
                 settings.setdefault("chosen_by", "plan")
-        for name, kind in _PARTS.items():
+        for name, kind in PARTS.items():
             changes = {f.name: settings.pop(f.name) for f in fields(kind) if f.name in settings}
             if changes:
                 part = validated(kind, values[name], name)
                 values[name] = {f.name: getattr(part, f.name) for f in fields(kind)} | changes
         if settings:
             raise InputError(f"There is no setting called {next(iter(settings))!r}. Check its spelling.")
-        kinds = _PARTS | {"groups": GroupSet}
+        kinds = PARTS | {"groups": GroupSet}
         for name, value in values.items():
             object.__setattr__(self, name, validated(kinds.get(name, int), value, name))
         self.__post_init__()
@@ -126,7 +128,7 @@ class Analysis:
             raise InputError("A search needs a norm to try. Give 1, 2 or both.")
         if choice.nu is not None and not 0 < choice.nu <= 1:
             raise InputError(f"ν must be above 0 and at most 1, not {choice.nu}.")
-        if sum(getattr(choice, name) is not None for name in _POSITIONS) > 1:
+        if sum(getattr(choice, name) is not None for name in POSITIONS) > 1:
             raise InputError("Give only one of keep, nu and at.")
 
     def replace(self, /, **settings: Any) -> "Analysis":
@@ -152,6 +154,17 @@ class Analysis:
         if not isinstance(content, dict) or content.get("format", SETTINGS.name) != SETTINGS.name:
             raise InputError("This is not a settings file. Give an analysis saved as JSON.")
         return cls(**SETTINGS.upgraded({"version": 1} | content))
+
+
+def _signature() -> Signature:
+    """For `help`, with each setting's default. Of two parts that share a name, the first takes it."""
+    defaults = {f.name: f.default for kind in (*reversed(PARTS.values()), Analysis) for f in fields(kind)}
+    return Signature(
+        [Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name]) for name in Keywords.__annotations__]
+    )
+
+
+Analysis.__signature__ = _signature()  # type: ignore[attr-defined]
 
 
 @cache

@@ -1,23 +1,27 @@
 """What is decided about an analysis before anything is solved."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
 from spsvm_core.analysis.settings import Analysis, Choice
-from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Measure
-from spsvm_core.evaluation.folds import Split, make_splits
-from spsvm_core.evaluation.recipe import Recipe, encode, settle
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.task import Measure, Task
 from spsvm_core.groups.layout import Layout
-from spsvm_core.methods.method import Method, ModelSettings
+from spsvm_core.methods.axis import Axis
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import ModelSettings, Shape
 from spsvm_core.methods.registry import method_named
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.tables import Dataset
-from spsvm_core.wording import counted
+from spsvm_core.wording import counted, listed
+
+# Folds advance side by side, so that each point of the curve is final when it shows, if memory allows:
+# together they take about 200 bytes a cell.
+MAX_CELLS_TOGETHER = 3_500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +32,15 @@ class Setup:
     preprocessor: Preprocessor  # fitted on all the training rows
     layout: Layout
     n_features: int  # table columns that take part
-    classes: tuple[str, ...]
+    shape: Shape
+    task: Task
     y: np.ndarray  # of every row of the dataset, as the row numbers below are
     train: np.ndarray
     held_out: np.ndarray
     splits: list[Split]
     repeats: int
-    grid: np.ndarray  # the knob's value at each step
+    grid: np.ndarray  # the axis's value at each step
+    cells: int  # stored, of the encoded training rows
     by_class: bool  # whether the budget counts (class, group) pairs
     notes: tuple[str, ...]
 
@@ -45,6 +51,19 @@ class Setup:
     @property
     def method(self) -> Method:
         return method_named(self.model.method)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.task.classes)
+
+    @cached_property
+    def axis(self) -> Axis:
+        unit = f"class–{self.noun} pair" if self.by_class else self.noun
+        return replace(self.method.axis, total=self.n_units, unit=unit)
+
+    @property
+    def fits_side_by_side(self) -> bool:
+        return self.cells <= MAX_CELLS_TOGETHER
 
     @cached_property
     def group_names(self) -> list[str]:
@@ -76,63 +95,40 @@ class Setup:
         return list(dict.fromkeys(name for source in sources for name in self.preprocessor.inputs_of(source)))
 
     def measure(self, choice: Choice) -> Measure:
-        if choice.measure != "auto":
-            return choice.measure
-        return "balanced" if self.model.class_weight == "balanced" else "error"
+        usual = "balanced" if self.model.class_weight == "balanced" else "error"
+        return self.task.measures[usual if choice.measure == "auto" else choice.measure]
+
+    def baseline(self, measure: Measure) -> float:
+        return measure.baseline(self.y[self.train])
 
     def position_of(self, choice: Choice) -> float | None:
-        """The knob's value that `choice` asks for, if it asks for one."""
-        if self.method.knob != "budget":
-            return choice.at
-        if choice.nu is None:
-            return None if choice.keep is None else min(choice.keep, self.n_units)
-        k = choice.nu * self.n_units
-        if whole_budget(k) < 1:
-            raise InputError(
-                f"ν = {choice.nu:g} allows none of the {counted(self.n_units, self.noun)}. "
-                f"Use at least 1/{self.n_units}."
-            )
-        return whole_budget(k) if k - whole_budget(k) < 1e-9 else k
+        return self.axis.position(choice)
 
-    def steps_allowed(self, choice: Choice) -> int:
-        """How many steps of the grid the rule may pick from."""
-        if choice.at_most is None or self.method.knob != "budget":
-            return len(self.grid)
-        return max(1, int(np.count_nonzero(self.grid <= choice.at_most)))
-
-    def extra_step(self, choice: Choice) -> float | None:
-        """The position that `choice` asks for, if the grid lacks it."""
-        position = self.position_of(choice)
-        return (
-            None if position is None or np.isclose(self.grid, position, rtol=1e-9, atol=0).any() else position
-        )
+    def step_at(self, position: float) -> int:
+        return int(np.argmin(np.abs(self.grid - position)))
 
     def including(self, choice: Choice) -> "Setup":
-        if (position := self.extra_step(choice)) is None:
+        """With the position that `choice` asks for, if the grid lacks it."""
+        position = self.position_of(choice)
+        if position is None or np.isclose(self.grid, position, rtol=1e-9, atol=0).any():
             return self
         descending = self.grid[0] > self.grid[-1]
         return replace(self, grid=np.sort(np.append(self.grid, position))[:: -1 if descending else 1])
 
-
-def whole_budget(k: float) -> int:
-    return math.floor(k + 1e-9)
+    def up_to(self, choice: Choice) -> "Setup":
+        """The path to the position, and not one cold fit: where optima tie, the route decides among them."""
+        whole, position = self.including(choice), self.position_of(choice)
+        return whole if position is None else replace(whole, grid=whole.grid[: whole.step_at(position) + 1])
 
 
 def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     """Takes no notice of the analysis's choice; `Setup.including` does."""
     method = method_named(analysis.model.method)
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
-    splits = make_splits(
-        dataset.y[train],
-        dataset.classes,
-        folds=analysis.folds,
-        seed=analysis.seed,
-        repeats=analysis.repeats,
-        subjects=None if dataset.subjects is None else dataset.subjects[train],
-    )
-    encoded = encode(dataset, train, Recipe(analysis.preprocessing, analysis.groups, analysis.model))
-    model = settle(analysis.model, encoded.design)
-    by_class = model.multiclass == "per_class" and len(dataset.classes) > 2 and method.knob == "budget"
+    splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
+    recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model)
+    encoded = encode(dataset, train, recipe)
+    model, shape = settle(analysis.model, encoded.design), encoded.design.shape
 
     notes = list(encoded.layout.notes)
     if len(held_out):
@@ -148,18 +144,24 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally "
             "and models are judged by balanced error."
         )
+    if ignored := method.ignored(analysis.model, shape):
+        notes.append(
+            f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
+        )
     return Setup(
-        recipe=Recipe(analysis.preprocessing, analysis.groups, model),
+        recipe=replace(recipe, model=model),
         preprocessor=encoded.preprocessor,
         layout=encoded.layout,
         n_features=len(encoded.columns),
-        classes=dataset.classes,
+        shape=shape,
+        task=task_of(dataset),
         y=dataset.y,
         train=train,
         held_out=held_out,
-        splits=[Split(train[split.train], train[split.test]) for split in splits],
+        splits=splits,
         repeats=analysis.repeats,
-        grid=method.grid(model, encoded.design),
-        by_class=by_class,
+        grid=method.grid(model, shape),
+        cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
+        by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
         notes=tuple(notes),
     )

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.analysis.recipe import Recipe, encode, fit_path, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.nested_cv import splits_within
-from spsvm_core.evaluation.recipe import Recipe, encode, fit_path
 from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.model import Design
 from spsvm_core.tables import Dataset
 
 DEFAULT_RESAMPLES = 60
@@ -54,11 +53,11 @@ def _selections(dataset: Dataset, rows: np.ndarray, recipe: Recipe, grid: np.nda
 def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Stability]:
     """The path on stratified two-thirds of the training rows, or of their subjects.
 
-    Give the exploration's setup, so that the steps line up.
+    Its steps line up with those of the whole exploration.
     """
     wanted, grid, n_groups = (
         analysis.checks.resamples or DEFAULT_RESAMPLES,
-        setup.grid,
+        setup.including(analysis.choice).grid,
         len(setup.group_names),
     )
     # Tiny classes allow only two parts a round.
@@ -73,7 +72,7 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
         return Stability(grid, counts, len(paths))
 
     tasks = [partial(_selections, dataset, split.train, recipe, grid) for split in splits]
-    return Plan(tasks, combine, len(tasks) * len(grid))
+    return Plan(tasks, combine, len(tasks) * len(grid), doing="Resampling")
 
 
 def _correlations(X: Any) -> Any:

@@ -1,53 +1,80 @@
 """An analysis's search: what it tries, what it finds, and the analysis with the winner in it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
-import numpy as np
-
-from spsvm_core.analysis.exploration import MAX_CELLS_TOGETHER
-from spsvm_core.analysis.settings import COST_RANGE, Analysis, Search
+from spsvm_core.analysis.recipe import Recipe, score_fold
+from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import PickRule
-from spsvm_core.evaluation.grid_search import (
-    GRIDS,
-    Pick,
-    Procedure,
-    Surface,
-    Trial,
-    trials,
-    trials_with_retraining,
-)
+from spsvm_core.evaluation.curve import Curve, PickRule
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.grid_search import Pick, Surface
+from spsvm_core.evaluation.scoring import Detail, Scored
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.method import ModelSettings, Shape
+from spsvm_core.methods.axis import Axis
+from spsvm_core.methods.model import ModelSettings
+from spsvm_core.methods.registry import method_named
 from spsvm_core.tables import Dataset
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """All that is chosen from the data, and so all that an outer fold must repeat."""
+
+    recipe: Recipe  # with the first of the models
+    models: tuple[ModelSettings, ...]
+    grid: tuple[float, ...]
+    measure: Measure
+    fixed: bool  # the position was given: it is the grid's last value, and the others only lead up to it
+
+    @property
+    def n_fits(self) -> int:
+        """On one split."""
+        return len(self.models) * len(self.grid)
+
+    def score(self, dataset: Dataset, split: Split, detail: Detail = None) -> Iterator[Scored]:
+        return score_fold(dataset, self.recipe, self.grid, split, self.models, detail)
+
+    def surface(self, curve: Curve) -> Surface:
+        return Surface(curve, len(self.grid), self.measure)
+
+    def point(self, curve: Curve, rule: PickRule) -> int:
+        return self.surface(curve).point(None if self.fixed else rule)
+
+    def pick(self, curve: Curve, rule: PickRule) -> Pick:
+        return Pick(*divmod(self.point(curve, rule), len(self.grid)))
 
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
     procedure: Procedure
-    surface: Surface | None  # while the work runs, of the settings that are finished, if any
-    n_units: int  # what ν is a fraction of
+    axis: Axis
+    curve: Curve
+    retrained: Curve | None  # beside it, where the pruned models are the ones judged
+
+    @property
+    def surface(self) -> Surface | None:
+        """While the work runs, of the settings that are finished, if any."""
+        return self.procedure.surface(self.curve) if len(self.curve) >= len(self.procedure.grid) else None
 
     def pick(self, rule: PickRule) -> Pick:
-        assert self.surface is not None
-        return self.surface.pick(None if self.procedure.fixed else rule)
+        return self.procedure.pick(self.curve, rule)
 
     def applied_to(self, analysis: Analysis) -> Analysis:
         pick, norms = self.pick(analysis.choice.rule), _norms(analysis)
-        winner = self.procedure.models[pick.model]
         # Class weights that were left to the data stay so.
-        model = replace(winner, class_weight=analysis.model.class_weight)
+        model = replace(self.procedure.models[pick.model], class_weight=analysis.model.class_weight)
         analysis = analysis.replace(model=model, norms=norms, tuned=True)
         if self.procedure.fixed:
             return analysis
-        return analysis.replace(keep=int(self.procedure.grid[pick.step]), chosen_by="rule")
+        return analysis.replace(**self.axis.settings_at(self.procedure.grid[pick.step]), chosen_by="rule")
 
 
 def is_searched(analysis: Analysis) -> bool:
-    return analysis.search.tune != "off" and analysis.model.method == ModelSettings().method
+    return analysis.search.tune != "off" and method_named(analysis.model.method).search is not None
 
 
 def awaits_search(analysis: Analysis) -> bool:
@@ -82,55 +109,29 @@ def _norms(analysis: Analysis) -> tuple[int, ...]:
     return tuple(sorted(set(analysis.search.norms))) if given is None else (given,)
 
 
-def _candidates(setup: Setup, analysis: Analysis) -> tuple[ModelSettings, ...]:
-    if not is_searched(analysis):
-        return (setup.model,)
-    base, n_rows = replace(setup.model, norm=None, C=None, C_prime=None), len(setup.train)
-    if analysis.search.tune == "paper":
-        base = replace(base, fill=False, refit=False)
-
-    def usual(norm: Any) -> ModelSettings:
-        shape = Shape(n_rows, len(setup.column_names), len(setup.group_names), len(setup.classes))
-        return setup.method.settle(replace(base, norm=norm), shape)
-
-    def tidy(cost: float) -> float:
-        return min(float(f"{cost:.12g}"), COST_RANGE[1])
-
-    models = []
-    for model in map(usual, sorted(_norms(analysis), key=lambda norm: norm != usual(None).norm)):
-        assert model.C is not None and model.C_prime is not None
-        pairs = GRIDS[analysis.search.tune](model.C, model.C_prime / model.C, n_rows)
-        models += [replace(model, C=tidy(C), C_prime=tidy(C * ratio)) for C, ratio in pairs]
-    return tuple(models)
-
-
 def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:
     """The same before and after the winner is applied, and wherever the slider has been moved to."""
-    choice, models = analysis.choice, _candidates(setup, analysis)
-    position = setup.position_of(choice) if is_planned(analysis) else None
-    if position is None:
-        grid = setup.grid[: setup.steps_allowed(choice)]
-    else:
-        grid = setup.including(choice).grid
-        grid = grid[: np.argmin(np.abs(grid - position)) + 1]
+    choice, models = analysis.choice, [setup.model]
+    if (search := setup.method.search) and is_searched(analysis):
+        models = search(setup.model, setup.shape, analysis.search.tune, _norms(analysis))
+    fixed = is_planned(analysis) and setup.position_of(choice) is not None
+    grid = (
+        setup.up_to(choice).grid
+        if fixed
+        else setup.grid[: setup.axis.steps_within(setup.grid, choice.at_most)]
+    )
     recipe = replace(setup.recipe, model=models[0])
-    return Procedure(recipe, models, tuple(grid.tolist()), setup.measure(choice), position is not None)
+    return Procedure(recipe, tuple(models), tuple(grid.tolist()), setup.measure(choice), fixed)
 
 
 def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuning]:
-    procedure = procedure_of(setup, analysis)
-    n_steps, n_units, repeats = len(procedure.grid), setup.n_units, setup.repeats
+    procedure = fitted = procedure_of(setup, analysis)
+    if shows_both := analysis.search.tune == "paper":
+        fitted = replace(procedure, models=tuple(replace(model, refit=True) for model in procedure.models))
 
-    def combine(by_split: list[list[Trial]]) -> Tuning:
-        started = min(map(len, by_split)) >= n_steps
-        surface = Surface.of(by_split, n_steps, procedure.measure, repeats) if started else None
-        return Tuning(procedure, surface, n_units)
+    def combine(by_split: list[list[Scored]]) -> Tuning:
+        curve = Curve(by_split, setup.repeats)
+        return Tuning(procedure, setup.axis, *((curve.pruned, curve) if shows_both else (curve, None)))
 
-    task = trials_with_retraining if analysis.search.tune == "paper" else trials
-    cells = getattr(dataset.X, "nnz", len(setup.train) * len(setup.column_names))
-    return Plan(
-        tasks=[partial(task, dataset, split, procedure) for split in setup.splits],
-        combine=combine,
-        total=procedure.n_fits * len(setup.splits),
-        together=cells <= MAX_CELLS_TOGETHER,
-    )
+    tasks = [partial(fitted.score, dataset, split) for split in setup.splits]
+    return Plan(tasks, combine, procedure.n_fits * len(tasks), setup.fits_side_by_side, "Searching")

@@ -3,24 +3,23 @@
 import argparse
 import json
 import sys
-from typing import Any
 
 from spsvm_core.analysis.comparison import (
-    OURS,
-    TITLES,
     Comparison,
     ComparisonFits,
     common_analysis,
     plan_comparison,
+    titles,
 )
-from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.api import ComparisonResult
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
-from spsvm_core.errors import InputError
-from spsvm_core.evaluation.comparison import TEST_TITLES
+from spsvm_core.evaluation.significance import TEST_TITLES
 from spsvm_core.execution.plan import Plan
 from spsvm_core.execution.plan import execute as execute_plan
+from spsvm_core.methods.registry import METHODS
 from spsvm_core.tables import make_dataset
+from spsvm_core.text import comparison as words
 from spsvm_core.wording import counted
 
 
@@ -30,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--method",
         action="append",
-        choices=["nu-sp-svm", *TITLES],
+        choices=list({**METHODS, **titles()}),
         metavar="NAME",
-        help=f"repeatable; default: all of {', '.join(TITLES)}",
+        help=f"repeatable; default: all of {', '.join(titles())}",
     )
     group.add_argument(
         "--keep", type=int, metavar="K", help="judge at K features (default: each at its best)"
@@ -47,71 +46,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    request = read_request(args, keep=args.keep)
+    request = read_request(args, keep=args.keep, nested=args.nested or None)
     analysis = request.analysis
-    named = set(args.method or ["nu-sp-svm", *(name for name in TITLES if name not in OURS)])
-    if "nu-sp-svm" in named:
-        named |= {name for name, norm in OURS.items() if args.norm in (None, norm)}
-    comparison = Comparison(
-        methods=tuple(name for name in TITLES if name in named),
-        keep=analysis.choice.keep,
-        nested=args.nested or analysis.checks.nested,
-        test=args.significance,
-    )
+    comparison = Comparison.of(analysis, args.method, args.significance, args.norm)
     dataset = make_dataset(request.table, analysis.roles)
     setup = set_up(dataset, common_analysis(analysis))
-    race, cancelled = _race(plan_comparison(dataset, setup, comparison, analysis.seed), args)
-    leaderboard = Leaderboard(race, analysis, comparison)
-    notes = [*leaderboard.notes(), *dataset.notes, *setup.notes, *request.notes]
-    if leaderboard.rows and not args.json:
-        print("\n".join(map(printable, [*_describe(leaderboard), *(f"Note: {note}" for note in notes)])))
+    fits, cancelled = _fits(plan_comparison(dataset, setup, comparison, analysis.seed), args)
+    result = ComparisonResult(fits, analysis, comparison)
+    notes = [*result.notes, *request.notes]
+    if result.rows and not args.json:
+        print("\n".join(map(printable, [*_describe(result), *(f"Note: {note}" for note in notes)])))
     if cancelled:
         raise KeyboardInterrupt
-    if not leaderboard.rows:
-        raise InputError(" ".join(["No method can run on these data.", *leaderboard.skip_notes()]))
+    words.require_rows(result)
     if args.json:
-        print(json.dumps({**leaderboard.to_dict(), "notes": notes}))
+        print(json.dumps({**result.to_dict(), "notes": notes}))
 
 
-def _race(plan: Plan[ComparisonFits], args: argparse.Namespace) -> tuple[ComparisonFits, bool]:
-    """The fits, and whether Ctrl-C cut them short."""
-    race = plan.combine([[] for _ in plan.tasks])
-    with terminal_progress("Comparing") as show:
+def _fits(plan: Plan[ComparisonFits], args: argparse.Namespace) -> tuple[ComparisonFits, bool]:
+    """And whether Ctrl-C cut them short."""
+    fits = plan.combine([[] for _ in plan.tasks])
 
-        def progress(fraction: float, items: list[list[Any]]) -> None:
-            nonlocal race
-            shown, race = len(race.runs), plan.combine(items)
-            for run in race.runs[shown:] if sys.stderr.isatty() else ():
-                lowest = run.folds.curve.error().min()
-                print(f"\r\033[K{run.contender.title}: lowest error {lowest:.1%}", file=sys.stderr)
-            show(fraction)
+    def so_far(latest: ComparisonFits) -> None:
+        nonlocal fits
+        for run in latest.runs[len(fits.runs) :] if sys.stderr.isatty() else ():
+            print(
+                f"\r\033[K{run.contender.title}: lowest error {run.folds.error().min():.1%}", file=sys.stderr
+            )
+        fits = latest
 
+    with terminal_progress(plan.doing) as show:
         try:
-            return execute_plan(plan, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress), False
+            return execute_plan(
+                plan, n_jobs=args.jobs, scheduler=args.scheduler, progress=show, so_far=so_far
+            ), False
         except KeyboardInterrupt:
-            return race, True
+            return fits, True
 
 
-def _describe(leaderboard: Leaderboard) -> list[str]:
-    setup, waiting = leaderboard.race.setup, leaderboard.race.waiting
-    columns = [[name, *cells] for name, cells in leaderboard.table().items()]
-    widths = [max(map(len, column)) for column in columns]
-    table = [
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
-        for line in zip(*columns, strict=True)
-    ]
+def _describe(result: ComparisonResult) -> list[str]:
+    setup, waiting = result.fits.setup, [titles()[name] for name in result.fits.waiting]
     return [
         f"{counted(len(setup.train), 'row')}, {counted(setup.n_units, setup.noun)}, the same "
-        f"{len(setup.splits)} folds for all; always guessing the largest class: {leaderboard.baseline:.1%}",
+        f"{len(setup.splits)} folds for all; {setup.task.guess}: {result.measure.text(result.baseline)}",
         "",
-        *table,
+        *words.table_lines(result),
         "",
-        *(
-            [f"Not finished: {', '.join(map(TITLES.__getitem__, waiting))}."]
-            if waiting
-            else leaderboard.verdict()
-        ),
-        *filter(None, [leaderboard.picking_note()]),
+        *([f"Not finished: {', '.join(waiting)}."] if waiting else words.verdict(result)),
+        *filter(None, [words.picking_note(result)]),
         "Score: from each other method, 1 for a significant win, 0 for a loss, else ½. Time: one whole path.",
-        *leaderboard.skip_notes(),
+        *words.skip_notes(result),
     ]

@@ -6,9 +6,9 @@ import json
 from spsvm_core.api import RunResult, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
-from spsvm_core.evaluation.curve import baseline_error
-from spsvm_core.evaluation.grid_search import GRIDS
+from spsvm_core.evaluation.task import BALANCED, ERROR
 from spsvm_core.execution.plan import quiet_solvers
+from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text import verdict
 from spsvm_core.text.slider import position_label
@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     position = group.add_mutually_exclusive_group()
     position.add_argument("--keep", type=int, metavar="K", help="at most K features or groups")
     position.add_argument("--nu", type=float, metavar="X", help="at most this fraction of them")
-    group.add_argument("--tune", choices=list(GRIDS), help="search the norm, C and C′ too, over this grid")
+    group.add_argument(
+        "--tune", choices=list(SEARCH_GRIDS), help="search the norm, C and C′ too, over this grid"
+    )
     checks = parser.add_argument_group("checks")
     checks.add_argument(
         "--nested",
@@ -93,10 +95,10 @@ def _describe(result: RunResult) -> list[str]:
         f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; classes: {counts}",
         f"{position_label(setup, index)}{chosen}",
         f"Cross-validated error: {result.cv_error:.1%} ± {spread:.1%} "
-        f"(always guessing the largest class: {baseline_error(setup.y[setup.train]):.1%})",
+        f"({setup.task.guess}: {setup.baseline(ERROR):.1%})",
     ]
-    if setup.measure(choice) == "balanced":
-        lines.append(f"Balanced error: {result.exploration.curve.error('balanced')[index]:.1%}")
+    if setup.measure(choice) == BALANCED:
+        lines.append(f"Balanced error: {result.exploration.curve.error(BALANCED)[index]:.1%}")
     lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
     shares = result.selection_frequencies
     lines += [

@@ -16,7 +16,6 @@ from spsvm_core.export.report import report_bytes
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES, table_paths
-from spsvm_core.export.whole_path import with_whole_path
 from spsvm_core.wording import quoted
 
 
@@ -61,7 +60,7 @@ def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...],
     """`notes` are the command's own, for the report; `pages` are the settings from an opened project."""
     if args.report or args.tables:
         with terminal_progress("Solving the whole path") as progress, quiet_solvers():
-            result = with_whole_path(result, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)
+            result = result.with_whole_path(n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)
     contents: dict[str | Path, bytes] = {}
     if args.model:
         contents[args.model] = model_bytes(result)

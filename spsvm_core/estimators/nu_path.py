@@ -10,7 +10,7 @@ from spsvm_core.arguments import check_number
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
-from spsvm_core.methods.nu_sp import budget_grid
+from spsvm_core.methods.axis import budget_grid
 from spsvm_core.methods.selection import count_of
 
 

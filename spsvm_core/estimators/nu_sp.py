@@ -7,7 +7,8 @@ import numpy as np
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.estimators.linear import SelectingClassifier, warn_if_uncertified
 from spsvm_core.estimators.named_groups import index_groups, weights_by_name
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design
 from spsvm_core.methods.retraining import COST_PER_ROW, Retrainer
 from spsvm_core.methods.selection import count_of
 from spsvm_core.methods.sp_fitter import SPFit, SPFitter
@@ -40,7 +41,7 @@ class _SparsePrimalSVC(SelectingClassifier):
             norm=self.norm,
             multiclass=self.multiclass,
             fill=fill,
-            retrainer=retrainer,
+            finisher=None if retrainer is None else Finisher(retrainer),
             solver=self.solver,
             tol=self.tol,
         )
@@ -52,9 +53,9 @@ class _SparsePrimalSVC(SelectingClassifier):
         self.coef_[:, fit.predictor.columns] = fit.predictor.coef
         self.support_ = np.zeros(self.n_features_in_, bool)
         self.support_[fit.columns] = True
-        self.selected_groups_ = [names[group] for group in fit.selected]
+        self.selected_groups_ = [names[group] for group in fit.step.selected]
         self.epsilon_, self.objective_ = fit.selection.epsilon, fit.solution.objective
-        self.duality_gap_, self.route_ = fit.gap, fit.solution.route
+        self.duality_gap_, self.route_ = fit.step.gap or 0.0, fit.solution.route
 
 
 class NuSPSVC(_SparsePrimalSVC):

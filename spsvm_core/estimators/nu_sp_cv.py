@@ -1,30 +1,28 @@
 """ν-SP-SVM with ν, C, C′ and the norm chosen by cross-validation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, _safe_indexing, check_array, check_random_state, get_tags, indexable
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
-from threadpoolctl import threadpool_limits
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
+from spsvm_core.estimators.cross_validated import CrossValidatedClassifier
 from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
-from spsvm_core.evaluation.curve import confusion_matrix
-from spsvm_core.evaluation.folds import Split, make_splits
-from spsvm_core.evaluation.grid_search import Surface, Trial
+from spsvm_core.evaluation.grid_search import Surface
+from spsvm_core.evaluation.scoring import step_of
+from spsvm_core.evaluation.task import Classification
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.method import predicted_classes
-from spsvm_core.methods.nu_sp import budget_grid
+from spsvm_core.methods.axis import budget_grid
+from spsvm_core.methods.model import LinearModel, Step, predicted_classes
 from spsvm_core.methods.selection import count_of
 from spsvm_core.preprocessing import Preprocessor
 
@@ -42,7 +40,7 @@ _PASSED_ON = (
 _ADOPTED = ("classes_", "coef_", "intercept_", "support_", "selected_groups_", "epsilon_", "duality_gap_")
 
 
-class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
+class NuSPSVCCV(TransformerMixin, CrossValidatedClassifier):
     """``NuSPSVC`` with ν, C, C′ and the norm chosen by cross-validation.
 
     Each ν takes its best norm, C and C′, and then ``rule`` picks ν. The error of the winner flatters it: for
@@ -84,6 +82,8 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
     cv_results_ : dict of arrays
         ``norm``, ``C``, ``C_prime``, ``nu``, ``error`` and the mean ``n_selected``, for every combination.
     """
+
+    _names_columns = True
 
     def __init__(
         self,
@@ -135,24 +135,16 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
         check_choice("rule", self.rule, ("min", "one-se"))
         check_choice("measure", self.measure, ("error", "balanced"))
         settings = self._settings()
-        if self.preprocessor is None:
-            checked, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-            X = X if hasattr(self, "feature_names_in_") else checked
-        else:
-            validate_data(self, X, y, skip_check_array=True)
-            X, y = indexable(X)[0], column_or_1d(y, warn=True)
-        check_consistent_length(X, y, subjects)
-        check_classification_targets(y)
-        preprocessor, encoded, model = self._prepared(X, y)
+        X, y = self._read(X, y, subjects)
+        preprocessor, encoded = self._fit_preprocessor(X, y)
+        model, seed = self._model(preprocessor), self.random_state
         n_units = model._prepare(encoded, y, None, self.fill)[0].n_units
-        counts, splits = self._counts(n_units), self._splits(X, y, subjects)
-
-        worker = type(self)(**self.get_params(deep=False) | {"cv": None})  # a generator cannot be pickled
-        by_split = Parallel(n_jobs=self.n_jobs)(
-            delayed(worker._trials)(X, y, split, settings, counts) for split in splits
-        )
-        surface = Surface.of(by_split, len(counts), self.measure)  # type: ignore[arg-type]
-        warn_if_uncertified(surface.gaps.max(), self.tol)
+        if isinstance(self.cv, Integral) and not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        counts = self._counts(n_units)
+        curve = self._curve(X, y, self._splits(X, y, subjects, seed), (settings, counts))
+        surface = Surface(curve, len(counts), Classification.measures[self.measure])
+        warn_if_uncertified(curve.gaps.max(), self.tol)
         pick, nus = surface.pick(self.rule), counts / max(n_units, 1)  # type: ignore[arg-type]
         self.best_params_ = {"nu": float(nus[pick.step]), **settings[pick.model]}
         self.preprocessor_ = preprocessor
@@ -165,7 +157,7 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
             **{name: np.repeat([setting[name] for setting in settings], len(nus)) for name in settings[0]},
             "nu": np.tile(nus, len(settings)),
             "error": surface.error.ravel(),
-            "n_selected": surface.n_selected.mean(axis=2).ravel(),
+            "n_selected": curve.counts,
         }
         return self
 
@@ -192,41 +184,14 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
             )
         return counts[allowed]
 
-    def _splits(self, X: Any, y: np.ndarray, subjects: Any) -> list[Split]:
-        subjects = None if subjects is None else np.asarray(subjects).astype(str)
-        if isinstance(self.cv, Integral):
-            if int(self.cv) < 2:
-                raise InputError(f"cv must be at least 2; it is {self.cv}.")
-            classes, indices = np.unique(y, return_inverse=True)
-            seed = self.random_state
-            seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-            return make_splits(
-                indices, classes.tolist(), folds=int(self.cv), seed=int(seed), subjects=subjects
-            )
-        rows, splitter = np.arange(len(y)), check_cv(self.cv, y, classifier=True)
-        splits = [Split(rows[train], rows[test]) for train, test in splitter.split(X, y, subjects)]
-        if len(splits) < (2 if self.rule == "one-se" else 1):
-            raise InputError("cv gives too few splits. One is needed, and two for the one-se rule.")
-        if subjects is not None and any(
-            np.isin(subjects[test], subjects[train]).any() for train, test in splits
-        ):
-            raise InputError(
-                "cv puts a subject on both sides of a split. Give a number, or a group splitter."
-            )
-        return splits
-
-    def _prepared(self, X: Any, y: np.ndarray) -> tuple[Any, Any, NuSPSVC]:
-        """The preprocessor fitted on these rows, its output, and an unfitted model whose groups suit it."""
+    def _model(self, preprocessor: Any) -> NuSPSVC:
+        """Unfitted, with groups that suit the fitted preprocessor's output."""
         arguments = {name: getattr(self, name) for name in _PASSED_ON}
-        if self.preprocessor is None:
-            return None, X, NuSPSVC(**arguments)
-        preprocessor = clone(self.preprocessor)
-        encoded = preprocessor.fit_transform(X, y)
         if isinstance(preprocessor, Preprocessor):
             arguments |= preprocessor.group_arguments(self._group_set(preprocessor))
             if self.group_weights is not None:
                 arguments["group_weights"] = self.group_weights
-        return preprocessor, encoded, NuSPSVC(**arguments)
+        return NuSPSVC(**arguments)
 
     def _group_set(self, preprocessor: Preprocessor) -> GroupSet:
         groups = {} if self.groups is None else self.groups
@@ -241,39 +206,18 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
         group_set = groups if isinstance(groups, GroupSet) else named
         return replace(group_set, always_keep=(*group_set.always_keep, *kept))
 
-    def _trials(
-        self, X: Any, y: np.ndarray, split: Split, settings: list[dict[str, Any]], counts: np.ndarray
-    ) -> list[Trial]:
-        classes, indices = np.unique(y, return_inverse=True)
-        preprocessor, train, model = self._prepared(_safe_indexing(X, split.train), y[split.train])
-        test = _safe_indexing(X, split.test)
-        test = check_array(
-            test if preprocessor is None else preprocessor.transform(test), accept_sparse="csr"
-        )
-        found = []
-        with threadpool_limits(1):  # so that rounding does not depend on n_jobs
-            for setting in settings:
-                fitter, _ = model.set_params(**setting)._prepare(train, y[split.train], None, self.fill)
-                for count in counts:
-                    fit = fitter.at_count(min(count, fitter.n_units))
-                    predicted = np.searchsorted(classes, model.classes_)[
-                        predicted_classes(fit.predictor.scores(test))
-                    ]
-                    confusion = confusion_matrix(indices[split.test], predicted, len(classes))
-                    found.append(Trial(confusion, len(fit.selected), fit.gap))
-        return found
+    def _steps(
+        self, preprocessor: Any, X: Any, y: np.ndarray, classes: np.ndarray, grid: Any
+    ) -> Iterator[Step]:
+        def predict(predictor: LinearModel, rows: Any) -> np.ndarray:
+            return model.classes_[predicted_classes(predictor.scores(check_array(rows, accept_sparse="csr")))]
 
-    def _encoded(self, X: Any) -> Any:
-        check_is_fitted(self, "best_estimator_")
-        return X if self.preprocessor_ is None else self.preprocessor_.transform(X)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        encoded = self._encoded(X)
-        return self.best_estimator_.decision_function(encoded)
-
-    def predict(self, X: Any) -> np.ndarray:
-        encoded = self._encoded(X)
-        return self.best_estimator_.predict(encoded)
+        model, (settings, counts) = self._model(preprocessor), grid
+        for setting in settings:
+            fitter, _ = model.set_params(**setting)._prepare(X, y, None, self.fill)
+            for count in counts:
+                step = fitter.at_count(min(count, fitter.n_units)).step
+                yield step_of(partial(predict, step.predictor), classes, step.selected, step.gap or 0.0)
 
     def transform(self, X: Any) -> Any:
         """The selected columns, after any preprocessing."""
@@ -293,9 +237,6 @@ class NuSPSVCCV(TransformerMixin, ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # it may drop a column that a toy problem needs
-        tags.input_tags.sparse = True
-        if self.preprocessor is not None:
-            tags.input_tags = get_tags(self.preprocessor).input_tags
         return tags
 
 

@@ -5,15 +5,14 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, _safe_indexing, indexable
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import MetaEstimatorMixin, clone
 
 from spsvm_core.errors import InputError
+from spsvm_core.estimators.cross_validated import CrossValidatedClassifier
 from spsvm_core.estimators.radius import RadiusSumClassifier, RSVCPlusMu
+from spsvm_core.evaluation.scoring import step_of
+from spsvm_core.evaluation.task import BALANCED, ERROR
+from spsvm_core.methods.model import Step
 
 PAPER_GRID = (0.1, 1.0, 10.0, 100.0, 1000.0)
 
@@ -32,7 +31,7 @@ def _fits(estimator: Any, X: Any, y: Any, settings: list[dict[str, float]]) -> I
         yield copy(model).set_params(**setting)._fit_with(fitter)
 
 
-class RSVCPlusCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+class RSVCPlusCV(MetaEstimatorMixin, CrossValidatedClassifier):
     """Chooses C and λ of an ``RSVCPlusMu`` (the default) or ``RSVCPlus`` by cross-validation, then refits.
 
     Parameters
@@ -41,6 +40,7 @@ class RSVCPlusCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     Cs, lams : sequence of float
         The candidates. Of equally good pairs the first wins, in order of C and then of λ.
     cv : int, splitter or iterable of splits
+        A number gives stratified folds, which keep each of ``fit``'s ``subjects`` together.
     preprocessor : transformer, optional
         Refitted on the training rows of each fold.
     n_jobs : int, optional
@@ -72,61 +72,28 @@ class RSVCPlusCV(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
-        """``subjects`` go to a splitter that takes groups, such as ``StratifiedGroupKFold``."""
-        checked = {"accept_sparse": "csr"} if self.preprocessor is None else {"skip_check_array": True}
-        X, y = indexable(*validate_data(self, X, y, **checked))
-        y = np.asarray(y)
-        check_classification_targets(y)
+        """``subjects`` names each row's subject, whose rows are then never on both sides of a fold."""
+        X, y = self._read(X, y, subjects)
         if not (len(self.Cs) and len(self.lams)):
             raise InputError("Cs and lams each need at least one value.")
         estimator = RSVCPlusMu() if self.estimator is None else self.estimator
         settings = [{"C": C, "lam": lam} for C in self.Cs for lam in self.lams]
-        splits = list(check_cv(self.cv, y, classifier=True).split(X, y, subjects))
-        jobs = (delayed(self._mistakes)(estimator, settings, X, y, *split) for split in splits)
-        mistakes = np.hstack(Parallel(self.n_jobs)(jobs))
-        _, tested, counts = np.unique(
-            np.concatenate([y[test] for _, test in splits]), return_inverse=True, return_counts=True
-        )
-        weights = 1 / counts[tested] if estimator.class_weight == "balanced" else None
-        errors = np.average(mistakes, axis=1, weights=weights)
-        best = settings[int(np.argmax(errors <= errors.min() + 1e-12))]
+        splits = self._splits(X, y, subjects, seed=None if subjects is None else 0)
+        curve = self._curve(X, y, splits, (estimator, settings))
+        measure = BALANCED if estimator.class_weight == "balanced" else ERROR
+        best = settings[curve.pick("min", measure)]
 
-        self.cv_errors_ = errors.reshape(len(self.Cs), len(self.lams))
+        self.cv_errors_ = curve.error(measure).reshape(len(self.Cs), len(self.lams))
         self.C_, self.lam_ = best["C"], best["lam"]
-        self.preprocessor_ = None if self.preprocessor is None else clone(self.preprocessor).fit(X, y)
-        self.best_estimator_ = clone(estimator).set_params(**best).fit(_encoded(self.preprocessor_, X), y)
+        self.preprocessor_, encoded = self._fit_preprocessor(X, y)
+        self.best_estimator_ = clone(estimator).set_params(**best).fit(encoded, y)
         self.classes_ = self.best_estimator_.classes_
         return self
 
-    def _mistakes(
-        self, estimator: Any, settings: list[Any], X: Any, y: np.ndarray, train: np.ndarray, test: np.ndarray
-    ) -> np.ndarray:
-        seen, unseen = _safe_indexing(X, train), _safe_indexing(X, test)
-        preprocessor = None if self.preprocessor is None else clone(self.preprocessor).fit(seen, y[train])
-        seen, unseen = _encoded(preprocessor, seen), _encoded(preprocessor, unseen)
-        return np.array(
-            [fit.predict(unseen) != y[test] for fit in _fits(estimator, seen, y[train], settings)]
+    def _steps(
+        self, preprocessor: Any, X: Any, y: np.ndarray, classes: np.ndarray, grid: Any
+    ) -> Iterator[Step]:
+        estimator, settings = grid
+        return (
+            step_of(fit.predict, classes, (), fit.duality_gap_) for fit in _fits(estimator, X, y, settings)
         )
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        X = self._prepared(X)
-        return self.best_estimator_.decision_function(X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        X = self._prepared(X)
-        return self.best_estimator_.predict(X)
-
-    def _prepared(self, X: Any) -> Any:
-        check_is_fitted(self, "best_estimator_")
-        if self.preprocessor_ is None:
-            return validate_data(self, X, accept_sparse="csr", reset=False)
-        return self.preprocessor_.transform(X)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
-
-def _encoded(preprocessor: Any, X: Any) -> Any:
-    return X if preprocessor is None else preprocessor.transform(X)

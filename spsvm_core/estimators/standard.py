@@ -8,7 +8,7 @@ from spsvm_core.arguments import check_number
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.linear import LinearClassifier, SelectingClassifier, Training, warn_if_uncertified
 from spsvm_core.estimators.named_groups import index_groups
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.model import Design
 from spsvm_core.methods.sp_fitter import SPFit, SPFitter, budget_layers
 
 
@@ -31,7 +31,7 @@ def _solve(model: LinearClassifier, rows: Training, cost: float, l1: float, l2: 
     model.coef_, model.intercept_ = fit.full_coef, fit.solution.intercept
     model.objective_, model.duality_gap_, model.route_ = (
         unit * fit.solution.objective,
-        fit.gap,
+        fit.solution.gap,
         fit.solution.route,
     )
     if isinstance(model, SelectingClassifier):
@@ -57,7 +57,7 @@ class L2SVC(LinearClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("C", self.C)
         rows = self._read(X, y, sample_weight, self.class_weight)
-        warn_if_uncertified(_solve(self, rows, self.C / rows.total, l1=0.0, l2=1.0).gap, self.tol)
+        warn_if_uncertified(_solve(self, rows, self.C / rows.total, l1=0.0, l2=1.0).solution.gap, self.tol)
         return self
 
 
@@ -78,7 +78,7 @@ class L1SVC(SelectingClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("C", self.C)
         rows = self._read(X, y, sample_weight, self.class_weight)
-        warn_if_uncertified(_solve(self, rows, self.C / rows.total, l1=1.0, l2=0.0).gap, self.tol)
+        warn_if_uncertified(_solve(self, rows, self.C / rows.total, l1=1.0, l2=0.0).solution.gap, self.tol)
         return self
 
 
@@ -109,5 +109,7 @@ class DrSVC(SelectingClassifier):
         if self.lambda1 == self.lambda2 == 0:
             raise InputError("lambda1 and lambda2 are both 0. At least one must be above 0.")
         rows = self._read(X, y, sample_weight, self.class_weight)
-        warn_if_uncertified(_solve(self, rows, 1.0, l1=self.lambda1, l2=self.lambda2 / 2).gap, self.tol)
+        warn_if_uncertified(
+            _solve(self, rows, 1.0, l1=self.lambda1, l2=self.lambda2 / 2).solution.gap, self.tol
+        )
         return self

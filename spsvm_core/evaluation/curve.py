@@ -1,62 +1,83 @@
-"""Cross-validated error along a path, and the rules that pick a point on it."""
+"""Cross-validated error along a path, and the one way in which a point on it is picked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-Measure = Literal["error", "balanced"]
+from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.task import ERROR, Measure
+
 PickRule = Literal["min", "one-se"]
-
-
-def confusion_matrix(y: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
-    """Counts, with the true class down the side."""
-    return np.bincount(y * n_classes + predicted, minlength=n_classes**2).reshape(n_classes, n_classes)
-
-
-def error_of(confusion: np.ndarray, measure: Measure = "error") -> np.ndarray:
-    """The error of each confusion matrix in the last two axes. Balanced error skips absent classes."""
-    totals = confusion.sum(axis=-1)
-    wrong = totals - np.diagonal(confusion, axis1=-2, axis2=-1)
-    if measure == "error":
-        return wrong.sum(axis=-1) / totals.sum(axis=-1)
-    return (wrong / np.maximum(totals, 1)).sum(axis=-1) / (totals > 0).sum(axis=-1)
-
-
-def baseline_error(y: np.ndarray, measure: Measure = "error") -> float:
-    """The error of always guessing the largest class."""
-    counts = np.bincount(y)
-    return float(1 - (counts.max() / len(y) if measure == "error" else 1 / np.count_nonzero(counts)))
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    confusions: np.ndarray  # (steps, splits, K, K), simplest model first
+    """It reaches as far as all the splits have got. Its arrays begin (steps, splits)."""
+
+    by_split: Sequence[Sequence[Scored]]
     repeats: int = 1
 
-    @classmethod
-    def of(cls, by_split: Sequence[Sequence[np.ndarray]], n_classes: int, repeats: int = 1) -> "Curve":
-        """From each split's matrices, as far as all the splits have got."""
-        steps = min(map(len, by_split))
-        stacked = np.array([matrices[:steps] for matrices in by_split], dtype=int)
-        return cls(stacked.reshape(len(by_split), steps, n_classes, n_classes).swapaxes(0, 1), repeats)
-
     def __len__(self) -> int:
-        return len(self.confusions)
+        return min(map(len, self.by_split))
 
-    def error(self, measure: Measure = "error") -> np.ndarray:
-        return error_of(self.confusions.sum(axis=1), measure)
+    def _stacked(self, part: str, kind: type | None = None) -> np.ndarray:
+        return np.array(
+            [[getattr(fit, part) for fit in step] for step in zip(*self.by_split, strict=False)], kind
+        )
 
-    def standard_error(self, measure: Measure = "error") -> np.ndarray:
+    @cached_property
+    def tallies(self) -> np.ndarray:
+        return self._stacked("tally")
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many groups each step selects, on average."""
+        return self._stacked("n_selected").mean(axis=-1)
+
+    @property
+    def gaps(self) -> np.ndarray:
+        return np.array([fit.gap or 0.0 for path in self.by_split for fit in path])
+
+    @cached_property
+    def pruned(self) -> "Curve":
+        """Of the pruned models. Empty for a method that has none."""
+        paths = [
+            [
+                Scored(fit.pruned_tally, fit.n_selected, fit.gap)
+                for fit in path
+                if fit.pruned_tally is not None
+            ]
+            for path in self.by_split
+        ]
+        return Curve(paths, self.repeats)
+
+    def error(self, measure: Measure = ERROR) -> np.ndarray:
+        return measure.of(self.tallies.sum(axis=1)) if len(self) else np.empty(0)
+
+    def standard_error(self, measure: Measure = ERROR) -> np.ndarray:
         # Repeats reuse the same rows, so they steady the mean but do not narrow its uncertainty.
-        folds = self.confusions.shape[1] / self.repeats
-        return error_of(self.confusions, measure).std(axis=1, ddof=1) / np.sqrt(folds)
+        folds = len(self.by_split) / self.repeats
+        return measure.of(self.tallies).std(axis=1, ddof=1) / np.sqrt(folds) if len(self) else np.empty(0)
 
-    def pick(self, rule: PickRule, measure: Measure = "error") -> int:
-        """The first step with the lowest error, or the first within one standard error of it."""
-        error = self.error(measure)
+    def pick(
+        self,
+        rule: PickRule,
+        measure: Measure = ERROR,
+        among: Sequence[int] | None = None,
+        fewest: bool = False,
+    ) -> int:
+        """The first step with the lowest error, or the first within one standard error of it.
+
+        `among` limits the choice and gives the order. With `fewest`, those that select fewer go first.
+        """
+        steps = np.arange(len(self)) if among is None else np.asarray(among)
+        if fewest:
+            steps = steps[np.argsort(self.counts[steps], kind="stable")]
+        error = measure.of(self.tallies[steps].sum(axis=1))
         best = int(np.argmax(error <= error.min() + 1e-12))
-        if rule == "min":
-            return best
-        return int(np.argmax(error <= error[best] + self.standard_error(measure)[best] + 1e-12))
+        if rule == "one-se":
+            best = int(np.argmax(error <= error[best] + self.standard_error(measure)[steps[best]] + 1e-12))
+        return int(steps[best])

@@ -10,9 +10,9 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score, roc_curve
 
-from spsvm_core.evaluation.curve import Measure, baseline_error, confusion_matrix, error_of
 from spsvm_core.evaluation.folds import Split
-from spsvm_core.methods.method import predicted_classes
+from spsvm_core.evaluation.task import BALANCED, ERROR, Measure, confusion_matrix
+from spsvm_core.methods.model import predicted_classes
 
 Z = float(norm.ppf(0.975))
 
@@ -101,15 +101,15 @@ class Predictions:
         sizes = np.unique(self.subjects[rows], return_counts=True)[1]
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
-    def error(self, measure: Measure = "error") -> Estimate:
-        value = float(error_of(self.confusion, measure))
-        if measure == "error":
+    def error(self, measure: Measure = ERROR) -> Estimate:
+        value = float(measure.of(self.confusion))
+        if measure == ERROR:
             return wilson(value, self._evidence(np.ones(len(self.y), bool)))
         recalls = [recall for k in range(self.n_classes) if (recall := self.recall(k))]
         return mean_of_independent(recalls).complement()._replace(value=value)
 
-    def majority_error(self, measure: Measure = "error") -> float:
-        return baseline_error(self.y, measure)
+    def majority_error(self, measure: Measure = ERROR) -> float:
+        return measure.baseline(self.y)
 
     def recall(self, k: int) -> Estimate | None:
         """The sensitivity for class k."""
@@ -163,7 +163,7 @@ class Predictions:
 
     def figures(self) -> dict[str, Estimate]:
         """The usual figures by name, as far as these rows give them."""
-        found = {"error": self.error(), "balanced_error": self.error("balanced"), "auc": self.auc()}
+        found = {"error": self.error(), "balanced_error": self.error(BALANCED), "auc": self.auc()}
         if self.n_classes == 2:
             found |= {
                 "sensitivity": self.recall(1),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.geometry import RadiusBounds, RadiusTracker
-from spsvm_core.methods.method import Step
+from spsvm_core.methods.model import Step
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,24 @@
 """Whether two methods' errors differ by more than chance, and the scores of Do and Kalousis (2013)."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.task import Measure
+
 LEVEL = 0.05
+TestName = Literal["corrected-t", "t", "mcnemar"]
+TEST_TITLES: dict[TestName, str] = {
+    "corrected-t": "corrected t-test",
+    "t": "uncorrected t-test",
+    "mcnemar": "McNemar's test",
+}
 
 
 class Difference(NamedTuple):
@@ -59,6 +70,22 @@ def pairwise(outcomes: Sequence[np.ndarray], test: Test) -> list[list[Difference
         table[i][j] = found = test(outcomes[i], outcomes[j])
         table[j][i] = Difference(-found.excess, found.p)
     return table
+
+
+def differences(
+    methods: Sequence[Sequence[Scored]],
+    splits: Sequence[Split],
+    test: TestName,
+    measure: Measure,
+    repeats: int = 1,
+) -> list[list[Difference]]:
+    """Each method against each other, from its fit on each split, with the rows' losses."""
+    if test == "mcnemar":
+        once = len(splits) // repeats  # a row seen again in a later repeat is no new evidence
+        return pairwise([np.concatenate([fit.rows for fit in fits[:once]]) for fits in methods], mcnemar)
+    errors = [measure.of(np.array([fit.tally for fit in fits])) for fits in methods]
+    ratio = sum(len(split.test) for split in splits) / sum(len(split.train) for split in splits)
+    return pairwise(errors, partial(paired_t, test_ratio=ratio if test == "corrected-t" else 0.0))
 
 
 def paper_scores(table: Sequence[Sequence[Difference]]) -> list[float]:

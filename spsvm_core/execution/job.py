@@ -12,8 +12,8 @@ T = TypeVar("T")
 class Job(Generic[T]):
     """Pages read `state`, `error`, `progress` and `result()`. The rest belongs to the pool."""
 
-    def __init__(self, key: Hashable, plan: Plan[T]) -> None:
-        self.key = key
+    def __init__(self, plan: Plan[T]) -> None:
+        self.key, self.doing = plan.key, plan.doing
         self.state: Literal["running", "done", "cancelled", "failed"] = "running"
         self.error = ""
         self.owners: set[Hashable] = set()

@@ -1,30 +1,60 @@
 """Long work as independent tasks that report as they go, and how the library and the command run it."""
 
+import hashlib
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from spsvm_core.errors import InputError
+from spsvm_core.tables import Dataset
 
 T = TypeVar("T")
-Task = Callable[[], Iterator[Any]]
+PlanTask = Callable[[], Iterator[Any]]
 CONNECT_SECONDS = 10
+_DIGESTS: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Plan(Generic[T]):
     # Picklable (a partial of a module-level generator function) and deterministic: a task may be rerun.
-    tasks: Sequence[Task]
+    tasks: Sequence[PlanTask]
     # Makes the result from the items of each task. It is also called on the way, with shorter lists.
     combine: Callable[[list[list[Any]]], T]
     total: int  # how many items to expect, for the progress bar
     together: bool = False  # advance the tasks side by side, not one after another; costs memory
+    doing: str = "Solving"
+    inputs: Any = None  # all that the result depends on, if that is not just the tasks
+
+    @cached_property
+    def key(self) -> str:
+        """Made from the work itself, so that no setting can be forgotten."""
+        datasets = {Dataset: lambda dataset: (str, (_dataset_digest(dataset),))}
+        return _digest(self.tasks if self.inputs is None else self.inputs, datasets)
+
+
+def _digest(value: Any, stand_ins: Any) -> str:
+    digest = hashlib.sha256()
+    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = stand_ins
+    pickler.fast = True  # no memo, which would tell equal values from identical ones
+    pickler.dump(value)
+    return digest.hexdigest()
+
+
+def _dataset_digest(dataset: Dataset) -> str:
+    if dataset not in _DIGESTS:
+        _DIGESTS[dataset] = _digest(dataset, {})
+    return _DIGESTS[dataset]
 
 
 @contextmanager
@@ -35,7 +65,7 @@ def quiet_solvers() -> Iterator[None]:
         yield
 
 
-def _drain(task: Task) -> list[Any]:
+def _drain(task: PlanTask) -> list[Any]:
     # One BLAS thread everywhere, so that rounding does not depend on n_jobs.
     with threadpool_limits(1), quiet_solvers():
         return list(task())
@@ -46,11 +76,12 @@ def execute(
     *,
     n_jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[float, list[list[Any]]], None] | None = None,
+    progress: Callable[[float], None] | None = None,
+    so_far: Callable[[T], None] | None = None,
 ) -> T:
     """Run through joblib, or on the Dask cluster at `scheduler`.
 
-    After each task, `progress` gets the fraction done and the items so far, as `plan.combine` takes them.
+    After each task, `progress` gets the fraction done, and `so_far` the result as it stands.
     """
     items: list[list[Any]] = [[] for _ in plan.tasks]
     with ExitStack() as stack:
@@ -61,11 +92,13 @@ def execute(
         for index, result in enumerate(results):
             items[index] = result
             if progress is not None:
-                progress((index + 1) / len(items), items)
+                progress((index + 1) / len(items))
+            if so_far is not None:
+                so_far(plan.combine(items))
     return plan.combine(items)
 
 
-def _on_cluster(client: Any, tasks: Sequence[Task]) -> Iterator[list[Any]]:
+def _on_cluster(client: Any, tasks: Sequence[PlanTask]) -> Iterator[list[Any]]:
     # Not through joblib's Dask back end, which runs the work here when the cluster has a single core.
     try:
         if not client.ncores():

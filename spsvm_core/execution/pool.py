@@ -7,7 +7,7 @@ import pickle
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from concurrent.futures import BrokenExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -69,16 +69,13 @@ class Pool:
         for thread in self._threads:
             thread.start()
 
-    def request(self, key: Hashable, make_plan: Callable[[], Plan[T]], owner: Hashable) -> Job[T]:
-        """The job for `key`: cached, running or new. The key must hold all that the result depends on."""
+    def request(self, plan: Plan[T], owner: Hashable) -> Job[T]:
+        """The job for the plan's key: cached, running or new."""
+        key = plan.key
         with self._changed:
             if job := self._join(key, owner):
                 return job
-        plan = make_plan()
-        with self._changed:
-            if job := self._join(key, owner):
-                return job
-            job = Job(key, plan)
+            job = Job(plan)
             if not plan.tasks:
                 job.finish(plan.combine([]))
                 return job

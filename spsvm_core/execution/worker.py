@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
-from spsvm_core.execution.plan import Task, quiet_solvers
+from spsvm_core.execution.plan import PlanTask, quiet_solvers
 from spsvm_core.memory import release_freed_memory
 
 SLICE_SECONDS = 0.1
@@ -38,7 +38,7 @@ def _start(parent_id: int) -> None:
     import_module("spsvm_core.analysis.exploration")
 
 
-def _advance(number: int, task: Task | None, skip: int) -> tuple[list[Any], bool]:
+def _advance(number: int, task: PlanTask | None, skip: int) -> tuple[list[Any], bool]:
     items = []
     until = time.monotonic() + SLICE_SECONDS
     with quiet_solvers():
@@ -64,7 +64,7 @@ class Worker:
         self._executor = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
         self._executor.submit(_forget, [])  # starts the process now, so that the imports are done in time
 
-    def advance(self, number: int, task: Task | None, skip: int) -> "Future[tuple[list[Any], bool]]":
+    def advance(self, number: int, task: PlanTask | None, skip: int) -> "Future[tuple[list[Any], bool]]":
         """More items of task `number`, and whether it ended. Given `task`, starts it past `skip` items."""
         return self._executor.submit(_advance, number, task, skip)
 

@@ -15,7 +15,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model_record import ModelRecord, record_of
 from spsvm_core.export.predictions import PredictedTable, predictions_of
-from spsvm_core.methods.method import LinearModel, predicted_classes
+from spsvm_core.methods.model import LinearModel, predicted_classes
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.preprocessing.categorical import UNKNOWN

@@ -146,7 +146,7 @@ def record_of(result: Result) -> ModelRecord:
             "table": table.name,
             "checksum": table.fingerprint,
             "rows": len(setup.train),
-            setup.method.knob: float(setup.grid[result.index]),
+            setup.axis.key: result.position,
             "cv_error": result.cv_error,
             "duality_gap": gap if gap is not None and np.isfinite(gap) else None,
         },

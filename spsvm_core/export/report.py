@@ -16,7 +16,6 @@ from spsvm_core.export.files import write_whole
 from spsvm_core.export.project import example_key
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.tables import selected_table
-from spsvm_core.export.whole_path import with_whole_path
 from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js
 from spsvm_core.plots.path_view import path_view
 from spsvm_core.text import verdict
@@ -86,7 +85,7 @@ def _assessment(result: Result) -> dict[str, Any]:
 
 
 def report_bytes(result: Result, more_notes: tuple[str, ...] = ()) -> bytes:
-    result = with_whole_path(result)
+    result = result.with_whole_path()
     setup, view = result.exploration.setup, result_view(result)
     view = replace(view, slider=replace(view.slider, marks={"● Reported": result.index, **view.slider.marks}))
     example = EXAMPLES.get(example_key(result.table) or "")

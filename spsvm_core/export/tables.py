@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.result import Result
-from spsvm_core.evaluation.curve import confusion_matrix, error_of
+from spsvm_core.evaluation.task import BALANCED, ERROR
 from spsvm_core.export.files import make_folder, write_whole
 from spsvm_core.export.predictions import score_columns, with_ids
 from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.export.whole_path import with_whole_path
-from spsvm_core.methods.method import predicted_classes
+from spsvm_core.methods.model import predicted_classes
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
 from spsvm_core.tables.roles import complete_roles
@@ -96,22 +95,21 @@ def _units(result: Result, columns: list[int]) -> list[str]:
 def path_table(result: Result) -> pd.DataFrame:
     exploration, setup = result.exploration, result.exploration.setup
     curve, points = exploration.curve, exploration.points
-    content: dict[str, Any] = {setup.method.knob: setup.grid}
-    if setup.method.knob == "budget":
-        content["nu"] = setup.grid / setup.n_units
+    content: dict[str, Any] = {setup.axis.key: setup.grid}
+    if (shares := setup.axis.share(setup.grid)) is not None:
+        content["nu"] = shares
     content |= {
         "chosen": np.where(np.arange(len(points)) == result.index, "yes", ""),
         "count": [len(point.step.selected) for point in points],
         "cv error": curve.error(),
         "standard error": curve.standard_error(),
-        "balanced cv error": curve.error("balanced"),
+        "balanced cv error": curve.error(BALANCED),
     }
-    if len(exploration.pruned_curve):
-        content["pruned cv error"] = exploration.pruned_curve.error()
+    if len(curve.pruned):
+        content["pruned cv error"] = curve.pruned.error()
     if len(setup.held_out):
-        guesses = [predicted_classes(np.asarray(point.held_out_scores)) for point in points]
-        matrices = [confusion_matrix(setup.y[setup.held_out], guess, len(setup.classes)) for guess in guesses]
-        content["held-out error"] = error_of(np.array(matrices))
+        tallies = [setup.task.tally(setup.y[setup.held_out], np.asarray(p.held_out_scores)) for p in points]
+        content["held-out error"] = ERROR.of(np.array(tallies))
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
     content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
     if "epsilon" in points[0].step.values:
@@ -137,7 +135,7 @@ def path_weights_table(result: Result) -> pd.DataFrame:
                 [f"training row {name}" for name in result.dataset.ids[setup.train][predictor.columns]]
             )
         weights = _by_class("weight", predictor.coef, setup.classes)
-        parts.append(pd.DataFrame({setup.method.knob: position, "term": terms, **weights}))
+        parts.append(pd.DataFrame({setup.axis.key: position, "term": terms, **weights}))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -149,7 +147,7 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
     rows = np.concatenate([split.test for split in setup.splits])
     repeats, folds = np.divmod(np.repeat(np.arange(len(sizes)), sizes), per_repeat)
     # Kept in single precision, whose shortest text has no spurious digits.
-    scores = np.concatenate([fold[index].scores for fold in exploration.folds]).astype(str).astype(float)
+    scores = np.concatenate([fold[index].rows for fold in exploration.folds]).astype(str).astype(float)
     order = np.lexsort((rows, repeats))
     rows, scores = rows[order], scores[order]
     places = {"repeat": (repeats[order] + 1).tolist(), "fold": (folds[order] + 1).tolist()}
@@ -209,6 +207,6 @@ def table_paths(folder: str | Path) -> dict[str, Path]:
 
 def save_tables(result: Result, folder: str | Path) -> None:
     """Write the result's tables as CSV files in a folder, which is made if need be."""
-    result = with_whole_path(result)
+    result = result.with_whole_path()
     contents = {name: csv_bytes(table.make(result)) for name, table in TABLES.items()}
     write_whole({path: contents[name] for name, path in table_paths(make_folder(folder)).items()})

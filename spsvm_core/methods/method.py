@@ -1,116 +1,61 @@
-"""What a method is to the rest of the product: a named way to turn a design into a path of linear models."""
+"""A method: a named way to turn a design into a path of linear models, and all that is known of it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-Knob = Literal["budget", "lam", "C"]
-
-
-@dataclass(frozen=True)
-class ModelSettings:
-    """The method and its settings. ``None`` and ``"auto"`` are settled from the data's shape."""
-
-    method: str = "nu-sp-svm"
-    norm: Literal[1, 2] | None = None
-    C: float | None = None
-    C_prime: float | None = None
-    multiclass: Literal["joint", "per_class"] = "joint"
-    fill: bool = True
-    refit: bool = True
-    class_weight: Literal["auto", "balanced", "none"] = "auto"
-    solver: str = "auto"
-    # The radius-margin models and RMM
-    radius: Literal["pairwise", "exact"] = "pairwise"
-    outlier_fraction: float = 0.0
-    kernel: Literal["linear", "poly", "rbf"] | None = None
-    kernel_degree: int = 2
-    kernel_gamma: float | None = None
-    output_bound: float = 10.0  # RMM's B
+from spsvm_core.methods.axis import BUDGET, Axis, budget_grid
+from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design, ModelSettings, Shape, Step
 
 
-class Shape(NamedTuple):
-    """All that a method's defaults may depend on."""
+class Variant(NamedTuple):
+    """A row of a comparison."""
 
-    rows: int
-    columns: int  # encoded
-    groups: int
-    classes: int
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """Encoded training rows, and the units that a method selects among."""
-
-    X: np.ndarray | sparse.csr_matrix
-    y: np.ndarray  # class indices, 0 to K-1
-    # In order of name. Every column of X is in a group, or always kept.
-    groups: Mapping[str, Sequence[int]]
-    group_weights: Mapping[str, float] | None = None
-    always_keep: Sequence[int] = ()
-
-    @property
-    def shape(self) -> Shape:
-        return Shape(len(self.y), self.X.shape[1], len(self.groups), int(self.y.max()) + 1)
+    title: str
+    summary: str
+    settings: Mapping[str, Any]
 
 
-class FeatureMap(Protocol):
-    def transform(self, X: Any) -> np.ndarray: ...
-
-
-@dataclass(frozen=True, eq=False)
-class LinearModel:
-    """A linear classifier on some columns of the design, or of ``feature_map``'s output for a kernel."""
-
-    columns: np.ndarray  # (m,)
-    coef: np.ndarray  # (1, m) for two classes, else (K, m)
-    intercept: np.ndarray  # (1,) or (K,)
-    feature_map: FeatureMap | None = None
-
-    @classmethod
-    def from_dense(cls, coef: np.ndarray, intercept: np.ndarray) -> "LinearModel":
-        columns = np.flatnonzero(coef.any(axis=0))
-        return cls(columns, coef[:, columns], np.asarray(intercept))
-
-    def scores(self, X: np.ndarray | sparse.csr_matrix) -> np.ndarray:
-        """Shape (N, 1), positive for the second class, or (N, K)."""
-        features = X if self.feature_map is None else self.feature_map.transform(X)
-        weights = np.zeros((features.shape[1], len(self.coef)))
-        weights[self.columns] = self.coef.T
-        return np.asarray(features @ weights) + self.intercept
-
-
-def predicted_classes(scores: np.ndarray) -> np.ndarray:
-    """Class indices from scores whose last axis is as ``LinearModel.scores`` gives it."""
-    return (scores[..., 0] > 0).astype(int) if scores.shape[-1] == 1 else scores.argmax(axis=-1)
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One fit on a path."""
-
-    predictor: LinearModel  # what predicts
-    selected: np.ndarray  # indices into the design's groups
-    gap: float | None = None  # relative duality gap; None for a method that has no certificate
-    pruned: LinearModel | None = None  # the unretrained model, where the method has both
-    sizes: np.ndarray | None = None  # (1, G) or, by class, (K, G): how much weight each group carries
-    chosen: np.ndarray | None = None  # like sizes: which of them the budget went to
-    tied: np.ndarray | None = None  # like sizes: which of them lie on epsilon
-    mu: np.ndarray | None = None  # (d,): the learnt scaling of the radius models
-    values: Mapping[str, float] = field(default_factory=dict)  # "epsilon", "objective", ...
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Method:
     name: str  # as given to `spsvm fit --method`
     title: str
-    knob: Knob  # what the slider moves; a budget counts groups
-    # The knob's values, from the simplest model on, given the settings and all the training rows.
-    grid: Callable[[ModelSettings, Design], np.ndarray]
-    # One step for each value of the knob, in order. The settings hold no None and no "auto" class weight.
+    summary: str  # for someone who has not met it
+    # For the methods paragraph. {model} stands for the settings, and {cite} for the references.
+    sentence: str | Callable[[ModelSettings], str]
+    references: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()  # which settings, besides the class weights
+    axis: Axis = BUDGET
+    # The axis's values, from the simplest model on. Here a method raises InputError if it cannot run.
+    grid: Callable[[ModelSettings, Shape], np.ndarray] = lambda _, shape: budget_grid(shape.groups)
+    # A step for each value, in order, from settings that hold no None and no "auto" class weight.
+    # A method that reads `refit` only proposes: its steps are then finished.
     path: Callable[[ModelSettings, Design, np.ndarray], Iterator[Step]]
-    # The model with this method's own defaults filled in.
-    settle: Callable[[ModelSettings, Shape], ModelSettings]
+    # The settings with this method's own defaults filled in.
+    settle: Callable[[ModelSettings, Shape], ModelSettings] = lambda model, _: model
+    # Why a path on every fold would take too long to be compared, if it would.
+    too_slow: Callable[[ModelSettings, Shape], str | None] = lambda model, shape: None
+    # What tuning tries, given the name of a grid and the norms. Of two that tie, the earlier wins.
+    search: Callable[[ModelSettings, Shape, str, Sequence[int]], list[ModelSettings]] | None = None
+    variants: Mapping[str, Variant] = field(default_factory=dict)  # by name; without any, it is its own
+
+    def fit(self, model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
+        steps = self.path(model, design, grid)
+        return map(Finisher.of(model, design).finish, steps, grid) if self.is_finished else steps
+
+    @property
+    def is_finished(self) -> bool:
+        return "refit" in self.reads
+
+    def ignored(self, model: ModelSettings, shape: Shape) -> list[str]:
+        """The settings that were given to no effect."""
+        usual, read = ModelSettings(self.name), ("class_weight", *self.reads)
+        settled = self.settle(usual, shape)
+        return [
+            name
+            for name in (setting.name for setting in fields(model))
+            if name not in read and getattr(model, name) not in (getattr(usual, name), getattr(settled, name))
+        ]

@@ -1,32 +1,29 @@
 """ν-SP-SVM as a method of the dashboard and the command."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from spsvm_core.methods.method import Design, Method, ModelSettings, Shape, Step
-from spsvm_core.methods.retraining import Retrainer, row_weights
+from spsvm_core.methods.axis import budget_grid
+from spsvm_core.methods.method import Method, Variant
+from spsvm_core.methods.model import COST_RANGE, Design, ModelSettings, Shape, Step
+from spsvm_core.methods.retraining import row_weights
 from spsvm_core.methods.sp_fitter import SPFitter, budget_layers
 
-_ALL_COUNTS_UP_TO = 64
-_FIRST_COUNTS = 20
-_LATER_COUNTS = 25
 # With fewer rows the two norms select about as well, and with more (or more classes) the LP is slow.
 _ONE_NORM_ROWS = range(1000, 10_001)
-
-
-def budget_grid(total: int) -> np.ndarray:
-    """Every count up to a small ``total``; for a large one the first counts, and then logarithmic steps."""
-    if total <= _ALL_COUNTS_UP_TO:
-        return np.arange(min(total, 1), total + 1)
-    later = np.geomspace(_FIRST_COUNTS, total, _LATER_COUNTS + 1).round().astype(int)
-    return np.union1d(np.arange(1, _FIRST_COUNTS), later)
-
-
-def _grid(model: ModelSettings, design: Design) -> np.ndarray:
-    return budget_grid(len(design.groups) * budget_layers(int(design.y.max()) + 1, model.multiclass))
+# Rows times wrong classes. Above this, a path of linear programs on every fold takes many minutes.
+MAX_LP_MARGINS = 10_000
+# Pairs of C and C′/C, from the defaults of those two and the number of rows. The defaults come first.
+SEARCH_GRIDS: dict[str, Callable[[float, float, int], Iterable[tuple[float, float]]]] = {
+    "quick": lambda C, ratio, n: product((C, C / 5, C * 5), [ratio]),
+    "wide": lambda C, ratio, n: product((C, C / 5, C * 5, C * 25), (ratio, ratio / 10, ratio * 10)),
+    "paper": lambda C, ratio, n: product(n * 10.0 ** np.arange(-2, 7, 2), (0.01, 0.1, 1, 10, 100)),
+}
 
 
 def _path(model: ModelSettings, design: Design, budgets: np.ndarray) -> Iterator[Step]:
@@ -39,29 +36,9 @@ def _path(model: ModelSettings, design: Design, budgets: np.ndarray) -> Iterator
         norm=model.norm,
         multiclass=model.multiclass,
         fill=model.fill,
-        retrainer=Retrainer(design.X, design.y, weights, solver=model.solver) if model.refit else None,
         solver=model.solver,
     )
-    shape = (fitter.n_layers, fitter.n_groups)
-    for budget in budgets:
-        count = min(float(budget), fitter.n_units)
-        fit = fitter.at_count(count)
-        selection = fit.selection
-        yield Step(
-            predictor=fit.predictor,
-            selected=fit.selected,
-            gap=fit.gap,
-            pruned=fit.pruned,
-            sizes=selection.sizes.reshape(shape),
-            chosen=selection.chosen.reshape(shape),
-            tied=selection.tied.reshape(shape),
-            values={
-                "epsilon": selection.epsilon,
-                "objective": fit.solution.objective,
-                "nu": count / max(fitter.n_units, 1),
-                "above": int(selection.above.sum()),
-            },
-        )
+    return (fitter.at_count(min(float(budget), fitter.n_units)).step for budget in budgets)
 
 
 def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
@@ -84,4 +61,59 @@ def _two_figures(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-NU_SP_SVM = Method("nu-sp-svm", "ν-SP-SVM", "budget", _grid, _path, _settle)
+def _search(model: ModelSettings, shape: Shape, grid: str, norms: Sequence[int]) -> list[ModelSettings]:
+    base = replace(model, C=None, C_prime=None)
+    if grid == "paper":
+        base = replace(base, fill=False, refit=False)
+
+    def usual(norm: Any) -> ModelSettings:
+        return _settle(replace(base, norm=norm), shape)
+
+    def tidy(cost: float) -> float:
+        return min(float(f"{cost:.12g}"), COST_RANGE[1])
+
+    models = []
+    for start in map(usual, sorted(norms, key=lambda norm: norm != usual(None).norm)):
+        assert start.C is not None and start.C_prime is not None
+        pairs = SEARCH_GRIDS[grid](start.C, start.C_prime / start.C, shape.rows)
+        models += [replace(start, C=tidy(C), C_prime=tidy(C * ratio)) for C, ratio in pairs]
+    return models
+
+
+def slow_linear_programs(shape: Shape) -> str | None:
+    if shape.rows * (shape.classes - 1) <= MAX_LP_MARGINS:
+        return None
+    return (
+        f"Its linear programs are too slow for {shape.rows:,} rows of {shape.classes} classes. "
+        f"Compare on at most {MAX_LP_MARGINS // (shape.classes - 1):,} rows."
+    )
+
+
+_GOMEZ_VERDEJO = (
+    "V. Gómez-Verdejo, M. Martínez-Ramón, J. Arenas-García, M. Lázaro-Gredilla and H. Molina-Bulla. Support"
+    " vector machines with constraints for sparsity in the primal parameters. IEEE Transactions on Neural "
+    "Networks, 2011. doi:10.1109/TNN.2011.2148727."
+)
+NU_SP_SVM = Method(
+    name="nu-sp-svm",
+    title="ν-SP-SVM",
+    summary="An SVM that may use at most a given number of columns.",
+    sentence="Selection was by the {model.norm}-norm ν-SP-SVM {cite} with C = {model.C:g} and "
+    "C′ = {model.C_prime:g}.",
+    references=(_GOMEZ_VERDEJO,),
+    reads=("norm", "C", "C_prime", "multiclass", "fill", "refit", "solver"),
+    grid=lambda model, shape: budget_grid(shape.groups * budget_layers(shape.classes, model.multiclass)),
+    path=_path,
+    settle=_settle,
+    too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,
+    search=_search,
+    variants={
+        f"nu-sp-svm-{norm}": Variant(
+            f"ν-SP-SVM ({norm}-norm)", f"The method of Explore, {how}.", {"norm": norm}
+        )
+        for norm, how in (
+            (2, "sharing the weight among related columns"),
+            (1, "leaning on a few strong columns"),
+        )
+    },
+)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spsvm_core.methods.method import LinearModel
+from spsvm_core.methods.model import LinearModel
 from spsvm_core.solvers.loss import HingeLoss, Matrix, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem

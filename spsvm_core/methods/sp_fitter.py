@@ -1,12 +1,12 @@
-"""Solve, select, prune and retrain: what the SP-SVM estimators, their path and the dashboard all do."""
+"""Solve and select: what the SP-SVM estimators, their path and the dashboard all do."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.methods.method import Design, LinearModel
-from spsvm_core.methods.retraining import Retrainer
+from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design, LinearModel, Step
 from spsvm_core.methods.selection import Selection, select
 from spsvm_core.solvers.loss import merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
@@ -18,12 +18,17 @@ from spsvm_core.solvers.routes import Solver
 class SPFit:
     solution: Solution  # over the solver's copies of the columns
     selection: Selection  # over groups, or over (class, group) pairs
-    selected: np.ndarray  # indices of groups
-    columns: np.ndarray  # of the selected groups, and the always kept
     full_coef: np.ndarray
-    pruned: LinearModel
-    predictor: LinearModel
-    gap: float  # the larger of the optimum's and the retrained model's
+    step: Step
+
+    @property
+    def predictor(self) -> LinearModel:
+        return self.step.predictor
+
+    @property
+    def columns(self) -> np.ndarray:
+        """Of the selected groups, and the always kept."""
+        return self.predictor.columns
 
 
 class SPFitter:
@@ -38,11 +43,11 @@ class SPFitter:
         norm: int,
         multiclass: str = "joint",
         fill: bool = False,
-        retrainer: Retrainer | None = None,
+        finisher: Finisher | None = None,
         solver: str = "auto",
         tol: float = 1e-6,
     ) -> None:
-        self._fill, self._retrainer, self._solver = fill, retrainer, Solver(solver, tol)
+        self._fill, self._finisher, self._solver = fill, finisher, Solver(solver, tol)
         self._n_columns, self.n_groups = design.X.shape[1], len(design.groups)
         # Each group gets its own copy of its columns: groups may overlap, and the columns' order is lost.
         members = [*design.groups.values(), design.always_keep]
@@ -52,7 +57,7 @@ class SPFitter:
         X = sparse.csr_matrix(design.X) if sparse.issparse(design.X) else design.X
         if not np.array_equal(self._source, np.arange(self._n_columns)):
             X = X[:, self._source]
-        n_classes = max(2, int(design.y.max()) + 1)
+        n_classes = design.shape.classes
         self._loss = merged_loss(X.astype(float, copy=False), design.y, cost, n_classes)
         weights = design.group_weights or {}
         scale = np.array([weights.get(name, 1.0) for name in design.groups], float)
@@ -83,18 +88,21 @@ class SPFitter:
     def _fit(self, penalty: Penalty) -> SPFit:
         solution = self._solver.solve(Problem(self._loss, penalty))
         selection = select(penalty, solution, self._fill)
-        is_selected = selection.chosen.reshape(self.n_layers, self.n_groups).any(axis=0)
-        stays = np.append(is_selected, True)[self._copy_group]
-        columns = np.unique(self._source[stays])
-        pruned = LinearModel(columns, self._add_copies(solution.coef * stays)[:, columns], solution.intercept)
-        predictor, refit_gap = self._retrainer.fit(columns) if self._retrainer else (pruned, 0.0)
-        full_coef, gap = self._add_copies(solution.coef), max(solution.gap, refit_gap)
-        return SPFit(
-            solution, selection, np.flatnonzero(is_selected), columns, full_coef, pruned, predictor, gap
+        sizes, chosen, tied = (
+            values.reshape(self.n_layers, self.n_groups)
+            for values in (selection.sizes, selection.chosen, selection.tied)
         )
-
-    def _add_copies(self, coef: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(self._source, row, self._n_columns) for row in coef], float)
+        is_selected, copies = chosen.any(axis=0), LinearModel(self._source, solution.coef, solution.intercept)
+        stays = np.append(is_selected, True)[self._copy_group]
+        pruned = copies.pruned(stays, np.unique(self._source[stays]))
+        values = {"epsilon": selection.epsilon, "objective": solution.objective}
+        step = Step(
+            pruned, np.flatnonzero(is_selected), solution.gap, pruned, sizes, chosen, tied, None, values
+        )
+        full_coef = copies.pruned(np.ones(len(stays), bool), np.arange(self._n_columns)).coef
+        return SPFit(
+            solution, selection, full_coef, self._finisher.finish(step, penalty.k) if self._finisher else step
+        )
 
 
 def budget_layers(n_classes: int, multiclass: str) -> int:

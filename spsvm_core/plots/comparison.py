@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.analysis.comparison import OURS, TITLES
-from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow, chance_text
-from spsvm_core.evaluation.comparison import overlap
+from spsvm_core.analysis.comparison import OURS, titles
+from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow
 from spsvm_core.plots import style
+from spsvm_core.text.comparison import chance_text
 
 MOST_NAMES = 20
 _RIVAL_COLOURS = (style.GREY, style.ORANGE, style.GREEN, style.PURPLE, style.VERMILION)
@@ -22,7 +22,7 @@ Cells = Sequence[Sequence[Any]]
 
 def _look(name: str) -> tuple[str, str, str]:
     """Colour, dash and symbol. A method keeps them whichever others take part; the blues are ν-SP-SVM's."""
-    place = list(TITLES).index(name)
+    place = list(titles()).index(name)
     symbol = style.CLASS_SYMBOLS[place % len(style.CLASS_SYMBOLS)]
     if name in OURS:
         return (style.BLUE, style.SKY)[place], "solid", symbol
@@ -31,7 +31,7 @@ def _look(name: str) -> tuple[str, str, str]:
 
 
 def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any]:
-    counts, error = row.run.folds.counts, row.run.folds.curve.error(leaderboard.measure)
+    counts, error = row.run.folds.counts, row.run.folds.error(leaderboard.measure)
     # One point for each size: the marked one, or else the best.
     order = np.lexsort((error, np.arange(len(counts)) != row.index, counts))
     steps = order[np.unique(counts[order], return_index=True)[1]]
@@ -55,8 +55,8 @@ def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any
 
 
 def error_figure(leaderboard: Leaderboard) -> Figure:
-    setup, keep = leaderboard.race.setup, leaderboard.comparison.keep
-    rows = sorted(leaderboard.rows, key=lambda row: list(TITLES).index(row.name))
+    setup, keep = leaderboard.fits.setup, leaderboard.comparison.keep
+    rows = sorted(leaderboard.rows, key=lambda row: list(titles()).index(row.name))
     traces = [_error_trace(row, leaderboard) for row in rows]
     sizes = [size for trace in traces for size in trace["x"]]
     largest = max(sizes, default=1)
@@ -73,7 +73,7 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})
     layout = {
         "xaxis": {"type": "log", "title": f"Selected {setup.noun}s", "tickvals": ticks, "tickformat": ","},
-        "yaxis": {"title": f"Cross-validated {leaderboard.measure_name}", "tickformat": ".1~%"},
+        "yaxis": {"title": f"Cross-validated {leaderboard.measure.name}", "tickformat": ".1~%"},
         "shapes": shapes,
         "showlegend": True,
         "legend": {
@@ -91,7 +91,7 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
 
 def selecting_rows(leaderboard: Leaderboard) -> list[LeaderboardRow]:
     """A method that keeps everything agrees with every other, which tells nothing."""
-    total = leaderboard.race.setup.n_units
+    total = leaderboard.fits.setup.n_units
     return [row for row in leaderboard.rows if 0 < len(row.selected) < total and not row.over_budget]
 
 
@@ -162,25 +162,31 @@ def selection_figure(rows: Sequence[LeaderboardRow]) -> Figure:
     return _grid([row.title for row in rows], names, z, hover)
 
 
+def overlap(first: Sequence[object], second: Sequence[object]) -> float:
+    """The Jaccard index: what both select, as a share of what either does."""
+    either = len({*first, *second})
+    return len({*first} & {*second}) / either if either else 1.0
+
+
 def overlap_figure(rows: Sequence[LeaderboardRow]) -> Figure:
-    titles = [row.title for row in rows]
+    names = [row.title for row in rows]
     z = [[overlap(a.selected, b.selected) for b in rows] for a in rows]
     hover = [
         [f"{a.title} and {b.title} share {len({*a.selected} & {*b.selected}):,}" for b in rows] for a in rows
     ]
-    return _grid(titles, titles, z, hover, [[f"{100 * share:.0f}" for share in line] for line in z])
+    return _grid(names, names, z, hover, [[f"{100 * share:.0f}" for share in line] for line in z])
 
 
 def significance_figure(leaderboard: Leaderboard) -> Figure:
-    titles, table = [row.title for row in leaderboard.rows], leaderboard.differences
+    names, table = [row.title for row in leaderboard.rows], leaderboard.differences
     z: list[list[float | None]] = [[cell.points for cell in line] for line in table]
     texts = [
         [{1.0: "wins", 0.0: "loses"}.get(cell.points, f"{cell.p:.2f}") for cell in line] for line in table
     ]
-    for i in range(len(titles)):
+    for i in range(len(names)):
         z[i][i], texts[i][i] = None, ""
     hover = [
-        [f"{title} against {other}: {chance_text(cell.p)}" for other, cell in zip(titles, line, strict=True)]
-        for title, line in zip(titles, table, strict=True)
+        [f"{title} against {other}: {chance_text(cell.p)}" for other, cell in zip(names, line, strict=True)]
+        for title, line in zip(names, table, strict=True)
     ]
-    return _grid(titles, titles, z, hover, texts, (style.translucent(style.VERMILION, 0.45), *_SHADES))
+    return _grid(names, names, z, hover, texts, (style.translucent(style.VERMILION, 0.45), *_SHADES))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.curve import Measure
+from spsvm_core.evaluation.task import BALANCED, Measure
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
@@ -72,14 +72,14 @@ def error_readout(exploration: Exploration, measure: Measure) -> Readout:
     waiting = len(exploration.points) - len(curve)
     return Readout(
         "cv-error",
-        "Balanced error" if measure == "balanced" else "Error",
+        measure.title,
         [*map(percent, curve.error(measure)), *["…"] * waiting],
         [
             *(f"± {percent(s)}, cross-validated" for s in curve.standard_error(measure)),
             *["solving"] * waiting,
         ],
         "The share of unseen rows that the model gets wrong"
-        + (", averaged over the classes" if measure == "balanced" else "")
+        + (", averaged over the classes" if measure == BALANCED else "")
         + ", with its standard error. Sliding to the lowest point flatters it: "
         "Validate gives the figure to report.",
     )

@@ -9,13 +9,13 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.curve import Measure
-from spsvm_core.methods.method import Step
+from spsvm_core.evaluation.task import Measure
+from spsvm_core.methods.model import Step
 from spsvm_core.plots import style
 from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider
 from spsvm_core.plots.live import Cell, Chart, Layer, Panel, Row, View
 from spsvm_core.plots.path_charts import knob_axis, line
-from spsvm_core.text.slider import KNOB_SYMBOLS, columns_in, nu_text
+from spsvm_core.text.slider import columns_in
 from spsvm_core.wording import counted
 
 MOST_TILES = 60
@@ -116,7 +116,7 @@ def _error_chart(after: Exploration, before: Exploration | None, edit: str, meas
     }
     dots = [*error, *[None] * (len(columns) - len(error))]
     return Chart(
-        "Cross-validated balanced error" if measure == "balanced" else "Cross-validated error",
+        f"Cross-validated {measure.name}",
         {"data": traces, "layout": layout},
         [Layer("cursor", columns), Layer("points", columns, dots, style.RETRAINED)],
         "With the groups as they are now, and as they were before the last edit that changed the model. "
@@ -214,14 +214,9 @@ def _without_shared_start(names: list[str]) -> list[str]:
     return [name.removeprefix(start) for name in names] if shared else names
 
 
-def _position(setup: Setup, index: int) -> str:
-    value = float(setup.grid[index])
-    return nu_text(value / setup.n_units) if setup.method.knob == "budget" else f"{value:.3g}"
-
-
 def _entry_chart(exploration: Exploration, order: list[int], entries: np.ndarray) -> Chart:
     setup, ready = exploration.setup, len(exploration.points)
-    symbol = KNOB_SYMBOLS[setup.method.knob]
+    symbol = setup.axis.symbol
     shown = [group for group in order[:MOST_BARS] if entries[group] < ready]
     names = [setup.group_names[group] for group in shown]
     xs: list[float | None] = []
@@ -244,7 +239,8 @@ def _entry_chart(exploration: Exploration, order: list[int], entries: np.ndarray
         "y": list(range(len(shown))),
         "marker": {"color": style.SELECTED, "size": 8},
         "hovertext": [
-            f"{style.plot_text(name, 50)}<br>enters at {symbol} = {_position(setup, entries[group])}"
+            f"{style.plot_text(name, 50)}<br>"
+            f"enters at {symbol} = {setup.axis.text(setup.grid[entries[group]])}"
             for name, group in zip(names, shown, strict=True)
         ],
         "hoverinfo": "text",
@@ -273,11 +269,11 @@ def _entry_panel(exploration: Exploration, order: list[int], entries: np.ndarray
             [
                 setup.group_names[g],
                 f"{_size(setup, g):,}",
-                _position(setup, entries[g]) if entries[g] < ready else absent,
+                setup.axis.text(setup.grid[entries[g]]) if entries[g] < ready else absent,
             ]
         )
         for g in order[:MOST_LISTED]
     ]
     footer = f"The first {MOST_LISTED} of {len(order):,}." if len(order) > MOST_LISTED else ""
-    header = [setup.noun.capitalize(), "Columns", f"Enters at {KNOB_SYMBOLS[setup.method.knob]}"]
+    header = [setup.noun.capitalize(), "Columns", f"Enters at {setup.axis.symbol}"]
     return Panel("Order of entry", header, [rows], [footer], columns=12, numeric=[1, 2])

@@ -7,11 +7,11 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.curve import Measure, baseline_error
 from spsvm_core.evaluation.radii import Radii
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer
-from spsvm_core.text.slider import KNOB_SYMBOLS, nu_text, spent, unit_noun
+from spsvm_core.text.slider import spent
 
 LEADING_WEIGHTS = 30
 _BOUNDS = (
@@ -31,8 +31,8 @@ def knob_axis(setup: Setup, ticks: int = 7) -> dict[str, Any]:
     ends = np.log10([low, high]) if logarithmic else np.array([low, high])
     padding = 0.03 * (ends[1] - ends[0]) or 0.5
     axis = {"type": "log" if logarithmic else "linear", "range": [ends[0] - padding, ends[1] + padding]}
-    if setup.method.knob != "budget":
-        return {**axis, "title": KNOB_SYMBOLS[setup.method.knob], "dtick": 1 if logarithmic else None}
+    if setup.axis.share(high) is None:
+        return {**axis, "title": setup.axis.title, "dtick": 1 if logarithmic else None}
     if logarithmic:
         ladders = [
             [m * 10**p for p in range(7) for m in steps if m * 10**p <= high] for steps in ((1, 3), (1,))
@@ -43,9 +43,7 @@ def knob_axis(setup: Setup, ticks: int = 7) -> dict[str, Any]:
         values = sorted(
             {1, *range(int(stride), int(high) + 1, int(stride))} - ({2} if stride == 2 else set())
         )
-    texts = [
-        f"{value:,}<br>{'ν = ' if value == 1 else ''}{nu_text(value / setup.n_units)}" for value in values
-    ]
+    texts = [f"{value:,}<br>{'ν = ' if value == 1 else ''}{setup.axis.text(value)}" for value in values]
     return {**axis, "tickvals": values, "ticktext": texts, "tickangle": 0}
 
 
@@ -65,7 +63,7 @@ def path_figure(
     setup: Setup, traces: list[dict[str, Any]], y_axis: dict[str, Any], ticks: int = 7
 ) -> dict[str, Any]:
     x_axis = {**knob_axis(setup, ticks), "hoverformat": ",.4~g"}
-    meta = {"x_title": f"Most {unit_noun(setup)}s allowed, and ν"}  # for the downloaded figure
+    meta = {"x_title": f"Most {setup.axis.unit}s allowed, and ν"}  # for the downloaded figure
     layout = {"xaxis": x_axis, "yaxis": {"hoverformat": ".3~g", **y_axis}, "meta": meta}
     return {"data": traces, "layout": layout}
 
@@ -80,8 +78,8 @@ def cursor_layers(setup: Setup, ready: int, values: Any, colour: str) -> list[La
 def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     setup, curve = exploration.setup, exploration.curve
     x, error, spread = setup.grid, curve.error(measure), curve.standard_error(measure)
-    pruned = exploration.pruned_curve.error(measure) if setup.model.refit else np.empty(0)
-    baseline = baseline_error(setup.y[setup.train], measure)
+    pruned = curve.pruned.error(measure) if setup.model.refit else np.empty(0)
+    baseline = setup.baseline(measure)
     reached = x[: len(curve)]
     band = {
         "type": "scatter",
@@ -99,7 +97,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     if len(pruned):
         traces.insert(1, line(x, pruned, "Pruned", style.PRUNED, "dash"))
     name, colour = ("Retrained", style.RETRAINED) if setup.model.refit else ("Pruned", style.PRUNED)
-    if setup.method.knob != "budget":
+    if not setup.method.is_finished:
         name, colour = setup.method.title, style.RETRAINED
     traces.insert(1, line(x, error, f"{name} ± standard error", colour))
     layers = cursor_layers(setup, len(exploration.points), error, colour)
@@ -111,7 +109,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     top = 1.08 * max(baseline, *(error + spread), *pruned, 0.01)
     y_axis = {"range": [-0.02 * top, top], "tickformat": ".0%" if top > 0.06 else ".1%", "hoverformat": ".1%"}
     return Chart(
-        f"{'Balanced error' if measure == 'balanced' else 'Error'} on unseen rows",
+        f"{measure.title} on unseen rows",
         path_figure(setup, traces, y_axis),
         layers,
         "Cross-validated: each fold is preprocessed, selected and fitted without the rows that score it. "
@@ -126,14 +124,14 @@ def count_chart(exploration: Exploration) -> Chart:
     counts = [spent(point.step) for point in exploration.points]
     traces = [line(setup.grid, counts, "Selected", style.SELECTED)]
     most = max([*counts, 1])
-    if setup.method.knob == "budget":
-        traces.append(line(setup.grid, np.floor(setup.grid + 1e-9), "Budget", style.REFERENCE, "dot", 1.5))
+    if None not in (limits := list(map(setup.axis.limit, setup.grid))):
+        traces.append(line(setup.grid, limits, "Budget", style.REFERENCE, "dot", 1.5))
         most = setup.grid.max()
     y_axis: dict[str, Any] = {"range": [-0.03 * most, 1.05 * most], "dtick": 1 if most < 5 else None}
     if knob_axis(setup)["type"] == "log" and most > 100:
         y_axis = {"type": "log", "range": [-0.15, np.log10(most) + 0.1], "dtick": 1}
     return Chart(
-        f"{unit_noun(setup).capitalize()}s selected",
+        f"{setup.axis.unit.capitalize()}s selected",
         path_figure(setup, traces, {**y_axis, "hoverformat": ",d"}, ticks=4),
         cursor_layers(setup, len(counts), counts, style.SELECTED),
         "How many the model selects, beside the most that ν allows.",

@@ -6,7 +6,7 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.methods.method import Step
+from spsvm_core.methods.model import Step
 from spsvm_core.plots.live import Panel, Row
 from spsvm_core.wording import counted
 
@@ -123,7 +123,9 @@ def changes_panel(exploration: Exploration) -> Panel:
 def confusion_panel(exploration: Exploration) -> Panel:
     setup = exploration.setup
     classes = setup.classes[:MOST_CLASSES]
-    matrices = exploration.curve.confusions.sum(axis=1)[:, :MOST_CLASSES, :MOST_CLASSES] / setup.repeats
+    matrices = [
+        step.sum(axis=0)[:MOST_CLASSES, :MOST_CLASSES] / setup.repeats for step in exploration.curve.tallies
+    ]
     rows = [
         [
             Row([name, *(f"{count:,.0f}" for count in counts)])

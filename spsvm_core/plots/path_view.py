@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.curve import Measure
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots.explore_view import (
     ROW_HEIGHT,
     count_readout,
@@ -15,7 +15,6 @@ from spsvm_core.plots.explore_view import (
 from spsvm_core.plots.live import Cell, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
-from spsvm_core.text.slider import KNOB_SYMBOLS
 
 
 def path_view(exploration: Exploration, measure: Measure, true_features: Collection[str] | None) -> View:
@@ -27,7 +26,7 @@ def path_view(exploration: Exploration, measure: Measure, true_features: Collect
     if step.predictor.feature_map is None:
         panels[:0] = selected_panel(exploration, true_features), changes_panel(exploration)
     return View(
-        slider=path_slider(exploration, measure, KNOB_SYMBOLS[exploration.setup.method.knob]),
+        slider=path_slider(exploration, measure, exploration.setup.axis.symbol),
         readouts=[
             count_readout(exploration),
             error_readout(exploration, measure),

@@ -8,7 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from spsvm_core.analysis.exploration import Exploration, Point
-from spsvm_core.evaluation.curve import Measure
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots import style
 from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
@@ -16,7 +16,6 @@ from spsvm_core.plots.path_charts import cursor_layers, error_chart, line, path_
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
 from spsvm_core.plots.radius_ball import class_layers, drawn_rows
 from spsvm_core.plots.radius_bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
-from spsvm_core.text.slider import KNOB_SYMBOLS
 from spsvm_core.wording import figure_of, percent
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def trade_view(
     preface: str = "",
 ) -> View:
     """Needs at least one point of ``path``. ``plain`` is the plain SVM's single step."""
-    setup, knob = path.setup, KNOB_SYMBOLS[path.setup.method.knob]
+    setup, knob = path.setup, path.setup.axis.symbol
     shapes = [Geometry.of(point) for point in path.points]
     reference = Geometry(np.nan, np.nan, np.nan)
     if plain.points:
@@ -180,7 +179,7 @@ def _radius_charts(path: Exploration, shapes: Sequence[Geometry], plain: float) 
         _chart(path, "Radius", _curve(path, exact, style.RADIUS, plain), exact, style.RADIUS, about, "Exact"),
         _chart(path, "Radius", bounds, exact, style.RADIUS, BOUNDS_HELP, "Bounds"),
     ]
-    if path.setup.method.knob == "lam":
+    if "r" in path.points[0].step.values:
         r = [point.step.values["r"] for point in path.points]
         about = "What λ multiplies: half the squared diameter or the squared radius, under the model's own μ."
         charts.append(

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
-from spsvm_core.analysis.baselines import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.curve import baseline_error
+from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
-from spsvm_core.text.verdict import measure_name
 
 Figure = dict[str, Any]
 MOST_POINTS = 500
@@ -49,7 +47,7 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
     """The curve, and the nested and held-out figures with their intervals at the chosen point."""
     setup, measure = exploration.setup, assessment.measure
     x, error, here = setup.grid, exploration.curve.error(measure), float(setup.grid[assessment.index])
-    guess = baseline_error(setup.y[setup.train], measure)
+    guess = setup.baseline(measure)
     traces = [
         line(x, error, "Curve", style.RETRAINED),
         marker(here, error[assessment.index], "Your model", style.RETRAINED) | {"showlegend": False},
@@ -69,7 +67,7 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
         traces.append(line([x[0], x[-1]], [guess] * 2, "Guessing", style.REFERENCE, "dot", 1.5))
         top = max(top, guess)
     return framed(
-        f"{measure_name(assessment).capitalize()} against {setup.method.knob.replace('lam', 'λ')}",
+        f"{measure.title} against {setup.axis.name}",
         traces,
         xaxis=knob_axis(setup, ticks=5),
         yaxis={"range": [0, 1.08 * top], "tickformat": ".1~%", "hoverformat": ".1%"},

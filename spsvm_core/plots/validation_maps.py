@@ -9,13 +9,12 @@ import numpy as np
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import Tuning
-from spsvm_core.evaluation.curve import PickRule, error_of
+from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.evaluation.grid_search import Pick
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
 from spsvm_core.plots.validation import Figure, framed
-from spsvm_core.text.slider import KNOB_SYMBOLS, nu_text, unit_noun
 
 MOST_ROWS = 30
 MOST_TICKS = 12
@@ -29,14 +28,10 @@ def _heat_map(
     title: str, setup: Setup, grid: Sequence[float], rows: list[str], cells: dict[str, Any], outline: Any
 ) -> Figure:
     """One column a step. `outline` is a step, or a (row, step) cell."""
-    has_budget, ticks = setup.method.knob == "budget", list(range(0, len(grid), -(-len(grid) // MOST_TICKS)))
-    steps = [f"{v:,.6g}<br>{nu_text(v / setup.n_units)}" if has_budget else f"{v:.3g}" for v in grid]
-    places = [
-        f"at most {v:,.0f}" if has_budget else f"{KNOB_SYMBOLS[setup.method.knob]} = {v:.3g}" for v in grid
-    ]
+    axis, ticks = setup.axis, list(range(0, len(grid), -(-len(grid) // MOST_TICKS)))
     trace = {
         "type": "heatmap",
-        "text": [[f"{row}<br>{place}" for place in places] for row in rows],
+        "text": [[f"{row}<br>{axis.place(value)}" for value in grid] for row in rows],
         "hovertemplate": "%{text}: %{z:.1%}<extra></extra>",
         "hoverongaps": False,
         "colorbar": {"tickformat": ".1~%", "thickness": 10, "outlinewidth": 0},
@@ -52,7 +47,6 @@ def _heat_map(
         box = {"x0": step - 0.5, "x1": step + 0.5, "y0": first - 0.5, "y1": last + 0.5}
         shapes.append({"type": "rect", **box, "line": {"color": style.VERMILION, "width": 3}})
     bare = {"showgrid": False, "zeroline": False}
-    x_title = f"Budget in {unit_noun(setup)}s, and as ν" if has_budget else KNOB_SYMBOLS[setup.method.knob]
     return framed(
         title,
         [trace],
@@ -60,9 +54,9 @@ def _heat_map(
         xaxis={
             **bare,
             "tickvals": ticks,
-            "ticktext": [steps[i] for i in ticks],
+            "ticktext": [axis.tick(grid[i]) for i in ticks],
             "tickangle": 0,
-            "title": {"text": x_title, "standoff": 14},
+            "title": {"text": axis.title, "standoff": 14},
         },
         yaxis={
             **bare,
@@ -84,9 +78,9 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     # The worst cells share one colour, so that differences among the good ones show.
     best = found.min()
     limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + 0.01, 2 * best + 0.05)}
-    name = "Balanced error" if tuning.procedure.measure == "balanced" else "Error"
     return _heat_map(
-        f"{name} in cross-validation: brighter is better" + (", and the winner is outlined" if pick else ""),
+        f"{tuning.procedure.measure.title} in cross-validation: brighter is better"
+        + (", and the winner is outlined" if pick else ""),
         setup,
         tuning.procedure.grid,
         [settings_text(models[i]) for i in order],
@@ -98,17 +92,17 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
 def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figure]:
     """For each norm, the errors and the number selected against ν, with C and C′ tuned at each ν."""
     surface, procedure = tuning.surface, tuning.procedure
-    assert surface is not None and surface.retrained_confusions is not None
+    assert surface is not None and tuning.retrained is not None
     x, models, figures = np.array(procedure.grid), procedure.models[: len(surface.error)], []
     for norm in sorted({model.norm or 0 for model in models}, reverse=True):
         among = [i for i, model in enumerate(models) if model.norm == norm]
-        best = surface.best_settings(among), np.arange(len(x))
-        retrained = error_of(surface.retrained_confusions[best].sum(axis=1), surface.measure)
+        best = surface.envelope(among)
+        pruned, retrained = (curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained))
         chosen = x[surface.pick(None if procedure.fixed else rule, among).step]
-        top = 1.08 * max(surface.error[best].max(), retrained.max(), 0.01)
-        counts = surface.n_selected[best].mean(axis=1)
+        top = 1.08 * max(pruned.max(), retrained.max(), 0.01)
+        counts = tuning.curve.counts[best]
         traces = [
-            line(x, surface.error[best], "Pruned", style.PRUNED),
+            line(x, pruned, "Pruned", style.PRUNED),
             line(x, retrained, "Retrained", style.RETRAINED, "dashdot"),
             line(x, counts, "Selected", style.GREEN, "dash") | {"yaxis": "y2"},
             line([chosen] * 2, [0, top], "Chosen ν", style.REFERENCE, "dot"),

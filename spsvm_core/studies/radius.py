@@ -146,4 +146,5 @@ def plan_trial(trial: RadiusStudy) -> Plan[tuple[Exploration, Exploration]]:
         lambda items: (path.combine(items[first:]), reference.combine(items[:first])),
         path.total + reference.total,
         path.together,
+        inputs=(path.inputs, reference.inputs),
     )

@@ -9,15 +9,13 @@ import pandas as pd
 
 from spsvm_core import __version__
 from spsvm_core.analysis.result import Result
-from spsvm_core.analysis.setup import whole_budget
 from spsvm_core.analysis.tuning import is_searched, procedure_of
+from spsvm_core.evaluation.task import BALANCED
 from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.text import verdict
-from spsvm_core.text.references import Citations, describe_method
-from spsvm_core.text.slider import KNOB_SYMBOLS, unit_noun
 from spsvm_core.wording import counted, listed, percent, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
@@ -49,19 +47,19 @@ def versions() -> dict[str, str]:
 
 def methods_text(result: Result) -> tuple[str, list[str]]:
     """The paragraph, and the references that its numbers in brackets stand for."""
-    cite, used = Citations(), versions()
+    used = versions()
     sentences = [
         *_data(result),
         *_preprocessing(result),
         *_groups(result),
-        *_model(result, cite),
+        *_model(result),
         *_validation(result),
         *_outcome(result),
         *_checks(result),
         f"The analysis used SP-SVM Explorer {used['SP-SVM Explorer']} with Python {used['Python']} and "
         f"scikit-learn {used['scikit-learn']}.",
     ]
-    return " ".join(sentences), cite.references
+    return " ".join(sentences), list(result.exploration.setup.method.references)
 
 
 def _data(result: Result) -> list[str]:
@@ -135,10 +133,13 @@ def _groups(result: Result) -> list[str]:
     return sentences
 
 
-def _model(result: Result, cite: Citations) -> list[str]:
+def _model(result: Result) -> list[str]:
     setup = result.exploration.setup
     model, step = setup.model, result.exploration.points[result.index].step
-    sentences = [describe_method(model, cite)]
+    sentence, numbers = setup.method.sentence, range(1, len(setup.method.references) + 1)
+    sentences = [
+        (sentence(model) if callable(sentence) else sentence).format(model=model, cite=list(numbers))
+    ]
     if isinstance(kernel := step.predictor.feature_map, ProximityMap):
         name = _KERNELS[kernel.kernel].format(**vars(kernel))
         sentences.append(f"Each row was replaced by its values against the training rows under a {name}.")
@@ -152,7 +153,7 @@ def _model(result: Result, cite: Citations) -> list[str]:
             sentences.append(f"The classes were fitted jointly, {sharing}.")
         tied = "filled the budget in order of their multipliers" if model.fill else "were dropped"
         sentences.append(f"Any {setup.noun}s tied at the cut-off ε {tied}.")
-    if setup.method.knob == "budget":
+    if setup.method.is_finished:
         sentences.append(
             "The classifier is a linear SVM retrained on the selection (hinge loss, with "
             f"C = {COST_PER_ROW / 2:g} as scikit-learn counts it)."
@@ -166,18 +167,11 @@ def _model(result: Result, cite: Citations) -> list[str]:
 
 def _validation(result: Result) -> list[str]:
     setup, analysis = result.exploration.setup, result.analysis
-    choice, value = analysis.choice, float(setup.grid[result.index])
+    choice = analysis.choice
     repeated = f", repeated {setup.repeats} times" if setup.repeats > 1 else ""
     subject = complete_roles(result.table, analysis.roles).subject
     together = f", keeping rows with the same {quoted(subject)} together" if subject else ""
-    if setup.method.knob == "budget":
-        position = (
-            f"The budget, at most {whole_budget(value):,} of {counted(setup.n_units, unit_noun(setup))} "
-            f"(ν = {value / setup.n_units:.3g}),"
-        )
-    else:
-        position = f"The value {KNOB_SYMBOLS[setup.method.knob]} = {value:.3g}"
-    measure = "balanced error" if setup.measure(choice) == "balanced" else "error"
+    measure = setup.measure(choice).name
     if setup.position_of(choice) is None or choice.chosen_by == "rule":
         how = f"gave the lowest cross-validated {measure}"
         if choice.rule == "one-se":
@@ -190,7 +184,7 @@ def _validation(result: Result) -> list[str]:
         f"Error was estimated by stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
         f"{repeated} (seed {analysis.seed}){together}; preprocessing, selection and fitting were redone "
         "inside each fold.",
-        f"{position} {how}.",
+        f"{setup.axis.subject(result.position)} {how}.",
     ]
 
 
@@ -200,8 +194,8 @@ def _outcome(result: Result) -> list[str]:
     if result.predictor.feature_map is not None:
         uses = f"used kernel values against {counted(len(result.predictor.columns), 'training row')}"
     balanced = ""
-    if setup.measure(result.analysis.choice) == "balanced":
-        balanced = f"; balanced error {percent(curve.error('balanced')[index])}"
+    if setup.measure(result.analysis.choice) == BALANCED:
+        balanced = f"; balanced error {percent(curve.error(BALANCED)[index])}"
     sentences = [
         f"The final model, fitted on all {len(setup.train):,} samples, {uses}. Its cross-validated error was "
         f"{percent(result.cv_error)} (standard error {percent(curve.standard_error()[index])}{balanced})."

@@ -1,12 +1,12 @@
 """What a reader of a result must be told."""
 
 from spsvm_core.analysis.result import Result
-from spsvm_core.text.verdict import cautions
+from spsvm_core.text.verdict import cautions, uncertified_note
 
 
 def result_notes(result: Result) -> list[str]:
     setup, keep = result.exploration.setup, result.analysis.choice.keep
-    notes = [*result.dataset.notes, *setup.notes, result.exploration.uncertified_note()]
+    notes = [*result.dataset.notes, *setup.notes, uncertified_note(result.exploration.gaps)]
     if keep is not None and keep > setup.n_units:
         notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
     if result.analysis.checks.nested or result.analysis.choice.score_threshold or len(setup.held_out):

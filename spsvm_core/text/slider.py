@@ -3,31 +3,21 @@
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.setup import Setup, whole_budget
-from spsvm_core.methods.method import Step
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.methods.axis import whole_budget
+from spsvm_core.methods.model import Step
 from spsvm_core.methods.nu_sp import NU_SP_SVM
 from spsvm_core.wording import counted
 
-KNOB_SYMBOLS = {"budget": "ν", "lam": "λ", "C": "C"}
 FIXED_RANKING_BELOW = 0.1  # how far the weights must move along the path for ν to count as reshaping them
 
 
-def nu_text(nu: float) -> str:
-    return f"{nu:.2f}" if nu >= 0.095 else np.format_float_positional(nu, 2, fractional=False, trim="-")
-
-
-def unit_noun(setup: Setup) -> str:
-    """What the budget counts."""
-    return f"class–{setup.noun} pair" if setup.by_class else setup.noun
-
-
 def position_label(setup: Setup, index: int, features: int | None = None) -> str:
-    value = float(setup.grid[index])
-    if setup.method.knob != "budget":
-        return f"{KNOB_SYMBOLS[setup.method.knob]} = {value:.3g}"
-    units = counted(setup.n_units, unit_noun(setup))
-    lead = f"ν = {nu_text(value / setup.n_units)}" if setup.method is NU_SP_SVM else setup.method.title
-    label = f"{lead}: at most {whole_budget(value):,} of {units}"
+    axis, value = setup.axis, float(setup.grid[index])
+    if axis.limit(value) is None:
+        return axis.place(value)
+    lead = f"{axis.symbol} = {axis.text(value)}" if setup.method is NU_SP_SVM else setup.method.title
+    label = f"{lead}: {axis.place(value)}"
     return label if features is None else f"{label}, {counted(features, 'column')}"
 
 
@@ -55,7 +45,7 @@ def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> 
     """Why the count is what it is."""
     if step.tied is None or step.chosen is None:
         return ""
-    budget, used, noun = whole_budget(setup.grid[index]), spent(step), unit_noun(setup)
+    budget, used, noun = whole_budget(setup.grid[index]), spent(step), setup.axis.unit
     tied, taken = int(step.tied.sum()), int((step.tied & step.chosen).sum())
     if used < budget:
         shortfall = f"{'Only ' + format(used, ',') if used else 'None'} of the {budget:,} allowed"

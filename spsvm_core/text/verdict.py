@@ -3,10 +3,12 @@
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
-from spsvm_core.analysis.baselines import PermutationTest
+from spsvm_core.analysis.exploration import GAP_TOLERANCE
+from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
+from spsvm_core.evaluation.task import BALANCED
 from spsvm_core.wording import counted
 
 FIGURE_NAMES = {
@@ -35,14 +37,10 @@ def estimate_text(estimate: Estimate, name: str = "error") -> str:
     return f"{value_text(estimate, name)} (95% interval {interval_text(estimate, name)})"
 
 
-def measure_name(assessment: Assessment) -> str:
-    return "balanced error" if assessment.measure == "balanced" else "error"
-
-
 def figure_name(assessment: Assessment) -> str:
     """As in "nested cross-validated balanced error"."""
     kind = {"held-out": "held-out", "nested": "nested cross-validated"}.get(assessment.basis)
-    return f"{kind or 'cross-validated'} {measure_name(assessment)}"
+    return f"{kind or 'cross-validated'} {assessment.measure.name}"
 
 
 def headline(assessment: Assessment) -> str:
@@ -51,13 +49,9 @@ def headline(assessment: Assessment) -> str:
     return f"{advice}: {figure_name(assessment)} {estimate_text(estimate)}"
 
 
-def _knob(assessment: Assessment) -> str:
-    return {"budget": "the budget", "lam": "λ", "C": "C"}[assessment.setup.method.knob]
-
-
 def _what_is_chosen(assessment: Assessment) -> str:
     analysis = assessment.analysis
-    names = [] if is_planned(analysis) else [_knob(assessment)]
+    names = [] if is_planned(analysis) else [assessment.setup.axis.name]
     if is_searched(analysis):
         names += [*(["the norm"] if len(set(analysis.search.norms)) > 1 else []), "C", "C′"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
@@ -73,8 +67,8 @@ def explanation(assessment: Assessment) -> str:
         )
     if assessment.basis == "planned":
         return (
-            f"You fixed {_knob(assessment)} in advance, and each fold selects without the rows that score "
-            "it. Nothing was chosen by this figure, so it needs no nesting."
+            f"You fixed {assessment.setup.axis.name} in advance, and each fold selects without the rows "
+            "that score it. Nothing was chosen by this figure, so it needs no nesting."
         )
     if assessment.nested is None:
         return (
@@ -117,15 +111,24 @@ def cautions(assessment: Assessment) -> list[str]:
     return [text for text in found if text]
 
 
+def uncertified_note(gaps: np.ndarray) -> str | None:
+    if not len(loose := gaps[~(gaps <= GAP_TOLERANCE)]):
+        return None
+    return (
+        f"{len(loose):,} of {len(gaps):,} fits could not be proved optimal (duality gap up to "
+        f"{loose.max():.1e}), so their figures are approximate. A smaller C or scaled columns may help."
+    )
+
+
 def _against_guessing(assessment: Assessment) -> str | None:
     reported, measure = assessment.reported, assessment.measure
     estimate, guess = reported.error(measure), reported.majority_error(measure)
-    guessing = f"always guessing the largest class ({guess:.1%} {measure_name(assessment)})"
+    guessing = f"{assessment.setup.task.guess} ({guess:.1%} {assessment.measure.name})"
     if estimate.value >= guess - 1e-12:
         return f"This model is no better than {guessing}."
     if estimate.high >= guess:
         return f"This model is not clearly better than {guessing}: the interval includes that."
-    if measure == "balanced" and reported.error().value >= reported.majority_error():
+    if measure == BALANCED and reported.error().value >= reported.majority_error():
         return (
             f"Counted by row, this model ({reported.error().value:.1%} error) is no better than always "
             f"guessing the largest class ({reported.majority_error():.1%}). It gains on the other rows."
@@ -158,7 +161,7 @@ def kept_sentence(assessment: Assessment) -> str | None:
     else:
         overlap = ", though the intervals overlap" if both.high >= alone.low else ""
         gain = f"The selection lowers that to {both.value:.1%}{overlap}."
-    return f"The always-kept columns alone have {measure_name(assessment)} {estimate_text(alone)}. {gain}"
+    return f"The always-kept columns alone have {assessment.measure.name} {estimate_text(alone)}. {gain}"
 
 
 def permutation_sentence(test: PermutationTest) -> str:

@@ -7,17 +7,21 @@ import pytest
 from pydantic import TypeAdapter
 
 from spsvm_core import Analysis, InputError, run
-from spsvm_core.analysis import comparison as module
-from spsvm_core.analysis.comparison import TITLES, Comparison, Pin, common_analysis, plan_comparison
+from spsvm_core.analysis.comparison import Comparison, Pin, common_analysis, plan_comparison, titles
 from spsvm_core.analysis.leaderboard import Leaderboard
-from spsvm_core.analysis.pinned import Pinned, differing_settings, pin_verdict
+from spsvm_core.analysis.pinned import Pinned
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.evaluation.comparison import differences
 from spsvm_core.evaluation.folds import make_splits
+from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.significance import differences
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.execution.plan import execute
+from spsvm_core.methods import nu_sp
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.plots import comparison as charts
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.text import comparison as words
+from spsvm_core.text.pins import differing_settings, pin_verdict
 
 
 def table_of(X, y):
@@ -54,7 +58,7 @@ def everyone():
 
 def test_every_method_runs_and_gives_the_figures_of_fit(everyone):
     rows = {row.name: row for row in everyone.rows}
-    assert rows.keys() == TITLES.keys()
+    assert rows.keys() == titles().keys()
     for name, settings in {"nu-sp-svm-1": {"norm": 1}, "f-test": {"method": "f-test"}}.items():
         alone = run(suppressed(), Analysis(keep=2, **settings))
         assert (rows[name].error, rows[name].selected) == (alone.cv_error, alone.selected)
@@ -67,18 +71,19 @@ def test_a_method_over_the_budget_is_marked_and_cannot_win():
     last = leaderboard.rows[-1]
     assert (last.name, last.over_budget, last.picked) == ("l2-svm", True, "same-folds")
     assert last.error < leaderboard.rows[0].error
-    assert "2-norm SVM" not in " ".join(leaderboard.verdict())
-    assert leaderboard.table()["Error"][-1].endswith("*")
+    assert "2-norm SVM" not in " ".join(words.verdict(leaderboard))
+    assert words.table(leaderboard)["Error"][-1].endswith("*")
 
 
 def test_the_verdict_names_the_winner_whichever_it_is():
     assert (
-        compared(suppressed(), "nu-sp-svm-1", "f-test", keep=2).verdict()[0] == "ν-SP-SVM (1-norm) wins here."
+        words.verdict(compared(suppressed(), "nu-sp-svm-1", "f-test", keep=2))[0]
+        == "ν-SP-SVM (1-norm) wins here."
     )
     blunt = Analysis(norm=2, C=0.001, C_prime=0.0)
     beaten = compared(suppressed(), "nu-sp-svm-2", "svm-rfe", keep=2, analysis=blunt)
-    assert beaten.verdict()[0] == "SVM-RFE beats ν-SP-SVM here."
-    assert any("your C and C′" in note for note in beaten.notes())
+    assert words.verdict(beaten)[0] == "SVM-RFE beats ν-SP-SVM here."
+    assert any("your C and C′" in note for note in words.remarks(beaten))
 
 
 def test_nesting_takes_the_flattery_out_of_noise():
@@ -86,8 +91,8 @@ def test_nesting_takes_the_flattery_out_of_noise():
     for seed in range(6):
         noise = table_of(np.random.default_rng(seed).normal(size=(40, 20)), np.arange(40) % 2)
         nested = compared(noise, "f-test", nested=True)
-        assert nested.picking_note() is None
-        errors.append([nested.rows[0].run.folds.curve.error().min(), nested.rows[0].error])
+        assert words.picking_note(nested) is None
+        errors.append([nested.rows[0].run.folds.error().min(), nested.rows[0].error])
     flattered, honest = np.mean(errors, axis=0)
     assert flattered < honest - 0.05
     assert honest == pytest.approx(0.5, abs=0.08)
@@ -97,13 +102,13 @@ def test_methods_that_cannot_run_are_skipped_with_the_reason(monkeypatch):
     def refuse(*_):
         raise InputError("Too long.")
 
-    monkeypatch.setattr(module, "MAX_LP_MARGINS", 200)
+    monkeypatch.setattr(nu_sp, "MAX_LP_MARGINS", 200)
     monkeypatch.setitem(METHODS, "dr-svm", replace(METHODS["dr-svm"], path=refuse))
     leaderboard = compared(suppressed(3), "l1-svm", "dr-svm", "f-test")
     assert [row.name for row in leaderboard.rows] == ["f-test"]
-    assert leaderboard.race.skipped["dr-svm"] == "Too long."
-    assert "at most 100 rows" in leaderboard.race.skipped["l1-svm"]
-    assert not leaderboard.race.waiting
+    assert leaderboard.fits.skipped["dr-svm"] == "Too long."
+    assert "at most 100 rows" in leaderboard.fits.skipped["l1-svm"]
+    assert not leaderboard.fits.waiting
 
 
 def test_partial_results_hold_the_finished_methods_and_are_not_fitted_again():
@@ -113,16 +118,14 @@ def test_partial_results_hold_the_finished_methods_and_are_not_fitted_again():
     assert ([r.contender.name for r in race.runs], race.waiting) == (["svm-rfe"], ["f-test"])
     rest = planned(suppressed(), comparison, known=race.finished)
     assert len(rest.tasks) == len(plan.tasks) - 8
-    assert len(execute(rest).runs) == 2
+    assert len(execute(rest).runs) == 2 and rest.key == plan.key
 
 
 def test_repeats_lend_mcnemars_test_no_evidence():
     y = np.arange(40) % 2
     splits = make_splits(y, "ab", folds=4, seed=0, repeats=3)
-    predictions = [[(y ^ (np.arange(40) < wrong))[split.test] for split in splits] for wrong in (0, 4)]
-    assert differences(predictions, y, splits, test="mcnemar", repeats=3)[0][1] == pytest.approx(
-        (-0.1, 1 / 8)
-    )
+    fits = [[Scored(np.eye(2), rows=split.test < wrong) for split in splits] for wrong in (0, 4)]
+    assert differences(fits, splits, "mcnemar", ERROR, repeats=3)[0][1] == pytest.approx((-0.1, 1 / 8))
 
 
 def test_two_pins_are_told_apart_and_tested():

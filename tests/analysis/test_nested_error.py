@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis, InputError, run
-from spsvm_core.analysis.baselines import shuffled_labels
 from spsvm_core.analysis.nested_error import plan_nested
+from spsvm_core.analysis.permutations import shuffled_labels
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet

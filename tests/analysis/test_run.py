@@ -73,8 +73,8 @@ def test_shuffling_the_columns_changes_nothing():
 
 def test_a_small_class_brings_balanced_weights_but_the_reported_error_stays_plain():
     result = run(study(120, share=0.15), Analysis(keep=2))
-    confusion = result.exploration.curve.confusions[1].sum(axis=0)
-    assert result.exploration.setup.measure(result.analysis.choice) == "balanced"
+    confusion = result.exploration.curve.tallies[1].sum(axis=0)
+    assert result.exploration.setup.measure(result.analysis.choice).key == "balanced"
     assert result.cv_error == pytest.approx(1 - np.trace(confusion) / 120)
     assert any("balanced error" in note for note in result.notes)
 

@@ -1,3 +1,4 @@
+import inspect
 from collections import Counter
 from dataclasses import fields
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from spsvm_core import Analysis, InputError
-from spsvm_core.analysis.settings import _PARTS
+from spsvm_core.analysis.settings import PARTS
 from spsvm_core.groups import Group, GroupSet
 
 FULL = Analysis(
@@ -35,7 +36,7 @@ def test_json_round_trip_gives_the_same_cache_key():
 
 
 def test_each_setting_has_a_name_of_its_own():
-    names = Counter(field.name for kind in (Analysis, *_PARTS.values()) for field in fields(kind))
+    names = Counter(field.name for kind in (Analysis, *PARTS.values()) for field in fields(kind))
     assert [name for name, count in names.items() if count > 1] == []
 
 
@@ -65,3 +66,10 @@ def test_replace_changes_one_setting_and_a_new_position_replaces_the_old():
 def test_bad_settings_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         Analysis.from_json(text)
+
+
+def test_help_and_editors_are_shown_every_keyword():
+    names = {field.name for kind in (Analysis, *PARTS.values()) for field in fields(kind)}
+    shown = inspect.signature(Analysis).parameters
+    assert shown.keys() == names
+    assert Analysis(**{name: parameter.default for name, parameter in shown.items()}) == Analysis()

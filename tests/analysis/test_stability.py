@@ -5,7 +5,7 @@ from scipy import sparse
 from spsvm_core import Analysis, run
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.stability import Stability, plan_stability, stand_ins
-from spsvm_core.methods.method import Design
+from spsvm_core.methods.model import Design
 from spsvm_core.plots.validation_maps import stability_figure
 from spsvm_core.tables import Table, make_dataset
 from tests.support.samples import near_copies, noise

@@ -4,7 +4,10 @@ import pytest
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.tuning import plan_tuning, procedure_of, untuned
-from spsvm_core.evaluation.grid_search import Surface, Trial
+from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.grid_search import Surface
+from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.execution.plan import execute
 from spsvm_core.plots.validation_maps import protocol_figures, search_figure
 from spsvm_core.tables import Table, make_dataset
@@ -23,9 +26,9 @@ def test_each_step_takes_its_best_setting_before_the_rule_picks():
         [[30, 14, 9], [20, 10, 12]],
         [[30, 14, 13], [20, 14, 12]],
     ]
-    by_split = [[Trial(np.array([[50 - n, n], [0, 50]]), 1, 0.0) for n in np.ravel(s)] for s in wrong]
-    surface = Surface.of(by_split, 3, "error")
-    assert surface.best_settings().tolist() == [1, 1, 0]
+    by_split = [[Scored(np.array([[50 - n, n], [0, 50]]), 1, 0.0) for n in np.ravel(s)] for s in wrong]
+    surface = Surface(Curve(by_split), 3, ERROR)
+    assert surface.envelope() == [3, 4, 2]
     assert (surface.pick("min"), surface.pick("one-se"), surface.pick(None, [1])) == ((0, 2), (1, 1), (1, 2))
 
 

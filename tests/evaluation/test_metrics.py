@@ -5,6 +5,7 @@ from sklearn import metrics
 
 from spsvm_core.evaluation.folds import make_splits
 from spsvm_core.evaluation.metrics import Predictions, auc_interval, wilson
+from spsvm_core.evaluation.task import BALANCED
 
 
 def shifted(seed, n=80, threshold=0.0):
@@ -39,7 +40,7 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     samples = [shifted(seed) for seed in range(300)]
     # For unit normals at ±1, these are Φ(−1) and Φ(√2).
     for truth, estimates in (
-        (0.1587, [sample.error("balanced") for sample in samples]),
+        (0.1587, [sample.error(BALANCED) for sample in samples]),
         (0.9214, [sample.auc() for sample in samples]),
     ):
         assert 0.92 <= np.mean([low <= truth <= high for _, low, high in estimates]) <= 0.995
@@ -73,7 +74,7 @@ def test_figures_that_need_an_absent_class_are_left_out():
 
 def test_many_classes_are_each_judged_against_the_rest():
     found = Predictions(np.array([0, 1, 2, 2]), np.eye(3)[[0, 1, 2, 1]][None])
-    assert found.error("balanced").value == pytest.approx(1 / 6)
+    assert found.error(BALANCED).value == pytest.approx(1 / 6)
     assert (found.recall(2).value, found.precision(1).value) == (0.5, 0.5)
     assert found.specificity(1).value == pytest.approx(2 / 3)
     assert found.auc().value == pytest.approx((1 + 5 / 6 + 3 / 4) / 3)

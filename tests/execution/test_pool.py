@@ -18,8 +18,8 @@ def pool():
     running.close()
 
 
-def plan_of(*tasks):
-    return lambda: Plan(tasks, lambda items: items, total=3 * len(tasks), together=True)
+def plan_of(name, *tasks):
+    return Plan(tasks, lambda items: items, total=3 * len(tasks), together=True, inputs=name)
 
 
 def until(condition):
@@ -51,15 +51,15 @@ def process_of(job):
 
 
 def test_a_result_is_shared_and_cached(pool):
-    make = plan_of(partial(iter, [1, 2, 3]), partial(iter, [4]))
-    job = finished(pool.request("shared", make, "a"))
+    plan = plan_of("shared", partial(iter, [1, 2, 3]), partial(iter, [4]))
+    job = finished(pool.request(plan, "a"))
     assert (job.state, job.progress, job.result()) == ("done", 1, [[1, 2, 3], [4]])
-    assert pool.request("shared", pytest.fail, "b") is job
+    assert pool.request(plan_of("shared", pytest.fail), "b") is job
 
 
 def test_the_cache_is_bounded(pool):
     def result_of(number):
-        return finished(pool.request(number, plan_of(partial(iter, [bytes(4000)])), "a"))
+        return finished(pool.request(plan_of(number, partial(iter, [bytes(4000)])), "a"))
 
     first, _, last = map(result_of, range(3))
     assert result_of(2) is last
@@ -67,11 +67,11 @@ def test_the_cache_is_bounded(pool):
 
 
 def test_a_heavy_job_leaves_room_and_ends_with_its_last_owner(pool):
-    heavy = pool.request("heavy", plan_of(stuck_task()), "a")
-    assert pool.request("heavy", pytest.fail, "b") is heavy
+    heavy = pool.request(plan_of("heavy", stuck_task()), "a")
+    assert pool.request(plan_of("heavy", pytest.fail), "b") is heavy
     process = process_of(heavy)
     until(lambda: heavy.slow)
-    assert finished(pool.request("light", plan_of(partial(iter, [1])), "c")).result() == [[1]]
+    assert finished(pool.request(plan_of("light", partial(iter, [1])), "c")).result() == [[1]]
     pool.release(heavy, "a")
     assert heavy.state == "running"
     pool.release(heavy, "b")
@@ -80,10 +80,10 @@ def test_a_heavy_job_leaves_room_and_ends_with_its_last_owner(pool):
 
 
 def test_a_killed_worker_gives_a_message_and_a_retry_works(pool):
-    job = pool.request("killed", plan_of(stuck_task()), "a")
+    job = pool.request(plan_of("killed", stuck_task()), "a")
     process_of(job).kill()
     assert (finished(job).state, job.error) == ("failed", pool_module.WORKER_DIED)
-    assert finished(pool.request("killed", plan_of(partial(iter, [1])), "a")).result() == [[1]]
+    assert finished(pool.request(plan_of("killed", partial(iter, [1])), "a")).result() == [[1]]
 
 
 def test_a_job_that_shared_a_cancelled_job_s_worker_loses_and_repeats_nothing(pool):
@@ -92,9 +92,9 @@ def test_a_job_that_shared_a_cancelled_job_s_worker_loses_and_repeats_nothing(po
             time.sleep(0.11)
             yield number
 
-    others = [pool.request(("count", i), plan_of(counting), "a") for i in range(2)]
+    others = [pool.request(plan_of(("count", i), counting), "a") for i in range(2)]
     until(lambda: all(job.result()[0] for job in others))
-    stuck = pool.request("stuck", plan_of(stuck_task()), "b")
+    stuck = pool.request(plan_of("stuck", stuck_task()), "b")
     process_of(stuck)
     time.sleep(0.4)
     pool.release(stuck, "b")
@@ -105,4 +105,4 @@ def test_bad_input_in_a_task_is_its_message(pool):
     def refuse():
         raise InputError("No such column.")
 
-    assert finished(pool.request("bad", plan_of(refuse), "a")).error == "No such column."
+    assert finished(pool.request(plan_of("bad", refuse), "a")).error == "No such column."

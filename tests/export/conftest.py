@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis, read_table, run
-from spsvm_core.export.whole_path import with_whole_path
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -27,4 +26,4 @@ def study():
 
 @pytest.fixture(scope="session")
 def result(study):
-    return with_whole_path(run(study, Analysis(label="status", keep=3, log=("marker",), folds=3)))
+    return run(study, Analysis(label="status", keep=3, log=("marker",), folds=3)).with_whole_path()

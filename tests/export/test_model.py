@@ -31,7 +31,7 @@ SETTINGS = [
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_a_saved_model_scores_held_out_rows_as_the_analysis_did(frame, settings):
     frame = frame.dropna(subset="colour").assign(split=lambda f: np.where(f.index % 4, "train", "test"))
-    has_budget = METHODS[settings.get("method", "nu-sp-svm")].knob == "budget"
+    has_budget = METHODS[settings.get("method", "nu-sp-svm")].is_finished
     position = {"keep": 3} if has_budget else {"at": 0.1}
     result = run(frame, Analysis(**{"label": "status", "folds": 2, **position, **settings}))
     model, held_out = load_model(model_bytes(result)), frame[frame.split == "test"]

@@ -7,9 +7,7 @@ import pytest
 
 from spsvm_core import Analysis, __version__, run
 from spsvm_core.export.report import report_bytes
-from spsvm_core.methods.registry import METHODS
 from spsvm_core.text.methods_paragraph import methods_text
-from spsvm_core.text.references import DESCRIPTIONS
 
 MARKUP = '</script><!--<img src="x">'
 
@@ -45,10 +43,6 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
     result = run(study, Analysis(folds=2, **settings))
     view = content_of(report_bytes(result).decode())["view"]
     assert view["readouts"][1]["values"][result.index] == f"{result.cv_error:.1%}"
-
-
-def test_every_method_can_be_described():
-    assert DESCRIPTIONS.keys() == METHODS.keys()
 
 
 @pytest.mark.parametrize(

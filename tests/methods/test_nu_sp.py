@@ -5,8 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spsvm_core import L2SVC, NuSPSVC
-from spsvm_core.methods.method import Design, ModelSettings, Shape, predicted_classes
-from spsvm_core.methods.nu_sp import NU_SP_SVM, budget_grid
+from spsvm_core.methods.axis import budget_grid
+from spsvm_core.methods.model import Design, ModelSettings, Shape, predicted_classes
+from spsvm_core.methods.nu_sp import NU_SP_SVM
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.solvers.routes import Solver
 from tests.support.samples import sample, wdbc
@@ -19,7 +20,9 @@ def design_of(X, y, always_keep=()):
 
 def steps_of(design, budgets=None, **settings):
     model = NU_SP_SVM.settle(replace(ModelSettings(class_weight="none"), **settings), design.shape)
-    return list(NU_SP_SVM.path(model, design, NU_SP_SVM.grid(model, design) if budgets is None else budgets))
+    return list(
+        NU_SP_SVM.fit(model, design, NU_SP_SVM.grid(model, design.shape) if budgets is None else budgets)
+    )
 
 
 @pytest.fixture
@@ -69,13 +72,13 @@ def test_on_the_landing_example_weights_press_onto_epsilon():
     assert np.median([step.tied.sum() for step in steps[:15]]) >= 4
     for step in steps:
         assert_allclose(step.sizes[step.tied], step.values["epsilon"], atol=1e-6)
-        assert step.values["above"] == (step.chosen & ~step.tied).sum()
+        assert (step.sizes[step.chosen & ~step.tied] > step.values["epsilon"]).all()
 
 
 def test_nothing_is_solved_again_once_epsilon_is_0(solved):
     steps = steps_of(design_of(*sample(20, 60)), refit=False)
     assert len(solved) == 1 + sum(step.values["epsilon"] > 0 for step in steps) < 30
-    assert steps[-1].values["nu"] == 1
+    assert len(steps) == 60
 
 
 def test_a_budget_of_0_leaves_the_always_kept_columns():

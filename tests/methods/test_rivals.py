@@ -8,11 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
 from spsvm_core import L1SVC, DrSVC
-from spsvm_core.methods.method import Design, ModelSettings, predicted_classes
+from spsvm_core.methods.model import Design, ModelSettings, predicted_classes
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.methods.rivals import RIVALS
 
-SELECTING = [method.name for method in RIVALS if method.knob == "budget"]
+SELECTING = [method.name for method in RIVALS if method.is_finished]
 
 
 def simulated(n_classes=2, n_columns=12):
@@ -28,7 +28,7 @@ def simulated(n_classes=2, n_columns=12):
 def steps(name, design, knob, **settings):
     method = METHODS[name]
     model = method.settle(ModelSettings(name, class_weight="none", **settings), design.shape)
-    return list(method.path(model, design, np.array(knob)))
+    return list(method.fit(model, design, np.array(knob)))
 
 
 @pytest.mark.parametrize("name", SELECTING)

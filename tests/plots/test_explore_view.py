@@ -8,6 +8,7 @@ import pytest
 from spsvm_core import Analysis
 from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.examples.generators import waveform
 from spsvm_core.execution.plan import execute
@@ -24,7 +25,7 @@ def explored(table, steps=None, **settings):
 
 
 def view_of(table, steps=None, true_features=None, **settings):
-    return explore_view(explored(table, steps, **settings), "error", true_features)
+    return explore_view(explored(table, steps, **settings), ERROR, true_features)
 
 
 def simulated(columns):
@@ -78,7 +79,7 @@ def test_selecting_by_class_counts_pairs():
 
 def test_a_view_can_be_drawn_before_the_folds_arrive():
     whole = explored(simulated(6))
-    view = explore_view(replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]), "error")
+    view = explore_view(replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]), ERROR)
     assert (view.slider.ready, len(view.slider.labels), view.readouts[1].values) == (2, 6, ["…", "…"])
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from spsvm_core import Analysis, run
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.correlation import correlation_tree
@@ -32,16 +33,14 @@ def test_shuffling_columns_and_members_changes_nothing_that_the_page_shows(abalo
         {group.name: group.members[::-1] for group in GROUPS.groups[::-1]}
     )
     other = run(shuffled, Analysis(label="label", groups=reversed_groups, folds=3)).exploration
-    assert (
-        effect_view(other, None, "", "error").to_plain() == effect_view(grouped, None, "", "error").to_plain()
-    )
+    assert effect_view(other, None, "", ERROR).to_plain() == effect_view(grouped, None, "", ERROR).to_plain()
     for first, second in zip(grouped.points, other.points, strict=True):
         np.testing.assert_array_equal(first.step.predictor.coef, second.step.predictor.coef)
 
 
 def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, grouped):
     before = run(abalone, Analysis(folds=3)).exploration
-    view = effect_view(grouped, before, f"Made {MARKUP}", "error")
+    view = effect_view(grouped, before, f"Made {MARKUP}", ERROR)
     earlier, now = view.cells[0].charts[0].figure["data"]
     assert (earlier["x"][0], earlier["y"][0]) == (1, before.curve.error()[0])
     assert now["y"][0] == grouped.curve.error()[0]
@@ -51,7 +50,7 @@ def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, 
 
 def test_a_single_group_fills_the_map(abalone):
     everything = GroupSet.from_mapping({"all": abalone.columns})
-    view = effect_view(run(abalone, Analysis(groups=everything, folds=2)).exploration, None, "", "error")
+    view = effect_view(run(abalone, Analysis(groups=everything, folds=2)).exploration, None, "", ERROR)
     assert view.cells[1].charts[0].figure["data"][0]["text"] == ["all"]
 
 

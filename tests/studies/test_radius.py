@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 from spsvm_core import Analysis, InputError
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
 from spsvm_core.plots.radius_ball import ball_view
@@ -83,7 +84,7 @@ def test_the_trade_view_marks_the_least_product_and_draws_the_boundary_on_the_ch
     svm = SVC(kernel="linear", tol=1e-9).fit(trial.plane.points[:, ::-1], trial.plane.y)
     assert plain.points[0].step.predictor.coef == pytest.approx(svm.coef_, abs=1e-3)
 
-    view = trade_view(path, plain, "error", trial.plane)
+    view = trade_view(path, plain, ERROR, trial.plane)
     products = [point.radii.weighted_product for point in path.points]
     assert view.slider.marks["□ Least product"] == np.argmin(products)
     boundary = layer(view.cells[2].charts[0], "Boundary")

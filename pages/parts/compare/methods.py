@@ -13,17 +13,18 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import (
-    TITLES,
     ComparisonFits,
     common_analysis,
     model_named,
     plan_comparison,
+    titles,
 )
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.comparison import TEST_TITLES
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.evaluation.significance import TEST_TITLES
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.plots import comparison as charts
+from spsvm_core.text import comparison as words
 
 SLOT = "comparison"
 STARTS_UNASKED_UP_TO = 50_000  # cells of the table
@@ -45,7 +46,7 @@ def show_comparison(
     if not comparison.names:
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
-    common = workspace.key(workspace.analysis.replace(model=ModelSettings()))  # each fit names its own model
+    common = workspace.analysis.replace(model=ModelSettings()).of_path()  # each fit names its own model
     # The fits so far, so that adding a method, or going on after a cancel, repeats none.
     fits: list[dict[Any, Any]] = workspace.memo("comparison fits", list, common)  # empty until it is started
     if not fits:
@@ -60,28 +61,22 @@ def show_comparison(
         leaderboard = Leaderboard(so_far, workspace.analysis, comparison)
         verdict, body = st.container(), st.container()
         if so_far.waiting:
-            verdict.info(f"Not finished yet: {', '.join(TITLES[name] for name in so_far.waiting)}.")
+            verdict.info(f"Not finished yet: {', '.join(titles()[name] for name in so_far.waiting)}.")
         elif leaderboard.rows:
-            headline, detail = leaderboard.verdict()
+            headline, detail = words.verdict(leaderboard)
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
         else:
             verdict.info("None of these methods can run on this table. Tick others in the sidebar.")
         with body:
             if leaderboard.rows:
                 view(workspace, leaderboard)
-        if view is not show_errors and (note := leaderboard.picking_note()):
+        if view is not show_errors and (note := words.picking_note(leaderboard)):
             st.caption(literal(note.replace("marked *", "marked * under “Errors”")))
-        for note in (*leaderboard.skip_notes(), *leaderboard.notes(), *getattr(dataset, "warnings", ())):
+        for note in (*words.skip_notes(leaderboard), *words.remarks(leaderboard), *dataset.warnings):
             st.caption(literal(note))
 
-    jobs.follow(
-        SLOT,
-        (SLOT, common, setup.model, comparison.work()),
-        lambda: plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known),
-        draw,
-        doing="Comparing",
-        floating=True,
-    )
+    plan = plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known)
+    jobs.follow(SLOT, plan, draw, floating=True)
 
 
 def _asked(n_methods: int) -> bool:
@@ -103,7 +98,7 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
         chart(charts.error_figure(leaderboard), "errors", height=470)
         st.caption("A large marker is the point in the table. Click a name to hide its line.")
     with right:
-        table = pd.DataFrame(leaderboard.table())
+        table = pd.DataFrame(words.table(leaderboard))
         st.dataframe(
             table,
             hide_index=True,
@@ -111,7 +106,7 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
             row_height=30,
             column_config={name: st.column_config.Column(help=_COLUMN_HELP.get(name)) for name in table},
         )
-        if note := leaderboard.picking_note():
+        if note := words.picking_note(leaderboard):
             st.caption(literal(note))
         _offer_adoption(workspace, leaderboard)
 
@@ -121,8 +116,8 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
 
     def adopt(name: str) -> None:
         row, ours = rows[name], common_analysis(workspace.analysis).model
-        model = model_named(name, ours, leaderboard.race.setup.model.norm)
-        position = {"keep": int(row.position)} if row.run.contender.knob == "budget" else {"at": row.position}
+        model = model_named(name, ours, leaderboard.fits.setup.model.norm)
+        position = row.run.contender.axis.settings_at(row.position)
         # It was chosen for its place in this table, which the honest error has to know.
         workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
         state.adopted = row.title
@@ -131,7 +126,7 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         "Go on with a method",
         rows,
         None,
-        TITLES.__getitem__,
+        titles().__getitem__,
         placeholder="Choose one from the table",
         help="Makes it the current model, for validating and exporting.",
         **bound("compare-adopt", None, adopt),
@@ -142,7 +137,7 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
 
 
 def show_selections(workspace: Workspace, leaderboard: Leaderboard) -> None:
-    rows, noun = charts.selecting_rows(leaderboard), leaderboard.race.setup.noun
+    rows, noun = charts.selecting_rows(leaderboard), leaderboard.fits.setup.noun
     if not rows:
         st.write(f"No method makes a selection of {noun}s here. Try a small budget, in the sidebar.")
         return

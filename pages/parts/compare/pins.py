@@ -9,14 +9,14 @@ from pages.parts.shell import explained_errors
 from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import exploration_request
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.comparison import TITLES, Pin, common_analysis, model_named
+from spsvm_core.analysis.comparison import Pin, common_analysis, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.leaderboard import count_text
-from spsvm_core.analysis.pinned import Pinned, differing_settings, pin_verdict
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.analysis.pinned import Pinned
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.registry import METHODS
+from spsvm_core.text.comparison import count_text
+from spsvm_core.text.pins import differing_settings, pin_verdict
 from spsvm_core.text.slider import position_label
 
 LETTERS = "AB"
@@ -39,10 +39,10 @@ def show_pins(workspace: Workspace) -> None:
                 jobs.abandon(f"pin-{side}")
                 continue
             _show_editor(workspace, side, pin)
-            key, make_plan = exploration_request(workspace, pin.applied_to(workspace.analysis))
-            jobs.follow(f"pin-{side}", key, make_plan, partial(_show_figures, pin))
-            if (job := jobs.request(f"pin-{side}", key, make_plan)).state == "done":
-                finished.append(Pinned(pin, job.result()))
+            plan = workspace.stages(pin.applied_to(workspace.analysis)).exploration()
+            jobs.follow(f"pin-{side}", plan, partial(_show_figures, pin))
+            if exploration := jobs.peek(f"pin-{side}", plan):
+                finished.append(Pinned(pin, exploration))
     if len(finished) < 2:
         summary.info(
             "Pin the current model on both sides and change one, here or on Explore or Groups. "
@@ -82,7 +82,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
 
     def switch(name: str) -> None:
         model = model_named(name, common_analysis(analysis).model, pin.model.norm if is_ours else None)
-        edit(model=model, keep=pin.choice.keep if METHODS[model.method].knob == "budget" else None)
+        edit(model=model, keep=pin.choice.keep if "keep" in METHODS[model.method].axis.settings else None)
 
     analysis, name = pin.applied_to(workspace.analysis), pin.model.method
     if is_ours := name == ModelSettings().method:
@@ -90,7 +90,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     left, right = st.columns([3, 2])
     left.selectbox(
         "Method",
-        **titled(TITLES),
+        **titled(titles()),
         help="Another method starts from its own defaults.",
         **bound(f"pin-{side}-method", name, switch),
     )
@@ -99,7 +99,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
         1,
         value=None,
         placeholder="auto",
-        disabled=pin.model.method in METHODS and METHODS[pin.model.method].knob != "budget",
+        disabled=pin.model.method in METHODS and "keep" not in METHODS[pin.model.method].axis.settings,
         help="The most that it may select. Leave it empty to let cross-validation pick.",
         **bound(f"pin-{side}-keep", pin.choice.keep, lambda keep: edit(keep=keep)),
     )
@@ -111,9 +111,7 @@ def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
     pinned, setup = Pinned(pin, exploration), exploration.setup
     error, spread = pinned.error(measure := setup.measure(pin.choice))
     left, right = st.columns([3, 2])
-    left.metric(
-        f"Cross-validated {'balanced ' * (measure == 'balanced')}error", f"{error:.1%} ± {100 * spread:.1f}"
-    )
+    left.metric(f"Cross-validated {measure.name}", f"{error:.1%} ± {100 * spread:.1f}")
     right.metric(f"Selected {setup.noun}s", count_text(len(pinned.selected)))
     flattered = " It was picked on these same folds, which flatters the error." * pinned.is_picked
     st.caption(literal(f"{position_label(setup, pinned.index)}.{flattered}"))

@@ -7,25 +7,11 @@ import streamlit as st
 from pages.parts.compare.state import change, comparison_of
 from pages.parts.widgets.controls import bound, titled
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.comparison import TITLES
+from spsvm_core.analysis.comparison import entrants
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.comparison import TEST_TITLES
+from spsvm_core.evaluation.significance import TEST_TITLES
 
 FIRST_BUDGET = 5
-_METHOD_HELP = {
-    "nu-sp-svm-2": "The method of Explore, sharing the weight among related columns.",
-    "nu-sp-svm-1": "The method of Explore, leaning on a few strong columns.",
-    "l1-svm": "An SVM whose penalty sets weak weights to zero.",
-    "dr-svm": "The elastic-net SVM: it sets weak weights to zero, and keeps related columns together.",
-    "svm-rfe": "Fits an SVM, drops its weakest columns, and repeats.",
-    "l1-logistic": "The lasso for classes.",
-    "f-test": "Ranks each column by itself, by how far apart the classes' means lie.",
-    "r-svm": "Reweights the columns to shrink the box around the rows, which drops some.",
-    "r-svm-plus-mu": "Reweights the columns to shrink the ball around the rows, which drops some.",
-    "r-svm-plus": "Trades a wide margin against a small ball. It keeps every column.",
-    "rmm": "The relative margin machine: an SVM whose scores are bounded. It keeps every column.",
-    "l2-svm": "The plain SVM. It keeps every column.",
-}
 
 
 def _setting(workspace: Workspace, name: str) -> dict[str, Any]:
@@ -61,19 +47,19 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         **_setting(workspace, "nested"),
     )
     with st.popover(
-        f"Methods: {len(comparison.names)} of {len(TITLES)}",
+        f"Methods: {len(comparison.names)} of {len(entrants())}",
         width="stretch",
         key="compare-list",
         help="Tick the methods that take part.",
     ):
-        for name, title in TITLES.items():
+        for name, (title, summary, _) in entrants().items():
 
             def tick(wanted: bool, name: str = name) -> None:
                 names = {*comparison_of(workspace).names} - {name} | ({name} if wanted else set())
-                change(workspace, methods=tuple(other for other in TITLES if other in names))
+                change(workspace, methods=tuple(other for other in entrants() if other in names))
 
             ticked = bound(f"compare-{name}", name in comparison.names, tick)
-            st.checkbox(title, help=_METHOD_HELP.get(name), **ticked)
+            st.checkbox(title, help=summary, **ticked)
 
 
 def show_test_control(workspace: Workspace) -> None:

@@ -9,13 +9,15 @@ from pages.parts.groups.state import GroupsState
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import SLOT, exploration_request
+from pages.parts.workspace.exploration import SLOT
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
+from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import standing
 from spsvm_core.plots.groups import effect_view
+from spsvm_core.text.verdict import uncertified_note
 
 BEFORE_SLOT = "exploration-before-edit"
 EDITS_SEARCHED = 12
@@ -36,12 +38,12 @@ def _last_effective_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
     return next((edit for edit in reversed(recent) if _effect_of(edit[1], columns) != now), None)
 
 
-def _request_before(state: GroupsState) -> tuple[str, Any]:
-    """The last edit that mattered, and the request for the path as it was before it."""
+def _plan_before(state: GroupsState) -> tuple[str, Plan[Exploration] | None]:
+    """The last edit that mattered, and the plan of the path as it was before it."""
     if edit := _last_effective_edit(state):
         try:
             analysis = state.workspace.analysis.replace(groups=edit[1], choice=Choice())
-            return edit[0], exploration_request(state.workspace, analysis)
+            return edit[0], state.workspace.stages(analysis).exploration()
         except InputError:
             pass  # those groups left nothing to select, so there was no curve
     jobs.abandon(BEFORE_SLOT)
@@ -50,11 +52,11 @@ def _request_before(state: GroupsState) -> tuple[str, Any]:
 
 def show_effect(state: GroupsState) -> None:
     workspace = state.workspace
-    edit, before_request = _request_before(state)
+    edit, before_plan = _plan_before(state)
     # Asked for first, so that a path still being solved is handed over and not cancelled.
-    before_job = jobs.request(BEFORE_SLOT, *before_request) if before_request else None
-    request = exploration_request(workspace)
-    job = jobs.request(SLOT, *request)
+    before_job = jobs.request(BEFORE_SLOT, before_plan) if before_plan else None
+    plan = workspace.stages().exploration()
+    job = jobs.request(SLOT, plan)
     shown: dict[str, Any] = state.workspace.memo("effect", dict)
 
     def draw(*_: object) -> None:
@@ -73,7 +75,7 @@ def show_effect(state: GroupsState) -> None:
                 workspace.update(choice=after.choice_at(index, choice))
 
         warning = st.container()
-        if note := after.uncertified_note():
+        if note := uncertified_note(after.gaps):
             warning.warning(literal(note), icon=":material/warning:")
         if "view" not in shown:
             st.caption("The first model is on its way. You can edit the groups meanwhile.")
@@ -83,10 +85,10 @@ def show_effect(state: GroupsState) -> None:
         if not is_current:
             st.html("<style>.st-key-groups-view { opacity: 0.4; pointer-events: none; }</style>")
 
-    if job.state == "done" and before_job is not None and before_job.state == "running":
-        jobs.follow(BEFORE_SLOT, before_request[0], before_request[1], draw, doing="Comparing", floating=True)
+    if job.state == "done" and before_plan and before_job and before_job.state == "running":
+        jobs.follow(BEFORE_SLOT, before_plan, draw, floating=True)
     else:
-        jobs.follow(SLOT, *request, draw, floating=True)
+        jobs.follow(SLOT, plan, draw, floating=True)
     for note in workspace.setup(workspace.analysis).layout.notes:
         st.caption(literal(note))
     st.page_link("pages/explore.py", label="Explore with these groups", icon=":material/tune:")

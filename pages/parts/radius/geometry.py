@@ -17,7 +17,7 @@ from pages.parts.radius.table import TableGeometry, choose_pair, geometry_of
 from pages.parts.widgets.controls import bound_setting
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import SLOT, exploration_request
+from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import MAX_SEED
@@ -77,7 +77,7 @@ def show_table_bounds(workspace: Workspace) -> None:
             on_move=lambda index: change(workspace, step=index),
         )
 
-    jobs.follow(SLOT, *exploration_request(workspace), show, floating=True)
+    jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
 
 def _show_simulation_controls(workspace: Workspace) -> None:
@@ -133,8 +133,7 @@ def show_dimensions(workspace: Workspace) -> None:
 
     jobs.follow(
         OWN_SLOT,
-        ("radius by dimension", settings.distribution, settings.rows, ends, seed),
-        lambda: study.plan_bounds_by_dimension(settings.distribution, settings.rows, steps, seed),
+        study.plan_bounds_by_dimension(settings.distribution, settings.rows, steps, seed),
         show,
         floating=True,
     )

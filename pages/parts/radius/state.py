@@ -9,7 +9,7 @@ from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
 from pages.parts.workspace import links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.radius.kernels import KERNELS
 from spsvm_core.studies.radius import DISTRIBUTIONS, SHARES
 

@@ -12,7 +12,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.studies.radius import drawable_columns, training_rows
 from spsvm_core.wording import unknown
 
@@ -36,7 +36,9 @@ def geometry_of(workspace: Workspace) -> TableGeometry:
             key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup))
         )
 
-    return workspace.memo("geometry", make, key := workspace.key(analysis), shared=True)
+    return workspace.memo(
+        "geometry", make, key := (workspace.table.fingerprint, analysis.of_path()), shared=True
+    )
 
 
 def choose_pair(workspace: Workspace) -> tuple[str, str]:

@@ -18,6 +18,7 @@ from spsvm_core.methods.radius.kernels import KERNELS, MAX_KERNEL_ROWS
 from spsvm_core.methods.registry import method_named
 from spsvm_core.plots.radius_trade import trade_view
 from spsvm_core.studies.radius import plan_trial, set_up_trial
+from spsvm_core.text.verdict import uncertified_note
 
 # Rows on which a path still arrives while one watches.
 _USUAL_SAMPLE, _KERNEL_SAMPLE = 1000, 200
@@ -119,7 +120,7 @@ def show_trade(workspace: Workspace) -> None:
     study = workspace.memo(
         "radius study",
         lambda: set_up_trial(workspace.dataset(), analysis, pair, most_rows),
-        (workspace.key(analysis), pair, most_rows),
+        (analysis.of_path(), pair, most_rows),
         shared=True,
     )
     n_rows, all_rows = len(study.setup.train), int((~workspace.dataset().is_test).sum())
@@ -140,7 +141,7 @@ def show_trade(workspace: Workspace) -> None:
             index=index,
             on_move=lambda step: change(workspace, at=float(grid[step])),
         )
-        if note := path.uncertified_note():
+        if note := uncertified_note(path.gaps):
             st.warning(literal(note), icon=":material/warning:")
         if st.button(
             "Make this the current model",
@@ -151,6 +152,5 @@ def show_trade(workspace: Workspace) -> None:
             workspace.update(model=model, at=float(grid[index]))
             st.toast(f"{path.setup.method.title} is now the current model.", icon=":material/check:")
 
-    key = "radius trade", workspace.key(analysis), pair, n_rows
-    jobs.follow(OWN_SLOT, key, lambda: plan_trial(study), show, floating=True)
+    jobs.follow(OWN_SLOT, plan_trial(study), show, floating=True)
     st.caption(_ABOUT[model.method])

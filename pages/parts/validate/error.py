@@ -5,15 +5,17 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages.parts.validate import requests, tune
+from pages.parts.validate import tune
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, bound_setting
 from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
-from spsvm_core.analysis.baselines import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned
@@ -36,17 +38,20 @@ THRESHOLD_REACH = 3.0
 def show(workspace: Workspace, setup: Setup) -> None:
     if tune.is_under_way(workspace):
         st.info("A search has yet to finish, on the Tune tab. These figures are from before it.")
-    if (exploration := requests.exploration(workspace).wait()) is None:
+    if (exploration := jobs.wait(SLOT, workspace.stages().exploration())) is None:
         return
     card, action = st.container(), st.container()
     with action:
         nested = _nested(workspace)
-        kept_request = requests.kept_alone(workspace)
-        kept = kept_request.wait() if kept_request else None
+        kept = jobs.wait(
+            "kept_alone", workspace.stages(workspace.analysis.replace(nested=True)).check("kept_alone")
+        )
     assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
     with card:
         _show_verdict(assessment)
-        for caution in filter(None, [*verdict.cautions(assessment), exploration.uncertified_note()]):
+        for caution in filter(
+            None, [*verdict.cautions(assessment), verdict.uncertified_note(exploration.gaps)]
+        ):
             st.warning(literal(caution), icon=":material/warning:")
         if sentence := verdict.kept_sentence(assessment):
             st.info(literal(sentence), icon=":material/push_pin:")
@@ -82,8 +87,7 @@ def _nested(workspace: Workspace) -> Nested | None:
             st.caption(f"{len(partial.finished)} of {len(partial.folds)} folds are done.")
 
     try:
-        request = requests.nested(workspace)
-        return request.wait(draw) if request else None
+        return jobs.wait("nested", workspace.stages().check("nested"), draw)
     except InputError as error:  # too few rows to nest: the rest of the page still holds
         st.error(literal(error), icon=":material/error:")
         return None
@@ -121,8 +125,9 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
         text = f"Your model selects {selected} ({position_label(setup, assessment.index).split(':')[0]})."
         if (chosen := assessment.nested_positions) and not is_planned(analysis):
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
-            what = "a budget of" if setup.method.knob == "budget" else "a value of"
-            text += f" The folds chose {what} {low if low == high else f'{low} to {high}'}."
+            text += (
+                f" The folds set {setup.axis.name} to {low if low == high else f'between {low} and {high}'}."
+            )
         if assessment.basis == "held-out" and assessment.training_basis != "flattered":
             estimate = verdict.estimate_text(assessment.from_training_rows.error(assessment.measure))
             kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"
@@ -227,5 +232,5 @@ def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
             help="Each shuffle takes as long as the curve, or as the search after tuning.",
             on_click=lambda: workspace.update(permutations=0 if count else DEFAULT_PERMUTATIONS),
         )
-    if (request := requests.permutation_test(workspace)) and (test := request.wait(draw)):
+    if test := jobs.wait("permutation_test", workspace.stages().check("permutation_test"), draw):
         draw(test)

@@ -19,7 +19,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             {"error": "Error", "balanced": "Balanced"},
             help="Error counts every row the same. Balanced error averages over the classes, so that a model "
             "cannot score well by ignoring a small one.",
-            **bound_setting(workspace, "measure", setup.measure(analysis.choice)),
+            **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
         )
         one_of(
             "Class weights",

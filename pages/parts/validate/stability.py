@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts.validate import requests
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound_setting
 from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.recipe import encode
 from spsvm_core.analysis.settings import MAX_RESAMPLES
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import DEFAULT_RESAMPLES, STAND_IN_FROM, Stability, stand_ins
-from spsvm_core.evaluation.recipe import encode
 from spsvm_core.plots.validation_maps import stability_figure
 from spsvm_core.text.verdict import stability_sentence
 
@@ -23,7 +24,7 @@ ROW_HEIGHT = 30
 
 
 def show(workspace: Workspace, setup: Setup) -> None:
-    if (exploration := requests.exploration(workspace).wait()) is None:
+    if (exploration := jobs.wait(SLOT, workspace.stages().exploration())) is None:
         return
     index, count = exploration.index_of(workspace.analysis.choice), workspace.analysis.checks.resamples
     selected = exploration.points[index].step.selected
@@ -34,7 +35,9 @@ def show(workspace: Workspace, setup: Setup) -> None:
             _show_table(workspace, exploration, index, stability.frequencies(index), "resamples")
             chart(stability_figure(stability, exploration.setup, index, selected.tolist()), "stability")
 
-    if (request := requests.stability(workspace)) is None:
+    if stability := jobs.wait("stability", workspace.stages().check("stability"), draw):
+        draw(stability)
+    if not count:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
                 f"Resample {DEFAULT_RESAMPLES} times",
@@ -47,8 +50,6 @@ def show(workspace: Workspace, setup: Setup) -> None:
             )
         _show_table(workspace, exploration, index, exploration.fold_frequencies(index), "folds")
         return
-    if stability := request.wait(draw):
-        draw(stability)
     st.number_input(
         "Resamples",
         0,
@@ -64,7 +65,7 @@ def _stand_ins(
     workspace: Workspace, setup: Setup, selected: np.ndarray, shown: np.ndarray
 ) -> dict[int, list[tuple[int, float]]]:
     """Remembered for the present selection, as the table is drawn again and again while resamples arrive."""
-    key = workspace.key(workspace.analysis), selected.tobytes()
+    key = workspace.analysis.of_path(), selected.tobytes()
     known: dict[int, list[tuple[int, float]]] = workspace.memo("stand-ins", dict, key)
     if missing := [group for group in shown.tolist() if group not in known]:
         design = encode(workspace.dataset(), setup.train, setup.recipe).design

@@ -5,20 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.validate import requests
 from pages.parts.validate.state import ValidateState
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.exploration import GAP_TOLERANCE
 from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, awaits_search, is_planned, is_searched, untuned
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.plots.validation_maps import protocol_figures, search_figure, settings_text
-from spsvm_core.text.slider import unit_noun
+from spsvm_core.text.verdict import uncertified_note
 from spsvm_core.wording import counted
 
 _NORMS = {"Both": (1, 2), "1": (1,), "2": (2,)}
@@ -39,7 +37,7 @@ def is_under_way(workspace: Workspace) -> bool:
 
 def apply_finished_search(workspace: Workspace) -> bool:
     if (analysis := _started(workspace)) is None or not (
-        tuning := requests.tuning(workspace, analysis).peek()
+        tuning := jobs.peek("tuning", workspace.stages(analysis).tuning())
     ):
         return False
     workspace.analysis = tuning.applied_to(analysis)
@@ -62,16 +60,16 @@ def _undo(workspace: Workspace) -> None:
 
 def show(workspace: Workspace, setup: Setup) -> None:
     analysis, started = workspace.analysis, _started(workspace)
-    can_search = analysis.model.method == ModelSettings().method
+    can_search = setup.method.search is not None
     _show_controls(workspace, setup, can_search)
     if not can_search:
         st.info(f"The rule picks from the curve of {setup.method.title}. Only ν-SP-SVM is tuned.")
     elif started is not None:
-        request = requests.tuning(workspace, started)
-        if request.wait(lambda partial: _draw(partial, setup, started, finished=False)):
+        plan = workspace.stages(started).tuning()
+        if jobs.wait("tuning", plan, lambda partial: _draw(partial, setup, started, finished=False)):
             st.rerun()
     elif is_searched(analysis):
-        if tuning := requests.tuning(workspace, analysis).wait():
+        if tuning := jobs.wait("tuning", workspace.stages().tuning()):
             _show_outcome(tuning, setup, analysis)
             _draw(tuning, setup, analysis, finished=True)
     else:
@@ -114,8 +112,8 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         1,
         value=None,
         placeholder="any",
-        disabled=is_fixed or setup.method.knob != "budget",
-        help=f"The most {unit_noun(setup)}s that the rule may pick. Set it by your needs, not by the curve.",
+        disabled=is_fixed or "keep" not in setup.axis.settings,
+        help=f"The most {setup.axis.unit}s that the rule may pick. Set it by your needs, not by the curve.",
         **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
     )
     if not can_search:
@@ -155,7 +153,7 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     pick = tuning.pick(analysis.choice.rule)
     model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
     pruned = "" if model.refit else ", pruned"
-    winner = f"{settings_text(model)}{pruned}, with at most {counted(int(budget), unit_noun(setup))}"
+    winner = f"{settings_text(model)}{pruned}, with at most {counted(int(budget), setup.axis.unit)}"
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(
             literal(
@@ -165,15 +163,15 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
         )
     else:
         st.info(literal(f"The search picks {winner}. Your model differs from that: press Tune to take it."))
-    if loose := int((~(tuning.surface.gaps <= GAP_TOLERANCE)).sum()):
-        st.warning(f"{loose:,} of {tuning.surface.gaps.size:,} fits could not be proved optimal.")
+    if note := uncertified_note(tuning.curve.gaps):
+        st.warning(literal(note))
 
 
 def _draw(tuning: Tuning, setup: Setup, analysis: Analysis, *, finished: bool) -> None:
     if tuning.surface is None:
         return
     rule = analysis.choice.rule
-    if tuning.surface.retrained_confusions is not None:
+    if tuning.retrained is not None:
         figures = protocol_figures(tuning, setup, rule)
         for number, (column, figure) in enumerate(zip(st.columns(len(figures)), figures, strict=True)):
             with column:

@@ -1,6 +1,6 @@
 """Long work on a page: it runs in the shared pool, shows its progress, and can be cancelled."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -44,14 +44,33 @@ def _slots() -> _Slots:
     return _Slots()
 
 
-def request(slot: str, key: Hashable, make_plan: Callable[[], Plan[T]]) -> Job[T]:
-    """The job for `key`, which must hold all that the result depends on, the table's fingerprint included."""
+def request(slot: str, plan: Any, make_plan: Any = None) -> Job[Any]:
+    """Start the work, unless it is running or done."""
+    plan = make_plan() if make_plan else plan
     slots = _slots()
     job = slots.jobs.get(slot)
-    if job is None or job.key != key:
+    if job is None or job.key != plan.key:
         slots.clear(slot)
-        job = slots.jobs[slot] = pool().request(key, make_plan, (slots, slot))
+        job = slots.jobs[slot] = pool().request(plan, (slots, slot))
     return job
+
+
+def peek(slot: str, plan: Plan[T]) -> T | None:
+    """The result, if it is complete."""
+    job = request(slot, plan)
+    return job.result() if job.state == "done" else None
+
+
+def wait(slot: str, plan: Plan[T] | None, draw_partial: Callable[[T], None] = lambda _: None) -> T | None:
+    """The complete result. Until there is one, show the progress; the page reruns at the end."""
+    if plan is None:
+        abandon(slot)
+        return None
+    if (result := peek(slot, plan)) is None:
+        follow(slot, plan, lambda partial, finished: None if finished else draw_partial(partial))
+        if peek(slot, plan) is not None:
+            st.rerun()  # it ended just now, perhaps before the polling began
+    return result
 
 
 def abandon(slot: str) -> None:
@@ -59,20 +78,13 @@ def abandon(slot: str) -> None:
     _slots().clear(slot)
 
 
-def follow(
-    slot: str,
-    key: Hashable,
-    make_plan: Callable[[], Plan[T]],
-    draw: Callable[[T, bool], None],
-    *,
-    doing: str = "Solving",
-    floating: bool = False,
-) -> None:
+def follow(slot: str, plan: Any, *rest: Any, floating: bool = False) -> None:
     """Call `draw(result, finished)` in a fragment, again and again as the result fills in.
 
     With `floating`, the progress bar stands at the top right of the page and takes no room.
     """
-    job = request(slot, key, make_plan)
+    *old, draw = rest
+    job = request(slot, plan, *old)
 
     def is_running() -> bool:
         return job.state == "running" and slot not in _slots().stopped
@@ -90,7 +102,7 @@ def follow(
         with explained_errors():
             if was_running:
                 row = status.container(horizontal=True, vertical_alignment="center")
-                row.progress(job.progress, f"{doing}: {job.progress:.0%}")
+                row.progress(job.progress, f"{job.doing}: {job.progress:.0%}")
                 row.button("Cancel", key=f"{slot}-cancel", on_click=_slots().stop, args=(slot,))
             elif not finished:
                 if job.error:

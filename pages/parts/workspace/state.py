@@ -1,6 +1,6 @@
 """One tab's work. It outlives page switches and refreshes, which Streamlit's own state does not."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self, TypeVar
@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from pages.parts.workspace.files import Files
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
+from spsvm_core.analysis.stages import Stages
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project
 from spsvm_core.memory import release_freed_memory
@@ -135,11 +136,12 @@ class Workspace(Work):
             release_freed_memory()
             return setup
 
-        return self.memo("setup", make, self.key(analysis), kept=SETUPS_KEPT)
+        return self.memo("setup", make, analysis.of_path(), kept=SETUPS_KEPT)
 
-    def key(self, analysis: Analysis) -> Hashable:
-        """All that a path depends on: moving the slider leaves it as it is."""
-        return self.table.fingerprint, analysis.of_path()
+    def stages(self, analysis: Analysis | None = None) -> Stages:
+        """The plans for `analysis`, or else for the workspace's own."""
+        analysis = analysis or self.analysis
+        return Stages(self.dataset(), self.setup(analysis), analysis)
 
     def size(self) -> int:
         return super().size() + sum(work.size() for work in self.recent)

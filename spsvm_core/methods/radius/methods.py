@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.methods.method import Design, LinearModel, Method, ModelSettings, Shape, Step
+from spsvm_core.methods.axis import COST, LAMBDA
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
 from spsvm_core.methods.radius.fitter import RadiusFit, RadiusFitter, check_radius
 from spsvm_core.methods.radius.kernels import ProximityMap, check_kernel
 from spsvm_core.methods.retraining import row_weights
@@ -21,26 +23,32 @@ def _between(low: float, high: float) -> np.ndarray:
     return _ONE_TWO_FIVE[(low <= _ONE_TWO_FIVE) & (high >= _ONE_TWO_FIVE)]
 
 
-def _grid(model: ModelSettings, design: Design) -> np.ndarray:
-    n_rows, n_columns = design.X.shape
+def _rmm_grid(model: ModelSettings, shape: Shape) -> np.ndarray:
+    _check(model, shape, selects=False)
+    if shape.rows * min(shape.rows, shape.columns) > _MAX_RMM_CELLS:
+        raise InputError(
+            f"RMM is too slow on {shape.rows:,} rows by {shape.columns:,} columns. Use fewer rows."
+        )
+    return _between(0.01, 100)[::3]
+
+
+def _grid(model: ModelSettings, shape: Shape) -> np.ndarray:
+    if model.kernel is not None and model.method == "r-svm":
+        raise InputError("R-SVM has no kernel form. Use no kernel, or R-SVM⁺μ or R-SVM⁺.")
+    _check(model, shape, selects=model.method != "r-svm-plus")
+    spreads = model.method == "r-svm-plus-mu" and model.radius == "pairwise" and model.kernel is None
+    return _between(0.01, 5) if spreads and shape.columns > _MANY_COLUMNS else _between(0.1, 1000)
+
+
+def _check(model: ModelSettings, shape: Shape, selects: bool) -> None:
     check_radius(model.radius, model.outlier_fraction)
     if model.kernel is not None:
-        if model.method == "r-svm":
-            raise InputError("R-SVM has no kernel form. Use no kernel, or R-SVM⁺μ or R-SVM⁺.")
-        check_kernel(model.kernel, model.kernel_degree, model.kernel_gamma, n_rows)
-    elif len(design.always_keep) and model.method in ("r-svm", "r-svm-plus-mu"):
+        check_kernel(model.kernel, model.kernel_degree, model.kernel_gamma, shape.rows)
+    elif shape.always_kept and selects:
         raise InputError(
             "This model cannot be made to keep a column. Free the columns that are always kept, "
             "or use R-SVM⁺, which keeps them all."
         )
-    if model.method == "rmm":
-        if n_rows * min(n_rows, n_columns) > _MAX_RMM_CELLS:
-            raise InputError(f"RMM is too slow on {n_rows:,} rows by {n_columns:,} columns. Use fewer rows.")
-        return _between(0.01, 100)[::3]
-    if model.method == "r-svm":
-        return _between(0.1, 1000)
-    spreads = model.method == "r-svm-plus-mu" and model.radius == "pairwise" and model.kernel is None
-    return _between(0.01, 5) if spreads and n_columns > _MANY_COLUMNS else _between(0.1, 1000)
 
 
 def _path(model: ModelSettings, design: Design, positions: np.ndarray) -> Iterator[Step]:
@@ -73,17 +81,68 @@ def _step(fit: RadiusFit, feature_map: ProximityMap | None, design: Design) -> S
     )
 
 
-def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
-    return replace(model, C=1.0 if model.C is None else model.C)
+def _radius_sum(name: str, title: str, summary: str) -> Method:
+    def sentence(model: ModelSettings) -> str:
+        radius = "the exact enclosing ball"
+        if model.radius == "pairwise":
+            radius = "half the largest pairwise distance as the radius"
+        elif model.outlier_fraction:
+            radius = f"an enclosing ball that may leave out {100 * model.outlier_fraction:g}% of the rows"
+        return f"The classifier is {title} {{cite}} with C = {model.C:g} and {radius}."
+
+    return Method(
+        name=name,
+        title=title,
+        summary=summary,
+        sentence=sentence,
+        references=(_DO_2013,),
+        reads=("C", "radius", "outlier_fraction", *_KERNEL_SETTINGS),
+        axis=LAMBDA,
+        grid=_grid,
+        path=_path,
+        settle=lambda model, _: replace(model, C=1.0 if model.C is None else model.C),
+    )
 
 
-def _as_given(model: ModelSettings, shape: Shape) -> ModelSettings:
-    return model
-
-
+_KERNEL_SETTINGS = ("kernel", "kernel_degree", "kernel_gamma")
+_DO_2013 = (
+    "H. Do and A. Kalousis. Convex formulations of radius-margin based support vector machines. Proceedings"
+    " of the 30th International Conference on Machine Learning, JMLR W&CP 28, 2013."
+)
+_DO_2009 = (
+    "H. Do, A. Kalousis and M. Hilario. Feature weighting using margin and radius based error bound "
+    "optimization in SVMs. European Conference on Machine Learning, 2009."
+)
+_SHIVASWAMY = (
+    "P. K. Shivaswamy and T. Jebara. Maximum relative margin and data-dependent regularization. Journal of "
+    "Machine Learning Research 11, 2010."
+)
 RADIUS_METHODS = (
-    Method("r-svm", "R-SVM", "C", _grid, _path, _as_given),
-    Method("r-svm-plus-mu", "R-SVM⁺μ", "lam", _grid, _path, _settle),
-    Method("r-svm-plus", "R-SVM⁺", "lam", _grid, _path, _settle),
-    Method("rmm", "RMM", "C", _grid, _path, _as_given),
+    Method(
+        name="r-svm",
+        title="R-SVM",
+        summary="Reweights the columns to shrink the box around the rows, which drops some.",
+        sentence="The classifier is the radius-margin SVM R-SVM {cite}.",
+        references=(_DO_2009, _DO_2013),
+        axis=COST,
+        grid=_grid,
+        path=_path,
+    ),
+    _radius_sum(
+        "r-svm-plus-mu",
+        "R-SVM⁺μ",
+        "Reweights the columns to shrink the ball around the rows, which drops some.",
+    ),
+    _radius_sum("r-svm-plus", "R-SVM⁺", "Trades a wide margin against a small ball. It keeps every column."),
+    Method(
+        name="rmm",
+        title="RMM",
+        summary="The relative margin machine: an SVM whose scores are bounded. It keeps every column.",
+        sentence="The classifier is the relative margin machine {cite} with B = {model.output_bound:g}.",
+        references=(_SHIVASWAMY,),
+        reads=("output_bound", *_KERNEL_SETTINGS),
+        axis=COST,
+        grid=_rmm_grid,
+        path=_path,
+    ),
 )

@@ -11,10 +11,11 @@ from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from spsvm_core.methods.method import Design, LinearModel, ModelSettings
+from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings
 from spsvm_core.methods.retraining import COST_PER_ROW, row_weights
 from spsvm_core.methods.rivals.ranking import (
-    Membership,
+    UNTIL_FULL,
     Ranking,
     budget_method,
     falling_penalties,
@@ -59,7 +60,7 @@ def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
     stretch = np.ones(design.X.shape[1])
     stretch[list(design.always_keep)] = _STRETCH
     X = design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch
-    n_classes = int(design.y.max()) + 1
+    n_classes = design.shape.classes
     for lambda1 in falling_penalties(design, weights):
         settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
         fits = [
@@ -84,6 +85,30 @@ def _rank_by_f(model: ModelSettings, design: Design, budgets: list[int]) -> Iter
     return iter([Ranking(Membership(design).largest(scores))] * len(budgets))
 
 
-SVM_RFE = budget_method("svm-rfe", "SVM-RFE", _eliminate, lambda n_rows: COST_PER_ROW * n_rows)
-L1_LOGISTIC = budget_method("l1-logistic", "L1 logistic regression", _rank_by_logistic)
-F_TEST = budget_method("f-test", "F-test filter", _rank_by_f)
+_GUYON = (
+    "I. Guyon, J. Weston, S. Barnhill and V. Vapnik. Gene selection for cancer classification using support"
+    " vector machines. Machine Learning 46, 389-422, 2002."
+)
+SVM_RFE = budget_method(
+    _eliminate,
+    lambda n_rows: COST_PER_ROW * n_rows,
+    name="svm-rfe",
+    title="SVM-RFE",
+    summary="Fits an SVM, drops its weakest columns, and repeats.",
+    sentence="Selection was by recursive feature elimination with a linear SVM {cite}.",
+    references=(_GUYON,),
+)
+L1_LOGISTIC = budget_method(
+    _rank_by_logistic,
+    name="l1-logistic",
+    title="L1 logistic regression",
+    summary="The lasso for classes.",
+    sentence=f"Selection was by L1-penalised logistic regression, {UNTIL_FULL}.",
+)
+F_TEST = budget_method(
+    _rank_by_f,
+    name="f-test",
+    title="F-test filter",
+    summary="Ranks each column by itself, by how far apart the classes' means lie.",
+    sentence="Selection was by the F statistic of a one-way analysis of variance.",
+)

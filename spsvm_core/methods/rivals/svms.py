@@ -6,10 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from spsvm_core.methods.method import Design, LinearModel, Method, ModelSettings, Step
+from spsvm_core.methods.axis import COST
+from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
+from spsvm_core.methods.nu_sp import slow_linear_programs
 from spsvm_core.methods.retraining import Retrainer, row_weights
 from spsvm_core.methods.rivals.ranking import (
-    Membership,
+    UNTIL_FULL,
     Ranking,
     budget_method,
     falling_penalties,
@@ -23,11 +27,11 @@ from spsvm_core.solvers.routes import Solver
 _DR_SVM_COST = 20.0
 
 
-def _costs(model: ModelSettings, design: Design) -> np.ndarray:
+def _costs(model: ModelSettings, shape: Shape) -> np.ndarray:
     """Powers of ten, until a row costs about 1."""
     if model.C is not None:
         return np.array([model.C])
-    return 10.0 ** np.arange(-1, np.ceil(np.log10(len(design.y))) + 1)
+    return 10.0 ** np.arange(-1, np.ceil(np.log10(shape.rows)) + 1)
 
 
 def _plain_path(model: ModelSettings, design: Design, costs: np.ndarray) -> Iterator[Step]:
@@ -44,7 +48,7 @@ def _plain_path(model: ModelSettings, design: Design, costs: np.ndarray) -> Iter
 def _sparse_fits(model: ModelSettings, design: Design, norm: int) -> Iterator[Ranking]:
     """Σ ω ξ + λ₁ ‖w‖₁ as λ₁ falls; with `norm` 2, plus (N/C) ‖w‖². Always-kept columns escape λ₁."""
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    X, n_classes = design.X.astype(float, copy=False), int(design.y.max()) + 1
+    X, n_classes = design.X.astype(float, copy=False), design.shape.classes
     penalised = np.ones((1 if n_classes == 2 else n_classes, X.shape[1]), bool)
     penalised[:, list(design.always_keep)] = False
     n_weights = int(penalised.sum())
@@ -67,8 +71,40 @@ def _rank(model: ModelSettings, design: Design, budgets: list[int], norm: int) -
     return first_to_fill(_sparse_fits(model, design, norm), budgets)
 
 
-L2_SVM = Method(
-    "l2-svm", "2-norm SVM", "C", _costs, _plain_path, lambda model, _: replace(model, norm=2, C_prime=None)
+_ZHU = (
+    "J. Zhu, S. Rosset, T. Hastie and R. Tibshirani. 1-norm support vector machines. Advances in Neural "
+    "Information Processing Systems 16, 49-56, 2004."
 )
-L1_SVM = budget_method("l1-svm", "1-norm SVM", partial(_rank, norm=1))
-DR_SVM = budget_method("dr-svm", "Dr-SVM", partial(_rank, norm=2), lambda _: _DR_SVM_COST)
+_WANG = (
+    "L. Wang, J. Zhu and H. Zou. The doubly regularized support vector machine. Statistica Sinica 16, "
+    "589-615, 2006."
+)
+L2_SVM = Method(
+    name="l2-svm",
+    title="2-norm SVM",
+    summary="The plain SVM. It keeps every column.",
+    sentence="The classifier is a linear SVM on all the features (hinge loss, 2-norm penalty).",
+    reads=("C", "solver"),
+    axis=COST,
+    grid=_costs,
+    path=_plain_path,
+    settle=lambda model, _: replace(model, norm=2, C_prime=None),
+)
+L1_SVM = budget_method(
+    partial(_rank, norm=1),
+    name="l1-svm",
+    title="1-norm SVM",
+    summary="An SVM whose penalty sets weak weights to zero.",
+    sentence=f"Selection was by the 1-norm SVM {{cite}}, {UNTIL_FULL}.",
+    references=(_ZHU,),
+    too_slow=lambda _, shape: slow_linear_programs(shape),
+)
+DR_SVM = budget_method(
+    partial(_rank, norm=2),
+    lambda _: _DR_SVM_COST,
+    name="dr-svm",
+    title="Dr-SVM",
+    summary="The elastic-net SVM: it sets weak weights to zero, and keeps related columns together.",
+    sentence=f"Selection was by the doubly regularised SVM {{cite}} with C = {{model.C:g}}, {UNTIL_FULL}.",
+    references=(_WANG,),
+)

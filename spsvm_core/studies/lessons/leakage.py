@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View

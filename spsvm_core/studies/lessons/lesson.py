@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.method import Design, LinearModel, ModelSettings, predicted_classes
+from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, predicted_classes
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.methods.sp_fitter import SPFitter
 from spsvm_core.plots.live import View
@@ -109,7 +110,7 @@ def fitter(
         norm=model.norm,
         multiclass=model.multiclass,
         fill=model.fill,
-        retrainer=Retrainer(X, y) if model.refit else None,
+        finisher=Finisher(Retrainer(X, y)) if model.refit else None,
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import orange
-from spsvm_core.methods.method import LinearModel, ModelSettings
+from spsvm_core.methods.model import LinearModel, ModelSettings
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Readout, View

@@ -3,11 +3,15 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, product
 from typing import Any
 
 import numpy as np
 
+from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.scoring import Detail, Scored, score_path, step_of
+from spsvm_core.evaluation.task import Classification
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.preprocessing import Preprocessor
@@ -75,8 +79,11 @@ class _Grid:
         return fits
 
 
-def _wrong_rows(fit: PaperFit, rows: Rows) -> list[int]:
-    return np.flatnonzero(fit.predict(rows.X) != rows.y).tolist()
+def _scored(fits: Iterable[PaperFit], seen: Rows, unseen: Rows, detail: Detail = None) -> list[Scored]:
+    classes = np.union1d(seen.y, unseen.y)
+    steps = (step_of(fit.predict, classes, _selected(fit, seen), fit.gap) for fit in fits)
+    y, task = np.searchsorted(classes, unseen.y), Classification(classes.tolist())
+    return list(score_path(steps, unseen.X, y, task, detail))
 
 
 def _selected(fit: PaperFit, rows: Rows) -> list[Any]:
@@ -88,15 +95,14 @@ def run_trial(draw: Draw, contender: PaperMethod, search: SearchGrid, extras: Ex
     """The fewest validation mistakes win; then the fewest features; then the earlier point of the grid."""
     started, grid = time.process_time(), _Grid(contender, search)
     with quiet_solvers():
-        mistakes, sizes = np.zeros((2, len(grid.points)), int)
+        numbers, by_split = range(len(grid.points)), []
         for seen, unseen in _validation_pairs(draw, search.folds, seed):
-            fits = grid.fit(seen, range(len(grid.points)))
-            mistakes += [len(_wrong_rows(fit, unseen)) for fit in fits.values()]
-            sizes += [len(_selected(fit, seen)) for fit in fits.values()]
-        ranking = np.lexsort((sizes, mistakes))
-        best, on_path = int(ranking[0]), []
-        if extras.path and "budget" in search.grid:
-            on_path = ranking[np.unique(ranking % len(grid.path), return_index=True)[1]].tolist()
+            fits = grid.fit(seen, numbers)
+            by_split.append(_scored(fits.values(), seen, unseen))
+        pick = partial(Curve(by_split).pick, "min", fewest=True)
+        best, n_steps = pick(), len(grid.path)
+        has_path = extras.path and "budget" in search.grid
+        on_path = [pick(among=numbers[step::n_steps]) for step in range(n_steps * has_path)]
         train, test = _encoded(draw, draw.train, draw.test)
         if draw.validation is None:
             fits = grid.fit(train, [best, *on_path])
@@ -104,7 +110,8 @@ def run_trial(draw: Draw, contender: PaperMethod, search: SearchGrid, extras: Ex
         supports = {fit.support.tobytes(): fit.support for fit in path}
         retrained = {key: svm_on(train, kept, COST_PER_ROW, search.tol)[0] for key, kept in supports.items()}
     gaps = np.array([*grid.gaps, *(fit.gap for fit in retrained.values())])
-    wrong_rows, selected = _wrong_rows(fits[best], test), _selected(fits[best], train)
+    winner, *scored = _scored([fits[best], *path], train, test, "losses")
+    wrong_rows, selected = np.flatnonzero(winner.rows).tolist(), winner.selected
     found: dict[str, Any] = {
         "tested": len(test.y),
         "wrong": len(wrong_rows),
@@ -118,10 +125,11 @@ def run_trial(draw: Draw, contender: PaperMethod, search: SearchGrid, extras: Ex
     if extras.names:
         found["selected"] = selected
     if path:
-        found["path_wrong"] = [len(_wrong_rows(fit, test)) for fit in path]
-        found["path_wrong_retrained"] = [len(_wrong_rows(retrained[f.support.tobytes()], test)) for f in path]
-        found["path_features"] = [len(_selected(fit, train)) for fit in path]
+        again = _scored((retrained[fit.support.tobytes()] for fit in path), train, test, "losses")
+        found["path_wrong"] = [int(fit.rows.sum()) for fit in scored]
+        found["path_wrong_retrained"] = [int(fit.rows.sum()) for fit in again]
+        found["path_features"] = [fit.n_selected for fit in scored]
     if path and extras.names:
-        found["path_selected"] = [_selected(fit, train) for fit in path]
+        found["path_selected"] = [fit.selected for fit in scored]
     found["seconds"] = round(time.process_time() - started, 2)
     return Runs(**{name: [value] for name, value in found.items()})

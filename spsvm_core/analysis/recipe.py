@@ -1,4 +1,4 @@
-"""From a dataset's rows to a method's design, learning from the training rows alone."""
+"""From a dataset's rows to folds, designs and scored paths, learning from the training rows alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import confusion_matrix
 from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.scoring import Detail, Scored, score_path
+from spsvm_core.evaluation.task import Classification, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
-from spsvm_core.methods.method import Design, ModelSettings, Step, predicted_classes
+from spsvm_core.methods.model import Design, ModelSettings, Step
 from spsvm_core.methods.registry import method_named
 from spsvm_core.preprocessing import Preprocessing, Preprocessor
 from spsvm_core.tables import Dataset
@@ -38,7 +39,7 @@ class Encoded:
     raw: Any  # those columns, for every row of the dataset
 
     def transform(self, rows: np.ndarray) -> Any:
-        return self.preprocessor.transform(_rows_of(self.raw, rows))
+        return self.preprocessor.transform(_rows_of(self.raw, rows)) if len(rows) else self.design.X[:0]
 
 
 def _rows_of(X: Any, rows: np.ndarray) -> Any:
@@ -65,44 +66,41 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
     return Encoded(preprocessor, layout, design, columns, raw)
 
 
-def is_unbalanced(y: np.ndarray) -> bool:
-    counts = np.bincount(y)
-    return len(counts) == 2 and bool(counts.min() < UNBALANCED_BELOW * len(y))
+def task_of(dataset: Dataset) -> Task:
+    return Classification(dataset.classes)
+
+
+def splits_within(dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1) -> list[Split]:
+    """Folds of some rows, as row numbers of the whole dataset."""
+    subjects = None if dataset.subjects is None else dataset.subjects[rows]
+    splits = task_of(dataset).splits(dataset.y[rows], folds, seed, repeats, subjects)
+    return [Split(rows[split.train], rows[split.test]) for split in splits]
 
 
 def settle(model: ModelSettings, design: Design) -> ModelSettings:
     """The model with every default decided from these training rows."""
     if model.class_weight == "auto":
-        model = replace(model, class_weight="balanced" if is_unbalanced(design.y) else "none")
+        counts = np.bincount(design.y)
+        is_unbalanced = len(counts) == 2 and counts.min() < UNBALANCED_BELOW * len(design.y)
+        model = replace(model, class_weight="balanced" if is_unbalanced else "none")
     return method_named(model.method).settle(model, design.shape)
 
 
-def fit_path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
-    return method_named(model.method).path(model, design, grid)
+def fit_path(model: ModelSettings, design: Design, grid: Sequence[float] | np.ndarray) -> Iterator[Step]:
+    return method_named(model.method).fit(model, design, np.asarray(grid))
 
 
-@dataclass(frozen=True, eq=False)
-class FoldStep:
-    """One fit of one fold, as its test rows saw it."""
-
-    scores: np.ndarray
-    confusion: np.ndarray
-    pruned_confusion: np.ndarray | None
-    selected: np.ndarray  # indices into the groups, which all folds share
-    gap: float | None
-
-
-def fold_steps(
-    dataset: Dataset, split: Split, recipe: Recipe, grid: np.ndarray, models: Sequence[ModelSettings] = ()
-) -> Iterator[FoldStep]:
+def score_fold(
+    dataset: Dataset,
+    recipe: Recipe,
+    grid: Sequence[float] | np.ndarray,
+    split: Split,
+    models: Sequence[ModelSettings] = (),
+    detail: Detail = None,
+) -> Iterator[Scored]:
     """The path on one fold, of the recipe's model or of each of `models` in turn. They must be settled."""
     encoded = encode(dataset, split.train, recipe)
-    X, y, design = encoded.transform(split.test), dataset.y[split.test], encoded.design
-
-    def confusion(scores: np.ndarray) -> np.ndarray:
-        return confusion_matrix(y, predicted_classes(scores), len(dataset.classes))
-
-    for step in (step for model in models or [recipe.model] for step in fit_path(model, design, grid)):
-        scores = step.predictor.scores(X)
-        pruned = None if step.pruned is None else confusion(step.pruned.scores(X))
-        yield FoldStep(scores.astype(np.float32), confusion(scores), pruned, step.selected, step.gap)
+    steps = (step for model in models or [recipe.model] for step in fit_path(model, encoded.design, grid))
+    yield from score_path(
+        steps, encoded.transform(split.test), dataset.y[split.test], task_of(dataset), detail
+    )

@@ -1,0 +1,41 @@
+"""What a selection must add to: the always-kept columns alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from spsvm_core.analysis.recipe import Recipe, encode
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.retraining import Retrainer, row_weights
+from spsvm_core.tables import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class KeptAlone:
+    """The scores of a standard SVM on the always-kept columns."""
+
+    by_split: list[np.ndarray]
+    held_out: np.ndarray | None
+
+
+def _kept_scores(dataset: Dataset, split: Split, recipe: Recipe) -> Iterator[np.ndarray]:
+    encoded = encode(dataset, split.train, recipe)
+    design = encoded.design
+    retrainer = Retrainer(design.X, design.y, row_weights(design.y, recipe.model.class_weight))
+    yield retrainer.fit(design.always_keep)[0].scores(encoded.transform(split.test))
+
+
+def plan_kept_alone(dataset: Dataset, setup: Setup, _: object = None) -> Plan[KeptAlone]:
+    n_splits = len(setup.splits)
+    splits = [*setup.splits, *([Split(setup.train, setup.held_out)] if len(setup.held_out) else [])]
+
+    def combine(items: list[list[np.ndarray]]) -> KeptAlone:
+        by_split = [scores for task in items[:n_splits] for scores in task]
+        return KeptAlone(by_split, next((scores for task in items[n_splits:] for scores in task), None))
+
+    tasks = [partial(_kept_scores, dataset, split, setup.recipe) for split in splits]
+    return Plan(tasks, combine, len(tasks), doing="Trying the always-kept columns alone")

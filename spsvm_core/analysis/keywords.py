@@ -1,0 +1,74 @@
+"""Every keyword of `Analysis`, spelt out for editors and `help`. The parts' own classes hold the defaults."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from spsvm_core.groups import GroupSet
+
+
+class Keywords(TypedDict, total=False):
+    # What each column is for
+    label: str | None
+    id: str | None
+    subject: str | None
+    split: str | None
+    ignored: Sequence[str]
+    features: Sequence[str]
+    numbers: Sequence[str]
+    categories: Sequence[str]
+    positive: str | None
+    threshold: float | None
+    merged: Sequence[tuple[str, str]]
+    dropped: Sequence[str]
+    merge_spellings: bool
+    # Preprocessing
+    impute: Literal["median", "mean", "zero"]
+    log: Literal["all"] | Sequence[str]
+    scaling: Literal["standard", "robust", "none"]
+    encoding: Literal["onehot", "binary"]
+    rare_below: int
+    missing_level: bool
+    degree: Literal[1, 2]
+    groups: GroupSet | Mapping[str, Any]
+    # The method
+    method: str
+    norm: Literal[1, 2] | None
+    C: float | None
+    C_prime: float | None
+    multiclass: Literal["joint", "per_class"]
+    fill: bool
+    refit: bool
+    class_weight: Literal["auto", "balanced", "none"]
+    solver: str
+    radius: Literal["pairwise", "exact"]
+    outlier_fraction: float
+    kernel: Literal["linear", "poly", "rbf"] | None
+    kernel_degree: int
+    kernel_gamma: float | None
+    output_bound: float
+    # Where on the path to stand
+    keep: int | None
+    nu: float | None
+    at: float | None
+    rule: Literal["min", "one-se"]
+    measure: Literal["auto", "error", "balanced"]
+    at_most: int | None
+    chosen_by: Literal["plan", "eye", "rule"]
+    score_threshold: float
+    # Tuning and validation
+    tune: Literal["off", "quick", "wide", "paper"]
+    norms: Sequence[Literal[1, 2]]
+    tuned: bool
+    nested: bool
+    permutations: int
+    resamples: int
+    folds: int
+    repeats: int
+    seed: int
+    # Whole parts, as another analysis has them
+    roles: Any
+    preprocessing: Any
+    model: Any
+    choice: Any
+    search: Any
+    checks: Any

@@ -1,0 +1,105 @@
+"""What the estimators that tune themselves share: their input, their folds and their curve."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from threadpoolctl import threadpool_limits
+
+from spsvm_core.errors import InputError
+from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.scoring import Scored, score_path
+from spsvm_core.evaluation.task import Classification
+from spsvm_core.methods.model import Step
+
+
+class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
+    """Has ``cv``, ``preprocessor`` and ``n_jobs``, and predicts by ``best_estimator_``."""
+
+    _names_columns = False  # whether a data frame must reach the inner estimator as it is
+
+    def _steps(
+        self, preprocessor: Any, X: Any, y: np.ndarray, classes: np.ndarray, grid: Any
+    ) -> Iterable[Step]:
+        """The fits on one fold's encoded training rows."""
+        raise NotImplementedError
+
+    def _read(self, X: Any, y: Any, subjects: Any) -> tuple[Any, np.ndarray]:
+        if self.preprocessor is None:
+            checked, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+            X = X if self._names_columns and hasattr(self, "feature_names_in_") else checked
+        else:
+            validate_data(self, X, y, skip_check_array=True)
+            X, y = indexable(X)[0], column_or_1d(y, warn=True)
+        check_consistent_length(X, y, subjects)
+        check_classification_targets(y)
+        return X, y
+
+    def _splits(self, X: Any, y: np.ndarray, subjects: Any, seed: int | None) -> list[Split]:
+        """A number of folds is shuffled by `seed`; with none, it is as scikit-learn takes it."""
+        subjects = None if subjects is None else np.asarray(subjects).astype(str)
+        if isinstance(self.cv, Integral) and seed is not None:
+            if int(self.cv) < 2:
+                raise InputError(f"cv must be at least 2; it is {self.cv}.")
+            classes, indices = np.unique(y, return_inverse=True)
+            return Classification(classes.tolist()).splits(indices, int(self.cv), seed, subjects=subjects)
+        rows, splitter = np.arange(len(y)), check_cv(self.cv, y, classifier=True)
+        splits = [Split(rows[train], rows[test]) for train, test in splitter.split(X, y, subjects)]
+        if len(splits) < (2 if getattr(self, "rule", None) == "one-se" else 1):
+            raise InputError("cv gives too few splits. One is needed, and two for the one-se rule.")
+        if subjects is not None and any(
+            np.isin(subjects[test], subjects[train]).any() for train, test in splits
+        ):
+            raise InputError(
+                "cv puts a subject on both sides of a split. Give a number, or a group splitter."
+            )
+        return splits
+
+    def _curve(self, X: Any, y: np.ndarray, splits: list[Split], grid: Any) -> Curve:
+        worker = type(self)(**self.get_params(deep=False) | {"cv": None})  # a generator cannot be pickled
+        return Curve(Parallel(self.n_jobs)(delayed(worker._score)(X, y, split, grid) for split in splits))
+
+    def _score(self, X: Any, y: np.ndarray, split: Split, grid: Any) -> list[Scored]:
+        classes, indices = np.unique(y, return_inverse=True)
+        preprocessor, train = self._fit_preprocessor(_safe_indexing(X, split.train), y[split.train])
+        test = _safe_indexing(X, split.test)
+        test = test if preprocessor is None else preprocessor.transform(test)
+        with threadpool_limits(1):  # so that rounding does not depend on n_jobs
+            steps = self._steps(preprocessor, train, y[split.train], classes, grid)
+            return list(score_path(steps, test, indices[split.test], Classification(classes.tolist())))
+
+    def _fit_preprocessor(self, X: Any, y: np.ndarray) -> tuple[Any, Any]:
+        """A copy fitted on these rows, and its output."""
+        if self.preprocessor is None:
+            return None, X
+        preprocessor = clone(self.preprocessor)
+        return preprocessor, preprocessor.fit_transform(X, y)
+
+    def _encoded(self, X: Any) -> Any:
+        check_is_fitted(self, "best_estimator_")
+        if self.preprocessor_ is not None:
+            return self.preprocessor_.transform(X)
+        return X if self._names_columns else validate_data(self, X, accept_sparse="csr", reset=False)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        encoded = self._encoded(X)
+        return self.best_estimator_.decision_function(encoded)
+
+    def predict(self, X: Any) -> np.ndarray:
+        encoded = self._encoded(X)
+        return self.best_estimator_.predict(encoded)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        if self.preprocessor is not None:
+            tags.input_tags = get_tags(self.preprocessor).input_tags
+        return tags
