@@ -1,4 +1,5 @@
 const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const NO_PLOTLY = "This chart needs Plotly's script, which did not load. Refresh the page. A proxy must pass on the path /spsvm/ too.";
 
 // Plotly's labels are escaped for Plotly; the key shows them as the text that they stand for.
 function unescaped(text) {
@@ -107,6 +108,7 @@ class LiveChart {
 
   async render() {
     const Plotly = await this.plotly;
+    if (!Plotly) return this.area.replaceChildren(element("p", "live-failure", NO_PLOTLY));
     const { clientWidth: width, clientHeight: height } = this.area;
     if (!this.chart || !width || !height) return;
     const { data, layout } = this.chart.figure;
@@ -145,6 +147,6 @@ class LiveChart {
   remove() {
     this.resizing.disconnect();
     this.root.remove();
-    this.plotly.then((Plotly) => Plotly.purge(this.plot));
+    this.plotly.then((Plotly) => Plotly?.purge(this.plot));
   }
 }

@@ -8,7 +8,8 @@ class PointEditor {
   constructor(owner) {
     this.owner = owner;
     this.root = element("div", "live-editor");
-    this.root.addEventListener("pointerdown", (event) => event.target === this.root && this.add(event));
+    // A click, since a finger that comes down may only mean to scroll.
+    this.root.addEventListener("click", (event) => event.target === this.root && this.add(event));
     owner.area.append(this.root);
   }
 
@@ -90,7 +91,6 @@ class PointEditor {
 
   add(event) {
     const set = this.sets.find(({ position }) => position === this.owner.chart.editing.adds_to);
-    if (event.button !== 0) return;
     this.append(set, ...this.pixelsOf(event));
     this.tell();
   }

@@ -1,6 +1,6 @@
 const COMMIT_DELAY_MS = 200; // lets a run of arrow keys end before anyone is told
 
-// `plotly` is a promise of the library; `onCommit` hears where the slider came to rest.
+// `plotly` is a promise of the library, or of nothing if it did not load; `onCommit` hears where the slider came to rest.
 class LiveView {
   constructor(parent, plotly, onCommit = () => {}) {
     this.plotly = plotly;
