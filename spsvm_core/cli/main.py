@@ -1,7 +1,9 @@
 """The `spsvm` command."""
 
 import argparse
+import errno
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -19,6 +21,7 @@ COMMANDS = {
 }
 BAD_INPUT = 2
 INTERRUPTED = 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,15 +54,32 @@ def _print_any_letter() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
+def _execute(command: str | None, words: list[str]) -> None:
+    module = import_module(f"spsvm_core.cli.{command or 'serve'}")
+    parser = _parser(command)
+    module.add_arguments(parser)
+    try:
+        try:
+            module.execute(parser.parse_args(words))
+        finally:
+            print(end="", flush=True)  # or a failure would come only as Python exits
+    except OSError as error:
+        if error.errno not in (*_NO_ROOM, errno.EPIPE):
+            raise
+        # What could not be written would be tried again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno != errno.EPIPE:  # a reader such as `head` is free to leave
+            raise InputError(
+                f"Cannot write the output: {error.strerror}. Make room, or send it elsewhere."
+            ) from None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     _print_any_letter()
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words and words[0] in COMMANDS else None
     try:
-        module = import_module(f"spsvm_core.cli.{command or 'serve'}")
-        parser = _parser(command)
-        module.add_arguments(parser)
-        module.execute(parser.parse_args(words))
+        _execute(command, words)
     except InputError as error:
         print(f"spsvm: {error}", file=sys.stderr)
         return BAD_INPUT
