@@ -42,9 +42,7 @@ deadline = time.monotonic() + PATIENCE_SECONDS
 while job.state == "running" and time.monotonic() < deadline:
     time.sleep(0.01)
 
-with st.sidebar:
-    layout.show_sidebar(workspace, state)
-layout.show_heading(state)
+layout.show_heading(workspace, state)
 layout.show_prompt(state)
 if job.state == "done":
     index = knob.values.index(state.value)

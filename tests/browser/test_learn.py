@@ -95,3 +95,36 @@ def test_open_in_explore_sets_the_users_groups_aside(server, page):
     settled(page, 5)
     page.get_by_role("button", name="Back to my table").click()
     expect(page.locator(".live-label")).to_contain_text("of 10 groups")
+
+
+def test_presenting_keeps_the_seed_and_the_list_of_lessons_at_hand(server, page):
+    page.goto(f"{server.url}/learn?lesson=3&present=true")
+    settled(page, 3)
+    page.get_by_role("button", name="More").click()
+    page.get_by_label("Seed", exact=True).fill("2")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("seed=2"))
+    page.get_by_text("1. Margin").click()
+    settled(page, 1)
+
+
+def test_on_a_phone_no_text_is_cut_and_only_a_tap_adds_a_point(server, page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto(f"{server.url}/learn?lesson=1&C=100")
+    settled(page, 1)
+    assert not page.evaluate(OVERFLOWING.replace("[data-testid=stMain]", ".live-heading"))
+    plane, points = page.locator(".live-editor"), page.locator(".live-handle")
+    plane.scroll_into_view_if_needed()
+    before, touch = plane.bounding_box(), page.context.new_cdp_session(page)
+
+    def stroke(*drops):
+        x, y = (plane.bounding_box()[axis] + 8 for axis in "xy")
+        for kind, drop in [("touchStart", 0), *(("touchMove", drop) for drop in drops)]:
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + drop}]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    stroke(-20, -40, -60, -60, -60)
+    wait_until_idle(page)
+    assert plane.bounding_box()["y"] < before["y"] and points.count() == 24
+    stroke()
+    expect(points).to_have_count(25)

@@ -15,7 +15,7 @@ from spsvm_core.studies.lessons import LESSONS, margin
 from spsvm_core.studies.lessons.lesson import Lesson
 
 
-def show_sidebar(workspace: Workspace, state: LearnState) -> None:
+def _show_menu(workspace: Workspace, state: LearnState) -> None:
     st.radio(
         "Lesson",
         LESSONS,
@@ -54,17 +54,20 @@ def _show_turn(state: LearnState, label: str, number: int) -> None:
     )
 
 
-def show_heading(state: LearnState) -> None:
+def show_heading(workspace: Workspace, state: LearnState) -> None:
     st.html(Path(__file__).parent / "learn.css")
     with st.container(key="learn-heading", horizontal=True, vertical_alignment="center"):
         kind = "learn-question presenting" if state.presenting else "learn-question"
         st.html(f'<h1 class="{kind}"><span>{state.number}</span>{escape(state.lesson.question)}</h1>')
+        # Presenting hides the sidebar.
+        with st.popover("More", key="learn-more") if state.presenting else st.sidebar:
+            _show_menu(workspace, state)
         _show_formula(state.lesson)
         _show_turn(state, "Previous", state.number - 1)
         _show_turn(state, "Next", state.number + 1)
         st.toggle(
             "Present",
-            help="Larger text, and nothing but the lesson.",
+            help="Larger text, with the sidebar folded into More.",
             **bound_field("learn-present", state, "presenting"),
         )
 

@@ -62,6 +62,11 @@ def _unpressed(seed: int) -> np.ndarray:
     return fitter(*sample(seed), replace(MODEL, C_prime=0.0)).at_count(N_FEATURES).selection.sizes
 
 
+def _epsilon_text(step: Selection) -> str:
+    """One that has been lifted at all must not read as 0."""
+    return f"{step.epsilon:.1g}" if 0 < step.epsilon < 0.01 else f"{step.epsilon:.2f}"
+
+
 def _weights_chart(layers: list[Layer], top: float, help: str) -> Cell:
     x_axis = drawing.named_ticks(numbered("x", N_FEATURES), range=[-0.6, N_FEATURES + 0.2])
     figure = drawing.axes(x_axis, {"range": [0, 1.12 * top]})
@@ -75,14 +80,13 @@ def _pressed_weights(steps: list[Selection], unpressed: np.ndarray) -> Cell:
             "bars", [_PLACES[m] for m in masks], heights, colour, size, upright=True, name=name, **look
         )
 
+    levels = [step.epsilon for step in steps]
     layers = [
         bars("Above ε: selected", [s.above for s in steps], style.SELECTED, 0.7),
         bars("On ε: tied", [s.tied for s in steps], style.TIED, 0.66, hollow=True, fill=0.3),
         bars("Below ε: dropped", [~s.above & ~s.tied for s in steps], style.DROPPED, 0.25),
         Layer("points", [_PLACES], [unpressed], size=4, hollow=True, symbol="diamond", name="Plain SVM"),
-        Layer(
-            "hline", y=[s.epsilon for s in steps], dash="6 4", text=[f"ε = {s.epsilon:.2f}" for s in steps]
-        ),
+        Layer("hline", y=levels, dash="6 4", text=[f"ε = {_epsilon_text(step)}" for step in steps]),
     ]
     return _weights_chart(
         layers,
@@ -102,12 +106,14 @@ def _standing(steps: list[Selection]) -> list[Readout]:
 
 def _budget_takeaway(budget: float, step: Selection) -> str:
     above, tied = int(step.above.sum()), int(step.tied.sum())
+    if above == N_FEATURES:
+        return f"The budget has room for every weight, so ε rests at 0 and all {N_FEATURES} are selected."
     if step.epsilon == 0:
         return (
-            f"The budget has room for every weight, so ε rests at 0 and {above} of {N_FEATURES} are selected."
-            + (" The pressure has squeezed the rest to nothing." if above < N_FEATURES else "")
+            f"The pressure has squeezed {counted(N_FEATURES - above, 'weight')} to nothing. A budget of "
+            f"{budget} has room for the other {above}, so ε rests at 0."
         )
-    lifted = f"A budget of {budget} lifts ε to {step.epsilon:.2f}"
+    lifted = f"A budget of {budget} lifts ε to {_epsilon_text(step)}"
     if above == budget:
         return (
             f"{lifted}, and is spent in full: {counted(above, 'weight')} above ε. The model found ε itself."

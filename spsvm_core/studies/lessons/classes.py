@@ -105,15 +105,16 @@ def _picture(title: str, fits: list[ClassesFit], waves: np.ndarray) -> Cell:
 
 def _takeaway(by_class: ClassesFit, joint: ClassesFit, joint_path: list[ClassesFit]) -> str:
     many, few = len(by_class.columns), len(joint.columns)
+    first, second, third = by_class.chosen.sum(axis=1)
     text = (
-        f"{'The classes pick different columns: at' if many > few else 'At'} the same ν you must measure "
-        f"{many} by class, for an error of {percent(by_class.error)}, and {few} all at once, for "
+        f"By class, the waves take {first}, {second} and {third} weights: {counted(many, 'column')} to "
+        f"measure, for an error of {percent(by_class.error)}. All at once, the same ν needs {few}, for "
         f"{percent(joint.error)}."
     )
     equal = next((fit for fit in joint_path if len(fit.columns) == many > few), None)
     if equal is None:
-        return f"{text} Only selecting all at once caps the number of columns."
-    return f"{text} Given {many} columns too, all at once errs on {percent(equal.error)}."
+        return f"{text} Only then is the budget a number of columns."
+    return f"{text} Given {many} columns too, it errs on {percent(equal.error)}."
 
 
 def view(setting: Setting) -> View:
@@ -133,8 +134,8 @@ def view(setting: Setting) -> View:
         drawing.trail_chart("Error on unseen rows", BUDGET, "", errors, measured, drawing.PERCENT_AXIS),
     )
     return drawing.lesson_view(
-        "Budget ν: the weights for each class",
-        [f"ν = {k / N_COLUMNS:.3f}: {counted(int(k), 'weight')} a class" for k in BUDGET.values],
+        "Budget ν: the weights that the classes share",
+        [f"ν = {k / N_COLUMNS:.3f}: {len(CLASSES) * k} weights among the classes" for k in BUDGET.values],
         [
             Readout(
                 name.lower().replace(" ", "-"),
@@ -163,7 +164,7 @@ def carry_over(setting: Setting, budget: float) -> tuple[Table, Analysis]:
 LESSON = Lesson(
     "Many classes",
     "Should each class choose its own columns?",
-    {"": Mode(BUDGET, "Give each of three classes five weights. How many columns will you have to measure?")},
+    {"": Mode(BUDGET, "Let three classes share 15 weights. How many columns will you have to measure?")},
     view,
     carry_over,
     [

@@ -105,6 +105,8 @@ def _takeaway(spread: float, grouped: GroupingFit, alone: GroupingFit) -> str:
         return f"Groups make little difference here. {figures}"
     if grouped.error < alone.error:
         return f"Groups help: weak features pool their evidence. {figures}"
+    if spread == BUDGET:  # the useful groups hold no noise
+        return f"Groups lose on this sample, though they match the signal. {figures}"
     return f"Groups hurt: each useful feature drags noise in with it. {figures}"
 
 
