@@ -2,12 +2,15 @@
 
 import argparse
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from spsvm_core.errors import InputError
 from spsvm_core.locations import APP_DIR, START_FILE_VARIABLE
@@ -23,8 +26,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
     )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        type=_host_name,
+        metavar="NAME",
+        help="another name by which browsers reach the dashboard, such as a proxy's; may be repeated",
+    )
     parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+
+def _host_name(text: str) -> str:
+    """From a name, or from a whole address."""
+    with suppress(ValueError):
+        name = (urlsplit(text if "://" in text else f"//{text}").hostname or "").encode("idna").decode()
+        if re.fullmatch(r"[\w.-]+", name):
+            return name
+    raise argparse.ArgumentTypeError(f"{text!r} is not a host's name, such as spsvm.example.org")
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -39,9 +59,11 @@ def execute(args: argparse.Namespace) -> None:
     options = {"server.address": args.host, "server.port": port, "browser.serverAddress": reachable}
     command = [sys.executable, "-m", "streamlit", "run", str(APP_DIR / "app.py"), "--server.headless=true"]
     command += [f"--{name}={value}" for name, value in options.items()]
+    command += [f"--server.corsAllowedOrigins=https://{name}" for name in args.allow_host]
     if not args.no_browser:
         opener = "from spsvm_core.cli.serve import open_when_ready as o; import sys; o(*sys.argv[1:])"
-        subprocess.Popen([sys.executable, "-c", opener, reachable, str(port)])
+        # Silent, since Ctrl-C reaches it too.
+        subprocess.Popen([sys.executable, "-c", opener, reachable, str(port)], stderr=subprocess.DEVNULL)
     if os.name == "nt":
         raise SystemExit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)  # so that signals reach the server itself

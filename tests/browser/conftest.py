@@ -38,10 +38,16 @@ def watched(tab):
     def note_error(error):
         faults.append(str(error))
 
+    def note_blocked(message):  # the policy stops a request before it is seen
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
     tab.on("request", check_host)
+    tab.on("console", note_blocked)
     tab.on("pageerror", note_error)
     yield tab
     tab.remove_listener("request", check_host)
+    tab.remove_listener("console", note_blocked)
     tab.remove_listener("pageerror", note_error)
     assert not faults + tab.get_by_test_id("stException").all_inner_texts()
 

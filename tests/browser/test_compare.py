@@ -16,7 +16,7 @@ def test_a_comparison_reaches_a_verdict_and_two_settings_can_be_pinned(page, ser
     page.get_by_role("option", name="SVM-RFE").click()
     expect(page.get_by_test_id("stToast")).to_contain_text("now SVM-RFE")
     page.get_by_text("Selections", exact=True).click()
-    expect(page.get_by_test_id("stPlotlyChart").first).to_contain_text("x1²")
+    expect(page.locator(".still-chart").first).to_contain_text("x1²")
 
     page.get_by_text("Two settings", exact=True).click()
     for side in (0, 1):

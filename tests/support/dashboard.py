@@ -122,7 +122,9 @@ def wait_until_idle(page: Page) -> None:
         """() => {
             const busy = !document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
                 || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-                || document.querySelector('[data-testid=stProgress], .live-chart:not([data-drawn])');
+                || document.querySelector('[data-testid=stProgress]')
+                || [...document.querySelectorAll(':is(.live-chart, .still-chart):not([data-drawn])')]
+                    .some((chart) => chart.checkVisibility());
             if (busy) window.idleSince = undefined;
             else window.idleSince ??= performance.now();
             const idle = !busy && performance.now() - window.idleSince > 300;

@@ -9,6 +9,7 @@ from typing import Any
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
+from pages.parts.server.guard import Guard
 from pages.parts.server.middleware import BrowserCookie
 from pages.parts.server.routes import PLOTLY_PATH, packed_plotly, plotly_script
 from spsvm_core.execution.pool import Pool
@@ -34,6 +35,6 @@ def app_arguments(warm_up: Callable[[], None]) -> dict[str, Any]:
 
     return {
         "lifespan": lifespan,
-        "routes": [Route(PLOTLY_PATH, plotly_script)],
-        "middleware": [Middleware(BrowserCookie)],
+        "routes": [Route(f"/{{base:path}}{PLOTLY_PATH}", plotly_script)],
+        "middleware": [Middleware(Guard), Middleware(BrowserCookie)],
     }

@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, Response
 
 from spsvm_core.plots.live import PLOTLY_JS
 
-PLOTLY_PATH = f"/spsvm/plotly-{plotly.__version__}.min.js"
+PLOTLY_PATH = f"spsvm/plotly-{plotly.__version__}.min.js"  # relative, so that it holds under a sub-path
 
 
 @cache

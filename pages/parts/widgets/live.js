@@ -1,14 +1,5 @@
 const ECHO_PATIENCE_MS = 10000;
 
-function loadPlotly(source) {
-  window.spsvmPlotly ??= new Promise((resolve) => {
-    const script = Object.assign(document.createElement("script"), { src: source });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  });
-  return window.spsvmPlotly;
-}
-
 // Streamlit calls this again whenever the data change.
 export default function ({ data, parentElement, setStateValue }) {
   const mount = (parentElement.spsvmMount ??= { sentAt: 0 });

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from pages.parts.server.routes import PLOTLY_PATH
+from pages.parts.widgets.charts import with_plotly
 from spsvm_core.plots.live import View, live_css, live_js
 
 
 @cache
 def _component() -> Any:
-    mount = (Path(__file__).parent / "live.js").read_text(encoding="utf-8")
-    return st.components.v2.component(
-        "spsvm_live", js=live_js() + mount, css=live_css(), isolate_styles=False
-    )
+    js = live_js() + with_plotly("live.js")
+    return st.components.v2.component("spsvm_live", js=js, css=live_css(), isolate_styles=False)
 
 
 def live_view(

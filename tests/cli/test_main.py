@@ -1,0 +1,34 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from spsvm_core.cli.main import main
+
+STUDY = Path(__file__).parent.parent / "export" / "samples" / "study.csv"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", [["--version"], ["fit", str(STUDY), "--keep=2", "--json"]])
+def test_a_full_disk_on_standard_output_is_one_line(words, monkeypatch, capsys):
+    with Path("/dev/full").open("w") as full:  # closing it would fail, if the rest were still waiting
+        monkeypatch.setattr(sys, "stdout", full)
+        assert main(words) == 2
+    said = capsys.readouterr().err
+    assert said.count("\n") == 1 and "No space left" in said
+
+
+def test_a_reader_that_has_left_is_no_fault(monkeypatch, capsys):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert main(["fit", str(STUDY), "--keep=2"]) == 0
+    assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["", "*", "two names", "http://["])
+def test_allow_host_takes_only_a_name(name, capsys):
+    assert main(["--allow-host", name, "--port=0"]) == 2
+    assert "not a host's name" in capsys.readouterr().err
