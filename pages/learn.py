@@ -2,8 +2,6 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Hashable
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -23,11 +21,6 @@ state = follow_link(workspace)
 number, knob = state.number, state.mode.knob
 
 
-def lesson_request(number: int) -> tuple[Hashable, Callable[[], Any]]:
-    setting = state.setting_of(number)
-    return ("lesson", number, setting), partial(plan_lesson, number, setting)
-
-
 def move_slider(index: int) -> None:
     state.values[number, knob] = knob.values[index]
 
@@ -37,7 +30,8 @@ def move_points(classes: Any) -> None:
         state.points = margin.checked_points(classes)
 
 
-job = jobs.request("lesson", *lesson_request(number))
+plan = plan_lesson(number, state.setting)
+job = jobs.request("lesson", plan)
 deadline = time.monotonic() + PATIENCE_SECONDS
 while job.state == "running" and time.monotonic() < deadline:
     time.sleep(0.01)
@@ -48,6 +42,6 @@ if job.state == "done":
     index = knob.values.index(state.value)
     live_view(job.result(), key=f"learn-view-{number}", index=index, on_move=move_slider, on_edit=move_points)
     if number + 1 in LESSONS:
-        jobs.request("next lesson", *lesson_request(number + 1))
+        jobs.request("next lesson", plan_lesson(number + 1, state.setting_of(number + 1)))
 else:
-    jobs.follow("lesson", *lesson_request(number), lambda view, finished: st.rerun() if finished else None)
+    jobs.follow("lesson", plan, lambda view, finished: st.rerun() if finished else None)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import NuSVC
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.selection import Selection
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
@@ -214,7 +214,7 @@ def view(setting: Setting) -> View:
 
 def carry_over(setting: Setting, value: float) -> tuple[Table, Analysis]:
     table = simulated_table("Features of falling strength", *sample(setting.seed), numbered("x", N_FEATURES))
-    return table, Analysis(label="label", model=MODEL, keep=value if setting.mode == "budget" else None)
+    return table, Analysis(label="label", model=MODEL, keep=int(value) if setting.mode == "budget" else None)
 
 
 LESSON = Lesson(

@@ -6,7 +6,7 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import waveform
-from spsvm_core.methods.method import ModelSettings
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.studies.lessons import drawing
@@ -158,7 +158,7 @@ def view(setting: Setting) -> View:
 def carry_over(setting: Setting, budget: float) -> tuple[Table, Analysis]:
     X, y = sample(setting.seed)
     table = simulated_table("Waveform", X[:N_TRAIN], y[:N_TRAIN], numbered("x", N_COLUMNS), CLASSES)
-    return table, Analysis(label="label", model=MODEL, keep=budget)
+    return table, Analysis(label="label", model=MODEL, keep=int(budget))
 
 
 LESSON = Lesson(
