@@ -98,3 +98,9 @@ def test_the_f_test_takes_a_perfect_column_first_and_a_constant_one_never():
     first, everything = steps("f-test", design, [1, 12])
     assert first.selected.tolist() == [2]
     assert 0 not in everything.selected
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("name", SELECTING)
+def test_a_rival_passes_on_no_deprecation_of_scikit_learn(name):
+    assert len(list(steps(name, simulated(), [2]))) == 1

@@ -33,6 +33,8 @@ def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
         X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # only the order of the weights is used
+        # scikit-learn 1.10 deprecates these for LogisticRegression. Its other solvers select other columns.
+        warnings.filterwarnings("ignore", ".*'(liblinear|intercept_scaling|C)' was deprecated", FutureWarning)
         return estimator.fit(X, y, sample_weight=weights)
 
 
