@@ -56,6 +56,7 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
         positions = pd.Index(dataset.columns).get_indexer(columns)
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
     preprocessor = recipe.preprocessing.build(columns)
+    preprocessor.set_output(transform="default")  # arrays, whatever `sklearn.set_config` says
     X = preprocessor.fit_transform(_rows_of(raw, rows))
     layout = resolve(recipe.groups, list(preprocessor.sources_), preprocessor.inputs_of)
     if not layout.groups:

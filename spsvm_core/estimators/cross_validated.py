@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
@@ -19,6 +20,7 @@ from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.scoring import Scored, score_path
 from spsvm_core.evaluation.task import Classification
 from spsvm_core.methods.model import Step
+from spsvm_core.preprocessing import Preprocessor
 
 
 class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
@@ -81,6 +83,8 @@ class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
         if self.preprocessor is None:
             return None, X
         preprocessor = clone(self.preprocessor)
+        if sparse.issparse(X) and isinstance(preprocessor, Preprocessor):
+            preprocessor.set_output(transform="default")  # `sklearn.set_config` may ask for a dense frame
         return preprocessor, preprocessor.fit_transform(X, y)
 
     def _encoded(self, X: Any) -> Any:

@@ -39,7 +39,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
 
     def __init__(self, record: ModelRecord) -> None:
         self.record = record
-        self.preprocessor = Preprocessor.from_dict(record.preprocessing)
+        self.preprocessor = Preprocessor.from_dict(record.preprocessing).set_output(transform="default")
         self.predictor = LinearModel(
             np.arange(len(record.terms)),
             np.array(record.weights, dtype=float),

@@ -43,7 +43,7 @@ def _encoded(draw: Draw, seen: Data, unseen: Data) -> tuple[Rows, Rows]:
     if draw.is_raw:
         sources = np.arange(seen.X.shape[1])
         return Rows(seen.X, seen.y, sources), Rows(unseen.X, unseen.y, sources)
-    encoder = Preprocessor(encoding="binary", rare_below=1).fit(seen.X)
+    encoder = Preprocessor(encoding="binary", rare_below=1).set_output(transform="default").fit(seen.X)
     first, second = (Rows(encoder.transform(part.X), part.y, encoder.sources_) for part in (seen, unseen))
     return first, second
 
