@@ -21,7 +21,7 @@ from spsvm_core.execution.plan import Plan, execute
 from spsvm_core.tables import Table, make_dataset, read_table
 from spsvm_core.text import comparison as words
 from spsvm_core.text.notes import result_notes
-from spsvm_core.text.verdict import uncertified_note
+from spsvm_core.text.verdict import headline, uncertified_note
 
 T = TypeVar("T")
 
@@ -29,9 +29,15 @@ T = TypeVar("T")
 class RunResult(Result):
     """One model, and how it was reached.
 
-    Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `notes`
-    and `to_dict()`. After a search, `analysis` holds the winner.
+    Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `verdict`,
+    `notes` and `to_dict()`. After a search, `analysis` holds the winner.
     """
+
+    @property
+    def verdict(self) -> str:
+        """The error to report with its interval, as on the Validate page, or why there is none yet."""
+        remedy = " Add nested=True to the analysis for the error to report."
+        return f"{headline(self.assessment)}.{remedy * (self.assessment.basis == 'flattered')}"
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Which error to report for an analysis, and the figures that go with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,7 +10,7 @@ from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import is_planned, is_searched
+from spsvm_core.analysis.tuning import is_planned, is_searched, procedure_of
 from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.evaluation.task import Measure
@@ -43,6 +43,21 @@ class Assessment:
     @property
     def measure(self) -> Measure:
         return self.setup.measure(self.analysis.choice)
+
+    @property
+    def on_the_curve(self) -> float:
+        """The model's cross-validated error as the curve shows it, whatever the threshold."""
+        return replace(self.cross_validated, threshold=0.0).error(self.measure).value
+
+    @property
+    def left_the_winner(self) -> bool:
+        """Whether a search was run, and the model can no longer be said to be its choice."""
+        if not is_searched(self.analysis):
+            return False
+        if self.nested is not None and not (self.by_hand and self.analysis.choice.chosen_by == "eye"):
+            return self.by_hand  # nesting has run the search again
+        tried = procedure_of(self.setup, self.analysis).models
+        return self.analysis.search.changed_since or self.setup.model not in tried
 
     @property
     def training_basis(self) -> Basis:

@@ -54,11 +54,13 @@ class Keywords(TypedDict, total=False):
     measure: Literal["auto", "error", "balanced"]
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]
+    picked_from: int
     score_threshold: float
     # Tuning and validation
     tune: Literal["off", "quick", "wide", "paper"]
     norms: Sequence[Literal[1, 2]]
     tuned: bool
+    changed_since: bool
     nested: bool
     permutations: int
     resamples: int

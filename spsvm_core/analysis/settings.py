@@ -37,6 +37,7 @@ class Choice:
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"
+    picked_from: int = 0  # how many methods were compared before this one was picked; 0 if none were
     # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
     score_threshold: float = 0.0
 
@@ -52,6 +53,7 @@ class Search:
     tune: Literal["off", "quick", "wide", "paper"] = "off"
     norms: tuple[Literal[1, 2], ...] = (1, 2)
     tuned: bool = False  # the winner is already in the model; nested folds still repeat the search
+    changed_since: bool = False  # the winner, or something that the search rested on, was changed after it
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Analysis:
         _require_within("The number to keep", choice.keep, 1, math.inf)
         _require_within("λ or C", choice.at, 0, COST_RANGE[1])
         _require_within("The largest budget", choice.at_most, 1, math.inf)
+        _require_within("The number of methods compared", choice.picked_from, 0, math.inf)
         _require_within("The threshold", choice.score_threshold, -COST_RANGE[1], COST_RANGE[1])
         _require_within("The number of permutations", self.checks.permutations, 0, MAX_PERMUTATIONS)
         _require_within("The number of resamples", self.checks.resamples, 0, MAX_RESAMPLES)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from spsvm_core.analysis.recipe import Recipe, score_fold
 from spsvm_core.analysis.settings import Analysis, Search
@@ -67,7 +68,7 @@ class Tuning:
         pick, norms = self.pick(analysis.choice.rule), _norms(analysis)
         # Class weights that were left to the data stay so.
         model = replace(self.procedure.models[pick.model], class_weight=analysis.model.class_weight)
-        analysis = analysis.replace(model=model, norms=norms, tuned=True)
+        analysis = analysis.replace(model=model, norms=norms, tuned=True, changed_since=False)
         if self.procedure.fixed:
             return analysis
         return analysis.replace(**self.axis.settings_at(self.procedure.grid[pick.step]), chosen_by="rule")
@@ -101,6 +102,24 @@ def untuned(analysis: Analysis) -> Analysis:
     if analysis.search.tune == "paper":
         changes |= {"fill": ModelSettings().fill, "refit": ModelSettings().refit}  # type: ignore[dict-item]
     return analysis.replace(search=Search(), **changes)
+
+
+def edited(analysis: Analysis, **settings: Any) -> Analysis:
+    """As a person changes it with the errors in view, which the methods paragraph must then own to."""
+
+    def basis(own: Analysis) -> tuple[Any, ...]:
+        return own.of_path(), own.choice.measure, own.choice.rule, own.choice.at_most
+
+    changed = analysis.replace(**settings)
+    marks: dict[str, Any] = {}
+    if changed.choice.position != analysis.choice.position:
+        marks["chosen_by"] = "eye"
+    if changed.model.method != analysis.model.method:
+        marks["picked_from"] = 0
+    if analysis.search.tuned and changed.search.tuned and basis(changed) != basis(analysis):
+        marks["changed_since"] = True
+    marks = {name: value for name, value in marks.items() if name not in settings}
+    return changed.replace(**marks) if marks else changed
 
 
 def _norms(analysis: Analysis) -> tuple[int, ...]:

@@ -62,7 +62,8 @@ def execute(args: argparse.Namespace) -> None:
 def _describe_checks(result: RunResult) -> list[str]:
     assessment, model, lines = result.assessment, result.analysis.model, []
     if result.analysis.search.tuned and model.C is not None and model.C_prime is not None:
-        lines.append(f"Tuned: {model.norm}-norm, C = {model.C:g}, C′ = {model.C_prime:g}")
+        how = "Changed since tuning" if assessment.left_the_winner else "Tuned"
+        lines.append(f"{how}: {model.norm}-norm, C = {model.C:g}, C′ = {model.C_prime:g}")
     if assessment.basis == "flattered":
         lines.append(
             "These rows also chose the model, which flatters it. Add --nested for the error to report."
@@ -87,7 +88,8 @@ def _describe(result: RunResult) -> list[str]:
     counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
     chosen = (
         " (chosen by cross-validation)"
-        if setup.position_of(choice) is None or choice.chosen_by == "rule"
+        if setup.position_of(choice) is None
+        or (choice.chosen_by == "rule" and not result.assessment.left_the_winner)
         else ""
     )
     spread = result.exploration.curve.standard_error()[index]

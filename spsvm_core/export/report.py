@@ -21,7 +21,7 @@ from spsvm_core.plots.path_view import path_view
 from spsvm_core.text import verdict
 from spsvm_core.text.methods_paragraph import methods_text, versions
 from spsvm_core.text.notes import result_notes
-from spsvm_core.text.slider import position_label
+from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted, percent
 
 MOST_ROWS = 1000
@@ -45,7 +45,7 @@ def result_view(result: Result, panels: bool = True) -> View:
 
 def summary_line(result: Result) -> str:
     setup, assessment = result.exploration.setup, result.assessment
-    position = position_label(setup, result.index).partition(":")[0]
+    position = position_text(setup, result.index)
     error = percent(assessment.reported.error(assessment.measure).value)
     return (
         f"{len(result.selected):,} of {counted(len(setup.group_names), setup.noun)} selected by "

@@ -93,7 +93,7 @@ def script_text(table: Table, analysis: Analysis, label: str) -> str:
         "result = run(table, analysis)",
         "",
         'print("Selected:", result.selected)',
-        'print(f"Cross-validated error: {result.cv_error:.1%}")',
+        "print(result.verdict)",
     ]
     return "\n".join(lines) + "\n"
 

@@ -10,6 +10,7 @@ import pandas as pd
 from spsvm_core import __version__
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import is_searched, procedure_of
+from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.evaluation.task import BALANCED
 from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
@@ -146,7 +147,17 @@ def _model(result: Result) -> list[str]:
     if is_searched(result.analysis):
         procedure = procedure_of(setup, result.analysis)
         searched = "norm, C and C′" if len({tried.norm for tried in procedure.models}) > 1 else "C and C′"
-        sentences.append(f"Cross-validation chose the {searched} from {len(procedure.models):,} settings.")
+        sentences.append(
+            f"We searched {len(procedure.models):,} settings of the {searched} by cross-validation, but "
+            "changed the analysis afterwards, so the values above need not be its choice."
+            if result.assessment.left_the_winner
+            else f"Cross-validation chose the {searched} from {len(procedure.models):,} settings."
+        )
+    if (rivals := result.analysis.choice.picked_from) > 1:
+        sentences.append(
+            f"We picked this method after comparing {rivals} by cross-validation on these samples; no "
+            "cross-validated error below allows for that choice."
+        )
     if step.tied is not None:
         if len(setup.classes) > 2:
             sharing = "each selecting its own" if setup.by_class else "sharing one selection"
@@ -172,14 +183,19 @@ def _validation(result: Result) -> list[str]:
     subject = complete_roles(result.table, analysis.roles).subject
     together = f", keeping rows with the same {quoted(subject)} together" if subject else ""
     measure = setup.measure(choice).name
-    if setup.position_of(choice) is None or choice.chosen_by == "rule":
+    is_given = setup.position_of(choice) is not None
+    if is_given and choice.chosen_by == "rule" and result.assessment.left_the_winner:
+        how = "came from that search"
+    elif not is_given or choice.chosen_by == "rule":
         how = f"gave the lowest cross-validated {measure}"
         if choice.rule == "one-se":
             end = "smallest" if setup.grid[0] <= setup.grid[-1] else "largest"
             how = f"was the {end} within one standard error of the lowest cross-validated {measure}"
         how += f" among budgets up to {choice.at_most:,}" if choice.at_most else ""
     else:
-        how = "was chosen by eye from the cross-validated curve" if choice.chosen_by == "eye" else "was given"
+        how = (
+            "was chosen with the cross-validated errors in view" if choice.chosen_by == "eye" else "was given"
+        )
     return [
         f"Error was estimated by stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
         f"{repeated} (seed {analysis.seed}){together}; preprocessing, selection and fitting were redone "
@@ -208,24 +224,33 @@ def _outcome(result: Result) -> list[str]:
     return sentences
 
 
-def _checks(result: Result) -> list[str]:
-    assessment, setup, sentences = result.assessment, result.exploration.setup, []
-    figures = ", ".join(
+def _figures(predictions: Predictions) -> str:
+    return ", ".join(
         f"{'AUC' if name == 'auc' else verdict.FIGURE_NAMES[name].lower()} "
         f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
-        for name, estimate in assessment.reported.figures().items()
+        for name, estimate in predictions.figures().items()
     )
+
+
+def _checks(result: Result) -> list[str]:
+    assessment, setup, sentences = result.assessment, result.exploration.setup, []
     positive = f"taking {quoted(setup.classes[1])} as positive, " if len(setup.classes) == 2 else ""
-    sources = {
-        "held-out": f"The {counted(len(setup.held_out), 'held-out sample')}",
-        "nested": "Nested cross-validation, which repeated the choice inside each outer fold by "
-        f"{verdict.RULE_NAMES[assessment.nested_rule or 'min']},",
-    }
-    if assessment.basis == "flattered":
-        sentences.append("The same folds served to choose the model, so this error is optimistic.")
-    else:
-        source = sources.get(assessment.basis, "Cross-validation")
-        sentences.append(f"{source} gave ({positive}with 95% intervals): {figures}.")
+    nesting = "Nested cross-validation, which repeated the choice inside each outer fold by "
+    nesting += f"{verdict.RULE_NAMES[assessment.nested_rule or 'min']},"
+    if assessment.training_basis == "flattered":
+        sentences.append(
+            "The same folds served to choose the model, so its cross-validated error is optimistic."
+        )
+    elif assessment.nested is not None and assessment.basis != "nested":
+        error = verdict.estimate_text(assessment.nested.error(assessment.measure))
+        stood_in = " That rule stood in for our own choice." * assessment.by_hand
+        sentences.append(f"{nesting} gave {assessment.measure.name} {error}.{stood_in}")
+    if assessment.basis != "flattered":
+        sources = {"held-out": f"The {counted(len(setup.held_out), 'held-out sample')}", "nested": nesting}
+        source = sources.get(assessment.basis, "Cross-validation of the final settings")
+        sentences.append(f"{source} gave ({positive}with 95% intervals): {_figures(assessment.reported)}.")
+        if assessment.basis == "nested" and assessment.by_hand:
+            sentences.append("That rule stood in for our own choice.")
     if (test := result.permutation_test) is not None:
         sentences.append(
             f"A permutation test with {counted(len(test.shuffled), 'shuffle')} of the labels gave "

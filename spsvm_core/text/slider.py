@@ -21,6 +21,14 @@ def position_label(setup: Setup, index: int, features: int | None = None) -> str
     return label if features is None else f"{label}, {counted(features, 'column')}"
 
 
+def position_text(setup: Setup, index: int) -> str:
+    """To follow "at" in a sentence."""
+    axis, value = setup.axis, float(setup.grid[index])
+    if (limit := axis.limit(value)) is None or setup.method is NU_SP_SVM:
+        return f"{axis.symbol} = {axis.text(value)}"
+    return f"a budget of {limit:,}"
+
+
 def columns_in(setup: Setup, step: Step) -> int:
     """How many table columns the selected groups hold."""
     members = [i for group in step.selected for i in setup.layout.groups[setup.group_names[group]]]

@@ -68,24 +68,25 @@ def explanation(assessment: Assessment) -> str:
     if assessment.basis == "planned":
         return (
             f"You fixed {assessment.setup.axis.name} in advance, and each fold selects without the rows "
-            "that score it. Nothing was chosen by this figure, so it needs no nesting."
+            "that score it, so this figure needs no nesting."
         )
     if assessment.nested is None:
         return (
             f"The rows that give this figure were also used to choose {chosen}, which flatters it. "
             "The nested estimate repeats that choice in each fold, without the rows that score it."
         )
+    nested = f"{assessment.nested.error(measure).value:.1%}"
     if assessment.basis == "by hand":
         return (
-            "Your own choice cannot be repeated inside a fold, so a rule stood in for it and got "
-            f"{assessment.nested.error(measure).value:.1%}. Your model as it stands does worse, and the "
-            "higher of the two is the safe one."
+            f"Your own choice cannot be repeated inside a fold, so a rule stood in for it and got {nested}. "
+            "Your model as it stands does no better, and the higher of the two is the safe one."
         )
-    plain = assessment.cross_validated.error(measure).value
     stand_in = "A rule stood in for your own choice: each" if assessment.by_hand else "Each"
-    return (
-        f"{stand_in} fold chose {chosen} afresh, without the rows that score it. "
-        f"Do not quote the curve's {plain:.1%}, which helped to make the choice."
+    curve = f"{assessment.on_the_curve:.1%}"
+    return f"{stand_in} fold chose {chosen} afresh, without the rows that score it. " + (
+        "The curve happens to show the same error; call it nested when you report it."
+        if curve == nested
+        else f"Do not quote the curve's {curve}, which helped to make the choice."
     )
 
 
@@ -104,8 +105,13 @@ def cautions(assessment: Assessment) -> list[str]:
         found.append(
             "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
         )
-    if is_searched(analysis) and assessment.by_hand and analysis.choice.chosen_by != "eye":
-        found.append("Something changed after tuning, and the model is no longer the winner. Tune again.")
+    if assessment.left_the_winner:
+        found.append("Something changed after tuning, so the model may no longer be the winner. Tune again.")
+    if (rivals := analysis.choice.picked_from) > 1 and assessment.basis != "held-out":
+        found.append(
+            f"This method was picked from {rivals} on Compare. No figure here allows for that choice, so say "
+            "so when you report it."
+        )
     if not assessment.nested_is_certified:
         found.append("Some fits inside the nested folds could not be proved optimal, and are approximate.")
     return [text for text in found if text]

@@ -65,7 +65,7 @@ def test_after_tuning_each_outer_fold_repeats_the_whole_search():
     assert len(result.nested.procedure.models) == 6
 
     changed = run(frame, tuned.replace(nested=True, C=0.123))
-    assert any("no longer the winner" in note for note in changed.notes)
+    assert any("no longer be the winner" in note for note in changed.notes)
 
 
 def test_a_budget_fixed_in_advance_needs_no_nesting():

@@ -52,7 +52,7 @@ def test_replace_changes_one_setting_and_a_new_position_replaces_the_old():
         ("{", "not valid JSON"),
         ("[]", "not a settings file"),
         ('{"format": "spsvm-model"}', "not a settings file"),
-        ('{"version": 2}', "Upgrade"),
+        ('{"version": 3}', "Upgrade"),
         ('{"fold": 3}', "no setting called 'fold'"),
         ('{"self": 3}', "no setting called 'self'"),
         ('{"model": {"nrom": 1}}', "model.nrom"),

@@ -62,6 +62,7 @@ CHANGES = {
     "seed": (1, ALL),
 }
 ONLY_READ = {"rule": "min", "score_threshold": 0.5, "chosen_by": "eye", "tuned": True}
+ONLY_READ |= {"picked_from": 3, "changed_since": True}
 # These need another base to have an effect.
 WITH_OTHERS = {
     "at": ({"method": "l2-svm"}, 0.37, "exploration"),

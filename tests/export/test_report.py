@@ -54,7 +54,11 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
             ["1-norm ν-SP-SVM [1] with C = 7", "at most 2 of 6"],
             ["optimistic"],
         ),
-        ({"keep": 2, "chosen_by": "eye", "refit": False}, ["by eye", "optimistic"], ["retrained"]),
+        (
+            {"keep": 2, "chosen_by": "eye", "refit": False},
+            ["errors in view", "optimistic"],
+            ["retrained", "by eye"],
+        ),
         ({"nested": True, "rule": "min"}, ["Nested cross-validation", "the lowest error"], ["optimistic"]),
         ({"keep": 1, "tune": "quick", "log": ("marker",)}, ["chose the norm", "logarithm of 'marker'"], []),
         ({"at": 0.1, "method": "r-svm-plus", "kernel": "rbf"}, ["Gaussian", "λ = 0.1"], ["ν", "retrained"]),

@@ -28,7 +28,7 @@ from spsvm_core.plots.validation import (
     roc_figure,
 )
 from spsvm_core.text import verdict
-from spsvm_core.text.slider import position_label
+from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
 
 DEFAULT_PERMUTATIONS = 99
@@ -122,7 +122,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                 on_click=lambda: workspace.update(nested=True),
             )
         selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
-        text = f"Your model selects {selected} ({position_label(setup, assessment.index).split(':')[0]})."
+        text = f"Your model selects {selected}, at {position_text(setup, assessment.index)}."
         if (chosen := assessment.nested_positions) and not is_planned(analysis):
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
             text += (
