@@ -82,7 +82,7 @@ class Editor:
             edit = history.undo() if action == "undo" else history.redo()
             return Reply(f"{action.title()}ne: {edit}." if edit else f"There is nothing to {action}.")
         if action == "find":
-            matches = match_names(pasted_names(arguments["text"], columns), columns)
+            matches = match_names(pasted_names(arguments["text"], columns), columns, repeats=True)
             found = matches.of(matches.columns)
             text = " ".join([f"Ticked {counted(len(found), 'column')}.", *matches.notes()])
             return Reply(text, refused=bool(matches.unknown), found=found)

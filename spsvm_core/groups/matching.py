@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from rapidfuzz import fuzz, process, utils
@@ -18,19 +18,27 @@ MAX_COMPARISONS = 30_000_000  # under a second; unknown names beyond it get no n
 class Matches:
     columns: dict[str, str]  # from each name that was found to its column
     unknown: dict[str, tuple[str, ...]]  # from each that was not to its near matches
+    repeats: dict[str, list[str]] = field(default_factory=dict)  # a column's namesakes, such as 'IL6 (2)'
 
     @property
     def recased(self) -> dict[str, str]:
         return {name: column for name, column in self.columns.items() if name.strip() != column.strip()}
 
     def of(self, names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.columns[name] for name in names if name in self.columns))
+        found = (self.columns[name] for name in names if name in self.columns)
+        return tuple(
+            dict.fromkeys(one for column in found for one in (column, *self.repeats.get(column, ())))
+        )
 
     def notes(self) -> list[str]:
         notes = []
         if recased := self.recased:
             pairs = [f"{quoted(name)} as {quoted(column)}" for name, column in recased.items()]
             notes.append(f"{counted(len(pairs), 'name')} matched after a change of case: {_first(pairs)}.")
+        if self.repeats:
+            notes.append(
+                f"The table has {listed(self.repeats)} more than once, and the name stands for them all."
+            )
         if self.unknown:
             names = [
                 quoted(n) + (f" (near {listed(near)})" if near else "") for n, near in self.unknown.items()
@@ -47,8 +55,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
-def match_names(names: Iterable[str], columns: Sequence[str]) -> Matches:
-    """Match exactly, or else regardless of case if just one column fits. A near match is only ever a hint."""
+def match_names(names: Iterable[str], columns: Sequence[str], *, repeats: bool = False) -> Matches:
+    """Match exactly, or else regardless of case if just one column fits. A near match is only ever a hint.
+
+    With `repeats`, 'IL6' also stands for 'IL6 (2)', unless the names tell the two apart themselves.
+    """
     exact = set(columns)
     by_fold: dict[str, list[str]] = {}
     for column in sorted(columns):
@@ -61,7 +72,16 @@ def match_names(names: Iterable[str], columns: Sequence[str]) -> Matches:
         else:
             unknown.append(name)
 
-    return Matches(found, _near_matches(unknown, sorted(columns)) if unknown else {})
+    near = _near_matches(unknown, sorted(columns)) if unknown else {}
+    return Matches(found, near, _namesakes(set(found.values()), columns) if repeats else {})
+
+
+def _namesakes(found: set[str], columns: Sequence[str]) -> dict[str, list[str]]:
+    namesakes: dict[str, list[str]] = {}
+    for column in columns:
+        if (numbered := re.fullmatch(r"(.+) \(\d+\)", column)) and numbered[1] in found:
+            namesakes.setdefault(numbered[1], []).append(column)
+    return {name: others for name, others in namesakes.items() if found.isdisjoint(others)}
 
 
 def _near_matches(names: list[str], columns: list[str]) -> dict[str, tuple[str, ...]]:

@@ -23,7 +23,10 @@ _COLUMN_HEADING = re.compile(
 _GROUP_HEADING = re.compile(
     r"(group|pathway|(gene[ _.-]?)?set|gs|term|module|cluster|category|block)s?([ _.-]?(name|id))?"
 )
-FORMS = "Give JSON, a table with the headings 'column' and 'group', a GMT file, or one name a line."
+FORMS = (
+    "Give JSON, a table with the headings 'column' and 'group' or with a group in each column, "
+    "a GMT or GMX file, or one name a line."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ def parse_groups(text: str, title: str, columns: Sequence[str]) -> Parsed:
         return _from_json(text, title)
 
     lines = [line for line in lines if not _is_comment(line, known)]
+    if (in_columns := _from_columns(lines, known)) is not None:
+        return in_columns
     delimiter = next((mark for mark in "\t;," if 2 * sum(mark in line for line in lines) > len(lines)), None)
     if delimiter is None or 2 * sum(folded(line) in known for line in lines) > len(lines):
         return _from_list(lines, title, columns, known)
@@ -99,6 +104,35 @@ def _headed_sides(first: list[str], known: set[str]) -> tuple[int, int] | None:
             if is_header and _COLUMN_HEADING.fullmatch(heading) and _GROUP_HEADING.fullmatch(other):
                 return member, group
     return None
+
+
+def _from_columns(lines: list[str], known: set[str]) -> Parsed | None:
+    """If a set stands in each column under its name, as in GMX. GMT has no members in its first fields."""
+    delimiter = next((mark for mark in "\t;," if lines[1:] and mark in lines[0]), None)
+    try:
+        names, *rows = (_cells(row) for row in csv.reader(lines, delimiter=delimiter)) if delimiter else [[]]
+    except csv.Error:
+        return None
+    if len(names) < 2 or max(map(len, rows), default=0) > len(names) or _headed_sides(names, known):
+        return None
+    columns = [[row[place] if place < len(row) else "" for row in rows] for place in range(len(names))]
+    matching = [not known.isdisjoint(map(folded, column)) for column in columns]
+    named = sum(folded(name) in known for name in names)
+    described = bool(rows and rows[0]) and all(re.fullmatch(r"(?i)na|https?:.*", cell) for cell in rows[0])
+    by_members = sum(matching) > 1 and (2 * named < len(names) if matching[0] else matching[1] and not named)
+    if not by_members and not (described and rows[1:] and not named):
+        return None
+    described |= known.isdisjoint(map(folded, rows[0])) and any(" " in cell for cell in rows[0])
+    groups = [
+        Group(
+            name,
+            tuple(filter(None, column[described:])),
+            column[0] * (described and folded(column[0]) != "na"),
+        )
+        for name, column in zip(names, columns, strict=True)
+        if name
+    ]
+    return Parsed("a table with a group in each column", groups)
 
 
 def _from_unheaded_pairs(rows: list[list[str]], known: set[str]) -> Parsed:

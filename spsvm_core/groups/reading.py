@@ -8,8 +8,10 @@ from pathlib import Path
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.matching import Matches, match_names
-from spsvm_core.groups.parsing import FORMS, OWN_FORM, merge_repeated, parse_groups
+from spsvm_core.groups.parsing import FORMS, OWN_FORM, Parsed, merge_repeated, parse_groups
+from spsvm_core.tables.options import ReadOptions
 from spsvm_core.tables.reading.sources import Source, decode, is_workbook, load
+from spsvm_core.tables.reading.workbooks import read_workbook, sheet_names
 from spsvm_core.wording import counted, listed, quoted
 
 OVERLAP_RULE = (
@@ -28,7 +30,7 @@ class Import:
 
 
 def read_groups(source: Source, columns: Iterable[str] | None = None) -> GroupSet:
-    """Read JSON, a two-column table, GMT gene sets or a plain list, whichever the content is.
+    """Read JSON, GMT or GMX gene sets, a plain list, or a table or workbook of groups, by its content.
 
     With ``columns``, names take the spelling of the column that they match, regardless of case. Those that
     match none are left out, and if nothing matches at all, `InputError` shows some names from each side.
@@ -42,7 +44,7 @@ def import_groups(source: Source, columns: Sequence[str], unused: Sequence[str] 
     candidates = list(dict.fromkeys((*columns, *unused)))
     written, form, remarks = _read(source, candidates)
     names = written.mentioned()
-    matches = match_names(names, candidates)
+    matches = match_names(names, candidates, repeats=form != OWN_FORM)
     if names and features.isdisjoint(matches.columns.values()):
         raise InputError(
             f"No name in the groups file, read as {form}, is a feature of the table. "
@@ -81,9 +83,26 @@ def import_groups(source: Source, columns: Sequence[str], unused: Sequence[str] 
     return Import(group_set, written, matches, form == OWN_FORM, tuple(notes))
 
 
+def _from_workbook(content: bytes, title: str, columns: Sequence[str]) -> Parsed:
+    """Each sheet is read as a file would be. Where there are several, a list is named after its sheet."""
+    sheets, parts, faults = sheet_names(content), list[Parsed](), dict[str, InputError]()
+    for sheet in sheets:
+        try:
+            grid = read_workbook(content, ReadOptions(sheet=sheet))[0]
+            rows = (grid.row(row) for row in range(len(grid.lengths)))
+            text = "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
+            parts.append(parse_groups(text, sheet if sheets[1:] else title, columns))
+        except InputError as fault:
+            faults[sheet] = fault
+    if not parts:
+        raise next(iter(faults.values()), InputError(f"The workbook has no sheets. {FORMS}"))
+    notes = [note for part in parts for note in part.notes]
+    if faults:
+        notes.append(f"Found no groups in the sheet {listed(faults)}.")
+    return Parsed("a workbook", [group for part in parts for group in part.groups], notes=tuple(notes))
+
+
 def _text(content: bytes) -> str:
-    if is_workbook(content):
-        raise InputError("Groups cannot be read from a workbook. Save the sheet as CSV, and give that.")
     if content.lstrip().startswith((b"{", b"[")):  # `decode` is for tables, and refuses JSON
         with suppress(UnicodeError):
             return content.decode()
@@ -96,7 +115,12 @@ def _text(content: bytes) -> str:
 def _read(source: Source, columns: Sequence[str]) -> tuple[GroupSet, str, list[str]]:
     name, content = load(source)
     title = "Imported list" if isinstance(source, bytes) else Path(name).name.split(".")[0].strip()
-    parsed = parse_groups(_text(content), title or "Imported list", columns)
+    title = title or "Imported list"
+    parsed = (
+        _from_workbook(content, title, columns)
+        if is_workbook(content)
+        else parse_groups(_text(content), title, columns)
+    )
     groups, repeated = merge_repeated(parsed.groups)
     group_set = replace(parsed.options, groups=groups)
     if parsed.form != OWN_FORM and not group_set.mentioned():

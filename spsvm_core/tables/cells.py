@@ -4,8 +4,8 @@ All the cells of a file sit in one flat array, so the cost does not depend on th
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 # Forms. From WHOLE on they are numbers. The last two, 1.234 and 1,234, hold their value as a decimal.
 EMPTY, MARKER, TEXT, UNSTATED_LOW, WHOLE, POINT, COMMA, POINT_OR_THOUSANDS, COMMA_OR_THOUSANDS = range(9)
 # Flags. CODE is a whole number that arithmetic would spoil: 007, or more digits than a float holds.
-BELOW, ABOVE, SIGN, GROUPED, CODE = (1 << bit for bit in range(5))
+BELOW, ABOVE, SIGN, GROUPED, CODE, MINUS_LAST = (1 << bit for bit in range(6))
 
 # In lower case. The second set is missing only among numbers: elsewhere it may well be a category.
 ALWAYS_MISSING = frozenset(
@@ -36,7 +36,8 @@ _SPACES = " \u00a0\u202f\u2009'’"
 _MAYBE_NUMBER = rf"^([-+−–<>=≤≥(). ,\d０-９．，－％e{_SPACES}]|{_SIGNS})+$|^[-+]?(inf|infinity|∞)$"
 _DECORATED = re.compile(
     rf"'?(?P<bound>[<>]=?|[≤≥])?\s*(?P<before>{_SIGNS})?\s*(?P<open>\()?(?P<minus>[-+])?\s*(?P<inside>{_SIGNS})?\s*"
-    rf"(?P<digits>[0-9.,](?:[0-9.,{_SPACES}]*[0-9])?)(?P<power>e[-+]?[0-9]+)?\s*(?P<after>{_SIGNS})?(?(open)\))"
+    rf"(?P<digits>[0-9.,](?:[0-9.,{_SPACES}]*[0-9])?)(?P<power>e[-+]?[0-9]+)?(?P<last>-)?"
+    rf"\s*(?P<after>{_SIGNS})?(?(open)\))"
 )
 _GROUPINGS = (
     (re.compile(r"([1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.(\d+))?"), POINT),
@@ -45,7 +46,8 @@ _GROUPINGS = (
 )
 _PLAIN = str.maketrans("０１２３４５６７８９．，－％−–", "0123456789.,-%--") | {ord("∞"): "inf"}
 _LONGEST_NUMBER = 60
-_SLICE = 2**20
+_SLICE = 2**18
+_SHAPE = bytes.maketrans(b"23456789", b"1" * 8)
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,40 @@ class Cells:
     def strings(self, index: np.ndarray) -> list[str]:
         return self.take(index).to_pylist()
 
+    def matching(self, index: np.ndarray, pattern: str) -> np.ndarray:
+        """For each of these cells, whether it holds the regular expression."""
+        return _matches(self.take(index), pattern).reshape(index.shape)
+
+    def extended(self, strings: Sequence[str]) -> tuple["Cells", np.ndarray]:
+        """With more cells, and where those are."""
+        new = parse_cells([pa.array(strings, pa.large_string())])
+        parts = (np.concatenate([getattr(self, p), getattr(new, p)]) for p in ("values", "forms", "flags"))
+        return Cells(pa.concat_arrays([self.text, new.text]), *parts), len(self.text) + np.arange(
+            len(strings)
+        )
+
+    def without(self, markers: Iterable[str], spared: np.ndarray) -> "Cells":
+        """With the numbers among `markers` missing in any spelling, except in the `spared` cells."""
+        marked = np.isin(self.values, numbers_among(markers)) & (self.flags & (BELOW | ABOVE | CODE) == 0)
+        marked &= self.forms != COMMA_OR_THOUSANDS
+        marked[spared] = False
+        forms = np.where(marked, np.uint8(MARKER), self.forms)
+        return replace(
+            self, values=np.where(marked, np.nan, self.values), forms=forms, flags=self.flags * ~marked
+        )
+
+
+def numbers_among(markers: Iterable[str]) -> list[float]:
+    return [float(marker) for marker in markers if _is_number(marker)]
+
+
+def _is_number(marker: str) -> bool:
+    return bool(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]{1,2})?", marker))
+
 
 def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cells:
-    """Trim and classify cells. `missing` lists the user's own markers."""
-    trimmed = [pc.utf8_trim_whitespace(chunk.cast(pa.large_string()).fill_null("")) for chunk in chunks]
+    """Trim and classify cells. `missing` lists the user's own markers, whose numbers wait for `without`."""
+    trimmed = [_trimmed(chunk.cast(pa.large_string()).fill_null("")) for chunk in chunks]
     text = pa.concat_arrays([*trimmed, pa.array([""], pa.large_string())])
     del trimmed
     size = len(text)
@@ -74,10 +106,15 @@ def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cell
     for start in range(0, size, _SLICE):
         part = slice(start, start + _SLICE)
         _classify(text[part], cells.values[part], cells.forms[part], cells.flags[part])
-    if own := list(missing):
+    if own := [marker for marker in missing if not _is_number(marker)]:
         marked = _mask(pc.is_in(text, pa.array(own, pa.large_string()))) & (cells.forms != EMPTY)
         cells.values[marked], cells.forms[marked], cells.flags[marked] = np.nan, MARKER, 0
     return cells
+
+
+def _trimmed(text: pa.Array) -> pa.Array:
+    content = np.frombuffer(text.buffers()[2] or b"", np.int8)  # signed, so all but ASCII is negative
+    return pc.utf8_trim_whitespace(text) if content.min(initial=127) <= ord(" ") else text
 
 
 def _mask(flags: pa.Array) -> np.ndarray:
@@ -89,26 +126,38 @@ def _matches(text: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _classify(text: pa.Array, values: np.ndarray, forms: np.ndarray, flags: np.ndarray) -> None:
-    simple = _matches(text, _SIMPLE)
-    values[simple], forms[simple], flags[simple] = _simple_numbers(text.filter(simple))
-    rest = ~simple & (pc.binary_length(text).to_numpy() > 0)
-    if rest.any():
-        encoded = text.filter(rest).dictionary_encode()
+    shapes, which = _shapes(text)
+    is_simple, comma = _matches(shapes, _SIMPLE), _matches(shapes, ",")
+    fraction = _matches(shapes, "[.,]")
+    doubtful = _matches(shapes, r"^[+-]?1\d{0,2}[.,]\d{3}$")
+    form = np.where(fraction, np.where(doubtful, POINT_OR_THOUSANDS, POINT) + comma, WHOLE)
+    forms[:] = np.where(is_simple, form, TEXT * _matches(shapes, "(?s).")).astype(np.uint8).take(which)
+    if (code := _matches(shapes, r"^(0\d+|\d{16,})$")).any():
+        flags[code.take(which)] = CODE
+    simple, rest = forms >= WHOLE, np.flatnonzero(forms == TEXT)
+    numbers = text.filter(simple)
+    if (comma & is_simple).any():
+        numbers = pc.replace_substring(numbers, ",", ".")
+    if _matches(shapes, r"^\+").any():
+        numbers = pc.utf8_ltrim(numbers, "+")
+    values[simple] = numbers.cast(pa.float64()).to_numpy()
+    if len(rest):
+        encoded = text.take(rest).dictionary_encode()
         codes = encoded.indices.to_numpy()
         values[rest], forms[rest], flags[rest] = (part[codes] for part in _other_cells(encoded.dictionary))
 
 
-def _simple_numbers(text: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    comma = _mask(pc.match_substring(text, ","))
-    if comma.any():
-        text = pc.replace_substring(text, ",", ".")
-    values = pc.utf8_ltrim(text, "+").cast(pa.float64()).to_numpy()
-    fraction = _mask(pc.match_substring(text, "."))
-    doubtful = _matches(text, r"^[+-]?[1-9]\d{0,2}\.\d{3}$")
-    forms = np.where(fraction, np.where(doubtful, POINT_OR_THOUSANDS, POINT) + comma, WHOLE)
-    flags = np.zeros(len(text), np.uint8)
-    flags[~fraction] = CODE * _matches(text.filter(~fraction), r"^(0\d+|\d{16,})$")
-    return values, forms, flags
+def _shapes(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """With 1 for every digit but 0, a million numbers have few spellings. Those, and which each cell has."""
+    offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
+    content = text.buffers()[2][offsets[0] : offsets[-1]].to_pybytes().translate(_SHAPE)
+    encoded = text_array(content, offsets - offsets[0]).dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def text_array(content: bytes, offsets: np.ndarray) -> pa.Array:
+    """The pieces of UTF-8 text between these 64-bit offsets, without a copy."""
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content))
 
 
 def _other_cells(distinct: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -135,6 +184,10 @@ def _decorated_number(cell: str) -> tuple[float, int, int] | None:
     flags = SIGN if parts["before"] or parts["inside"] or parts["after"] else 0
     if parts["bound"]:
         flags |= BELOW if parts["bound"][0] in "<≤" else ABOVE
+    if parts["last"]:
+        if parts["minus"] or parts["open"] or parts["bound"]:
+            return None
+        flags |= MINUS_LAST
     if digits.isdigit():
         form = WHOLE
     elif re.fullmatch(r"\d*[.,]\d+", digits):
@@ -150,4 +203,4 @@ def _decorated_number(cell: str) -> tuple[float, int, int] | None:
         digits = re.sub(r"\D", "", grouped[1]) + "." + (grouped[2] or "")
         flags |= GROUPED
     value = float(digits + (parts["power"] or ""))
-    return -value if parts["open"] or parts["minus"] == "-" else value, form, flags
+    return -value if parts["open"] or parts["last"] or parts["minus"] == "-" else value, form, flags

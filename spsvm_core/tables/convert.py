@@ -18,6 +18,7 @@ from spsvm_core.wording import quoted
 
 Kind = Literal["number", "category", "yes/no", "date", "quantity"]
 
+TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category such as '☑1 ☑3'
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
 _QUANTITY = r"^([-+<>]?[\d.,]*\d) +([^\d\s]\S{0,11})$"
 _FEWEST_QUANTITIES = 8  # "5 mg" and "10 mg" alone are as likely arms of a trial

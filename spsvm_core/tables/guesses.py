@@ -17,7 +17,9 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "the same in every row",
     "empty",
 )
+FACT = "describes the samples"  # and so may be the label
 MOST_CLASSES = 50
+_MOST_CODED = 3
 _FEWEST_SUBJECTS = 8
 
 
@@ -62,9 +64,16 @@ def guess_subject(table: Table, taken: Collection[str | None]) -> str | None:
 
 def guess_label(table: Table, taken: Collection[str | None]) -> str | None:
     """By name; else by having few values, above all in the last or first column."""
-    facts = table.profile[~table.profile.index.isin(taken)]
+    technical = [name for name, why in table.unused.items() if why != FACT]
+    facts = table.profile[~table.profile.index.isin([*taken, *technical])]
     few = (facts.distinct > 1) & (facts.distinct <= MOST_CLASSES) & (facts.whole | ~facts.number)
     few &= facts.distinct <= np.maximum(2, facts.present / 2)
+    if table.options.samples_in == "columns" or table.options.long:
+        # Genes that are seldom seen have few values too. A row of classes stands out, and has small numbers.
+        codes = facts.index[few & facts.number]
+        unnamed = few & facts.number & ~facts.index.str.lower().isin(LABELS)
+        if len(codes) > _MOST_CODED or (table.frame[codes].abs().to_numpy() > MOST_CLASSES).any():
+            few &= ~unnamed
     by_word = {words(name): name for name in reversed(facts.index.tolist()) if len(name) < 12}
     for word in LABELS:
         if word in by_word and (few[by_word[word]] or word in SURE_LABELS):
@@ -110,4 +119,4 @@ def unusable(table: Table) -> dict[str, str]:
     constant = (facts.distinct == 1) & (facts.number | (facts.present == table.n_rows))
     reasons |= dict.fromkeys(facts.index[constant].tolist(), CONSTANT)
     reasons |= dict.fromkeys(split_like(table), SPLIT_LIKE)
-    return reasons | dict.fromkeys(facts.index[facts.present == 0].tolist(), EMPTY)
+    return reasons | dict.fromkeys(facts.index[facts.present == 0].tolist(), EMPTY) | table.unused

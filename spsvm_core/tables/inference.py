@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from spsvm_core.wording import counted, listed, quoted
 _MOST_STRAY = 0.2
 # With this few different values, "1, 2, 3+" is a set of categories.
 _FEW_VALUES = 6
+_SAMPLE = 500
 _SENTINELS = (-999.0, -9999.0, -99999.0)
 _PLACES = frozenset(
     {"EU", "APAC", "EMEA", "LATAM", "SA", "AF", "OC", "US", "USA", "UK", "GB", "DE", "FR", "ZA"}
@@ -45,8 +46,18 @@ def type_columns(
     types: Mapping[str, str] | None = None,
     lows: Mapping[str, float] | None = None,
     force: bool = False,
+    spared: Mapping[str, list[float]] | None = None,
 ) -> Typed:
-    """`types` and `lows` come from a table that this one must match. `force` makes every column a number."""
+    """`types` and `lows` come from a table that this one must match. `force` makes every column a number.
+
+    `spared` lists, for some columns, numbers that are no missing-value markers there.
+    """
+    if c.numbers_among(options.missing):
+        kept = [np.empty(0, int)]
+        for name, values in (spared or {}).items():
+            column = block.body[:, names.index(name)]
+            kept.append(column[np.isin(block.cells.values[column], values)])
+        block = replace(block, cells=block.cells.without(options.missing, np.concatenate(kept)))
     typed = Typed(pd.DataFrame(), [])
     is_number = (
         np.ones(len(names), bool) if force else _find_numbers(block, names, {**block.types, **(types or {})})
@@ -71,7 +82,7 @@ def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> n
     fractional = (forms > c.WHOLE).any(axis=0)
     is_number = (n_measured > 0) | (forms <= c.MARKER).all(axis=0)
     is_number &= fractional | ~(flags & c.CODE).any(axis=0)
-    mixed = np.flatnonzero(is_number & ((n_text > 0) | (flags & c.ABOVE).any(axis=0)))
+    mixed = np.flatnonzero(is_number & ((n_text > 0) | (flags & (c.ABOVE | c.MINUS_LAST)).any(axis=0)))
     values = np.sort(np.where(measured[:, mixed], cells.values[index[:, mixed]], np.nan), axis=0)
     distinct = (np.diff(values, axis=0) > 0).sum(axis=0) + 1
     varied = (distinct > _FEW_VALUES) | (distinct == n_measured[mixed]) | (fractional[mixed] & (distinct > 2))
@@ -84,6 +95,14 @@ def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> n
     for column in np.flatnonzero(is_number & (fractional | (n_text > 0)))[:3]:
         # 1.10 and 1.1 are different IDs.
         is_number[column] = not (column < 3 and names_an_id(names[column]))
+    for column in np.flatnonzero(is_number[:3]):
+        # So are the wells 1E2 and 10E1.
+        if column == 0 or names_an_id(names[column]):
+            wells = cells.matching(index[:_SAMPLE, column], r"^\d+E\d+$")
+            all_differ = len(cells.take(index[: len(wells), column]).unique()) == len(wells) >= _FEW_VALUES
+            is_number[column] = not (
+                wells.any() if names_an_id(names[column]) else wells.all() and all_differ
+            )
     for column, name in enumerate(names if types else ()):
         if name in types:
             is_number[column] = types[name] != "category" and (is_number[column] or not n_text[column])
@@ -104,6 +123,7 @@ class _Numbers:
     def read(self, lows: Mapping[str, float]) -> np.ndarray:
         self._settle_separators()
         self._note(self.flags & c.SIGN > 0, "Dropped the percent or currency sign from {cells} in {columns}")
+        self._note(self.flags & c.MINUS_LAST > 0, "Read a minus sign after the number in {columns}")
         self._note(self.forms == c.MARKER, "Read {spellings} as missing: {cells} in {columns}", example=False)
         stray = "Read {spellings} as missing, being text among numbers: {cells} in {columns}"
         self._note(self.forms == c.TEXT, stray, example=False)

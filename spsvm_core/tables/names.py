@@ -14,7 +14,14 @@ _SUBJECT = "subject|subj|patient|donor|participant|individual|person|animal|mous
 _SAMPLE = f"{_SUBJECT}|sample|specimen|record|row|customer|respondent"
 _NUMBER = "id|no|nr|num|number|code|name|code number"
 _FEATURE = (
-    "gene|genes|probe|probeset|probe set|feature|protein|metabolite|transcript|symbol|otu|asv|taxon|ensembl"
+    "genes?|probe|probeset|probe set|feature|protein|metabolite|transcript|symbol|otu|asv|taxon|ensembl"
+    "|protein groups?|majority protein"
+)
+# What tables with a feature in each row say of it, beside the samples.
+_ANNOTATION = re.compile(
+    r"(gene |transcript |protein )?(description|biotype|length|title|accession)|(gene|transcript) type"
+    r"|chr(om(osome)?)?|(start|end|stop)( pos(ition)?)?|strand|locus|cytoband|taxonomy|base mean"
+    r"|(uni ?prot|entrez( gene)?)( ?id)?|(row )?(m ?z|retention time)|rt( min)?|formula|adduct"
 )
 
 
@@ -38,7 +45,13 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_feature(name: str) -> bool:
-    return bool(re.fullmatch(rf"(hugo )?({_FEATURE}) ?(gene )?(id|ids|name|symbol)?|id ref", words(name)))
+    return bool(
+        re.fullmatch(rf"(hugo |hgnc )?({_FEATURE}) ?(gene )?(id|ids|name|symbol)?|id ref", words(name))
+    )
+
+
+def names_an_annotation(name: str) -> bool:
+    return names_a_feature(name) or bool(_ANNOTATION.fullmatch(words(name)))
 
 
 def distinct_names(raw: Sequence[str], positions: Sequence[int], notes: list[str]) -> list[str]:

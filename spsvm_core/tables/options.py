@@ -29,6 +29,7 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
     below_limit: Literal["half", "limit", "missing"] = "half"
+    long: tuple[str, ...] | None = None  # a long table's columns of sample, feature and value; () if not long
 
 
 class AmbiguousInput(InputError):

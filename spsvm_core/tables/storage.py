@@ -36,6 +36,7 @@ def table_to_bytes(table: Table) -> bytes:
         "options": asdict(table.options),
         "sheets": table.sheets,
         "origin": table.origin,
+        "unused": table.unused,
     }
     arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes.T.ravel()}
     if table.matrix is not None:
@@ -103,4 +104,5 @@ def _restore(file: pq.ParquetFile) -> Table:
         checked_options(about["options"]),
         tuple(about["sheets"]),
         dict(about["origin"]),
+        {name: str(why) for name, why in about["unused"].items() if name in levels},
     )

@@ -37,6 +37,9 @@ class Table:
     options: ReadOptions = field(default=ReadOptions(), repr=False)  # as the reader settled them
     sheets: tuple[str, ...] = ()  # that the file offers
     origin: dict[str, Any] = field(default_factory=dict)  # the arguments of `read_table`, if all were files
+    unused: dict[str, str] = field(
+        default_factory=dict, repr=False
+    )  # column → why the file makes it no feature
 
     @classmethod
     def from_frame(
@@ -135,6 +138,7 @@ class Table:
     def fingerprint(self) -> str:
         levels = [dtype.categories.tolist() for dtype in self.frame.dtypes[~self.is_number]]
         about = [self.columns, self.n_rows, self.is_number.tolist(), levels, sorted(self.hints.items())]
+        about += sorted(self.unused)
         digest = hashlib.sha256(json.dumps(about).encode())
         parts = [self.numbers().T, self.codes.T]
         if self.matrix is not None:

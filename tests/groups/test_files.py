@@ -1,9 +1,11 @@
 import gzip
+import io
 import json
 import random
 from contextlib import suppress
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from spsvm_core.errors import InputError
@@ -64,6 +66,45 @@ def test_the_form_is_told_by_content(content):
 def test_a_plain_list_is_one_group_named_after_its_file(tmp_path, text):
     (tmp_path / "panel.txt").write_text(text)
     assert members(read_groups(tmp_path / "panel.txt", GENES)) == {"panel": ["IL6", "CRP"]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"g\th\nna\tna\nIL6\tALB\nCRP\t\n",
+        b"g\th\nthe first set\t\nIL6\tALB\nCRP\nZZZ\nYYY\nXXX",
+        b"g,h\nIL6,ALB\nCRP,\n",
+        b"lost;g;h\nZZZ;il6;ALB\n;CRP;\n",
+    ],
+)
+def test_a_set_in_each_column(content):
+    assert members(read_groups(content, GENES)) == {"g": ["IL6", "CRP"], "h": ["ALB"]}
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"sets": [["g", "h"], ["IL6", "ALB"], ["CRP"]]},
+        {"sets": [["gene", "pathway"], ["IL6", "g"], ["CRP", "g"], ["ALB", "h"]], "empty": []},
+        {"g": [["gene"], ["IL6"], ["CRP"]], "h": [["ALB"]], "about": [["Made up for a test"]]},
+    ],
+)
+def test_workbooks(sheets):
+    book, buffer = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer)
+    assert members(read_groups(buffer.getvalue(), GENES)) == {"g": ["IL6", "CRP"], "h": ["ALB"]}
+
+
+def test_a_gene_reaches_all_its_rows_unless_the_file_tells_them_apart():
+    columns = ["IL6", "IL6 (2)", "IL6 (3)", "CRP"]
+    assert members(read_groups(b"g\tna\til6\tCRP", columns)) == {"g": columns}
+    assert members(read_groups(b"IL6,g\nIL6 (2),h", columns)) == {"g": ["IL6"], "h": ["IL6 (2)"]}
+    own = GroupSet.from_mapping({"g": ["IL6"]})
+    assert read_groups(to_json(own).encode(), columns) == own
 
 
 def test_repeated_names_near_matches_and_lost_groups_are_reported():

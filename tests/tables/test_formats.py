@@ -109,6 +109,14 @@ def test_dense_arff():
         read_table((ARFF + "1,3,1,yes\n1,2,1").encode())
 
 
+def test_arff_comments_and_weights():
+    table = read_table((ARFF + "1,3,'5% off',yes % checked, twice\n2,4,1,no%late\n").encode())
+    assert table.frame[["grade", "outcome"]].to_numpy().tolist() == [["5% off", "yes"], ["1", "no"]]
+    for row in ("1,3,1,yes,{2.5}", "{0 1, 3 yes}, {2}"):
+        with pytest.raises(InputError, match="Line 8 ends in an instance weight"):
+            read_table((ARFF + row).encode())
+
+
 def test_sparse_arff():
     table = read_table((ARFF + "{0 1.5, 2 'very, high', 3 yes}\n{1 4}\n{}\n").encode())
     assert table.matrix.toarray().tolist() == [[1.5, 0], [0, 4], [0, 0]]
@@ -237,6 +245,7 @@ def test_origin_repeats_the_call(tmp_path):
     [
         (pickle.dumps(FRAME), "pickle"),
         (b"%PDF-1.7", "PDF"),
+        (b"1,3 1:0.5 2:1\n2 1:1\n", "multilabel"),
         (bytes(range(256)), "binary"),
         (gzip.compress(CSV)[:-20], "cut short"),
         (zipped(t=CSV)[:-30], "cut short"),
@@ -268,6 +277,22 @@ def test_limits(monkeypatch, limit, value, message):
     for data in forms:
         with pytest.raises(InputError, match=message):
             read_table(data)
+
+
+@pytest.mark.parametrize(
+    ("down", "message"), [(1_000_000, "row 1,000,002 and column 51"), (9**9, "limit is")]
+)
+def test_one_far_cell_in_an_ods_sheet_is_refused(down, message):
+    with zipfile.ZipFile(io.BytesIO(workbook("odf", t=FRAME[:0]))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    far = (
+        f'<table:table-row table:number-rows-repeated="{down}"><table:table-cell/></table:table-row>'
+        '<table:table-row><table:table-cell table:number-columns-repeated="50"/>'
+        '<table:table-cell office:value-type="float" office:value="1"/></table:table-row></table:table>'
+    )
+    files["content.xml"] = files["content.xml"].replace(b"</table:table>", far.encode())
+    with pytest.raises(InputError, match=message):
+        read_table(zipped(**files))
 
 
 def test_a_small_file_that_stands_for_a_huge_table_is_refused():

@@ -66,7 +66,7 @@ def test_damaged_and_newer_tables_are_refused(monkeypatch):
         with pytest.raises(InputError, match="damaged"):
             table_from_bytes(data)
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "TABLE", replace(storage.TABLE, upgrades=(dict,)))
+        patch.setattr(storage, "TABLE", replace(storage.TABLE, upgrades=(dict,) * 9))
         newer = table_to_bytes(table)
     with pytest.raises(InputError, match="newer SP-SVM"):
         table_from_bytes(newer)

@@ -1,8 +1,11 @@
+import random
+
 import numpy as np
 import pytest
 
 from spsvm_core import InputError
-from spsvm_core.tables import AmbiguousInput, read_table
+from spsvm_core.tables import AmbiguousInput, ReadOptions, read_table
+from spsvm_core.tables.reading import delimited
 
 NAN = np.nan
 ROWS = "".join(f"s{i},{i}.5,{i * 7 % 5}.25,{'ab'[i % 2]}\n" for i in range(10))
@@ -37,6 +40,7 @@ def column(cells, name="v", other="7", delimiter="\t", **options):
         (["-4", "<LOD", "<-5", "8"], [-4, -5, -5, 8]),
         (["4.5", ">100", "8.5"], [4.5, 100, 8.5]),
         (["1.5", "2.5", "3.5", "4.5", "clotted"], [1.5, 2.5, 3.5, 4.5, NAN]),
+        (["1.25-", "2.5", "1,200.75-"], [-1.25, 2.5, -1200.75]),
         (["3", "-999", "5"], [3, NAN, 5]),
         (["-3", "-999", "5"], [-3, -999, 5]),
     ],
@@ -52,6 +56,7 @@ def test_spellings_of_numbers(cells, values):
         ["1", "2", ">2", "1", "2", "1"],
         ["<30", "30-40", ">40"],
         ["<=50", ">50"],
+        ["1", "2-", "2", "1", "2-", "2"],
         ["007", "12", "0123"],
         ["12345678901234567", "12345678901234568"],
         ["None", "mild", "-", "unknown"],
@@ -171,17 +176,27 @@ def test_quotes():
         ("cp1252", ("Größe", "température °C", "µg")),
         ("cp1251", ("возраст", "давление крови", "температура тела")),
         ("cp932", ("年齢の値", "血圧の値", "体温の記録")),
-        ("utf-16-le", ("α", "β", "γ")),
-        ("utf-16-be", ("α", "β", "γ")),
+        ("cp932", ("年齢", "血圧", "体温")),
+        ("cp1250", ("wiek", "płeć", "ciśnienie")),
+        ("gb18030", ("年龄", "血压", "体温")),
+        ("utf-16", ("α", "β", "γ")),
         ("utf-32", ("α", "β", "γ")),
     ],
 )
 def test_encodings(encoding, names):
-    assert read_table(f"id,{','.join(names)}\n{ROWS}".encode(encoding)).columns[1:] == names
+    table = read_table(f"id,{','.join(names)}\n{ROWS}".encode(encoding))
+    assert table.columns[1:] == names
+    assert table.notes[0].startswith(f"Read the text as {table.options.encoding}.")
+
+
+def test_a_late_accent_and_a_name_that_starts_like_a_binary_format():
+    assert read("MZ," + HEADER[3:] + ROWS).columns[0] == "MZ"
+    assert "é" in read(HEADER + ROWS * 2000 + "s,1,2,é\n").frame["label"].cat.categories
 
 
 def test_an_encoding_can_be_named():
     assert read_table(f"id,wiek,płeć,label\n{ROWS}".encode("cp1250"), encoding="cp1250").columns[2] == "płeć"
+    assert read_table(f"α,β,γ,δ\n{ROWS}".encode("utf-16-le"), encoding="utf-16-le").columns[1] == "β"
     with pytest.raises(InputError, match="no text encoding"):
         read(ROWS, encoding="klingon")
 
@@ -203,12 +218,49 @@ def test_an_encoding_can_be_named():
         (HEADER + ROWS + 's10,1,2,"a', "Line 12 opens a quotation mark"),
         (HEADER + ROWS + "\x00", "Line 12 holds binary"),
         ('[{"a": 1}]', "JSON"),
+        ("[1, 2, 3]", "JSON"),
+        ('["a", "b"]', "JSON"),
+        pytest.param("1," * 300_000, "columns and the limit", id="one endless line"),
         ("<!DOCTYPE html><html>", "web page"),
     ],
 )
 def test_broken_files_are_refused_with_the_line(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_trimmed_tabs_are_missing_cells_but_a_shifted_or_cut_line_is_refused():
+    whole = "id\tlabel\tx\tz\n" + "s0\ta\t1.5\ns1\tb\t2.5\t7\ns2\ta\ns3\tb\t3.5\n"
+    table = read(whole)
+    np.testing.assert_array_equal(table.frame[["x", "z"]].T, [[1.5, 2.5, NAN, 3.5], [NAN, 7, NAN, NAN]])
+    assert "end of 3 lines as missing" in table.notes[0]
+    tabbed = (HEADER + ROWS).replace(",", "\t")
+    for text, line in ((tabbed.replace("s3\t3.5", "s3"), 5), (tabbed[:-3], 11)):
+        with pytest.raises(InputError, match=f"Line {line} has 3 fields, but the table has 4"):
+            read(text)
+
+
+def test_a_missing_code_is_a_value_in_any_spelling_and_never_erases_a_class():
+    np.testing.assert_array_equal(
+        column(["0", "0.0", "0.5", "-9.00"], missing=["0", "-9"]), [NAN, NAN, 0.5, NAN]
+    )
+    text = "x,label\n" + "0,0\n1.5,1\n2.5,9\n-1,1\n" * 3
+    frame = read(text, missing=["0", "9"]).frame
+    np.testing.assert_array_equal(frame[:4].T, [[NAN, 1.5, 2.5, -1], [0, 1, NAN, 1]])
+    assert read("x,y\n" + "-1,-1\n2.5,1\n" * 3, missing="-1").frame.isna().sum().tolist() == [3, 0]
+
+
+def test_the_quick_split_agrees_with_the_csv_module():
+    chance, quick = random.Random(0), 0
+    pieces = ["a", "1.5", "é", " ", ",", ",", "\n", "\r\n", "\r", '"', ',"b",', '\n"",']
+    for _ in range(400):
+        data, skip = "".join(chance.choices(pieces, k=8)).encode(), chance.choice([0, 0, 1])
+        if (grid := delimited._split(data, ",", skip, ReadOptions())) is not None:
+            quick += 1
+            slow = delimited._parse(data, ",", skip, ReadOptions(), [])
+            rows = [[(line, one.row(row)) for row, line in enumerate(one.lines)] for one in (grid, slow)]
+            assert rows[0] == rows[1], data
+    assert 100 < quick < 400
 
 
 def test_a_wide_messy_table_gets_few_notes():

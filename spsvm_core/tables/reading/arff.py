@@ -16,6 +16,9 @@ from spsvm_core.wording import quoted
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*,")
+# A percent sign straight after a digit is taken for part of the value.
+_COMMENT = re.compile(rf"({_QUOTED}|\d%)|%.*")
+_WEIGHT = re.compile(r"[,\s]\{\s*[\d.]+\s*\}$")
 
 
 class Attribute(NamedTuple):
@@ -36,12 +39,16 @@ def is_arff(data: bytes) -> bool:
 
 
 def read_arff(data: bytes, options: ReadOptions) -> Arff:
-    numbered = enumerate((line.decode().strip() for line in data.splitlines()), 1)
-    lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
+    numbered = enumerate((_without_comment(line.decode()).strip() for line in data.splitlines()), 1)
+    lines = ((number, line) for number, line in numbered if line)
     attributes = _attributes(lines)
     rows = list(lines)
     if not attributes or not rows:
         raise InputError("The ARFF file has no attributes or no rows after @data. It may be cut short.")
+    if weighted := next((number for number, line in rows if line[-1] == "}" and _WEIGHT.search(line)), None):
+        raise InputError(
+            f"Line {weighted:,} ends in an instance weight, which cannot be used. Remove the weights."
+        )
     is_sparse = rows[0][1].startswith("{")
     limits.check_shape(len(rows), len(attributes), dense=not is_sparse)
     last = attributes[-1].name
@@ -65,6 +72,10 @@ def read_arff(data: bytes, options: ReadOptions) -> Arff:
     return Arff(
         block, last, matrix[:, in_matrix].sorted_indices(), tuple(attributes[i].name for i in in_matrix)
     )
+
+
+def _without_comment(line: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "", line) if "%" in line else line
 
 
 def _bad_line(number: int, fault: str) -> InputError:

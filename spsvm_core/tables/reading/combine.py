@@ -1,7 +1,5 @@
 """Add a file of labels as more columns, and a test file as more rows."""
 
-import re
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -14,16 +12,12 @@ from spsvm_core.tables import guesses, limits
 from spsvm_core.tables.convert import as_category
 from spsvm_core.tables.dataset import feature_frame, row_ids
 from spsvm_core.tables.names import ROW_NAME, SURE_LABELS, distinct_names, names_an_id
+from spsvm_core.tables.reading.ids import match_ids
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
 _MOST_KEYS = 6
-
-
-def loose_id(name: str) -> str:
-    """An ID as R would rewrite it: 'TCGA-01' and 'tcga.01' agree, but '07' and '7' do not."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[-_. ]", ".", name.casefold()))
 
 
 def possible_keys(table: Table, wanted: str | None = None) -> dict[str, list[str]]:
@@ -41,16 +35,6 @@ def possible_keys(table: Table, wanted: str | None = None) -> dict[str, list[str
     }
 
 
-def _match(ours: list[str], theirs: list[str]) -> tuple[np.ndarray, int]:
-    """For each of our IDs its row among theirs or -1, and how many matched only loosely."""
-    rows = {name: row for row, name in reversed(list(enumerate(theirs))) if name}
-    spare, lost = set(rows).difference(ours), set(ours).difference(rows, [""])
-    spare_counts, lost_counts = Counter(map(loose_id, spare)), Counter(map(loose_id, lost))
-    loose = {loose_id(name): rows[name] for name in spare if spare_counts[loose_id(name)] == 1}
-    near = {name: loose[key] for name in lost if (key := loose_id(name)) in loose and lost_counts[key] == 1}
-    return np.array([rows.get(name, near.get(name, -1)) for name in ours]), len(near)
-
-
 def no_ids(what: str) -> InputError:
     return InputError(
         f"{what} has no column of sample IDs. "
@@ -65,63 +49,99 @@ def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, 
     if not ours or not theirs:
         raise no_ids("The labels file" if ours else "The table")
 
-    def merit(pair: tuple[str, str]) -> tuple[bool, int, bool]:
-        counters = table.profile.counter[pair[0]] and labels.profile.counter[pair[1]]
-        # Row numbers that a program wrote would join by position.
-        unnamed = all(name in (ROW_NAME, "column_1", "Unnamed: 0", "index", "X") for name in pair)
-        by_position = counters and wanted is None and (unnamed or min(len(ours), len(theirs)) > 1)
-        matched = 0 if by_position else int((_match(ours[pair[0]], theirs[pair[1]])[0] >= 0).sum())
-        return matched > 0 and not counters, matched, pair[0] == pair[1]
+    matches = {(our, their): match_ids(ours[our], theirs[their]) for our in ours for their in theirs}
 
-    pairs = [(our, their) for our in ours for their in theirs]
-    our, their = max(pairs, key=merit)
-    if not merit((our, their))[1]:
+    def merit(pair: tuple[str, str]) -> tuple[bool, bool, int, bool]:
+        match, counts = matches[pair], (table.profile.counter[pair[0]], labels.profile.counter[pair[1]])
+        # Row numbers that a program wrote would join by position.
+        unnamed = [name in (ROW_NAME, "column_1", "Unnamed: 0", "index", "X") for name in pair]
+        by_position = all(counts) and (all(unnamed) or min(len(ours), len(theirs)) > 1)
+        by_position |= match.inside and any(map(all, zip(counts, unnamed, strict=True)))
+        matched = 0 if by_position and wanted is None else match.size
+        whole = matched > 0 and not match.inside
+        return whole and not all(counts), whole, matched, pair[0] == pair[1]
+
+    our, their = max(matches, key=merit)
+    if not merit((our, their))[2]:
         our, their = (max(keys, key=lambda name: name != ROW_NAME) for keys in (ours, theirs))
         raise InputError(
             f"No sample ID is in both files. The table's {quoted(our)} has {listed(ours[our], 3)}; "
             f"the labels file's {quoted(their)} has {listed(theirs[their], 3)}. "
-            "Make the IDs agree, or name the column to join on."
+            f"{matches[our, their].doubt}Make the IDs agree, or name the column to join on."
         )
     return our, their, ours[our], theirs[their]
 
 
-def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
-    """The table with the columns of `labels`, matched by ID. Rows without a match get missing values."""
+def _rows_by_id(
+    table: Table, labels: Table, wanted: str | None, notes: list[str]
+) -> tuple[np.ndarray, str, str]:
+    """Each sample's row among the labels or -1, and the ID columns of the two."""
     our_key, their_key, ours, theirs = _choose_keys(table, labels, wanted)
-    spare_ids = [name for name in labels.frame.columns if name in (their_key, ROW_NAME)]
-    facts = labels.frame.drop(columns=spare_ids)
+    facts = labels.frame.drop(columns=[their_key, ROW_NAME], errors="ignore")
     if facts.columns.empty:
         raise InputError("The labels file holds only IDs. It needs a column of labels too.")
+    rows, remarks, *_ = match_ids(ours, theirs)
+    used = {theirs[row] for row in rows if row >= 0}
     different = pd.Series(theirs)[~pd.concat([pd.Series(theirs), facts], axis=1).duplicated()]
-    if conflicts := sorted(set(different[different.duplicated()]).intersection(ours) - {""}):
+    if conflicts := sorted(used.intersection(different[different.duplicated()])):
         raise InputError(
             f"The labels file has different rows for {listed(conflicts)}. Keep one row for each ID."
         )
-    rows, n_loose = _match(ours, theirs)
-    notes = [*table.notes, *(f"Labels file: {note}" for note in labels.notes)]
     notes.append(
         f"Joined {quoted(labels.name)} by {quoted(their_key)}: "
         f"{counted(int((rows >= 0).sum()), 'sample')} matched."
     )
-    if n_loose:
-        notes.append(f"{counted(n_loose, 'ID')} matched only when case and punctuation were ignored.")
+    notes += remarks
     if lost := [name for name, row in zip(ours, rows, strict=True) if row < 0]:
         notes.append(f"In the table but not in the labels file: {listed(lost, 20)}.")
-    if spare := sorted(set(theirs) - {theirs[row] for row in rows if row >= 0} - {""}):
+    if spare := sorted(set(theirs) - used - {""}):
         notes.append(f"In the labels file but not in the table: {listed(spare, 20)}.")
+    return rows, our_key, their_key
+
+
+def _rows_by_position(table: Table, labels: Table, notes: list[str]) -> np.ndarray:
+    if labels.n_rows != table.n_rows:
+        raise InputError(
+            f"The labels file goes by position, and has {counted(labels.n_rows, 'label')} for "
+            f"{counted(table.n_rows, 'sample')}. Give the one that was written with this table."
+        )
+    notes.append(
+        f"Joined {quoted(labels.name)} by position, as a CLS file has no IDs. Check the samples' order."
+    )
+    return np.arange(table.n_rows)
+
+
+def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
+    """The table with the columns of `labels`, matched by ID. Rows without a match get missing values."""
+    notes, hints, their_key = (
+        [*table.notes, *(f"Labels file: {note}" for note in labels.notes)],
+        dict(table.hints),
+        None,
+    )
+    if "by position" in labels.hints:
+        rows = _rows_by_position(table, labels, notes)
+    else:
+        rows, our_key, their_key = _rows_by_id(table, labels, wanted, notes)
+        if not table.frame[our_key].duplicated().any():
+            hints["id"] = our_key
+        elif table.frame[our_key].dropna().duplicated().any() and "id" not in hints:
+            hints["subject"] = our_key
+    spare_ids = [name for name in labels.frame.columns if name in (their_key, ROW_NAME)]
+    facts = labels.frame.drop(columns=spare_ids)
     facts = facts.reindex(rows).reset_index(drop=True)
     for name in facts.select_dtypes("category"):
         facts[name] = facts[name].cat.remove_unused_categories()
-    label = guesses.guess_label(labels, {*spare_ids, *guesses.split_like(labels)})
+    label = labels.hints.get("label") or guesses.guess_label(
+        labels, {*spare_ids, *guesses.split_like(labels)}
+    )
     copies = [name for name in facts if name in table.frame and facts[name].equals(table.frame[name])]
     facts = facts.drop(columns=copies)
     raw = [*table.columns, *facts.columns]
     renamed = dict(
         zip(facts.columns, distinct_names(raw, range(len(raw)), notes)[len(table.columns) :], strict=True)
     )
-    if others := [new for old, new in renamed.items() if old != label]:
+    if others := [new for old, new in renamed.items() if old != label and old not in labels.unused]:
         notes.append(f"The labels file also adds {listed(others)}. Ignore any that should not be features.")
-    hints = table.hints | ({"id": our_key} if len(set(ours)) == len(ours) else {})
     if label is not None and (complete_roles(table).label not in SURE_LABELS or label in SURE_LABELS):
         hints["label"] = renamed.get(label, label)
     return replace(
@@ -131,6 +151,7 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
         hints=hints,
         lows=table.lows | {renamed[name]: low for name, low in labels.lows.items() if name in renamed},
         options=replace(table.options, join_on=their_key),
+        unused=table.unused | {renamed[name]: why for name, why in labels.unused.items() if name in renamed},
     )
 
 

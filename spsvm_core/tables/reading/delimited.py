@@ -5,11 +5,15 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
+from spsvm_core.tables.cells import parse_cells, text_array
 from spsvm_core.tables.grid import Grid, make_grid
 from spsvm_core.tables.options import DELIMITERS, ReadOptions
 from spsvm_core.wording import counted, quoted
@@ -41,6 +45,45 @@ def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple
         raise InputError(f"{quoted(delimiter)} cannot separate columns. Use one of {', '.join(DELIMITERS)}.")
     _check_size(data, delimiter)
     name = next((name for name, mark in DELIMITERS.items() if mark == delimiter), delimiter)
+    grid = _split(data, delimiter, skip, options) or _parse(data, delimiter, skip, options, notes)
+    return replace(grid, tabbed=delimiter == "\t"), name
+
+
+def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid | None:
+    """The quick way, for a file in which every delimiter and line end is one."""
+    if delimiter == " " or not delimiter.isascii():
+        return None
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data += b"" if data.endswith(b"\n") else b"\n"
+    raw = np.frombuffer(data, np.uint8)
+    is_end = raw == ord(delimiter)
+    is_end |= raw == ord("\n")
+    if np.count_nonzero(is_end) > limits.CELLS:
+        return None
+    ends = np.flatnonzero(is_end)
+    last_cells = np.flatnonzero(raw.take(ends) == ord("\n"))
+    offsets = np.arange(1, -len(ends), -1, dtype=np.int64)
+    offsets[0] = 0
+    offsets[1:] += ends
+    if b'"' in data:
+        quotes = np.flatnonzero(raw == ord('"'))
+        opening, closing = quotes[::2], quotes[1::2]
+        owners = np.searchsorted(ends, opening)
+        if len(quotes) % 2 or not is_end[opening - 1].all() or (ends[owners] != closing + 1).any():
+            return None
+        offsets[1:] -= 2 * np.bincount(owners, minlength=len(ends)).cumsum()
+    lengths = np.diff(last_cells, prepend=-1)
+    if len(lengths) > 1.01 * limits.ROWS:
+        return None
+    text = text_array(data.translate(None, f'{delimiter}\n"'.encode()), offsets)
+    kept = np.flatnonzero(np.diff(ends[last_cells], prepend=-1) > 1)
+    kept = kept[kept >= skip]
+    starts = last_cells - lengths + 1
+    return Grid(parse_cells([text], options.missing), starts[kept], lengths[kept], kept + 1)
+
+
+def _parse(data: bytes, delimiter: str, skip: int, options: ReadOptions, notes: list[str]) -> Grid:
     # Standard quoting; then R's backslashes; then stray quotes, as long as none swallows a line.
     dialects: list[dict[str, Any]] = [{"strict": True}, {"strict": False}]
     if b'\\"' in data:
@@ -60,7 +103,7 @@ def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple
                 f"A quoted cell runs over several lines in {counted(len(broken), 'row')}, "
                 f"first at line {broken[0]:,}."
             )
-        return grid, name
+        return grid
     raise InputError(
         f"Line {faults[-1].line:,} opens a quotation mark that is not closed, or holds a cell of over "
         f"{csv.field_size_limit():,} characters. Mend that line, or save the file again if it was cut short."
@@ -96,11 +139,15 @@ def _check_size(data: bytes, delimiter: str) -> None:
     """Counting bytes refuses a huge table at once. Where it could overcount, parsing decides."""
     if b'"' in data or delimiter == " ":
         return
-    blank = data.count(b"\n\n") + data.count(b"\n\r")
-    rows = max(data.count(b"\n") - 2 * blank, 1)
-    columns = data.count(delimiter.encode()) // (rows + 1)
-    if rows > 1.01 * limits.ROWS or rows * columns > limits.CELLS or (rows > 1 and columns > limits.COLUMNS):
-        limits.check_shape(rows - 1, data.count(delimiter.encode()) // rows + 1)
+    raw = np.frombuffer(data, np.uint8)
+    lines, marks = (int(np.count_nonzero(raw == mark.encode()[0])) for mark in ("\n", delimiter))
+    if lines <= limits.ROWS and marks <= min(limits.CELLS, limits.COLUMNS * max(lines - 1, 1) / 2):
+        return
+    rows = max(lines - 2 * (data.count(b"\n\n") + data.count(b"\n\r")), 1)
+    columns = marks // (rows + 1)
+    too_wide = columns > limits.COLUMNS and (rows > 1 or b"\r" not in data)
+    if rows > 1.01 * limits.ROWS or rows * columns > limits.CELLS or too_wide:
+        limits.check_shape(rows - 1, marks // rows + 1)
 
 
 def _sniff(data: bytes, skip: int) -> str:

@@ -8,11 +8,18 @@ import numpy as np
 
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import TEXT, UNSTATED_LOW, WHOLE
-from spsvm_core.tables.grid import Block
-from spsvm_core.tables.names import LABELS, SURE_LABELS, names_a_feature, names_a_sample, words
+from spsvm_core.tables.grid import Block, Expected
+from spsvm_core.tables.names import (
+    LABELS,
+    SURE_LABELS,
+    names_a_feature,
+    names_a_sample,
+    names_an_annotation,
+    words,
+)
 from spsvm_core.tables.options import AmbiguousInput
-from spsvm_core.tables.reading.combine import loose_id
-from spsvm_core.tables.reading.layout import SAMPLE_ROWS, has_header
+from spsvm_core.tables.reading.ids import match_ids
+from spsvm_core.tables.reading.rectangle import SAMPLE_ROWS, has_header
 from spsvm_core.wording import counted, listed
 
 _MOST_CLASSES = 20
@@ -27,22 +34,27 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
     cells = block.cells
     across, down = cells.strings(block.index[0]), cells.strings(block.index[: limits.COLUMNS + 1, 0])
     if ids:
-        loose = {loose_id(name) for name in ids}
-        in_header, in_first = (len(loose.intersection(map(loose_id, names[1:]))) for names in (across, down))
+        matches = [match_ids(names[1:], list(ids)) for names in (across, down)]
+        whole = any(match.size and not match.inside for match in matches)
+        in_header, in_first = (0 if whole and match.inside else match.size for match in matches)
         if block.header and in_header > in_first:
             return "columns"
         if in_first:
             return "rows"
     if len(set(down)) < len(down) / 2:
         return "rows"
-    in_header, in_first = (sum(name in known for name in names) for names in (across, down[1:]))
+    in_header, in_first = (sum(name in known for name in names) for names in (across[1:], down[1:]))
     if in_header or in_first:
         return "rows" if in_header >= in_first else "columns"
     if any(words(name) in SURE_LABELS for name in across[1:]):
         return "rows"
-    named = [row for row, name in enumerate(down) if len(name) < 12 and name.lower() in LABELS]
-    if any(_few_values(cells.strings(block.index[row, 1:])) for row in named):
+    if _has_label_row(block):
         return "columns"
+    if across[0] in known:
+        return "rows"
+    if names_a_feature(across[0]):
+        block = block.with_columns(~_named_annotations(block, ids))
+        across = block.names
     if (cells.forms[block.body[:, 0]] >= WHOLE).mean() > 0.5 and not names_a_feature(across[0]):
         return "rows"
     forms = cells.forms[block.body[:SAMPLE_ROWS, 1:]]
@@ -72,6 +84,16 @@ def _few_values(cells: list[str]) -> bool:
     return 1 < len(set(cells)) <= min(_MOST_CLASSES, max(2, len(cells) / 2))
 
 
+def _has_label_row(block: Block) -> bool:
+    named = block.cells.matching(block.index[: limits.COLUMNS + 1, 0], f"(?i)^({'|'.join(LABELS)})$")
+    return any(_few_values(block.cells.strings(block.index[row, 1:])) for row in np.flatnonzero(named))
+
+
+def _named_annotations(block: Block, ids: Collection[str]) -> np.ndarray:
+    """For each column, whether its name says that it describes the features. The first names them."""
+    return np.array([False, *(name not in ids and names_an_annotation(name) for name in block.names[1:])])
+
+
 def _has_label(block: Block, names: list[str]) -> bool:
     """Whether a column stands out by its name, or by having few values."""
     if any(words(name) in LABELS for name in names[1:]):
@@ -80,24 +102,36 @@ def _has_label(block: Block, names: list[str]) -> bool:
     values = np.sort(block.cells.values[body], axis=0)
     distinct = (np.diff(values, axis=0) > 0).sum(axis=0) + 1
     few = (distinct > 1) & (distinct <= min(_MOST_CLASSES, max(2, len(body) / 4)))
+    if names_a_feature(names[0]):  # a failed sample has few values too, but they are no class numbers
+        few &= np.fmax.reduce(np.abs(values), axis=0) <= _MOST_CLASSES
     texts = np.flatnonzero(np.isnan(values).mean(axis=0) > 0.5)[:50]
     return 0 < few.mean() < 1 or any(_few_values(block.cells.strings(body[:, column])) for column in texts)
 
 
-def turned(block: Block, notes: list[str]) -> Block:
+def turned(block: Block, expected: Expected, notes: list[str]) -> Block:
     """The block with its columns as rows. Descriptions of the features are no samples, and are dropped."""
-    cells, index = block.cells, block.index
+    cells = block.cells
     wordy = (cells.forms[block.body[:SAMPLE_ROWS]] == TEXT).mean(axis=0) > 0.8
+    described = _named_annotations(block, expected.ids)
     wordy[0] = False
+    if (wordy & ~described).sum() < (~described).sum() / 2:
+        described |= wordy
     notes.append("Turned the table: the file has a sample in each column and a feature in each row.")
-    if block.header and 0 < wordy.mean() < 0.5:
-        names = cells.strings(index[0, wordy])
+    if block.header and described.any() and not described[1:].all():
+        names = cells.strings(block.index[0, described])
         notes.append(f"Skipped {counted(len(names), 'column')} describing the features: {listed(names)}.")
-        index = index[:, ~wordy]
+        block = block.with_columns(~described)
+    index = block.index
     limits.check_shape(index.shape[1] - 1, len(index) - 1)
     header = block.header or has_header(cells, index.T, ())
-    samples = cells.strings(index[0, 1:])
-    corner = "sample" if block.header and len(set(samples)) > len(samples) / 2 else None
+    first, *samples = block.names
+    # Names that repeat are classes, unless the labels are elsewhere. Then they are replicates.
+    are_ids = block.header and (
+        len(set(samples)) > len(samples) / 2
+        or bool(expected.ids)
+        or (names_a_feature(first) and _has_label_row(block))
+    )
+    corner = None if not are_ids else first if first in expected.roles else "sample"
     return replace(
         block, index=index.T, header=header and index.shape[1] > 1, positions=None, corner=corner, types={}
     )

@@ -1,47 +1,26 @@
 """The one way in for files: the page, the command and the library all come through here."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import limits
-from spsvm_core.tables.cells import EMPTY
-from spsvm_core.tables.grid import Block
-from spsvm_core.tables.inference import type_columns
-from spsvm_core.tables.names import ROW_NAME, distinct_names
+from spsvm_core.tables.grid import Expected
+from spsvm_core.tables.names import ROW_NAME
 from spsvm_core.tables.options import CHOICES, AmbiguousInput, ReadOptions
 from spsvm_core.tables.reading import sources
-from spsvm_core.tables.reading.arff import is_arff, read_arff
 from spsvm_core.tables.reading.combine import append_test, join_labels, no_ids, possible_keys, stored_types
-from spsvm_core.tables.reading.delimited import read_delimited
-from spsvm_core.tables.reading.layout import find_table, without_unit_rows
-from spsvm_core.tables.reading.orientation import find_samples, turned
-from spsvm_core.tables.reading.parquet import read_parquet
-from spsvm_core.tables.reading.svmlight import is_svmlight, read_svmlight
-from spsvm_core.tables.reading.workbooks import read_workbook, sheet_names
+from spsvm_core.tables.reading.one_file import Source, read_one
+from spsvm_core.tables.reading.workbooks import sheet_names
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import listed, quoted
 
-Source: TypeAlias = sources.Source | pd.DataFrame | Table
-
 _LABELS_SHEET = re.compile(r"(?i)label|sample|meta|pheno|clinical|annot|class|outcome")
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What the caller knows about a file before it is read."""
-
-    names: Collection[str] = ()  # of columns
-    ids: Collection[str] = ()  # of samples
-    types: Mapping[str, str] = field(default_factory=dict)
-    lows: Mapping[str, float] = field(default_factory=dict)
 
 
 def read_table(
@@ -58,7 +37,8 @@ def read_table(
     Parameters
     ----------
     source : path, bytes, binary file or data frame
-        Delimited text, Excel, ODS, Parquet, ARFF or svmlight, plain or compressed.
+        Delimited text, Excel, ODS, Parquet, SPSS, Stata, SAS, R, AnnData, ARFF or svmlight, plain or
+        compressed.
     labels : the same, optional
         Labels and other facts about the samples, joined by ID.
     test : the same, optional
@@ -69,8 +49,9 @@ def read_table(
         Columns that the table should have, such as the label. They help to tell which way round it is.
     **options
         Override a guess: `sheet`, `labels_sheet`, `join_on`, `encoding`, `delimiter`, `decimal` ("point" or
-        "comma"), `header`, `skip_rows`, `samples_in` ("rows" or "columns"), `missing`, `not_missing` and
-        `below_limit` ("half", "limit" or "missing").
+        "comma"), `header`, `skip_rows`, `samples_in` ("rows" or "columns"), `missing`, `not_missing`,
+        `below_limit` ("half", "limit" or "missing") and `long` (a long table's columns of sample, feature and
+        value, or `()` for a table that is not long).
 
     Raises
     ------
@@ -93,7 +74,7 @@ def read_table(
     if not all(origin.values()):
         return replace(table, origin={})
     given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
-    if expect:
+    if expect and not table.options.long:
         given["samples_in"] = table.options.samples_in
     given = {
         key: list(value) if isinstance(value, tuple) else value
@@ -115,6 +96,12 @@ def checked_options(options: Mapping[str, Any]) -> ReadOptions:
     for key in ("missing", "not_missing"):
         markers = options.get(key) or ()
         options[key] = (markers,) if isinstance(markers, str) else tuple(map(str, markers))
+    if (long := options.get("long")) is not None:
+        options["long"] = long = (long,) if isinstance(long, str) else tuple(map(str, long))
+        if long and not len(long) == len(set(long)) == 3:
+            raise InputError(
+                "A long table needs three different columns. Name the sample, feature and value."
+            )
     settings = ReadOptions(**options)
     for key, allowed in CHOICES.items():
         if options.get(key) not in (None, *allowed):
@@ -133,14 +120,15 @@ def _assemble(
     settings: ReadOptions,
 ) -> Table:
     keys = {} if facts is None else possible_keys(facts, settings.join_on)
-    if facts is not None and not keys:
+    if facts is not None and not keys and "by position" not in facts.hints:
         raise no_ids("The labels file")
     # Row numbers say nothing about which way round the table is, if there are real IDs too.
     real = [ids for key, ids in keys.items() if key != ROW_NAME] or keys.values()
     ids = {one for column in real for one in column} - {""}
-    table = read_one(source, name, settings, Expected(set(expect), ids))
+    table = read_one(source, name, settings, Expected(set(expect), ids, roles=expect))
     if test is not None:
-        same = Expected(set(table.columns), ids, stored_types(table), table.lows)
+        roles = {*expect, *filter(None, [complete_roles(table).label])}
+        same = Expected(set(table.columns), ids, stored_types(table), table.lows, roles)
         table = append_test(table, _read_other("test file", test, None, replace(settings, sheet=None), same))
     if facts is not None:
         table = join_labels(table, facts, settings.join_on)
@@ -162,13 +150,12 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
     """The labels file has a layout of its own, but spells its values as the table does."""
     own = ReadOptions(
         sheet=settings.labels_sheet or None,
-        samples_in="rows",
         decimal=settings.decimal,
         missing=settings.missing,
         not_missing=settings.not_missing,
         below_limit=settings.below_limit,
     )
-    facts = _read_other("labels file", source, name, own, Expected())
+    facts = _read_other("labels file", source, name, own, Expected(facts=True))
     if not own.sheet:
         return facts
     return replace(
@@ -212,80 +199,3 @@ def _label_sheets(source: Source, settings: ReadOptions) -> list[str]:
     data = sources.unpack("", source, settings.sheet)
     sheets = data.members or (sheet_names(data.data) if sources.is_workbook(data.data) else ())
     return sorted(sheets, key=lambda sheet: not _LABELS_SHEET.search(sheet))[:3] if len(sheets) > 1 else []
-
-
-def read_one(
-    source: Source, name: str | None, options: ReadOptions, expected: Expected, default_name: str = "table"
-) -> Table:
-    """One file or data frame as a table."""
-    if isinstance(source, Table):
-        return source
-    if isinstance(source, pd.DataFrame):
-        frame = source.T if options.samples_in == "columns" else source
-        return Table.from_frame(
-            frame, name or default_name, types=expected.types, lows=expected.lows, options=options
-        )
-    name, data = sources.fetch(source, name)
-    name = default_name if name == "table" else name
-    _, data, sheets, member = sources.unpack(name, data, options.sheet)
-    notes = [f"Read {quoted(member)} from the zip file, which holds {listed(sheets)}."] if sheets else []
-    if sources.is_workbook(data):
-        grid, tabs, sheet = read_workbook(data, replace(options, sheet=None) if sheets else options)
-        if len(tabs) > 1:
-            notes.append(f"Read the sheet {quoted(sheet)}, of {listed(tabs)}.")
-        sheets, member = (sheets, member) if sheets else (tabs, sheet)
-        block = find_table(grid, options, expected.names, notes)
-    elif data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
-        block = read_parquet(data, options, notes)
-    else:
-        text, encoding = sources.decode(data, options.encoding)
-        if encoding != "utf-8":
-            advice = (
-                ""
-                if encoding.startswith(("utf-16", "utf-32"))
-                else " If names look wrong, choose another encoding."
-            )
-            notes.append(f"Read the text as {encoding}.{advice}")
-        data = unicodedata.normalize("NFC", text).encode(errors="replace")
-        del text
-        options = replace(options, encoding=encoding)
-        if is_svmlight(data):
-            return replace(read_svmlight(data, name), notes=tuple(notes), sheets=sheets)
-        if is_arff(data):
-            arff = read_arff(data, options)
-            table = _typed_table(arff.block, name, options, expected, notes)
-            hints = (
-                {"label": arff.last}
-                if table.kinds.get(arff.last) != "number" or arff.matrix is not None
-                else {}
-            )
-            return replace(
-                table, matrix=arff.matrix, matrix_columns=arff.matrix_columns, hints=hints, sheets=sheets
-            )
-        grid, delimiter = read_delimited(data, options, notes)
-        options = replace(options, delimiter=delimiter)
-        block = find_table(grid, options, expected.names, notes)
-    del data
-    samples_in = options.samples_in or find_samples(block, expected.names, expected.ids)
-    options = replace(options, sheet=member, header=block.header, samples_in=samples_in)
-    block = turned(block, notes) if samples_in == "columns" else without_unit_rows(block, notes)
-    return replace(_typed_table(block, name, options, expected, notes), sheets=sheets)
-
-
-def _typed_table(
-    block: Block, name: str, options: ReadOptions, expected: Expected, notes: list[str]
-) -> Table:
-    n_rows, width = block.body.shape
-    limits.check_shape(n_rows, width)
-    raw = block.cells.strings(block.index[0]) if block.header else [""] * width
-    if block.header:
-        first = block.corner or re.sub(r"^#\s+", "", raw[0])
-        names_rows = (block.cells.forms[block.body[:, 0]] != EMPTY).all() and any(raw)
-        raw[0] = first or (ROW_NAME if names_rows else "")
-    names = distinct_names(raw, range(width) if block.positions is None else block.positions.tolist(), notes)
-    if not block.header:
-        notes.append(f"Found no header, so the columns are named {listed(names, 2)}.")
-    types = {"sample": "category", **expected.types} if block.corner else expected.types
-    typed = type_columns(block, names, options, types, expected.lows)
-    settled = replace(options, decimal=options.decimal or typed.decimal)  # type: ignore[arg-type]
-    return Table(name, typed.frame, notes=(*notes, *typed.notes), lows=typed.lows, options=settled)

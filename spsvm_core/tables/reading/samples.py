@@ -9,8 +9,10 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables.dataset import feature_frame, row_ids
+from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.inference import low_value
-from spsvm_core.tables.reading.reader import Expected, Source, checked_options, read_one
+from spsvm_core.tables.reading.one_file import Source, read_one
+from spsvm_core.tables.reading.reader import checked_options
 from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, unknown
@@ -55,5 +57,6 @@ def read_samples(
         raise InputError(
             f"There are infinite values in {listed(infinite)}. Replace them, or leave the cells empty."
         )
-    key = complete_roles(table, Roles(features=tuple(name for name in types if name in table.kinds))).id
+    roles = complete_roles(table, Roles(features=tuple(name for name in types if name in table.kinds)))
+    key = roles.id or roles.subject
     return Samples(X, row_ids(table, key), key, tuple(notes), table)

@@ -1,7 +1,6 @@
 """A path, bytes or an open file → unpacked bytes → text."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -12,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
@@ -35,26 +34,21 @@ _ARCHIVE_FAULTS = (
     lzma.LZMAError,
     zipfile.BadZipFile,
 )
-# UTF-32 first: its little-endian mark starts with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CODE_PAGES = [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 874, 932, 949, 950)]
+# What spreadsheets save. Among all that the library knows, a short file is too often taken for a rare one.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"),
+    *(f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 932, 949)),
+)
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened because it can run code",
-    rb"\x89HDF": "an HDF5 file",
-    rb"RD[AX]\d\n|X\n\x00\x00": "an R data file",
     rb"SQLite format": "an SQLite database",
     rb"MATLAB \d\.\d MAT": "a MATLAB file",
     rb"\x93NUMPY": "a NumPy array",
     rb"(?s).{257}ustar[\x00 ]": "a tar archive",
     rb"(?i)\s*<(\?xml|!doctype|html[ >]|table[ >])": "a web page or XML",
-    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[': "JSON",
+    rb'\s*(\{\s*"|\[\s*([\[{"]|(-?[\d.]+|true|false|null)\s*,))': "JSON",
 }
 _REMEDY = "Save the table as CSV, Excel or Parquet."
 
@@ -172,58 +166,30 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     for magic, what in _OTHER_FORMATS.items():
         if re.match(magic, data[:1024]):
             raise InputError(f"This is {what}. {_REMEDY}")
-    guessed = encoding is None
-    encoding = encoding or _wide_encoding(data) or "utf-8"
+    if encoding is None:
+        # The start of a plain file tells as much as the whole.
+        most = 4096 if data.isascii() else len(data)
+        found = chardet.detect(data, max_bytes=most, include_encodings=_ENCODINGS, compat_names=False)
+        encoding = "utf-8" if found["encoding"] in (None, "ascii", "utf-8-sig") else str(found["encoding"])
     try:
         text = data.decode(encoding)
     except LookupError as error:
         raise InputError(f"There is no text encoding {quoted(encoding)}. Try utf-8 or cp1252.") from error
     except UnicodeError as error:
-        if not guessed or encoding != "utf-8":
-            raise InputError(
-                f"The file is not whole {encoding} text: it is cut short, or in another encoding. "
-                "Save it again as UTF-8."
-            ) from error
-        _refuse_binary(data[:65536].decode("latin-1"))
-        text, encoding = _decode_code_page(data)
+        _refuse_binary(data[:65536].decode(encoding, errors="replace"))
+        raise InputError(
+            f"The file is not whole {encoding} text: it is cut short, or in another encoding. "
+            "Name its encoding (--encoding), or save it again as UTF-8."
+        ) from error
     text = text.replace("\ufeff", "").rstrip("\x1a")
     _refuse_binary(text)
     return text, encoding
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    marked = next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None)
-    head = data[:4096]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if marked is None and max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 100:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return marked
-
-
 def _refuse_binary(text: str) -> None:
     head = text[:65536]
     if len(re.findall(r"[\x00-\x08\x0e-\x1b]", head)) > max(2, len(head) / 100):
-        raise InputError(f"This is a binary file, not a table. {_REMEDY}")
+        raise InputError(f"This is a binary file, not a table. {_REMEDY} If it is text, name its encoding.")
     if (position := text.find("\x00")) >= 0:
         line = text.count("\n", 0, position) + 1
         raise InputError(f"Line {line:,} holds binary data, so the file is damaged. Save it again.")
-
-
-def _decode_code_page(data: bytes) -> tuple[str, str]:
-    runs = re.findall(rb"[\x80-\xff]+", data[: 2**22])
-    if sum("\ufffd" not in run.decode(errors="replace") for run in runs) > len(runs) / 2:
-        # Rows from a Windows program were added to a UTF-8 file.
-        text = data.decode(errors="surrogateescape")
-        repaired = re.sub("[\udc80-\udcff]", lambda m: _western(bytes([ord(m[0]) - 0xDC00])), text)
-        return repaired, "utf-8 mixed with cp1252"
-    # Lone accents among ASCII tell a detector too little; whole words in another script tell it enough.
-    if sum(len(run) > 2 for run in runs) > len(runs) / 3:
-        words = re.findall(rb"[A-Za-z]*[\x80-\xff][\x40-\xff]*", data[: 2**20])
-        match = from_bytes(b" ".join(words[:2000]), cp_isolation=[*_CODE_PAGES, "gb18030"]).best()
-        if match is not None:
-            return data.decode(match.encoding, errors="replace"), match.encoding
-    return _western(data), "cp1252"
-
-
-def _western(data: bytes) -> str:
-    return data.decode("cp1252", errors="replace")

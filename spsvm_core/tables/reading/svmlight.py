@@ -12,7 +12,9 @@ from spsvm_core.tables.table import Table
 
 def is_svmlight(data: bytes) -> bool:
     lines = [line.split(b"#")[0].strip() for line in data[:65536].splitlines()[:50]]
-    starts = [re.match(rb"[-+]?[\d.]+(\s+(qid|\d+):[-+.\deE]+(\s|$)|$)", line) for line in lines if line]
+    starts = [
+        re.match(rb"[-+]?[\d.]+(?:,\d+)*(\s+(qid|\d+):[-+.\deE]+(\s|$)|$)", line) for line in lines if line
+    ]
     return bool(starts and starts[0]) and any(start and start[1] for start in starts[:10])
 
 
@@ -20,6 +22,11 @@ def read_svmlight(data: bytes, name: str) -> Table:
     """Column x7 holds index 7, whether the file counts from 0 or from 1."""
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     limits.check_shape(data.count(b"\n"), 1)
+    if re.search(rb"(?m)^\d+,\d+[\d,]*\s", data):
+        raise InputError(
+            "This is a multilabel svmlight file, and a model predicts only one label. "
+            "Keep one label in each row."
+        )
     if (loaded := _load(data)) is None:
         raise InputError(
             f"Line {_first_bad_line(data.splitlines(keepends=True)):,} is not in svmlight form: a label, "

@@ -23,23 +23,24 @@ class _Rows:
 
     def __init__(self, grid: Grid) -> None:
         self.cells = grid.cells
-        starts = np.cumsum(grid.lengths) - grid.lengths
-        present = grid.cells.forms[:-1] != EMPTY
-        if not present.any():
+        starts, bounds = grid.starts, np.column_stack([grid.starts, grid.starts + grid.lengths]).ravel()
+        filled = np.add.reduceat(grid.cells.forms != EMPTY, bounds, dtype=np.int32)[::2]
+        if not filled.any():
             raise InputError("The file is empty. Choose a file that holds a table.")
-        filled = np.add.reduceat(present, starts, dtype=np.int32)
         kept = filled > 0
         self.starts, self.lengths = starts[kept].astype(np.int32), grid.lengths[kept]
         self.filled, self.lines = filled[kept], grid.lines[kept]
         self.first = grid.cells.take(self.starts).to_pandas()
         self.after_gap = np.diff(self.lines, prepend=self.lines[0] - 1) > 1
         self.unit = "row" if grid.typed else "line"
+        self.trimmed = np.zeros(len(self.lengths), bool)  # of their last, empty cells
 
     def index(self, rows: np.ndarray, width: int) -> np.ndarray:
         limits.check_shape(len(rows) - 1, width - 1)
         columns = np.arange(width, dtype=np.int32)
         index = self.starts[rows, None] + columns
-        index[columns >= self.lengths[rows, None]] = -1
+        if (self.lengths[rows] < width).any():
+            index[columns >= self.lengths[rows, None]] = -1
         return index
 
     def drop_first_cell(self, row: int) -> None:
@@ -64,6 +65,7 @@ def find_table(grid: Grid, options: ReadOptions, known: Collection[str], notes: 
     """`known` holds names that the caller expects among the columns."""
     rows = _Rows(grid)
     kept, width = _without_comments(rows, notes)
+    width = (_trimmed_width(rows, kept, width, notes) if grid.tabbed else 0) or width
     top = 0 if options.skip_rows is not None else _count_titles(rows, kept, width)
     titles, kept = kept[:top], _without_footer(rows, kept[top:], width, notes)
     index = _rectangle(rows, kept, width, options, notes)
@@ -125,6 +127,28 @@ def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     return np.flatnonzero(~comment), width
 
 
+def _trimmed_width(rows: _Rows, kept: np.ndarray, usual: int, notes: list[str]) -> int:
+    """The header's width, if shorter rows have only lost the tabs at their ends; else 0."""
+    table = kept[np.argmax(rows.lengths[kept] >= usual) :]
+    width, body = int(rows.lengths[table[0]]), table[1:]
+    short = body[(rows.lengths[body] < width) & (rows.filled[body] > 1)]
+    # A last line alone was rather cut short, and a program that trims one line trims them all.
+    if not len(short) or short[0] == kept[-1] or rows.lengths[body].max() != width:
+        return 0
+    if (rows.cells.forms[rows.starts[body] + rows.lengths[body] - 1] == EMPTY).any():
+        return 0
+    numeric = _numeric_columns(rows.cells.forms[rows.index(body[rows.lengths[body] == width], width)])
+    forms = rows.cells.forms[rows.index(short, width)]
+    if np.where(numeric, forms == TEXT, forms > WHOLE).any():  # a cell is missing further left
+        return 0
+    rows.trimmed[short] = True
+    notes.append(
+        f"Read the cells that are absent at the end of {counted(len(short), 'line')} as missing, "
+        f"first at line {rows.lines[short[0]]:,}."
+    )
+    return width
+
+
 def _count_titles(rows: _Rows, kept: np.ndarray, width: int) -> int:
     head = kept[:SAMPLE_ROWS]
     forms = rows.cells.forms[rows.index(head, width)]
@@ -175,7 +199,7 @@ def _rectangle(
     index = rows.index(kept, width)
     present = rows.cells.forms[index] != EMPTY
     needed = _reach(present)
-    bad = (lengths < needed) | (present.sum(axis=1) < rows.filled[kept])
+    bad = ((lengths < needed) & ~rows.trimmed[kept]) | (present.sum(axis=1) < rows.filled[kept])
     one_short = lengths[0] == width - 1 == needed - 1 and len(kept) > 1 and options.header is not False
     if one_short:
         shifted = np.vstack([np.roll(index[0], 1), index[1:SAMPLE_ROWS]])
@@ -190,7 +214,8 @@ def _rectangle(
     if bad[0] and len(kept) > 1 and lengths[0] > width:
         raise rows.ragged(kept[1], int(lengths[0]))
     if bad.any():
-        raise rows.ragged(kept[bad.argmax()], int(needed))
+        row = kept[bad.argmax()]
+        raise rows.ragged(row, int(needed if rows.lengths[row] != needed else lengths.max()))
     return index
 
 
