@@ -90,7 +90,9 @@ class Leaderboard:
             scored=scored,
             error=float(point.error(self.measure)[0]),
             spread=float(point.standard_error(self.measure)[0]),
-            held_out_error=float(self.measure.of(whole.tally)) if len(setup.held_out) else None,
+            held_out_error=float(self.measure.of(getattr(whole, self.measure.part)))
+            if len(setup.held_out)
+            else None,
             over_budget=keep is not None and bool(point.counts[0] > keep),
             selected=sorted(setup.group_names[group] for group in whole.selected),
         )

@@ -37,7 +37,7 @@ class Pinned:
         """On each fold, with the rows' losses."""
         setup, fits = self.exploration.setup, [fold[self.index] for fold in self.exploration.folds]
         return [
-            replace(fit, rows=setup.task.losses(setup.y[split.test], fit.rows))
+            replace(fit, rows=setup.task.losses(setup.y[split.test], fit.rows - fit.threshold))
             for fit, split in zip(fits, setup.splits, strict=True)
         ]
 

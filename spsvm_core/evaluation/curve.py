@@ -1,7 +1,7 @@
 """Cross-validated error along a path, and the one way in which a point on it is picked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -19,16 +19,18 @@ class Curve:
 
     by_split: Sequence[Sequence[Scored]]
     repeats: int = 1
+    _parts: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return min(map(len, self.by_split))
 
-    def _stacked(self, part: str, kind: type | None = None) -> np.ndarray:
-        return np.array(
-            [[getattr(fit, part) for fit in step] for step in zip(*self.by_split, strict=False)], kind
-        )
+    def _stacked(self, part: str) -> np.ndarray:
+        if part not in self._parts:
+            steps = zip(*self.by_split, strict=False)
+            self._parts[part] = np.array([[getattr(fit, part) for fit in step] for step in steps])
+        return self._parts[part]
 
-    @cached_property
+    @property
     def tallies(self) -> np.ndarray:
         return self._stacked("tally")
 
@@ -44,23 +46,17 @@ class Curve:
     @cached_property
     def pruned(self) -> "Curve":
         """Of the pruned models. Empty for a method that has none."""
-        paths = [
-            [
-                Scored(fit.pruned_tally, fit.n_selected, fit.gap)
-                for fit in path
-                if fit.pruned_tally is not None
-            ]
-            for path in self.by_split
-        ]
-        return Curve(paths, self.repeats)
+        return Curve([[fit.pruned for fit in path if fit.pruned] for path in self.by_split], self.repeats)
 
     def error(self, measure: Measure = ERROR) -> np.ndarray:
-        return measure.of(self.tallies.sum(axis=1)) if len(self) else np.empty(0)
+        return measure.of(self._stacked(measure.part).sum(axis=1)) if len(self) else np.empty(0)
 
     def standard_error(self, measure: Measure = ERROR) -> np.ndarray:
         # Repeats reuse the same rows, so they steady the mean but do not narrow its uncertainty.
         folds = len(self.by_split) / self.repeats
-        return measure.of(self.tallies).std(axis=1, ddof=1) / np.sqrt(folds) if len(self) else np.empty(0)
+        if not len(self):
+            return np.empty(0)
+        return measure.of(self._stacked(measure.part)).std(axis=1, ddof=1) / np.sqrt(folds)
 
     def pick(
         self,
@@ -76,7 +72,7 @@ class Curve:
         steps = np.arange(len(self)) if among is None else np.asarray(among)
         if fewest:
             steps = steps[np.argsort(self.counts[steps], kind="stable")]
-        error = measure.of(self.tallies[steps].sum(axis=1))
+        error = measure.of(self._stacked(measure.part)[steps].sum(axis=1))
         best = int(np.argmax(error <= error.min() + 1e-12))
         if rule == "one-se":
             best = int(np.argmax(error <= error[best] + self.standard_error(measure)[steps[best]] + 1e-12))

@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import norm
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score, roc_curve
 
+from spsvm_core.evaluation.calibration import Calibration, Reliability
 from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.task import BALANCED, ERROR, Measure, confusion_matrix
+from spsvm_core.evaluation.task import (
+    AUC_SHORTFALL,
+    BALANCED,
+    ERROR,
+    FALSE_ALARMS,
+    Measure,
+    class_leads,
+    confusion_matrix,
+)
 from spsvm_core.methods.model import predicted_classes
 
 Z = float(norm.ppf(0.975))
@@ -34,11 +43,11 @@ def wilson(share: float, n: float) -> Estimate:
     return Estimate(share, float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1)))
 
 
-def mean_of_independent(parts: Sequence[Estimate]) -> Estimate:
+def sum_of_independent(parts: Sequence[Estimate], weights: Sequence[float] | np.ndarray) -> Estimate:
     """The parts' distances to each end add in quadrature."""
-    value, low, high = np.array(parts).T
+    value, low, high = np.array(parts).T * weights
     below, above = np.linalg.norm(value - low), np.linalg.norm(high - value)
-    return Estimate(*(float(value.sum() + shift) / len(parts) for shift in (0, -below, above)))
+    return Estimate(*(float(value.sum() + shift) for shift in (0, -below, above)))
 
 
 def auc_interval(auc: float, positives: float, negatives: float) -> Estimate:
@@ -60,7 +69,9 @@ class Predictions:
     y: np.ndarray  # (N,)
     scores: np.ndarray  # (repeats, N, 1), or (repeats, N, K) for more than two classes
     subjects: np.ndarray | None = None
-    threshold: float = 0.0
+    threshold: Any = 0.0  # what is taken from the scores to decide: one number, or an array like them
+    folds: np.ndarray | None = None  # (repeats, N): which split tested each row
+    calibration: Calibration | None = None  # learnt from other rows
 
     @classmethod
     def from_folds(
@@ -69,13 +80,24 @@ class Predictions:
         subjects: np.ndarray | None,
         splits: Sequence[Split],
         scores: Sequence[np.ndarray],
-        threshold: float = 0.0,
+        threshold: Any = 0.0,
     ) -> "Predictions":
-        """From each split's scores of its test rows. Every row must be tested equally often."""
+        """From each split's scores of its test rows, and one threshold or a list of each split's own.
+
+        Every row must be tested equally often.
+        """
         tested = np.concatenate([split.test for split in splits])
-        rows, stacked = np.unique(tested), np.concatenate(scores)[np.argsort(tested, kind="stable")]
-        by_repeat = stacked.reshape(len(rows), -1, stacked.shape[1]).swapaxes(0, 1).astype(float)
-        return cls(y[rows], by_repeat, None if subjects is None else subjects[rows], threshold)
+        rows, order = np.unique(tested), np.argsort(tested, kind="stable")
+
+        def by_repeat(parts: Sequence[np.ndarray]) -> np.ndarray:
+            stacked = np.concatenate(parts)[order]
+            return stacked.reshape(len(rows), -1, *stacked.shape[1:]).swapaxes(0, 1)
+
+        if isinstance(threshold, list):
+            threshold = by_repeat([np.zeros(own.shape) + t for t, own in zip(threshold, scores, strict=True)])
+        folds = by_repeat([np.full(len(split.test), number) for number, split in enumerate(splits)])
+        owners = None if subjects is None else subjects[rows]
+        return cls(y[rows], by_repeat(scores).astype(float), owners, threshold, folds)
 
     @property
     def n_classes(self) -> int:
@@ -88,6 +110,10 @@ class Predictions:
     @cached_property
     def _pooled_y(self) -> np.ndarray:
         return np.tile(self.y, len(self.scores))
+
+    @property
+    def _pooled_scores(self) -> np.ndarray:
+        return self.scores.reshape(len(self._pooled_y), -1)
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -102,11 +128,18 @@ class Predictions:
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
     def error(self, measure: Measure = ERROR) -> Estimate:
+        if measure == AUC_SHORTFALL:
+            return (self.auc() or Estimate(0.5, 0.0, 1.0)).complement()
         value = float(measure.of(self.confusion))
         if measure == ERROR:
             return wilson(value, self._evidence(np.ones(len(self.y), bool)))
-        recalls = [recall for k in range(self.n_classes) if (recall := self.recall(k))]
-        return mean_of_independent(recalls).complement()._replace(value=value)
+        if measure == FALSE_ALARMS:
+            return (self.specificity(1) or Estimate(1.0, 0.0, 1.0)).complement()
+        missed = {k: recall.complement() for k in range(self.n_classes) if (recall := self.recall(k))}
+        weights = [
+            measure.costs[k] * np.mean(self.y == k) if measure.costs else 1 / len(missed) for k in missed
+        ]
+        return sum_of_independent(list(missed.values()), weights)._replace(value=value)
 
     def majority_error(self, measure: Measure = ERROR) -> float:
         return measure.baseline(self.y)
@@ -137,10 +170,7 @@ class Predictions:
 
     def _ranking(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Who is in class k, and each row's lead for it, with the repeats pooled."""
-        scores = self.scores.reshape(len(self._pooled_y), -1)
-        if self.n_classes == 2:
-            return self._pooled_y == k, scores[:, 0]
-        return self._pooled_y == k, scores[:, k] - np.delete(scores, k, axis=1).max(axis=1)
+        return self._pooled_y == k, class_leads(self._pooled_scores)[k]
 
     def class_auc(self, k: int) -> Estimate:
         area = float(roc_auc_score(*self._ranking(k)))
@@ -161,13 +191,42 @@ class Predictions:
     def average_precision(self, k: int) -> float:
         return float(average_precision_score(*self._ranking(k)))
 
-    def figures(self) -> dict[str, Estimate]:
+    def fit_calibration(self, rows: np.ndarray | None = None) -> Calibration:
+        """Of all the rows, or of a mask. Repeats and a subject's further rows add no evidence."""
+        rows = np.ones(len(self.y), bool) if rows is None else rows
+        pooled = np.tile(rows, len(self.scores))
+        return Calibration.fit(self._pooled_y[pooled], self._pooled_scores[pooled], self._evidence(rows))
+
+    @cached_property
+    def reliability(self) -> Reliability | None:
+        """With no calibration from other rows, each fold of the first repeat is calibrated on the rest."""
+        if self.calibration is not None:
+            return Reliability(self.y, self.calibration.probabilities(self.scores[0]))
+        if self.folds is None:
+            return None
+        probabilities = np.empty((len(self.y), self.n_classes))
+        for own in self.folds[0] == np.unique(self.folds[0])[:, None]:
+            probabilities[own] = self.fit_calibration(~own).probabilities(self.scores[0, own])
+        return Reliability(self.y, probabilities)
+
+    def predictive_value(self, k: int, prevalence: float | None) -> Estimate | None:
+        """The precision for one of two classes, if the second has this prevalence and not the rows' own."""
+        if prevalence is None or (precision := self.precision(k)) is None:
+            return self.precision(k)
+        if not self.confusion.sum(axis=1).all():
+            return None
+        # Only the prior odds change, so the odds of the value and of its ends are multiplied alike.
+        share = self.y.mean()
+        factor = (prevalence / (1 - prevalence) * (1 - share) / share) ** (2 * k - 1)
+        return Estimate(*(float(p * factor / (p * factor + 1 - p)) for p in precision))
+
+    def figures(self, prevalence: float | None = None) -> dict[str, Estimate]:
         """The usual figures by name, as far as these rows give them."""
         found = {"error": self.error(), "balanced_error": self.error(BALANCED), "auc": self.auc()}
         if self.n_classes == 2:
             found |= {
                 "sensitivity": self.recall(1),
                 "specificity": self.specificity(1),
-                "precision": self.precision(1),
+                "precision": self.predictive_value(1, prevalence),
             }
         return {name: estimate for name, estimate in found.items() if estimate is not None}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.task import Task
-from spsvm_core.methods.model import Step
+from spsvm_core.methods.model import LinearModel, Step
 
 Detail = Literal["scores", "losses"] | None
 
@@ -22,7 +22,9 @@ class Scored:
     tally: np.ndarray
     n_selected: int = 0
     gap: float | None = None
-    pruned_tally: np.ndarray | None = None
+    ranking: np.ndarray | None = None  # a second tally, of how well the scores are ordered
+    threshold: Any = 0.0  # what a goal takes from the scores
+    pruned: "Scored | None" = None
     seconds: float = 0.0  # of CPU, without the preprocessing
     # Both are empty unless some detail was asked for.
     selected: Any = ()  # indices into the groups, which all folds share
@@ -39,15 +41,28 @@ def step_of(predict: Callable[[Any], np.ndarray], classes: np.ndarray, selected:
 
 
 def score_path(
-    steps: Iterable[Step], X: Any, y: np.ndarray, task: Task, detail: Detail = None
+    steps: Iterable[Step],
+    X: Any,
+    y: np.ndarray,
+    task: Task,
+    detail: Detail = None,
+    threshold_of: Callable[[Step], np.ndarray] | None = None,
 ) -> Iterator[Scored]:
     """`steps` fits each model as it is asked for. `X` and `y` are the test rows, which it has not seen."""
+
+    def scored(step: Step, predictor: LinearModel, threshold: Any = 0.0) -> tuple[Scored, np.ndarray]:
+        scores = predictor.scores(X) if len(y) else np.empty((0, 1))
+        tally, ranking = task.tally(y, scores - threshold), task.ranking(y, scores)
+        return Scored(tally, len(step.selected), step.gap, ranking, threshold), scores
+
     began = time.process_time()
     for step in steps:
         seconds = time.process_time() - began
-        scores = step.predictor.scores(X) if len(y) else np.empty((0, 1))
-        pruned = None if step.pruned is None else task.tally(y, step.pruned.scores(X))
-        rows = task.losses(y, scores) if detail == "losses" else scores.astype(np.float32)
-        details = (step.selected, rows) if detail else ()
-        yield Scored(task.tally(y, scores), len(step.selected), step.gap, pruned, seconds, *details)
+        fit, scores = scored(step, step.predictor, 0.0 if threshold_of is None else threshold_of(step))
+        # A goal's threshold suits the finished model's scores alone.
+        pruned = None if step.pruned is None or threshold_of else scored(step, step.pruned)[0]
+        if detail is not None:
+            rows = task.losses(y, scores - fit.threshold) if detail == "losses" else scores.astype(np.float32)
+            fit = replace(fit, selected=step.selected, rows=rows)
+        yield replace(fit, pruned=pruned, seconds=seconds)
         began = time.process_time()

@@ -83,7 +83,7 @@ def differences(
     if test == "mcnemar":
         once = len(splits) // repeats  # a row seen again in a later repeat is no new evidence
         return pairwise([np.concatenate([fit.rows for fit in fits[:once]]) for fits in methods], mcnemar)
-    errors = [measure.of(np.array([fit.tally for fit in fits])) for fits in methods]
+    errors = [measure.of(np.array([getattr(fit, measure.part) for fit in fits])) for fits in methods]
     ratio = sum(len(split.test) for split in splits) / sum(len(split.train) for split in splits)
     return pairwise(errors, partial(paired_t, test_ratio=ratio if test == "corrected-t" else 0.0))
 

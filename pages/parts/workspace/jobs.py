@@ -44,9 +44,8 @@ def _slots() -> _Slots:
     return _Slots()
 
 
-def request(slot: str, plan: Any, make_plan: Any = None) -> Job[Any]:
+def request(slot: str, plan: Plan[T]) -> Job[T]:
     """Start the work, unless it is running or done."""
-    plan = make_plan() if make_plan else plan
     slots = _slots()
     job = slots.jobs.get(slot)
     if job is None or job.key != plan.key:
@@ -78,13 +77,12 @@ def abandon(slot: str) -> None:
     _slots().clear(slot)
 
 
-def follow(slot: str, plan: Any, *rest: Any, floating: bool = False) -> None:
+def follow(slot: str, plan: Plan[T], draw: Callable[[T, bool], None], *, floating: bool = False) -> None:
     """Call `draw(result, finished)` in a fragment, again and again as the result fills in.
 
     With `floating`, the progress bar stands at the top right of the page and takes no room.
     """
-    *old, draw = rest
-    job = request(slot, plan, *old)
+    job = request(slot, plan)
 
     def is_running() -> bool:
         return job.state == "running" and slot not in _slots().stopped
