@@ -11,6 +11,7 @@ from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.evaluation.radii import PathRadii, Radii
 from spsvm_core.evaluation.scoring import Scored
 from spsvm_core.execution.plan import Plan
@@ -36,6 +37,7 @@ class Exploration:
     setup: Setup
     points: list[Point]
     folds: list[list[Scored]]  # by split, then by step, with the rows' scores
+    subjects: np.ndarray | None = None
 
     @cached_property
     def curve(self) -> Curve:
@@ -66,6 +68,20 @@ class Exploration:
         selections = np.concatenate([fold[index].selected for fold in self.folds]).astype(int)
         return np.bincount(selections, minlength=len(self.setup.group_names)) / len(self.folds)
 
+    def predictions(self, index: int) -> Predictions:
+        """Out of fold, at a step that the curve has reached, decided as the curve decides."""
+        fits, setup = [fold[index] for fold in self.folds], self.setup
+        scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
+        return Predictions.from_folds(setup.y, self.subjects, setup.splits, scores, thresholds)
+
+    def out_of_fold(self, index: int) -> np.ndarray:
+        """The training rows' scores in the first repeat, less any threshold that a goal sets."""
+        setup = self.setup
+        scores = np.zeros((len(setup.y), self.folds[0][index].rows.shape[1]))
+        for split, fold in zip(setup.splits[: len(self.folds) // setup.repeats], self.folds, strict=False):
+            scores[split.test] = fold[index].rows - fold[index].threshold
+        return scores[setup.train]
+
     @property
     def gaps(self) -> np.ndarray:
         return np.append([point.step.gap or 0.0 for point in self.points], self.curve.gaps)
@@ -77,7 +93,7 @@ def plan_exploration(dataset: Dataset, setup: Setup, *, radii: bool = True) -> P
     tasks += [partial(score_fold, dataset, recipe, grid, split, detail="scores") for split in setup.splits]
     return Plan(
         tasks,
-        lambda items: Exploration(setup, items[0], items[1:]),
+        lambda items: Exploration(setup, items[0], items[1:], dataset.subjects),
         len(grid) * len(tasks),
         setup.fits_side_by_side,
         inputs=(tasks, setup.notes),

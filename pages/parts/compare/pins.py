@@ -109,9 +109,11 @@ def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
     if not finished:
         return
     pinned, setup = Pinned(pin, exploration), exploration.setup
-    error, spread = pinned.error(measure := setup.measure(pin.choice))
+    measure = setup.measure(pin.choice)
+    error, low, high = map(measure.text, exploration.predictions(pinned.index).error(measure))
     left, right = st.columns([3, 2])
-    left.metric(f"Cross-validated {measure.name}", f"{error:.1%} ± {100 * spread:.1f}")
+    left.metric(f"Cross-validated {measure.name}", error)
+    left.caption(f"95% interval {low} to {high}")
     right.metric(f"Selected {setup.noun}s", count_text(len(pinned.selected)))
     flattered = " It was picked on these same folds, which flatters the error." * pinned.is_picked
     st.caption(literal(f"{position_label(setup, pinned.index)}.{flattered}"))

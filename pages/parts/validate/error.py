@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages.parts.validate import tune
+from pages.parts.validate import held_out, tune
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, bound_setting
 from pages.parts.widgets.text import literal
@@ -47,8 +47,10 @@ def show(workspace: Workspace, setup: Setup) -> None:
             "kept_alone", workspace.stages(workspace.analysis.replace(nested=True)).check("kept_alone")
         )
     assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
+    assessment = held_out.as_revealed(workspace, assessment, exploration)
     with card:
         _show_verdict(assessment)
+        held_out.show_offer(workspace, assessment, exploration)
         for caution in filter(
             None, [*verdict.cautions(assessment), verdict.uncertified_note(exploration.gaps)]
         ):

@@ -1,0 +1,35 @@
+"""Which models have been tried on the test rows. Each look spends some of their worth, so it is counted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from hashlib import sha1
+from typing import Self
+
+from pages.parts.workspace.state import PageState, Workspace
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import Analysis, Checks, Search
+
+
+@dataclass
+class Looks(PageState):
+    models: tuple[str, ...] = ()  # a digest of each
+
+    @classmethod
+    def initial(cls, workspace: Workspace) -> Self:
+        stored = workspace.project_pages.get("looks", {}).get("models")
+        return cls(tuple(map(str, stored)) if isinstance(stored, list | tuple) else ())
+
+    def add(self, models: Iterable[str]) -> None:
+        self.models = tuple(dict.fromkeys([*self.models, *models]))
+
+
+def digest(description: str) -> str:
+    return sha1(description.encode()).hexdigest()[:12]
+
+
+def model_digest(analysis: Analysis, exploration: Exploration) -> str:
+    """The same for one model however it was reached, and whichever checks were run on it."""
+    choice = exploration.choice_at(exploration.index_of(analysis.choice), analysis.choice)
+    choice = replace(choice, rule="min", measure="auto", at_most=None, picked_from=0)
+    model = exploration.setup.model
+    return digest(analysis.replace(model=model, choice=choice, search=Search(), checks=Checks()).to_json())
