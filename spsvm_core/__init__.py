@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that the command starts without loading every solver.
 _HOMES = {
     "Analysis": "analysis.settings",
+    "BudgetClassifier": "estimators.budget",
     "DrSVC": "estimators.standard",
     "InputError": "errors",
     "L1SVC": "estimators.standard",

@@ -20,25 +20,33 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Variant
 from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.methods.nu_sp import NU_SP_SVM, REFINED
 from spsvm_core.methods.registry import METHODS
+from spsvm_core.methods.rivals.forest import RANDOM_FOREST
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import unknown
 
 OURS = NU_SP_SVM.variants
 INNER_FOLDS = 3
+# Unless they are named, these take part only in a refined analysis, so that other calls keep their scores.
+WITH_REFINING = (REFINED, RANDOM_FOREST.name)
 
 
 def entrants() -> dict[str, Variant]:
     """All that can be compared, in order of running: those that select first, as the closer rivals."""
     return {
         name: variant._replace(settings={"method": method.name, **variant.settings})
-        for method in sorted(METHODS.values(), key=lambda method: not method.is_finished)
+        for method in sorted(METHODS.values(), key=lambda method: method.axis.limit(1) is None)
         for name, variant in (
             method.variants or {method.name: Variant(method.title, method.summary, {})}
         ).items()
     }
+
+
+def is_adoptable(name: str) -> bool:
+    """Whether an entrant can be an analysis's own model."""
+    return not METHODS[entrants()[name].settings["method"]].compared_only
 
 
 def titles() -> dict[str, str]:
@@ -85,7 +93,9 @@ class Comparison:
         names = []
         for name in METHODS if methods is None else [methods] if isinstance(methods, str) else methods:
             variants = METHODS[name].variants if name in METHODS else {}
-            names += [n for n, v in variants.items() if norm in (None, v.settings.get("norm"))] or [name]
+            own = [n for n, v in variants.items() if v.settings.get("norm", norm) == norm or norm is None]
+            is_named = methods is not None and not variants
+            names += [n for n in own or [name] if is_named or analysis.model.refine or n not in WITH_REFINING]
         return cls(
             tuple(names), analysis.choice.keep, analysis.checks.nested, validated(TestName, test, "test")
         )
@@ -163,7 +173,7 @@ def common_analysis(analysis: Analysis) -> Analysis:
     model = analysis.model
     if model.method != NU_SP_SVM.name:
         model = ModelSettings(class_weight=model.class_weight)
-    return analysis.of_path().replace(model=replace(model, multiclass="joint"))
+    return analysis.of_path().replace(model=replace(model, multiclass="joint", refine=False))
 
 
 def model_named(name: str, ours: ModelSettings, norm: int | None) -> ModelSettings:
@@ -172,8 +182,10 @@ def model_named(name: str, ours: ModelSettings, norm: int | None) -> ModelSettin
     if name not in OURS:
         refit = {"refit": ours.refit} if METHODS[own["method"]].is_finished else {}
         return ModelSettings(class_weight=ours.class_weight, **{**refit, **own})
+    if name == REFINED:
+        return replace(ours, refine=True)
     # Costs that suit one norm do not suit the other.
-    return ours if own["norm"] == norm else replace(ours, C=None, C_prime=None, **own)
+    return ours if own["norm"] == norm else replace(ours, C=None, C_prime=None, top_up=False, **own)
 
 
 def plan_comparison(

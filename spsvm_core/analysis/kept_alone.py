@@ -10,13 +10,13 @@ from spsvm_core.analysis.recipe import Recipe, encode
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.retraining import Retrainer, row_weights
+from spsvm_core.methods.finishing import Finisher
 from spsvm_core.tables import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class KeptAlone:
-    """The scores of a standard SVM on the always-kept columns."""
+    """The scores of a model of the always-kept columns."""
 
     by_split: list[np.ndarray]
     held_out: np.ndarray | None
@@ -24,9 +24,7 @@ class KeptAlone:
 
 def _kept_scores(dataset: Dataset, split: Split, recipe: Recipe) -> Iterator[np.ndarray]:
     encoded = encode(dataset, split.train, recipe)
-    design = encoded.design
-    retrainer = Retrainer(design.X, design.y, row_weights(design.y, recipe.model.class_weight))
-    yield retrainer.fit(design.always_keep)[0].scores(encoded.transform(split.test))
+    yield Finisher(recipe.model, encoded.design).kept_alone().scores(encoded.transform(split.test))
 
 
 def plan_kept_alone(dataset: Dataset, setup: Setup, _: object = None) -> Plan[KeptAlone]:

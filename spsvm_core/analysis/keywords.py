@@ -38,6 +38,9 @@ class Keywords(TypedDict, total=False):
     multiclass: Literal["joint", "per_class"]
     fill: bool
     refit: bool
+    refine: bool
+    effects: Literal["auto", "straight"]
+    top_up: bool
     class_weight: Literal["auto", "balanced", "none"]
     solver: str
     radius: Literal["pairwise", "exact"]

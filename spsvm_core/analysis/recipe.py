@@ -55,15 +55,20 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
     if len(columns) < len(dataset.columns):
         positions = pd.Index(dataset.columns).get_indexer(columns)
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
-    preprocessor = recipe.preprocessing.build(columns)
+    preprocessor = recipe.preprocessing.build(
+        columns, method_named(recipe.model.method).refines(recipe.model)
+    )
     preprocessor.set_output(transform="default")  # arrays, whatever `sklearn.set_config` says
     X = preprocessor.fit_transform(_rows_of(raw, rows))
-    layout = resolve(recipe.groups, list(preprocessor.sources_), preprocessor.inputs_of)
+    sources = preprocessor.sources_[: X.shape[1] - len(preprocessor.blanks_)]
+    layout = resolve(recipe.groups, list(sources), preprocessor.inputs_of)
     if not layout.groups:
         raise InputError(
             "Every column is always kept or excluded, which leaves no choice. Free at least one."
         )
-    design = Design(X, dataset.y[rows], layout.groups, layout.weights, layout.always_keep)
+    design = Design(
+        X, dataset.y[rows], layout.groups, layout.weights, layout.always_keep, preprocessor.blanks_
+    )
     return Encoded(preprocessor, layout, design, columns, raw)
 
 

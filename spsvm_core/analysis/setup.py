@@ -1,19 +1,21 @@
 """What is decided about an analysis before anything is solved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from spsvm_core.analysis.oddities import find_oddities
 from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
 from spsvm_core.analysis.settings import Analysis, Choice
+from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.task import Measure, Task
 from spsvm_core.groups.layout import Layout
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Method
-from spsvm_core.methods.model import ModelSettings, Shape
+from spsvm_core.methods.model import LinearModel, ModelSettings, Shape
 from spsvm_core.methods.registry import method_named
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.tables import Dataset
@@ -42,6 +44,7 @@ class Setup:
     grid: np.ndarray  # the axis's value at each step
     cells: int  # stored, of the encoded training rows
     by_class: bool  # whether the budget counts (class, group) pairs
+    copies: list[list[str]]  # the names of groups that are exact copies of one another
     notes: tuple[str, ...]
 
     @property
@@ -94,6 +97,11 @@ class Setup:
         sources = dict.fromkeys(self.preprocessor.sources_[list(encoded)])
         return list(dict.fromkeys(name for source in sources for name in self.preprocessor.inputs_of(source)))
 
+    def columns_of(self, members: Sequence[int], predictor: LinearModel) -> list[int]:
+        """Some encoded columns, and those marks of their blanks that `predictor` uses."""
+        marks = [mark for column in members if (mark := self.preprocessor.blanks_.get(column)) is not None]
+        return [*members, *(np.intersect1d(marks, predictor.columns).tolist() if marks else ())]
+
     def measure(self, choice: Choice) -> Measure:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
         return self.task.measures[usual if choice.measure == "auto" else choice.measure]
@@ -124,6 +132,10 @@ class Setup:
 def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     """Takes no notice of the analysis's choice; `Setup.including` does."""
     method = method_named(analysis.model.method)
+    if method.compared_only:
+        raise InputError(
+            f"{method.title} serves comparisons alone, as it cannot be saved. Choose another method."
+        )
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
     recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model)
@@ -144,6 +156,12 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally "
             "and models are judged by balanced error."
         )
+    if model.multiclass != analysis.model.multiclass and shape.classes > 2 and method.refines(model):
+        notes.append(
+            "A refined model selects for all the classes at once. Turn refining off to select by class."
+        )
+    oddities = find_oddities(dataset, train, encoded)
+    notes += oddities.notes
     if ignored := method.ignored(analysis.model, shape):
         notes.append(
             f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
@@ -163,5 +181,6 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         grid=method.grid(model, shape),
         cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
+        copies=oddities.copies,
         notes=tuple(notes),
     )

@@ -46,6 +46,14 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a column outside the budget; repeatable",
     )
+    group.add_argument(
+        "--refine",
+        action=argparse.BooleanOptionalAction,
+        help="improve the list by swaps, and fit it by logistic regression, as the dashboard does",
+    )
+    group.add_argument(
+        "--effects", choices=("auto", "straight"), help="whether a refined model may curve (default: auto)"
+    )
     group.add_argument("--norm", type=int, choices=(1, 2), help="default: by the table's shape")
     group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
     group.add_argument(
@@ -82,11 +90,8 @@ def read_request(args: argparse.Namespace, **settings: Any) -> CommandInput:
     for column in args.always_keep:
         if column not in table.columns:
             raise unknown("column", column, table.columns)
-    given = {
-        name: value
-        for name, value in {"norm": args.norm, "seed": args.seed, **settings}.items()
-        if value is not None
-    }
+    settings |= {name: getattr(args, name) for name in ("refine", "effects", "norm", "seed")}
+    given = {name: value for name, value in settings.items() if value is not None}
     analysis = analysis.replace(
         roles=roles,
         groups=replace(groups, always_keep=(*groups.always_keep, *args.always_keep)),

@@ -10,7 +10,7 @@ from spsvm_core.evaluation.task import BALANCED, ERROR
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
-from spsvm_core.text import verdict
+from spsvm_core.text import refinement, verdict
 from spsvm_core.text.slider import position_label
 from spsvm_core.wording import counted
 
@@ -18,7 +18,8 @@ from spsvm_core.wording import counted
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_analysis_arguments(parser)
     group = parser.add_argument_group("model")
-    group.add_argument("--method", choices=list(METHODS), help="default: nu-sp-svm")
+    methods = [name for name, method in METHODS.items() if not method.compared_only]
+    group.add_argument("--method", choices=methods, help="default: nu-sp-svm")
     position = group.add_mutually_exclusive_group()
     position.add_argument("--keep", type=int, metavar="K", help="at most K features or groups")
     position.add_argument("--nu", type=float, metavar="X", help="at most this fraction of them")
@@ -102,10 +103,18 @@ def _describe(result: RunResult) -> list[str]:
     if setup.measure(choice) == BALANCED:
         lines.append(f"Balanced error: {result.exploration.curve.error(BALANCED)[index]:.1%}")
     lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
-    shares = result.selection_frequencies
+    shares, step = result.selection_frequencies, result.exploration.points[index].step
     lines += [
         f"  {n}" + (f" (in {shares[n]:.0%} of the resamples)" if shares else "") for n in result.selected
     ]
     if len(kept := setup.layout.always_keep):
         lines.append(f"Always kept: {', '.join(dict.fromkeys(setup.preprocessor.sources_[kept]))}")
+    if setup.method.refines(setup.model):
+        lines += [
+            refinement.changes(setup, step),
+            *refinement.shapes(setup, step),
+            refinement.certified(setup, step),
+        ]
+    elif setup.method.is_finished:
+        lines.append("Add --refine for the dashboard's model, whose list is usually better.")
     return lines

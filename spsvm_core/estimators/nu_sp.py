@@ -7,7 +7,6 @@ import numpy as np
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.estimators.linear import SelectingClassifier, warn_if_uncertified
 from spsvm_core.estimators.named_groups import index_groups, weights_by_name
-from spsvm_core.methods.finishing import Finisher
 from spsvm_core.methods.model import Design
 from spsvm_core.methods.retraining import COST_PER_ROW, Retrainer
 from spsvm_core.methods.selection import count_of
@@ -41,7 +40,7 @@ class _SparsePrimalSVC(SelectingClassifier):
             norm=self.norm,
             multiclass=self.multiclass,
             fill=fill,
-            finisher=None if retrainer is None else Finisher(retrainer),
+            retrainer=retrainer,
             solver=self.solver,
             tol=self.tol,
         )

@@ -15,7 +15,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model_record import ModelRecord, record_of
 from spsvm_core.export.predictions import PredictedTable, predictions_of
-from spsvm_core.methods.model import LinearModel, predicted_classes
+from spsvm_core.methods.model import Effect, LinearModel, predicted_classes
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.preprocessing.categorical import UNKNOWN
@@ -40,11 +40,13 @@ class SavedModel(ClassifierMixin, BaseEstimator):
     def __init__(self, record: ModelRecord) -> None:
         self.record = record
         self.preprocessor = Preprocessor.from_dict(record.preprocessing).set_output(transform="default")
+        places = {term: place for place, term in enumerate(record.terms)}
         self.predictor = LinearModel(
             np.arange(len(record.terms)),
             np.array(record.weights, dtype=float),
             np.array(record.intercepts, dtype=float),
             None if record.kernel is None else ProximityMap.from_dict(record.kernel),
+            tuple(Effect(places[c.term], np.array(c.knots), np.array(c.values)) for c in record.curves),
         )
         self.feature_names_in_ = np.array([column.name for column in record.columns], dtype=object)
         self.n_features_in_ = len(record.columns)

@@ -48,6 +48,14 @@ class Reading(Record):
         return {**options, **{name: value for name, value in self if options.get(name) is None}}
 
 
+class CurveRecord(Record):
+    """It counts in the place of its term's weight."""
+
+    term: str
+    knots: list[float]
+    values: list[list[float]]
+
+
 class ModelRecord(Record):
     method: str
     label: Label
@@ -58,6 +66,7 @@ class ModelRecord(Record):
     terms: list[str]
     weights: list[list[float]]
     intercepts: list[float]
+    curves: list[CurveRecord] = Field(default_factory=list)
     threshold: float
     columns: list[Column]
     unnamed_columns: int | None  # how many the training file had, if it had no header
@@ -85,6 +94,15 @@ class ModelRecord(Record):
             raise ValueError("the weights and intercepts do not match the classes")
         if any(len(row) != len(self.terms) for row in self.weights):
             raise ValueError("there is not one weight for each term")
+        unbent = set(self.terms if self.kernel is None else ())
+        for curve in self.curves:
+            if curve.term not in unbent:
+                raise ValueError("a curve has no term of its own")
+            unbent.remove(curve.term)
+            if len(curve.knots) < 2 or min(np.diff(curve.knots)) <= 0:
+                raise ValueError("a curve's knots do not rise")
+            if list(map(len, curve.values)) != [len(curve.knots)] * len(self.weights):
+                raise ValueError("a curve does not have one value for each knot")
         if self.threshold and n_classes > 2:
             raise ValueError("a threshold needs two classes")
         return self
@@ -132,6 +150,10 @@ def record_of(result: Result) -> ModelRecord:
         terms=terms,
         weights=weights.tolist(),
         intercepts=predictor.intercept.astype(float).tolist(),
+        curves=[
+            CurveRecord(term=setup.column_names[column], knots=knots.tolist(), values=values.tolist())
+            for column, knots, values in predictor.curves
+        ],
         threshold=result.threshold,
         columns=_columns(result, list(preprocessor.inputs_)),
         unnamed_columns=len(table.columns) if table.options.header is False else None,

@@ -100,7 +100,7 @@ class PredictedTable:
         total = float(self.scores[row] @ contrast)
         codes, features = pd.factorize(sources)
         if predictor.feature_map is None:
-            parts = np.bincount(codes, contrast @ predictor.coef * x, len(features))
+            parts = np.bincount(codes, contrast @ predictor.contributions(x), len(features))
         else:
             batches = np.array_split(np.arange(len(features)), len(features) // _ROWS_AT_ONCE + 1)
             without = [predictor.scores(x * (codes != batch[:, None])) @ contrast for batch in batches]

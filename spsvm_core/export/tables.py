@@ -20,6 +20,7 @@ from spsvm_core.tables.roles import complete_roles
 
 INTERCEPT = "(intercept)"
 ALWAYS_KEPT = "(always kept)"
+_SCALES = {"unit": "as measured", "doubling": "log2", "doubling of 1 + the value": "log2 of 1 + the value"}
 _LONGEST_CELL = 32_000  # Excel spills longer text into other rows
 
 
@@ -30,10 +31,11 @@ def _by_class(title: str, values: np.ndarray, classes: tuple[str, ...]) -> dict[
 
 def selected_columns(result: Result) -> list[int]:
     """The encoded columns of the selected groups, and those that are always kept."""
-    layout = result.exploration.setup.layout
+    setup, layout = result.exploration.setup, result.exploration.setup.layout
     if result.predictor.feature_map is not None:
-        return list(range(len(result.exploration.setup.column_names)))
-    return sorted({*(i for name in result.selected for i in layout.groups[name]), *layout.always_keep})
+        return list(range(len(setup.column_names)))
+    members = {*(i for name in result.selected for i in layout.groups[name]), *layout.always_keep}
+    return sorted(setup.columns_of(list(members), result.predictor))
 
 
 def selected_table(result: Result) -> pd.DataFrame:
@@ -41,10 +43,9 @@ def selected_table(result: Result) -> pd.DataFrame:
     setup, predictor, columns = result.exploration.setup, result.predictor, selected_columns(result)
     preprocessor = setup.preprocessor
     holders: dict[int, list[int]] = {column: [] for column in columns}
-    for group in (
-        result.exploration.points[result.index].step.selected if predictor.feature_map is None else ()
-    ):
-        for member in setup.layout.groups[setup.group_names[group]]:
+    step = result.exploration.points[result.index].step
+    for group in step.selected if predictor.feature_map is None else ():
+        for member in setup.columns_of(setup.layout.groups[setup.group_names[group]], predictor):
             holders[member].append(group)
     content: dict[str, Any] = {"feature": preprocessor.sources_[columns], "term": setup.column_names[columns]}
     if predictor.feature_map is not None:  # its weights are on training rows
@@ -56,7 +57,8 @@ def selected_table(result: Result) -> pd.DataFrame:
     weights = np.zeros((len(predictor.coef), len(setup.column_names)))
     weights[:, predictor.columns] = predictor.coef
     weights = weights[:, columns]
-    original = weights / preprocessor.scale_[columns]
+    kinds = {curve.column: curve.kind for curve in predictor.curves}
+    original = np.where(np.isin(columns, list(kinds)), np.nan, weights / preprocessor.scale_[columns])
     content |= _by_class("weight", weights, setup.classes)
     content |= _by_class("original weight", original, setup.classes)
     content["per"] = _units(result, columns)
@@ -65,8 +67,15 @@ def selected_table(result: Result) -> pd.DataFrame:
         stability["share of resamples"] = result.stability.frequencies(result.index)
     for title, shares in stability.items():
         content[title] = [max(shares[groups], default=1.0) for groups in holders.values()]
-    table = pd.DataFrame(content).iloc[np.argsort(-np.abs(weights).sum(axis=0), kind="stable")]
-    shifted = predictor.intercept - original @ preprocessor.offset_[columns]
+    if step.proposed is not None:
+        proposed = set(step.proposed.tolist())
+        content["effect"] = [kinds.get(column, "straight") for column in columns]
+        content["swapped in"] = [
+            "yes" if own and proposed.isdisjoint(own) else "" for own in holders.values()
+        ]
+    sizes = predictor.sizes(len(setup.column_names))[columns]
+    table = pd.DataFrame(content).iloc[np.argsort(-sizes, kind="stable")]
+    shifted = predictor.intercept - np.nan_to_num(original) @ preprocessor.offset_[columns]
     last = {"feature": [INTERCEPT], "term": [INTERCEPT]}
     last |= _by_class("weight", predictor.intercept[:, None], setup.classes)  # type: ignore[arg-type]
     last |= _by_class("original weight", shifted[:, None], setup.classes)  # type: ignore[arg-type]
@@ -82,14 +91,33 @@ def _units(result: Result, columns: list[int]) -> list[str]:
     logged = set(plain if settings.log == "all" else settings.log)
     doubling = "doubling" if isinstance(result.dataset.X, pd.DataFrame) else "doubling of 1 + the value"
 
-    def unit(source: str) -> str:
+    marks = set(preprocessor.blanks_.values())
+
+    def unit(column: int, source: str) -> str:
+        if column in marks:
+            return "empty cell"
         if source not in types:
             return "unit of the product of scaled columns"
         if types[source] != "number":
             return "bit set" if settings.encoding == "binary" else "level present"
         return doubling if source in logged else "unit"
 
-    return [unit(source) for source in sources]
+    return list(map(unit, columns, sources))
+
+
+def curves_table(result: Result) -> pd.DataFrame:
+    """One row for each knot of each curve. A logged column's value is its base-2 logarithm."""
+    setup, curves = result.exploration.setup, result.predictor.curves
+    columns = np.array([curve.column for curve in curves for _ in curve.knots], int)
+    knots = np.concatenate([[], *(curve.knots for curve in curves)])
+    values = np.hstack([result.predictor.coef[:, :0], *(curve.values for curve in curves)])
+    units = _units(result, columns.tolist())
+    content = {
+        "feature": setup.column_names[columns],
+        "scale": [_SCALES.get(unit, "product of scaled columns") for unit in units],
+        "value": knots * setup.preprocessor.scale_[columns] + setup.preprocessor.offset_[columns],
+    }
+    return pd.DataFrame(content | _by_class("adds", values, setup.classes))
 
 
 def path_table(result: Result) -> pd.DataFrame:
@@ -189,6 +217,9 @@ TABLES = {
         "Selected features",
         "Their weights in standardised and original units, and how often each was selected.",
         selected_table,
+    ),
+    "curves": ResultTable(
+        "Curved effects", "What each curved or capped feature adds to the score, knot by knot.", curves_table
     ),
     "path": ResultTable("Whole path", "Error, radius and selection at every step of the slider.", path_table),
     "path-weights": ResultTable("Weights along the path", "Every weight at every step.", path_weights_table),

@@ -1,26 +1,51 @@
 """The finishing step: from the groups that a method proposes to the model that predicts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
-from spsvm_core.methods.model import Design, ModelSettings, Step
+import numpy as np
+
+from spsvm_core.methods.axis import whole_budget
+from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
+from spsvm_core.methods.refinement import Refiner, classification_loss
 from spsvm_core.methods.retraining import Retrainer, row_weights
 
 
-@dataclass(frozen=True, eq=False)
 class Finisher:
     """One serves a whole path, in order, since each fit starts from the last."""
 
-    retrainer: Retrainer
-    refit: bool = True
+    def __init__(self, model: ModelSettings, design: Design) -> None:
+        self._model, self._design = model, design
+        self._weights = row_weights(design.y, model.class_weight)
+        self._retrainer = Retrainer(design.X, design.y, self._weights, solver=model.solver)
 
-    @classmethod
-    def of(cls, model: ModelSettings, design: Design) -> "Finisher":
-        weights = row_weights(design.y, model.class_weight)
-        return cls(Retrainer(design.X, design.y, weights, solver=model.solver), model.refit)
+    @cached_property
+    def _refiner(self) -> Refiner:
+        curved = self._model.refine and self._model.effects == "auto"
+        return Refiner(self._design, classification_loss(self._design.y, self._weights), curved=curved)
 
     def finish(self, step: Step, budget: float) -> Step:
-        """`step` predicts by its pruned weights. A method that has none is always retrained."""
-        if not self.refit and step.pruned is not None:
+        """`step` predicts by its pruned weights. A method that has none is always refined or retrained."""
+        if self._model.refine:
+            refined = self._refiner.refine(step.selected, whole_budget(budget))
+            return replace(step, predictor=refined.model, selected=refined.selected, proposed=step.selected)
+        columns = step.predictor.columns
+        if self._model.top_up and len(selected := self._topped_up(step, budget)) > len(step.selected):
+            step = replace(step, selected=selected, proposed=step.selected)
+            columns = Membership(self._design).columns(selected)
+        if not self._model.refit and step.pruned is not None:
             return step
-        predictor, gap = self.retrainer.fit(step.predictor.columns)
-        return replace(step, predictor=predictor, gap=max(step.gap or 0.0, gap))
+        return self._retrainer.retrained(step, columns)
+
+    def kept_alone(self) -> LinearModel:
+        """The model of just the always-kept columns."""
+        if self._model.refine:
+            return self._refiner.fit(()).model
+        return self._retrainer.fit(self._design.always_keep)[0]
+
+    def _topped_up(self, step: Step, budget: float) -> np.ndarray:
+        # Where the budget counts (class, group) pairs, a new group costs one for each class.
+        chosen = np.ones((1, len(step.selected))) if step.chosen is None else step.chosen
+        room = min((whole_budget(budget) - int(chosen.sum())) // len(chosen), len(self._design.groups))
+        return self._refiner.top_up(step.selected, len(step.selected) + room) if room > 0 else step.selected

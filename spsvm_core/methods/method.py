@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from spsvm_core.methods.axis import BUDGET, Axis, budget_grid
 from spsvm_core.methods.finishing import Finisher
 from spsvm_core.methods.model import Design, ModelSettings, Shape, Step
+
+FINISHING = ("refine", "effects", "top_up")  # what a method reads by reading `refit`
 
 
 class Variant(NamedTuple):
@@ -40,19 +43,28 @@ class Method:
     too_slow: Callable[[ModelSettings, Shape], str | None] = lambda model, shape: None
     # What tuning tries, given the name of a grid and the norms. Of two that tie, the earlier wins.
     search: Callable[[ModelSettings, Shape, str, Sequence[int]], list[ModelSettings]] | None = None
+    compared_only: bool = False  # its model cannot be saved, so it serves comparisons alone
     variants: Mapping[str, Variant] = field(default_factory=dict)  # by name; without any, it is its own
 
     def fit(self, model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
-        steps = self.path(model, design, grid)
-        return map(Finisher.of(model, design).finish, steps, grid) if self.is_finished else steps
+        if not self.is_finished:
+            return self.path(model, design, grid)
+        # A refined list grows from the last one, so every caller must take the same route to a budget.
+        usual = self.grid(model, design.shape) if model.refine else grid
+        route = np.union1d(grid, usual[usual < grid.max()]) if model.refine else grid
+        steps = map(Finisher(model, design).finish, self.path(model, design, route), route)
+        return compress(steps, np.isin(route, grid))
 
     @property
     def is_finished(self) -> bool:
         return "refit" in self.reads
 
+    def refines(self, model: ModelSettings) -> bool:
+        return model.refine and self.is_finished
+
     def ignored(self, model: ModelSettings, shape: Shape) -> list[str]:
         """The settings that were given to no effect."""
-        usual, read = ModelSettings(self.name), ("class_weight", *self.reads)
+        usual, read = ModelSettings(self.name), ("class_weight", *self.reads, *FINISHING * self.is_finished)
         settled = self.settle(usual, shape)
         return [
             name

@@ -21,6 +21,9 @@ class ModelSettings:
     multiclass: Literal["joint", "per_class"] = "joint"
     fill: bool = True
     refit: bool = True
+    refine: bool = False
+    effects: Literal["auto", "straight"] = "auto"  # of a refined model
+    top_up: bool = False  # ν-SP-SVM settles it on under `fill`, `refit` and its default costs
     class_weight: Literal["auto", "balanced", "none"] = "auto"
     solver: str = "auto"
     # The radius-margin models and RMM
@@ -48,29 +51,51 @@ class Design:
 
     X: np.ndarray | sparse.csr_matrix
     y: np.ndarray  # class indices, 0 to K-1
-    # In order of name. Every column of X is in a group, or always kept.
+    # In order of name. Every column of X is in a group, is always kept, or marks blanks.
     groups: Mapping[str, Sequence[int]]
     group_weights: Mapping[str, float] | None = None
     always_keep: Sequence[int] = ()
+    # From a column to the one that marks its empty cells, which only a refined model may use.
+    blanks: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def shape(self) -> Shape:
         n_classes = max(2, int(self.y.max()) + 1)
-        return Shape(len(self.y), self.X.shape[1], len(self.groups), n_classes, len(self.always_keep))
+        n_columns = self.X.shape[1] - len(self.blanks)
+        return Shape(len(self.y), n_columns, len(self.groups), n_classes, len(self.always_keep))
 
 
 class FeatureMap(Protocol):
     def transform(self, X: Any) -> np.ndarray: ...
 
 
+class Effect(NamedTuple):
+    """What a column adds to each score: straight lines between the knots, and flat outside them."""
+
+    column: int
+    knots: np.ndarray  # (n,), rising, in the design's units
+    values: np.ndarray  # (1, n) or (K, n)
+
+    @property
+    def kind(self) -> str:
+        return "curved" if len(self.knots) > 2 else "capped"
+
+    def at(self, x: np.ndarray) -> np.ndarray:
+        return np.array([np.interp(x, self.knots, row) for row in self.values]).T
+
+
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """A linear classifier on some columns of the design, or of ``feature_map``'s output for a kernel."""
+    """A linear classifier on some columns of the design, or of ``feature_map``'s output for a kernel.
+
+    A column with a curve counts by that alone. Its `coef` is then only the curve's overall slope, for show.
+    """
 
     columns: np.ndarray  # (m,)
     coef: np.ndarray  # (1, m) for two classes, else (K, m)
     intercept: np.ndarray  # (1,) or (K,)
     feature_map: FeatureMap | None = None
+    curves: tuple[Effect, ...] = ()
 
     @classmethod
     def from_dense(cls, coef: np.ndarray, intercept: np.ndarray) -> "LinearModel":
@@ -83,12 +108,37 @@ class LinearModel:
         coef = np.array([np.bincount(places, row[stays], len(columns)) for row in self.coef], float)
         return LinearModel(columns, coef, self.intercept)
 
+    def alone(self) -> "LinearModel":
+        """The same model, for rows that hold just its own columns."""
+        curves = (c._replace(column=int(np.searchsorted(self.columns, c.column))) for c in self.curves)
+        return LinearModel(np.arange(len(self.columns)), self.coef, self.intercept, curves=tuple(curves))
+
     def scores(self, X: np.ndarray | sparse.csr_matrix) -> np.ndarray:
         """Shape (N, 1), positive for the second class, or (N, K)."""
         features = X if self.feature_map is None else self.feature_map.transform(X)
         weights = np.zeros((features.shape[1], len(self.coef)))
         weights[self.columns] = self.coef.T
-        return np.asarray(features @ weights) + self.intercept
+        if not self.curves:
+            return np.asarray(features @ weights) + self.intercept
+        curved = [curve.column for curve in self.curves]
+        weights[curved] = 0
+        values = features[:, curved].toarray() if sparse.issparse(features) else features[:, curved]
+        return sum(map(Effect.at, self.curves, values.T), np.asarray(features @ weights) + self.intercept)
+
+    def sizes(self, n_columns: int) -> np.ndarray:
+        """How much each of the design's columns counts. A curve goes by its span, as a U has no slope."""
+        sizes = np.zeros(n_columns)
+        sizes[self.columns] = np.abs(self.coef).sum(axis=0)
+        for column, _, values in self.curves:
+            sizes[column] = np.ptp(values, axis=1).sum() / 4  # a line spans about four deviations
+        return sizes
+
+    def contributions(self, row: np.ndarray) -> np.ndarray:
+        """Like `coef`: what each column of one dense row adds to each score. Not for a kernel."""
+        parts = self.coef * row[self.columns]
+        for curve in self.curves:
+            parts[:, np.searchsorted(self.columns, curve.column)] = curve.at(row[curve.column])
+        return parts
 
 
 def predicted_classes(scores: np.ndarray) -> np.ndarray:
@@ -109,3 +159,4 @@ class Step:
     tied: np.ndarray | None = None  # like sizes: which of them lie on epsilon
     mu: np.ndarray | None = None  # (d,): the learnt scaling of the radius models
     values: Mapping[str, float] = field(default_factory=dict)  # "epsilon", "objective", ...
+    proposed: np.ndarray | None = None  # the method's own selection, if it was then refined or topped up

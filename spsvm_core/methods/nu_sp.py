@@ -54,7 +54,16 @@ def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
     # Few groups carry little signal in all, and a threshold that suits many would leave none of them.
     ratio = min(1, 24 / root) * min(1, shape.groups / 30) ** 2
     C_prime = (1.0 if norm == 1 else _two_figures(C * ratio)) if model.C_prime is None else model.C_prime
-    return replace(model, norm=norm, C=C, C_prime=C_prime)
+    # The default costs are ours, so it is for us to see that they do not waste the budget.
+    by_default = model.fill and model.refit and model.C is None and model.C_prime is None
+    return replace(
+        model,
+        norm=norm,
+        C=C,
+        C_prime=C_prime,
+        top_up=not model.refine and (model.top_up or by_default),
+        multiclass="joint" if model.refine else model.multiclass,
+    )
 
 
 def _two_figures(value: float) -> float:
@@ -76,7 +85,7 @@ def _search(model: ModelSettings, shape: Shape, grid: str, norms: Sequence[int])
     for start in map(usual, sorted(norms, key=lambda norm: norm != usual(None).norm)):
         assert start.C is not None and start.C_prime is not None
         pairs = SEARCH_GRIDS[grid](start.C, start.C_prime / start.C, shape.rows)
-        models += [replace(start, C=tidy(C), C_prime=tidy(C * ratio)) for C, ratio in pairs]
+        models += [replace(start, C=tidy(C), C_prime=tidy(C * ratio), top_up=False) for C, ratio in pairs]
     return models
 
 
@@ -94,6 +103,8 @@ _GOMEZ_VERDEJO = (
     " vector machines with constraints for sparsity in the primal parameters. IEEE Transactions on Neural "
     "Networks, 2011. doi:10.1109/TNN.2011.2148727."
 )
+REFINED = "nu-sp-svm-refined"
+_REFINED_SUMMARY = "ν-SP-SVM's list, improved by swaps and fitted by logistic regression."
 NU_SP_SVM = Method(
     name="nu-sp-svm",
     title="ν-SP-SVM",
@@ -107,10 +118,9 @@ NU_SP_SVM = Method(
     settle=_settle,
     too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,
     search=_search,
-    variants={
-        f"nu-sp-svm-{norm}": Variant(
-            f"ν-SP-SVM ({norm}-norm)", f"The method of Explore, {how}.", {"norm": norm}
-        )
+    variants={REFINED: Variant("ν-SP-SVM, refined", _REFINED_SUMMARY, {"refine": True})}
+    | {
+        f"nu-sp-svm-{norm}": Variant(f"ν-SP-SVM ({norm}-norm)", f"The paper's method, {how}.", {"norm": norm})
         for norm, how in (
             (2, "sharing the weight among related columns"),
             (1, "leaning on a few strong columns"),

@@ -1,10 +1,11 @@
 """The retrained model: a standard 2-norm SVM on the selected columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from spsvm_core.methods.model import LinearModel
+from spsvm_core.methods.model import LinearModel, Step
 from spsvm_core.solvers.loss import HingeLoss, Matrix, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
@@ -14,8 +15,10 @@ from spsvm_core.solvers.routes import Solver
 COST_PER_ROW = 0.6
 
 
-def row_weights(y: np.ndarray, class_weight: str | None) -> np.ndarray:
-    """ω for class indices ``y``: 1, or for "balanced" the same total in every class."""
+def row_weights(y: np.ndarray, class_weight: str | tuple[float, ...] | None) -> np.ndarray:
+    """ω for class indices ``y``: 1, one given for each class, or for "balanced" the same total in each."""
+    if isinstance(class_weight, tuple):
+        return np.array(class_weight)[y] / np.array(class_weight)[y].mean()
     if class_weight != "balanced":
         return np.ones(len(y))
     counts = np.bincount(y)
@@ -50,6 +53,10 @@ class Retrainer:
         if self._last is None or not np.array_equal(columns, self._last[0].columns):
             self._last = self._solve(columns)
         return self._last
+
+    def retrained(self, step: Step, columns: np.ndarray) -> Step:
+        predictor, gap = self.fit(columns)
+        return replace(step, predictor=predictor, gap=max(step.gap or 0.0, gap))
 
     def _solve(self, columns: np.ndarray) -> tuple[LinearModel, float]:
         X = self._X[:, columns].astype(float, copy=False)

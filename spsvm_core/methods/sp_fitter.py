@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.methods.finishing import Finisher
 from spsvm_core.methods.model import Design, LinearModel, Step
+from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.methods.selection import Selection, select
 from spsvm_core.solvers.loss import merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
@@ -43,11 +43,11 @@ class SPFitter:
         norm: int,
         multiclass: str = "joint",
         fill: bool = False,
-        finisher: Finisher | None = None,
+        retrainer: Retrainer | None = None,
         solver: str = "auto",
         tol: float = 1e-6,
     ) -> None:
-        self._fill, self._finisher, self._solver = fill, finisher, Solver(solver, tol)
+        self._fill, self._retrainer, self._solver = fill, retrainer, Solver(solver, tol)
         self._n_columns, self.n_groups = design.X.shape[1], len(design.groups)
         # Each group gets its own copy of its columns: groups may overlap, and the columns' order is lost.
         members = [*design.groups.values(), design.always_keep]
@@ -100,9 +100,9 @@ class SPFitter:
             pruned, np.flatnonzero(is_selected), solution.gap, pruned, sizes, chosen, tied, None, values
         )
         full_coef = copies.pruned(np.ones(len(stays), bool), np.arange(self._n_columns)).coef
-        return SPFit(
-            solution, selection, full_coef, self._finisher.finish(step, penalty.k) if self._finisher else step
-        )
+        if self._retrainer:
+            step = self._retrainer.retrained(step, pruned.columns)
+        return SPFit(solution, selection, full_coef, step)
 
 
 def budget_layers(n_classes: int, multiclass: str) -> int:

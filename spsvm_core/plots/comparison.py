@@ -25,7 +25,7 @@ def _look(name: str) -> tuple[str, str, str]:
     place = list(titles()).index(name)
     symbol = style.CLASS_SYMBOLS[place % len(style.CLASS_SYMBOLS)]
     if name in OURS:
-        return (style.BLUE, style.SKY)[place], "solid", symbol
+        return *((style.BLUE, "solid"), (style.SKY, "solid"), (style.SKY, "dash"))[place], symbol
     lap, colour = divmod(place - len(OURS), len(_RIVAL_COLOURS))
     return _RIVAL_COLOURS[colour], _DASHES[lap % len(_DASHES)], symbol
 

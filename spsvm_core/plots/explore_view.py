@@ -7,7 +7,7 @@ from spsvm_core.evaluation.task import BALANCED, Measure
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
-from spsvm_core.text.slider import columns_in, position_label, step_sentence, weight_drift
+from spsvm_core.text.slider import columns_in, position_label, step_sentences
 from spsvm_core.wording import counted, figure_of, percent
 
 ROW_HEIGHT = "clamp(16.5em, (100vh - 15.5em) / 2, 28em)"
@@ -17,7 +17,6 @@ def explore_view(
     exploration: Exploration, measure: Measure, true_features: Collection[str] | None = None
 ) -> View:
     """Needs at least one point, with its radii."""
-    setup, drift = exploration.setup, weight_drift(exploration)
     return View(
         slider=path_slider(exploration, measure, "Budget ν: the most features that the model may use"),
         readouts=[
@@ -25,7 +24,7 @@ def explore_view(
             error_readout(exploration, measure),
             radius_readout(exploration),
         ],
-        sentences=[step_sentence(setup, i, point.step, drift) for i, point in enumerate(exploration.points)],
+        sentences=step_sentences(exploration, measure),
         cells=[
             Cell([error_chart(exploration, measure)], columns=8),
             Cell([weights_chart(exploration)], columns=4, rows=2),

@@ -14,6 +14,8 @@ from spsvm_core.plots.live import Chart, Layer
 from spsvm_core.text.slider import spent
 
 LEADING_WEIGHTS = 30
+_RETRAINED = "Retrained is a standard SVM on the selected features"
+_REFINED = "Refined is a logistic regression on the list after swaps, which are a local search"
 _BOUNDS = (
     ("half_diameter", "Half diameter", style.LOWER_BOUND, "dash"),
     ("feature_max", "Widest column", style.LOWER_BOUND, "dot"),
@@ -78,7 +80,9 @@ def cursor_layers(setup: Setup, ready: int, values: Any, colour: str) -> list[La
 def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     setup, curve = exploration.setup, exploration.curve
     x, error, spread = setup.grid, curve.error(measure), curve.standard_error(measure)
-    pruned = curve.pruned.error(measure) if setup.model.refit else np.empty(0)
+    name = "Refined" if setup.model.refine else "Retrained" if setup.model.refit else "Pruned"
+    colour = style.PRUNED if name == "Pruned" else style.RETRAINED
+    pruned = np.empty(0) if name == "Pruned" else curve.pruned.error(measure)
     baseline = setup.baseline(measure)
     reached = x[: len(curve)]
     band = {
@@ -87,7 +91,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
         "x": [*reached, *reached[::-1]],
         "y": [*(error + spread), *(error - spread)[::-1]],
         "fill": "toself",
-        "fillcolor": style.translucent(style.RETRAINED if setup.model.refit else style.PRUNED, 0.2),
+        "fillcolor": style.translucent(colour, 0.2),
         "hoverinfo": "skip",
     }
     traces = [
@@ -96,7 +100,6 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     ]
     if len(pruned):
         traces.insert(1, line(x, pruned, "Pruned", style.PRUNED, "dash"))
-    name, colour = ("Retrained", style.RETRAINED) if setup.model.refit else ("Pruned", style.PRUNED)
     if not setup.method.is_finished:
         name, colour = setup.method.title, style.RETRAINED
     traces.insert(1, line(x, error, f"{name} ± standard error", colour))
@@ -113,7 +116,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
         path_figure(setup, traces, y_axis),
         layers,
         "Cross-validated: each fold is preprocessed, selected and fitted without the rows that score it. "
-        "Retrained is a standard SVM on the selected features; pruned is the paper's model with the other "
+        f"{_REFINED if setup.model.refine else _RETRAINED}; pruned is the paper's model with the other "
         "weights set to zero. The square marks the simplest model within one standard error of the lowest. "
         "Click to move the slider.",
     )
@@ -144,14 +147,23 @@ def weights_chart(exploration: Exploration) -> Chart:
     chosen = np.array([step.chosen.ravel() for step in steps if step.chosen is not None])
     tied = np.array([step.tied.ravel() for step in steps if step.tied is not None])
     # In order of entry, so that the selection grows from the top; those never selected go by size.
-    entry = np.where(chosen.any(axis=0), chosen.argmax(axis=0), len(steps))
+    final = chosen.copy()
+    for row, step in zip(final, steps, strict=True):
+        if step.proposed is not None and not setup.by_class:
+            row[:] = np.isin(np.arange(len(row)), step.selected)
+    entry = np.where((chosen | final).any(axis=0), (chosen | final).argmax(axis=0), len(steps))
     shown = np.lexsort((-sizes.max(axis=0), entry))[:LEADING_WEIGHTS]
-    sizes, chosen, tied = sizes[:, shown], chosen[:, shown], tied[:, shown]
+    sizes, chosen, tied, final = (part[:, shown] for part in (sizes, chosen, tied, final))
     places = np.arange(len(shown))
 
     def bars(name: str, mask: np.ndarray, colour: str, size: float = 0.68, hollow: bool = False) -> Layer:
         lengths = [row[kept] for row, kept in zip(sizes, mask, strict=True)]
         return Layer("bars", lengths, [places[kept] for kept in mask], colour, size, hollow=hollow, name=name)
+
+    def marks(name: str, mask: np.ndarray, symbol: str, hollow: bool) -> Layer:
+        ends = [row[kept] for row, kept in zip(sizes, mask, strict=True)]
+        rows = [places[kept] for kept in mask]
+        return Layer("points", ends, rows, style.RETRAINED, 5, symbol=symbol, hollow=hollow, name=name)
 
     levels = [step.values.get("epsilon") for step in steps]
     layers = [
@@ -161,6 +173,9 @@ def weights_chart(exploration: Exploration) -> Chart:
         bars("Dropped", ~chosen & ~tied, style.DROPPED, 0.25),
         Layer("vline", levels, size=1.5, dash="4 3", text=["cut-off ε"]),
     ]
+    if (final != chosen).any():
+        layers.append(marks("Swapped in", final & ~chosen, "diamond", False))
+        layers.append(marks("Swapped out", chosen & ~final, "square", True))
     names = _unit_names(setup, shown)
     y_axis = {
         "range": [max(len(shown), 8) + 0.7, -0.7],

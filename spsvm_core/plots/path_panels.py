@@ -1,6 +1,7 @@
 """The tables under the live view's charts."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,12 +9,14 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.methods.model import Step
 from spsvm_core.plots.live import Panel, Row
+from spsvm_core.text.refinement import copy_notes, swaps
 from spsvm_core.wording import counted
 
 MOST_ROWS = 50
 MOST_MEMBERS = 25
 MOST_CHANGES = 25
 MOST_CLASSES = 12
+ZEROED = "zeroed by the 1-norm"
 
 
 def _signed(weights: np.ndarray) -> list[str]:
@@ -29,25 +32,37 @@ def _dense(step: Step, n_columns: int, *, pruned: bool = False) -> np.ndarray:
 
 
 def _row(
-    setup: Setup, name: str, columns: Sequence[int], weights: np.ndarray, zeroed: np.ndarray, extra: list[str]
+    setup: Setup,
+    name: str,
+    columns: Sequence[int],
+    weights: np.ndarray,
+    marks: dict[int, str],
+    extra: list[str],
 ) -> Row:
+    def title(column: int) -> str:
+        return str(setup.column_names[column]) + (f" ({marks[column]})" if column in marks else "")
+
+    zeroed = {column for column in columns if marks.get(column) == ZEROED}
     if len(columns) == 1 and setup.preprocessor.sources_[columns[0]] == name:
-        return Row([str(setup.column_names[columns[0]]), *_signed(weights[columns[0]]), *extra])
-    by_size = sorted(columns, key=lambda column: (zeroed[column], -np.abs(weights[column]).sum()))
+        return Row(
+            [
+                str(setup.column_names[columns[0]]) if zeroed else title(columns[0]),
+                *_signed(weights[columns[0]]),
+                *extra,
+            ]
+        )
+    by_size = sorted(columns, key=lambda column: (column in zeroed, -np.abs(weights[column]).sum()))
     blank = [""] * len(extra)
-    members = [
-        [
-            f"{setup.column_names[c]}{' (zeroed by the 1-norm)' if zeroed[c] else ''}",
-            *_signed(weights[c]),
-            *blank,
-        ]
-        for c in by_size[:MOST_MEMBERS]
-    ]
+    members = [[title(c), *_signed(weights[c]), *blank] for c in by_size[:MOST_MEMBERS]]
     if rest := by_size[MOST_MEMBERS:]:
-        gone = f", {zeroed[rest].sum():,} of them zeroed by the 1-norm" if zeroed[rest].any() else ""
+        gone = f", {count:,} of them {ZEROED}" if (count := len(zeroed.intersection(rest))) else ""
         members.append([f"and {len(rest):,} more{gone}", *[""] * weights.shape[1], *blank])
     totals = [f"±{total:.3g}" for total in np.abs(weights[list(columns)]).sum(axis=0)]
     return Row([name, *totals, *extra], members)
+
+
+def _marked(row: Row, mark: str) -> Row:
+    return replace(row, cells=[row.cells[0] + mark, *row.cells[1:]])
 
 
 def selected_panel(exploration: Exploration, true_features: Collection[str] | None) -> Panel:
@@ -56,9 +71,15 @@ def selected_panel(exploration: Exploration, true_features: Collection[str] | No
     rows, footers = [], []
     for index, point in enumerate(exploration.points):
         weights = _dense(point.step, len(sources))
-        sizes = np.abs(weights).sum(axis=1)
+        step, (came, _) = point.step, swaps(point.step)
+        sizes, swapped_in = step.predictor.sizes(len(sources)), set(came.tolist())
         unretrained = np.abs(_dense(point.step, len(sources), pruned=True)).sum(axis=1)
         zeroed = (unretrained <= 1e-7 * unretrained.max()) & (setup.model.norm == 1)
+        marks = {curve.column: curve.kind for curve in step.predictor.curves}
+        if step.proposed is None:
+            marks = dict.fromkeys(
+                np.intersect1d(np.flatnonzero(zeroed), step.predictor.columns).tolist(), ZEROED
+            )
         frequencies = exploration.fold_frequencies(index) if index < len(exploration.curve) else None
         ranked = sorted(point.step.selected, key=lambda group: -sum(sizes[i] for i in groups[group]))
         step_rows = []
@@ -69,10 +90,15 @@ def selected_panel(exploration: Exploration, true_features: Collection[str] | No
                 extra.append(
                     "✓ found" if any(s in true_features for s in sources[groups[group]]) else "✗ false"
                 )
-            step_rows.append(_row(setup, setup.group_names[group], groups[group], weights, zeroed, extra))
+            columns = setup.columns_of(groups[group], step.predictor)
+            row = _row(setup, setup.group_names[group], columns, weights, marks, extra)
+            step_rows.append(_marked(row, " ◆") if group in swapped_in else row)
         if kept := setup.layout.always_keep:
+            curved = {column: mark for column, mark in marks.items() if mark != ZEROED}
             blank = [""] * (1 if true_features is None else 2)
-            step_rows.append(_row(setup, "Always kept", kept, weights, np.zeros_like(zeroed), blank))
+            step_rows.append(
+                _row(setup, "Always kept", setup.columns_of(kept, step.predictor), weights, curved, blank)
+            )
         rows.append(step_rows)
         footers.append(_selected_footer(setup, point.step, true_features))
     by_class = ["Weight"] if len(setup.classes) == 2 else list(setup.classes)
@@ -101,7 +127,11 @@ def _selected_footer(setup: Setup, step: Step, true_features: Collection[str] | 
         parts.append(f"Missed: {', '.join(missed[:6])}{more}." if missed else "No true feature is missed.")
     direction = f"towards “{setup.classes[1]}”" if len(setup.classes) == 2 else "towards its class"
     parts.append(f"A positive weight counts {direction}. Folds: how many also selected it.")
-    return " ".join(parts)
+    if len(swaps(step)[0]):
+        parts.append(f"◆ was not in the list of {setup.method.title}.")
+    if step.predictor.curves:
+        parts.append("A curve's weight is its overall slope.")
+    return " ".join([*parts, *copy_notes(setup, step)])
 
 
 def changes_panel(exploration: Exploration) -> Panel:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 UNKNOWN = -1
+MISSING = "(missing)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,34 +41,45 @@ class CategoryCode:
 
 
 def fit_category(
-    source: str, column: pd.Series, *, binary: bool, rare_below: int, missing_level: bool, scaled: bool
+    source: str,
+    column: pd.Series,
+    *,
+    binary: bool,
+    rare_below: int,
+    missing_level: bool,
+    scaled: bool,
+    average_rare: bool = False,
 ) -> CategoryCode:
+    """With `average_rare`, a level, pool or blank of under `rare_below` rows counts as the average row."""
     found, seen = _factorise(column)
     counts: dict[str, int] = {}
     for level, count in zip(seen, np.bincount(found[found >= 0], minlength=len(seen)), strict=True):
         counts[level] = counts.get(level, 0) + int(count)
     rare = {level for level, count in counts.items() if count < rare_below}
-    if len(rare) == 1:
+    least = rare_below if average_rare else 1
+    if len(rare) == 1 and not average_rare:
         rare = set()  # pooling one level would only hide its name
 
     labels = sorted(counts.keys() - rare)
     levels = {level: code for code, level in enumerate(labels)}
     sizes = [counts[level] for level in labels]
     unseen = missing = UNKNOWN
-    if rare:
+    if rare and (pooled := sum(counts[level] for level in rare)) >= least:
         unseen = len(labels)
         labels.append("(rare)")
-        sizes.append(sum(counts[level] for level in rare))
+        sizes.append(pooled)
+    else:
+        levels |= dict.fromkeys(sorted(rare), UNKNOWN)
     empty_cells = int((found < 0).sum())
-    if (missing_level and empty_cells) or not labels:
+    if (missing_level and empty_cells >= max(least, 1)) or not labels:
         missing = len(labels)
-        labels.append("(missing)")
+        labels.append(MISSING)
         sizes.append(empty_cells)
     elif not missing_level:
         missing = int(np.argmax(sizes))
         sizes[missing] += empty_cells
 
-    shares = np.array(sizes) / len(column)
+    shares = np.array(sizes) / max(sum(sizes), 1)
     if binary:
         tests = np.arange(max(1, (len(labels) - 1).bit_length()))
         mean = shares @ ((np.arange(len(labels))[:, None] >> tests) & 1)

@@ -41,10 +41,11 @@ class Preprocessing:
     missing_level: bool = True
     degree: Literal[1, 2] = 1
 
-    def build(self, column_names: Sequence[str] | None = None) -> "Preprocessor":
+    def build(self, column_names: Sequence[str] | None = None, refining: bool = False) -> "Preprocessor":
         """An unfitted preprocessor whose output is the same in whatever order the columns come."""
         settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        return Preprocessor(**settings, column_names=column_names, sort_by_name=True)
+        kind = RefiningPreprocessor if refining else Preprocessor
+        return kind(**settings, column_names=column_names, sort_by_name=True)
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -81,6 +82,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     inputs_ : tuple of str
         The table columns that `transform` needs.
     """
+
+    _refining = False
 
     def __init__(
         self,
@@ -136,8 +139,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         rank = {name: index for index, name in enumerate(arranged)}
         ranks = [rank[name] for name in numeric_names]
         ranks += [rank[code.source] for code in categories for _ in code.names]
-        order = np.argsort(ranks + [len(rank)] * len(products.names), kind="stable")
-        encoding = Encoding(numeric_names, numeric, categories, products, order)
+        blanks = self._often_blank(numbers)
+        order = np.argsort(ranks + [len(rank)] * (len(products.names) + len(blanks)), kind="stable")
+        encoding = Encoding(numeric_names, numeric, categories, products, blanks, order)
 
         self.__dict__.pop("feature_names_in_", None)
         if named and isinstance(X, pd.DataFrame):
@@ -233,6 +237,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         self.inputs_ = tuple(sorted(needed, key=position.__getitem__))
         self.n_features_in_ = width
         self.sources_ = encoding.sources()
+        self.blanks_ = encoding.indicators()  # from an encoded column to the one that marks its empty cells
         self.offset_, self.scale_ = encoding.per_column("offset"), encoding.per_column("scale")
         self._encoding, self._named, self._sparse = encoding, named, is_sparse
         self._position = {name: position[name] for name in self.inputs_}
@@ -277,7 +282,14 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             rare_below=self.rare_below,
             missing_level=self.missing_level,
             scaled=self.scaling != "none",
+            average_rare=self._refining,
         )
+
+    def _often_blank(self, numbers: Any) -> np.ndarray:
+        if not self._refining or sparse.issparse(numbers):
+            return np.zeros(0, int)
+        empty = np.isnan(numbers).sum(axis=0)
+        return np.flatnonzero(np.minimum(empty, len(numbers) - empty) >= max(self.rare_below, 1))
 
     def _require_room(self, X: Any, n_numeric: int, categories: list[CategoryCode]) -> None:
         n_products = n_numeric * (n_numeric + 1) // 2 if self.degree == 2 else 0
@@ -314,6 +326,12 @@ class Preprocessor(TransformerMixin, BaseEstimator):
                 "They may be on a log scale already: take those columns out of the log transform."
             )
         return logged
+
+
+class RefiningPreprocessor(Preprocessor):
+    """For a refined model. Its last columns mark empty numeric cells, and no rare level has a column."""
+
+    _refining = True
 
 
 def _checked(X: Any) -> Any:

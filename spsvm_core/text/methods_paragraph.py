@@ -16,7 +16,7 @@ from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.tables.roles import complete_roles
-from spsvm_core.text import verdict
+from spsvm_core.text import refinement, verdict
 from spsvm_core.wording import counted, listed, percent, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
@@ -104,6 +104,8 @@ def _preprocessing(result: Result) -> list[str]:
         rules = [f"Each categorical column was coded {code}"]
         if settings.rare_below > 1:
             rules.append(f"levels with fewer than {settings.rare_below} rows were pooled")
+            if result.exploration.setup.method.refines(result.analysis.model):
+                rules.append("whatever still had fewer rows counted as the average row")
         if levels.isna().any(axis=None):
             missing = "a level of its own" if settings.missing_level else "the commonest level"
             rules.append(f"a missing value counted as {missing}")
@@ -164,7 +166,9 @@ def _model(result: Result) -> list[str]:
             sentences.append(f"The classes were fitted jointly, {sharing}.")
         tied = "filled the budget in order of their multipliers" if model.fill else "were dropped"
         sentences.append(f"Any {setup.noun}s tied at the cut-off ε {tied}.")
-    if setup.method.is_finished:
+    if setup.method.refines(model) or step.proposed is not None:
+        sentences += refinement.method_sentences(setup, step)
+    if setup.method.is_finished and not model.refine:
         sentences.append(
             "The classifier is a linear SVM retrained on the selection (hinge loss, with "
             f"C = {COST_PER_ROW / 2:g} as scikit-learn counts it)."

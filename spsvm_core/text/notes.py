@@ -1,7 +1,8 @@
 """What a reader of a result must be told."""
 
 from spsvm_core.analysis.result import Result
-from spsvm_core.text.verdict import cautions, uncertified_note
+from spsvm_core.text.refinement import changes, copy_notes
+from spsvm_core.text.verdict import against_guessing, cautions, uncertified_note
 
 
 def result_notes(result: Result) -> list[str]:
@@ -11,4 +12,10 @@ def result_notes(result: Result) -> list[str]:
         notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
     if result.analysis.checks.nested or result.analysis.choice.score_threshold or len(setup.held_out):
         notes += cautions(result.assessment)
+    else:
+        notes.append(against_guessing(result.assessment))
+    step = result.exploration.points[result.index].step
+    if step.proposed is not None and not setup.model.refine:
+        notes.append(changes(setup, step))
+    notes += copy_notes(setup, step)
     return [note for note in notes if note]

@@ -7,7 +7,13 @@ from spsvm_core.analysis.pinned import Pinned
 from spsvm_core.evaluation.significance import differences
 from spsvm_core.text.comparison import gap_sentence
 
-_SETTING_NAMES = {"C_prime": "C′", "fill": "filling the budget", "refit": "retraining", "lam": "λ"}
+_SETTING_NAMES = {
+    "C_prime": "C′",
+    "fill": "filling the budget",
+    "refit": "retraining",
+    "refine": "refining",
+    "lam": "λ",
+}
 
 
 def differing_settings(first: Pinned, second: Pinned) -> list[str]:

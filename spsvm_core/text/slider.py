@@ -4,9 +4,12 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.model import Step
 from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.text.refinement import changes
+from spsvm_core.text.verdict import remedy
 from spsvm_core.wording import counted
 
 FIXED_RANKING_BELOW = 0.1  # how far the weights must move along the path for ν to count as reshaping them
@@ -37,7 +40,8 @@ def columns_in(setup: Setup, step: Step) -> int:
 
 def spent(step: Step) -> int:
     """How much of the budget is used."""
-    return len(step.selected) if step.chosen is None else int(step.chosen.sum())
+    added = 0 if step.proposed is None else len(step.selected) - len(step.proposed)
+    return len(step.selected) if step.chosen is None else int(step.chosen.sum()) + len(step.chosen) * added
 
 
 def weight_drift(exploration: Exploration) -> float | None:
@@ -49,8 +53,23 @@ def weight_drift(exploration: Exploration) -> float | None:
     return float(max(np.linalg.norm(other - sizes[0]) for other in sizes) / length) if length else None
 
 
+def step_sentences(exploration: Exploration, measure: Measure) -> list[str]:
+    """For each step, a warning if its model is useless, and otherwise how its list came about."""
+    setup, drift, baseline = exploration.setup, weight_drift(exploration), exploration.setup.baseline(measure)
+    useless = np.flatnonzero(exploration.curve.error(measure) >= baseline - 1e-12)
+    sentences = [step_sentence(setup, i, point.step, drift) for i, point in enumerate(exploration.points)]
+    for index in useless[useless < len(sentences)]:
+        # An unspent budget is the likely cause, and has a remedy of its own.
+        is_short = spent(exploration.points[index].step) < whole_budget(setup.grid[index])
+        advice = sentences[index] if is_short else remedy(setup, on_page=True)
+        sentences[index] = f"This model is no better than {setup.task.guess}. {advice}"
+    return sentences
+
+
 def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> str:
     """Why the count is what it is."""
+    if step.proposed is not None:
+        return changes(setup, step)
     if step.tied is None or step.chosen is None:
         return ""
     budget, used, noun = whole_budget(setup.grid[index]), spent(step), setup.axis.unit

@@ -5,6 +5,7 @@ import numpy as np
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
 from spsvm_core.analysis.permutations import PermutationTest
+from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
@@ -22,6 +23,7 @@ FIGURE_NAMES = {
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
 FEW_HELD_OUT = 30
 STEADY_FROM = 0.8
+UNEVEN_FROM = 1.5  # the largest class over the smallest
 
 
 def value_text(estimate: Estimate, name: str = "error") -> str:
@@ -93,7 +95,7 @@ def explanation(assessment: Assessment) -> str:
 def cautions(assessment: Assessment) -> list[str]:
     """What a reader of the figure must be told, the gravest first."""
     analysis, model, reported = assessment.analysis, assessment.analysis.model, assessment.reported
-    found = [_against_guessing(assessment), *_about_held_out(assessment)]
+    found = [against_guessing(assessment) or _by_row(assessment), *_about_held_out(assessment)]
     if reported.threshold:
         found.append(
             f"The threshold is {reported.threshold:g}, not 0. It applies to these figures and to the saved "
@@ -126,15 +128,34 @@ def uncertified_note(gaps: np.ndarray) -> str | None:
     )
 
 
-def _against_guessing(assessment: Assessment) -> str | None:
+def against_guessing(assessment: Assessment) -> str | None:
     reported, measure = assessment.reported, assessment.measure
     estimate, guess = reported.error(measure), reported.majority_error(measure)
     guessing = f"{assessment.setup.task.guess} ({guess:.1%} {assessment.measure.name})"
     if estimate.value >= guess - 1e-12:
-        return f"This model is no better than {guessing}."
+        return f"This model is no better than {guessing}. {remedy(assessment.setup)}"
     if estimate.high >= guess:
-        return f"This model is not clearly better than {guessing}: the interval includes that."
-    if measure == BALANCED and reported.error().value >= reported.majority_error():
+        doubt = f"This model is not clearly better than {guessing}: the interval includes that."
+        return f"{doubt} {remedy(assessment.setup)}"
+    return None
+
+
+def remedy(setup: Setup, on_page: bool = False) -> str:
+    """For a model that does no better than guessing."""
+    model, counts, ways = setup.model, np.bincount(setup.y[setup.train]), []
+    if setup.method.is_finished and not model.refine:
+        ways.append("refining the list" + " (--refine)" * (not on_page))
+    elif setup.method.refines(model) and model.effects == "straight":
+        ways.append("curved effects")
+    if model.class_weight != "balanced" and counts.max() > UNEVEN_FROM * counts.min():
+        ways.append("equal class weights" + ' (class_weight="balanced")' * (not on_page))
+    ways.append("a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}")
+    return f"Try {', '.join(ways)} or more rows."
+
+
+def _by_row(assessment: Assessment) -> str | None:
+    reported = assessment.reported
+    if assessment.measure == BALANCED and reported.error().value >= reported.majority_error():
         return (
             f"Counted by row, this model ({reported.error().value:.1%} error) is no better than always "
             f"guessing the largest class ({reported.majority_error():.1%}). It gains on the other rows."

@@ -42,6 +42,8 @@ CHANGES = {
     "multiclass": ("per_class", ALL),
     "fill": (False, ALL),
     "refit": (False, ALL - {"stability"}),
+    "refine": (True, ALL),
+    "effects": ("straight", ALL),
     "class_weight": ("balanced", ALL),
     "solver": ("piqp", ALL),
     "radius": ("exact", ALL),
@@ -70,6 +72,7 @@ WITH_OTHERS = {
     "dropped": ({"label": "three"}, ("2",), "exploration"),
     "merge_spellings": ({"label": "spelt"}, False, "exploration"),
     "split": ({"features": ("part",)}, "part", "exploration"),
+    "top_up": ({"C": 2.0}, True, "exploration"),
     "nested": ({}, False, "nested"),
 }
 

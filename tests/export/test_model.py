@@ -16,7 +16,9 @@ from spsvm_core.methods.registry import METHODS
 from spsvm_core.tables import Table
 
 SETTINGS = [
-    *({"method": name} for name in METHODS),
+    *({"method": name} for name, method in METHODS.items() if not method.compared_only),
+    {"refine": True},
+    {"refine": True, "method": "f-test", "degree": 2},
     *({"method": "r-svm-plus", "kernel": kernel} for kernel in ("linear", "poly")),
     {"method": "r-svm-plus-mu", "kernel": "rbf"},
     {"degree": 2, "scaling": "robust", "log": ("marker",), "impute": "mean"},

@@ -10,10 +10,11 @@ from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.comparison import Pin, common_analysis, model_named, titles
+from spsvm_core.analysis.comparison import Pin, common_analysis, is_adoptable, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.pinned import Pinned
 from spsvm_core.methods.model import ModelSettings
+from spsvm_core.methods.nu_sp import REFINED
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text.comparison import count_text
 from spsvm_core.text.pins import differing_settings, pin_verdict
@@ -86,11 +87,11 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
 
     analysis, name = pin.applied_to(workspace.analysis), pin.model.method
     if is_ours := name == ModelSettings().method:
-        name = f"{name}-{workspace.setup(analysis).model.norm}"
+        name = REFINED if pin.model.refine else f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
     left.selectbox(
         "Method",
-        **titled(titles()),
+        **titled({name: title for name, title in titles().items() if is_adoptable(name)}),
         help="Another method starts from its own defaults.",
         **bound(f"pin-{side}-method", name, switch),
     )

@@ -1,4 +1,4 @@
-"""The methods that ν-SP-SVM is compared with. Those that select take a budget, and are retrained as it is."""
+"""The methods that ν-SP-SVM is compared with. The linear ones that select are finished as it is."""
 
 from spsvm_core.methods.rivals.scikit import F_TEST, L1_LOGISTIC, SVM_RFE
 from spsvm_core.methods.rivals.svms import DR_SVM, L1_SVM, L2_SVM

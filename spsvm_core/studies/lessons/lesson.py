@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.finishing import Finisher
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, predicted_classes
 from spsvm_core.methods.retraining import Retrainer
 from spsvm_core.methods.sp_fitter import SPFitter
@@ -110,7 +109,7 @@ def fitter(
         norm=model.norm,
         multiclass=model.multiclass,
         fill=model.fill,
-        finisher=Finisher(Retrainer(X, y)) if model.refit else None,
+        retrainer=Retrainer(X, y) if model.refit else None,
     )
 
 

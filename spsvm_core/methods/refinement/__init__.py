@@ -1,0 +1,6 @@
+"""Refinement: a guarded local search that improves a method's selection, and its ridge model."""
+
+from spsvm_core.methods.refinement.losses import classification_loss
+from spsvm_core.methods.refinement.search import SWAPS_UP_TO, Refiner
+
+__all__ = ["SWAPS_UP_TO", "Refiner", "classification_loss"]

@@ -1,0 +1,88 @@
+"""The smooth losses that refinement minimises. Scores have one row for each score and one column a sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Slopes:
+    """A loss and its derivatives by the scores, at some scores."""
+
+    value: float
+    gradient: np.ndarray  # (S, N)
+    curvature: np.ndarray  # (S, N): the diagonal of each sample's Hessian
+    probabilities: np.ndarray | None = None  # (S, N), where the scores of a sample interact
+
+
+class Loss:
+    """A weighted sum over the samples. The search knows the task through this alone."""
+
+    n_scores = 1
+    freedom = 1  # how many free weights one column brings
+
+    def __init__(self, weights: np.ndarray) -> None:
+        # Unequal weights make chance gains larger. At Kish's effective size, one guard suits all weights.
+        self.weights = weights * (weights.sum() / (weights @ weights))
+
+    def at(self, scores: np.ndarray) -> Slopes:
+        raise NotImplementedError
+
+    def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
+        return slopes.curvature * change
+
+    def identified(self, coef: np.ndarray) -> np.ndarray:
+        """`coef` without any part that the loss cannot see."""
+        return coef
+
+    def criterion(self, penalised: Any) -> Any:
+        """The penalised loss as a negative log-likelihood, which is the scale of the guard."""
+        return penalised
+
+
+class LogisticLoss(Loss):
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(weights)
+        self._signs = np.where(y == 1, 1.0, -1.0)
+        self._pull = -self._signs * self.weights
+
+    def at(self, scores: np.ndarray) -> Slopes:
+        margins = scores * self._signs
+        odds = np.exp(-np.abs(margins))
+        likelier = 1 / (1 + odds)
+        value = (np.log1p(odds) - np.minimum(margins, 0))[0] @ self.weights
+        wrong = np.where(margins > 0, odds * likelier, likelier)
+        return Slopes(float(value), wrong * self._pull, odds * likelier**2 * self.weights)
+
+
+class MultinomialLoss(Loss):
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(weights)
+        self.n_scores = int(y.max()) + 1
+        self.freedom = self.n_scores - 1
+        self._true = y * len(y) + np.arange(len(y))  # into the flattened scores
+
+    def at(self, scores: np.ndarray) -> Slopes:
+        shifted = scores - scores.max(axis=0)
+        probabilities = np.exp(shifted)
+        total = probabilities.sum(axis=0)
+        probabilities /= total
+        value = (np.log(total) - shifted.ravel()[self._true]) @ self.weights
+        gradient = probabilities * self.weights
+        curvature = gradient * (1 - probabilities)
+        gradient.ravel()[self._true] -= self.weights
+        return Slopes(float(value), gradient, curvature, probabilities)
+
+    def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
+        product = slopes.probabilities * change
+        product -= slopes.probabilities * product.sum(axis=0)
+        product *= self.weights
+        return product
+
+    def identified(self, coef: np.ndarray) -> np.ndarray:
+        return coef - coef.sum(axis=0) / len(coef)
+
+
+def classification_loss(y: np.ndarray, weights: np.ndarray) -> Loss:
+    return (MultinomialLoss if y.max() > 1 else LogisticLoss)(y, weights)

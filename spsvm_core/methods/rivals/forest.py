@@ -1,0 +1,54 @@
+"""A random forest, refitted on the groups that it finds most important: a rival that need not be linear."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from spsvm_core.methods.axis import whole_budget
+from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
+from spsvm_core.methods.retraining import row_weights
+from spsvm_core.methods.rivals.scikit import fitted
+
+_MOST_ROWS_A_TREE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class _Votes:
+    forest: RandomForestClassifier
+    columns: np.ndarray
+
+    def transform(self, X: Any) -> np.ndarray:
+        return self.forest.predict_proba(X[:, self.columns])
+
+
+def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    rows = _MOST_ROWS_A_TREE if len(weights) > _MOST_ROWS_A_TREE else None
+
+    def grown(X: Any) -> RandomForestClassifier:
+        return fitted(RandomForestClassifier(max_samples=rows, random_state=0), X, design.y, weights)
+
+    importance = np.bincount(members.owners, grown(design.X).feature_importances_[members.members])
+    ranked, classes = np.argsort(-importance, kind="stable"), design.shape.classes
+    contrast = np.eye(classes) if classes > 2 else np.array([[-1.0, 1.0]])
+    for budget in map(whole_budget, grid):
+        selected = np.sort(ranked[:budget])
+        columns = members.columns(selected)
+        forest = grown(design.X[:, columns])
+        coef, votes = contrast[:, forest.classes_], _Votes(forest, columns)
+        yield Step(LinearModel(np.arange(coef.shape[1]), coef, np.zeros(len(coef)), votes), selected)
+
+
+RANDOM_FOREST = Method(
+    name="random-forest",
+    title="Random forest",
+    summary="A hundred trees, grown again on the columns that they lean on most.",
+    sentence="Selection was by the importances of a random forest.",
+    path=_path,
+    compared_only=True,
+)
