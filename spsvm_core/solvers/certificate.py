@@ -6,6 +6,7 @@ from scipy import sparse
 from spsvm_core.solvers.problem import Problem, Solution
 
 _ROUNDING = 1e-12
+_TINY = np.finfo(float).tiny
 
 
 def certify(
@@ -24,7 +25,7 @@ def certify(
 def relative_gap(problem: Problem, objective: float, bound: float) -> float:
     # Always-kept columns that separate the classes bring the 1-norm optimum to 0, so it needs a floor.
     free_columns = problem.penalty.norm == 1 and len(problem.penalty.grouping.kept) > 0
-    floor = 1e-6 * min(problem.loss.total_cost, 1.0) if free_columns else np.finfo(float).tiny
+    floor = 1e-6 * problem.loss.unit * min(problem.loss.total_cost, 1.0) if free_columns else _TINY
     gap = abs(objective - bound) / max(objective, floor)
     return gap if np.isfinite(gap) else np.inf
 
@@ -55,13 +56,13 @@ def _upper_bound(
 def _feasible_alpha(problem: Problem, alpha: np.ndarray) -> np.ndarray:
     """``alpha`` within its box, and pulling on nothing that is unpenalised."""
     loss, penalty = problem.loss, problem.penalty
-    alpha = np.where(alpha * loss.required > 0, alpha, 0.0)
+    alpha = np.where(loss.rivals & (alpha > 0), alpha, 0.0)
     alpha *= loss.cost / np.maximum(alpha.sum(axis=0), loss.cost)
     free = np.ones((loss.n_rows, 1))
     if penalty.norm == 1 and len(kept := penalty.grouping.kept):
         columns = loss.X[:, kept[kept < loss.n_columns]]
         free = np.hstack([free, columns.toarray() if sparse.issparse(columns) else columns])
-        free /= np.maximum(np.abs(free).max(axis=0), np.finfo(float).tiny)
+        free /= np.maximum(np.abs(free).max(axis=0), _TINY)
     for _ in range(4):
         residual = (loss.signed(alpha) @ free).ravel()
         if np.abs(residual).max() <= _ROUNDING * alpha.sum():
@@ -80,7 +81,7 @@ def _feasible_alpha(problem: Problem, alpha: np.ndarray) -> np.ndarray:
 def _lower_bound(problem: Problem, alpha: np.ndarray, beta: np.ndarray) -> float:
     loss, penalty = problem.loss, problem.penalty
     magnitudes, thresholds = np.abs(loss.pull(alpha)).ravel(), penalty.grouping.thresholds(beta)
-    linear, charge = loss.margin * alpha.sum(), (penalty.epsilon or 0.0) * beta.sum()
+    linear, charge = loss.earned(alpha), penalty.charge(beta)
     if penalty.norm == 2:
         excess = np.maximum(magnitudes - thresholds, 0)
         return max(float(linear - excess @ excess / 4 - charge), 0.0)

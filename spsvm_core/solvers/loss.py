@@ -1,4 +1,4 @@
-"""The rows' side of the problem: the hinge loss, for two classes or more.
+"""The rows' side of the problem: the hinge loss, for two classes or more, and the tube for a numeric label.
 
 Arrays over classes and rows have shape (K, N). Two classes are the case where the first class's score is
 fixed at 0, so that one row of weights is left and the margin is 1; with more classes the margin is 2.
@@ -13,11 +13,15 @@ from scipy import sparse
 
 Matrix: TypeAlias = Any  # a dense array or a CSR matrix
 
+TUBE = 0.1  # δ, which suits a label of deviation 1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HingeLoss:
     """Σ_l cost_l max_k shortfall_kl, where a row's shortfall against its own class is 0."""
+
+    # The origin and the scale of the scores. The routes work from that origin, and `Solver` adds it back.
+    offset, unit = 0.0, 1.0
 
     def __init__(self, X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> None:
         self.X, self.y, self.cost, self.n_classes = X, y, cost, n_classes
@@ -28,6 +32,7 @@ class HingeLoss:
         )  # more margins than weights
         self.margin = 1.0 if n_classes == 2 else 2.0
         self.own = (np.arange(n_classes)[:, None] == y).astype(float)
+        self.rivals = self.own == 0
         self.required = self.margin * (1 - self.own)
         self.class_costs = self.own @ cost
         self.total_cost = float(cost.sum())
@@ -58,6 +63,13 @@ class HingeLoss:
         wider.n_columns += 1
         return wider
 
+    def cheaper(self, factor: float) -> "HingeLoss":
+        """The same rows, with every cost divided by ``factor``."""
+        other = copy(self)
+        other.cost, other.class_costs = self.cost / factor, self.class_costs / factor
+        other.total_cost = self.total_cost / factor
+        return other
+
     def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         return (self.X @ coef.T).T + intercept[:, None]
 
@@ -73,6 +85,10 @@ class HingeLoss:
 
     def value(self, shortfalls: np.ndarray) -> float:
         return float(shortfalls.max(axis=0) @ self.cost)
+
+    def earned(self, alpha: np.ndarray) -> float:
+        """The dual's linear term."""
+        return float(np.vdot(self.required, alpha))
 
     def signed(self, alpha: np.ndarray) -> np.ndarray:
         """How much each row pulls on each row of weights: α y for two classes."""
@@ -102,7 +118,7 @@ class HingeLoss:
 
     def best_intercept(self, coef: np.ndarray) -> np.ndarray:
         """For two classes, the middle of the intercepts that minimise the loss."""
-        kinks = 2 * self.y - 1 - self.X @ coef[0]
+        kinks = self.required[0] - self.required[1] - self.X @ coef[0]
         order = kinks.argsort()
         slopes, rounding = self.cost[order].cumsum() - self.class_costs[1], 1e-12 * self.total_cost
         ends = slopes.searchsorted([-rounding, rounding]).clip(max=self.n_rows - 1)
@@ -117,26 +133,70 @@ class HingeLoss:
         return 2 * (np.eye(self.n_classes)[first] - 1 / self.n_classes), 4 * others
 
 
+class TubeLoss(HingeLoss):
+    """Σ_l cost_l (|label_l - score_l| - tube)₊.
+
+    Each row is two hinge rows: one whose score must reach label - tube, and one whose score must stay
+    under label + tube.
+    """
+
+    def __init__(self, X: Matrix, labels: np.ndarray, cost: np.ndarray, tube: float) -> None:
+        twice = sparse.vstack([X, X], format="csr") if sparse.issparse(X) else np.vstack([X, X])
+        super().__init__(twice, np.repeat([1, 0], len(labels)), np.tile(cost, 2), 2)
+        self.is_tall = self.n_columns <= len(labels)
+        # Far from 0, the dual's linear term would be lost in rounding.
+        self.offset = float(np.quantile(labels, 0.5, method="lower"))
+        labels = labels - self.offset
+        self.margin = self.unit = float(np.average(np.abs(labels), weights=cost)) or 1.0
+        self.required = self.rivals * (np.concatenate([labels, -labels]) - tube)
+        self._constant = self.best_intercept(np.zeros((1, self.n_columns)))
+        self._constant_shortfalls = self.required + self.advantages(self._constant[:, None])
+
+    def constant_rule(self) -> tuple[np.ndarray, float]:
+        """The best constant, which is about the median, and its loss."""
+        return self._constant, self.value(self._constant_shortfalls)
+
+
+def is_numeric(y: np.ndarray) -> bool:
+    """Floats are a numeric label, and integers are class indices."""
+    return bool(y.dtype.kind == "f")
+
+
+def make_loss(
+    X: Matrix, y: np.ndarray, cost: np.ndarray, tube: float = TUBE, merge: bool = True
+) -> HingeLoss:
+    """The loss that suits the label. Only a numeric one has a ``tube``."""
+    n_classes = 2 if is_numeric(y) else max(2, int(y.max()) + 1)
+    if merge:
+        X, y, cost = _merged(X, y, cost)
+    return TubeLoss(X, y, cost, tube) if is_numeric(y) else HingeLoss(X, y, cost, n_classes)
+
+
 def gram(rows: Matrix) -> np.ndarray:
     product = rows @ rows.T
     return product.toarray() if sparse.issparse(product) else product
 
 
 def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> HingeLoss:
-    """The same loss with equal rows merged, and in an order that does not depend on the rows' own.
+    return HingeLoss(*_merged(X, y, cost), n_classes)
+
+
+def _merged(X: Matrix, y: np.ndarray, cost: np.ndarray) -> tuple[Matrix, np.ndarray, np.ndarray]:
+    """The rows with equal ones merged, and in an order that does not depend on the rows' own.
 
     Repeated rows make the dual degenerate, and a few categorical columns leave little else.
     """
     if not cost.all():
         X, y, cost = X[cost > 0], y[cost > 0], cost[cost > 0]
+    ranks = np.unique(y, return_inverse=True)[1] if is_numeric(y) else y
     _, first, copy_of = np.unique(
-        _row_hashes(X) + y.astype(np.uint64), return_index=True, return_inverse=True
+        _row_hashes(X) + ranks.astype(np.uint64), return_index=True, return_inverse=True
     )
     copies = np.flatnonzero(first[copy_of] != np.arange(len(y)))
     originals = first[copy_of[copies]]
     if len(copies) and ((X[copies] != X[originals]).sum() or (y[copies] != y[originals]).any()):
-        return HingeLoss(X, y, cost, n_classes)  # two different rows share a hash
-    return HingeLoss(X[first], y[first], np.bincount(copy_of, cost), n_classes)
+        return X, y, cost  # two different rows share a hash
+    return X[first], y[first], np.bincount(copy_of, cost)
 
 
 def _row_hashes(X: Matrix) -> np.ndarray:

@@ -27,9 +27,7 @@ def solve_newton(problem: Problem, start: Start, backend: str, tol: float, max_s
     for _ in range(max_steps):
         shortfalls = loss.shortfalls(response.coef, intercept)
         objective = min(penalty.value(response.coef) + loss.value(shortfalls), constant_objective)
-        bound = loss.margin * alpha.sum() - np.vdot(response.coef, response.coef)
-        if penalty.epsilon:
-            bound -= penalty.epsilon * response.beta.sum()
+        bound = loss.earned(alpha) - np.vdot(response.coef, response.coef) - penalty.charge(response.beta)
         if relative_gap(problem, objective, bound) <= tol:
             break
         moves = choose_moves(loss, loss.shares(alpha), shortfalls)

@@ -1,4 +1,7 @@
-"""The weights' side of the problem: a norm, plus λ times the sum of the k largest group sizes."""
+"""The weights' side of the problem: a norm, plus λ times the sum of the k largest group sizes.
+
+With prices, the groups of most size for their price are summed instead, until they cost k.
+"""
 
 from dataclasses import dataclass
 
@@ -7,11 +10,16 @@ from scipy import sparse
 
 from spsvm_core.solvers.loss import Matrix, gram
 
+_ROUNDING = 1e-12
+
 
 class Grouping:
-    """Disjoint groups over the flattened weights. A weight in group -1 is always kept."""
+    """Disjoint groups over the flattened weights. A weight in group -1 is always kept.
 
-    def __init__(self, group_of: np.ndarray, scale: np.ndarray) -> None:
+    ``prices`` may be in any currency.
+    """
+
+    def __init__(self, group_of: np.ndarray, scale: np.ndarray, prices: np.ndarray | None = None) -> None:
         self.group_of = group_of.ravel()
         self.scale = scale  # a_g
         self.n_groups = len(scale)
@@ -22,6 +30,9 @@ class Grouping:
         self.counts = np.bincount(self.member_group, minlength=self.n_groups)
         self.starts = np.cumsum(self.counts) - self.counts
         self.singletons = len(self.members) == self.n_groups
+        self.price = _relative(np.ones(self.n_groups) if prices is None else prices)  # p_g
+        self.is_priced = bool((self.price != 1).any())
+        self.has_free = not self.price.all()
 
     def sizes(self, coef: np.ndarray) -> np.ndarray:
         """s_g = a_g Σ |w_i|."""
@@ -35,6 +46,14 @@ class Grouping:
         return result
 
 
+def _relative(prices: np.ndarray) -> np.ndarray:
+    """Scaled to a mean of 1, unless all are 0. Equal prices give exactly 1."""
+    if not prices.any():
+        return np.zeros(len(prices))
+    shares = prices / prices.max()
+    return shares / shares.mean()
+
+
 @dataclass(frozen=True, eq=False)
 class Response:
     """The 2-norm weights that a pull z gives, with the best β for it."""
@@ -46,7 +65,7 @@ class Response:
 
 @dataclass(frozen=True, eq=False)
 class Penalty:
-    """Ω(w) + λ (k ε + Σ (s_g - ε)₊), at the best ε ≥ 0; with ``epsilon`` given, the term in k is absent."""
+    """Ω(w) + λ (k ε + Σ (s_g - p_g ε)₊), at the best ε ≥ 0. With ``epsilon`` given, k is absent."""
 
     norm: int
     grouping: Grouping
@@ -57,12 +76,25 @@ class Penalty:
     @property
     def is_plain(self) -> bool:
         """Whether only the norm is left."""
-        return self.lam == 0 or self.grouping.n_groups == 0 or (self.epsilon is None and self.k == 0)
+        buys_nothing = self.epsilon is None and self.k == 0 and not self.grouping.has_free
+        return self.lam == 0 or self.grouping.n_groups == 0 or buys_nothing
+
+    @property
+    def allowance(self) -> float:
+        """What the selected groups may cost: k, and the rounding of a sum of prices."""
+        return self.k * (1 + _ROUNDING)
 
     def level(self, sizes: np.ndarray) -> float:
         """The smallest optimal ε."""
         if self.epsilon is not None:
             return self.epsilon
+        if self.grouping.is_priced:
+            paid = self.grouping.price > 0
+            price = self.grouping.price[paid]
+            ratios = sizes[paid] / price
+            order = np.argsort(-ratios)
+            affordable = price[order].cumsum().searchsorted(self.allowance, side="right")
+            return float(ratios[order[affordable]]) if affordable < len(order) else 0.0
         place = len(sizes) - 1 - int(self.k)
         return float(np.partition(sizes, place)[place]) if place >= 0 else 0.0
 
@@ -72,13 +104,19 @@ class Penalty:
             return float(norm)
         sizes = self.grouping.sizes(coef)
         level = self.level(sizes)
-        return float(norm + self.lam * (self.k * level + np.maximum(sizes - level, 0).sum()))
+        excess = np.maximum(sizes - self.grouping.price * level, 0)
+        return float(norm + self.lam * (self.k * level + excess.sum()))
+
+    def charge(self, beta: np.ndarray) -> float:
+        """What a given ε takes from the dual."""
+        return self.epsilon * float(self.grouping.price @ beta) if self.epsilon else 0.0
 
     def feasible(self, beta: np.ndarray) -> np.ndarray:
         beta = np.minimum(np.maximum(beta, 0), self.lam)
-        total = beta.sum()
+        price = self.grouping.price
+        total = price @ beta
         if self.epsilon is None and total > self.lam * self.k:
-            return beta * (self.lam * self.k / total)
+            return np.where(price > 0, beta * (self.lam * self.k / total), beta)
         return beta
 
     def respond(self, pull: np.ndarray) -> Response:
@@ -112,27 +150,26 @@ class Penalty:
             entries = signs[shared] / np.sqrt(counts[shared])
             lost = sparse.csr_matrix((entries, (tied[shared], column)), (len(coef), column.max() + 1))
             result -= gram(moves @ lost)
-        if response.level_moves and len(tied):
+        if response.level_moves and groups.price[group].any():
             together = np.zeros(len(coef))
-            together[tied] = signs / (counts * groups.scale[group])
+            together[tied] = signs * groups.price[group] / (counts * groups.scale[group])
             along = moves @ together
             result += np.outer(along, along / (together @ together))
         return result / 2
 
     def _single_multipliers(self, magnitudes: np.ndarray) -> tuple[np.ndarray, float]:
-        scale = self.grouping.scale
+        scale, price = self.grouping.scale, self.grouping.price
         tops, slopes = scale * magnitudes / 2, 2 / scale**2
         level = self.epsilon
         if level is None:
             bottoms = np.maximum(tops - self.lam / slopes, 0)
-            near = tops > self.level(bottoms)  # the others stay below ε whatever β is
-            knots = np.concatenate([tops[near], bottoms[near]])
-            level = self._spend(knots, np.concatenate([slopes[near], -slopes[near]]))
-        return np.minimum(np.maximum((tops - level) * slopes, 0), self.lam), level
+            near = tops > price * self.level(bottoms)  # the others stay below ε whatever β is
+            level = self._spend(tops[near], bottoms[near], slopes[near], price[near])
+        return np.minimum(np.maximum((tops - price * level) * slopes, 0), self.lam), level
 
     def _group_multipliers(self, magnitudes: np.ndarray) -> tuple[np.ndarray, float]:
         groups = self.grouping
-        group, scale = groups.member_group, groups.member_scale
+        group, scale, price = groups.member_group, groups.member_scale, groups.price[groups.member_group]
         magnitudes = magnitudes[np.lexsort((-magnitudes, group))]
         rank = np.arange(1, len(group) + 1) - groups.starts[group]
         running = np.cumsum(magnitudes)
@@ -145,14 +182,16 @@ class Penalty:
             tops = scale * (running - rank * following) / 2
             bottoms = scale * (running - rank * np.minimum(magnitudes, scale * self.lam)) / 2
             slopes = (2 / (scale**2 * rank))[live]
-            level = self._spend(
-                np.concatenate([tops[live], bottoms[live]]), np.concatenate([slopes, -slopes])
-            )
-        beta = np.maximum.reduceat((running - 2 * level / scale) / (rank * scale), groups.starts)
+            level = self._spend(tops[live], bottoms[live], slopes, price[live])
+        beta = np.maximum.reduceat((running - 2 * level * price / scale) / (rank * scale), groups.starts)
         return np.minimum(np.maximum(beta, 0), self.lam), level
 
-    def _spend(self, knots: np.ndarray, slope_changes: np.ndarray) -> float:
-        """The ε ≥ 0 at which Σβ, which rises piecewise linearly as ε falls, reaches λk."""
+    def _spend(self, tops: np.ndarray, bottoms: np.ndarray, slopes: np.ndarray, price: np.ndarray) -> float:
+        """The ε ≥ 0 at which Σ p β reaches λk. A β rises at its slope while p ε falls from top to bottom."""
+        if self.grouping.is_priced:
+            tops, bottoms, slopes, price = (part[price > 0] for part in (tops, bottoms, slopes, price))
+            tops, bottoms, slopes = tops / price, bottoms / price, slopes * price**2
+        knots, slope_changes = np.concatenate([tops, bottoms]), np.concatenate([slopes, -slopes])
         order = np.argsort(-knots)
         knots, slopes = knots[order], np.cumsum(slope_changes[order])
         spent = np.cumsum(slopes[:-1] * (knots[:-1] - knots[1:]))

@@ -11,7 +11,7 @@ from spsvm_core.solvers.problem import Problem, Solution, Start
 
 def solve_printed(problem: Problem, backend: str) -> Solution | None:
     loss = problem.loss
-    found = _solve(problem, loss.required > 0, np.zeros_like(loss.required), backend, f"printed/{backend}")
+    found = _solve(problem, loss.rivals, np.zeros_like(loss.required), backend, f"printed/{backend}")
     return None if found is None else found[0]
 
 
@@ -32,7 +32,7 @@ def solve_near_margin(problem: Problem, start: Start, backend: str, tol: float) 
     doubtful.flat[np.argpartition(distance, nearest, axis=None)[:nearest]] = True
     while True:
         is_open = doubtful.any(axis=0)
-        working = (doubtful | main) & is_open & (loss.required > 0)
+        working = (doubtful | main) & is_open & loss.rivals
         fixed = (main & ~is_open) * (1 - loss.own) * loss.cost
         found = _solve(problem, working, fixed, backend, f"near-margin/{backend}")
         if found is None:
@@ -50,7 +50,7 @@ def solve_near_margin(problem: Problem, start: Start, backend: str, tol: float) 
 def primal_qp(problem: Problem, working: np.ndarray, fixed: np.ndarray) -> qpsolvers.Problem:
     """Impose the ``working`` (class, row) constraints; the other rows' multipliers are ``fixed``."""
     # minimise  Ω + Σ cost ξ + λ (k ε + Σ γ) - pull(fixed)·(w, b)    over (w, b, ξ, u, γ, ε)
-    # where     ξ ≥ shortfall,   -u ≤ w ≤ u,   a Σ u ≤ ε + γ,   ξ, γ, ε ≥ 0,   Σ b = 0
+    # where     ξ ≥ shortfall,   -u ≤ w ≤ u,   a Σ u ≤ p ε + γ,   ξ, γ, ε ≥ 0,   Σ b = 0
     loss, penalty, groups = problem.loss, problem.penalty, problem.penalty.grouping
     rival, rows = np.nonzero(working)
     slack_rows, slack = np.unique(rows, return_inverse=True)
@@ -58,7 +58,7 @@ def primal_qp(problem: Problem, working: np.ndarray, fixed: np.ndarray) -> qpsol
     n_w, n_b, n_u, n_groups = len(groups.group_of), loss.n_scores, len(groups.members), groups.n_groups
     margins = (loss.move_matrix(rows, signs), signs, _picks(slack, len(slack_rows)))
     blocks = [[*(-sparse.csr_matrix(block) for block in margins), None, None]]
-    limits = [np.full(len(rows), -loss.margin)]
+    limits = [-loss.required[working]]
     linear = [-loss.pull(fixed).ravel(), -loss.signed(fixed).sum(axis=1), loss.cost[slack_rows]]
     lower = [np.full(n_w + n_b, -np.inf), np.zeros(len(slack_rows))]
     if n_u and (penalty.norm == 1 or not penalty.is_plain):
@@ -69,11 +69,11 @@ def primal_qp(problem: Problem, working: np.ndarray, fixed: np.ndarray) -> qpsol
         lower.append(np.full(n_u, -np.inf))
     if not penalty.is_plain:
         sizes = sparse.diags(groups.scale) @ _picks(groups.member_group, n_groups).T
-        level = np.ones((n_groups, int(penalty.epsilon is None)))  # no variable when ε is given
+        level = groups.price[:, None][:, : penalty.epsilon is None]  # no variable when ε is given
         excess = sparse.hstack([sparse.identity(n_groups), level])
         blocks.append([None, None, None, sizes, -excess])
-        limits.append(np.full(n_groups, penalty.epsilon or 0.0))
-        linear.append(penalty.lam * np.append(np.ones(n_groups), penalty.k * level[0]))
+        limits.append(groups.price * (penalty.epsilon or 0.0))
+        linear.append(penalty.lam * np.append(np.ones(n_groups), [penalty.k] * level.shape[1]))
         lower.append(np.zeros(excess.shape[1]))
     q = np.concatenate(linear) / _scale(problem)
     position = np.arange(len(q))

@@ -1,6 +1,7 @@
 """Which route solves a problem, and which takes over when its answer is not certified."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Solver:
             self._last = best or certify(
                 problem, *_origin(problem), np.zeros(problem.penalty.grouping.n_groups), "none"
             )
-        return self._last
+        return replace(self._last, intercept=self._last.intercept + problem.loss.offset)
 
     def _linear(self, problem: Problem) -> Iterator[Solution | None]:
         for backend in self._named:
@@ -91,9 +92,10 @@ class Solver:
         if not loss.is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
             return origin
         if steepness <= _STEEP:
-            return smoothed_start(loss, *(self._guess or origin[:2]), self._tol / 10)
+            coef, intercept = self._guess or (origin.coef, origin.intercept + loss.offset)
+            return smoothed_start(loss, coef, intercept - loss.offset, self._tol / 10)
         # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
-        relieved = HingeLoss(loss.X, loss.y, loss.cost / steepness, loss.n_classes)
+        relieved = loss.cheaper(steepness)
         start = smoothed_start(relieved, origin.coef, origin.intercept, self._tol / 10)
         return start._replace(alpha=steepness * start.alpha)
 
@@ -102,7 +104,7 @@ class Solver:
         loss = problem.loss
         if loss.n_classes > 2 and loss.n_rows > 200 and (alpha := self._start(problem, 0.0).alpha).any():
             return alpha > 0
-        return loss.required > 0
+        return loss.rivals
 
     def _newton_backends(self, loss: HingeLoss) -> list[tuple[str, int]]:
         """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""
@@ -119,12 +121,12 @@ class Solver:
 
 
 def _steepness(problem: Problem) -> float:
-    """λ over the size of a weight, which is about 1 / spread, and less where a low C holds it down."""
+    """λ over the size of a weight, which is about unit / spread, and less where a low C holds it down."""
     if problem.penalty.is_plain:
         return 0.0
-    spread = problem.loss.spread
-    holding_down = np.clip(20 / max(problem.loss.total_cost * spread**2, 1), 1, 4)
-    return float(problem.penalty.lam * spread * holding_down)
+    loss = problem.loss
+    holding_down = np.clip(20 / max(loss.total_cost * loss.spread**2 / loss.unit, 1), 1, 4)
+    return float(problem.penalty.lam * loss.spread / loss.unit * holding_down)
 
 
 def _centred(problem: Problem, found: Solution) -> Solution:

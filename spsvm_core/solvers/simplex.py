@@ -18,7 +18,10 @@ _OPTIONS: dict[str, bool | float | str] = {
 
 
 class DualSimplex:
-    """maximise Σα - ε Σβ   where   0 ≤ α ≤ cost,  Σ α y = 0,  ±z_i ≤ 1 + a β_g,  0 ≤ β ≤ λ,  Σβ ≤ λk.
+    """The dual LP, where r is the margin that a row requires:
+
+        maximise Σ r α - ε Σ p β
+        where    0 ≤ α ≤ cost,  Σ α y = 0,  ±z_i ≤ 1 + a β_g,  0 ≤ β ≤ λ,  Σ p β ≤ λk
 
     The weights are the multipliers of the constraints on z. Such a constraint enters only once it is
     violated, so wide data leave a small LP. Likewise an α outside ``likely``, a (K, N) mask, enters only
@@ -58,7 +61,8 @@ class DualSimplex:
             if not (found.value_valid and found.dual_valid):
                 return None
             # The 0 at the end is what position -1 reads.
-            values, multipliers = self._unit * np.append(found.col_value, 0), -np.append(found.row_dual, 0)
+            values = self._unit * np.append(found.col_value, 0)
+            multipliers = -loss.unit * np.append(found.row_dual, 0)
             alpha, beta = values[self._alpha_at], values[self._beta_at]
             coef = np.diff(multipliers[self._weight_at], axis=0).reshape(loss.n_scores, -1)
             intercept = multipliers[1 : 1 + loss.n_scores]
@@ -78,8 +82,10 @@ class DualSimplex:
         weights = np.sort(weights[np.argsort(-excess[weights], kind="stable")[: max(50, present // 2)]])
         sides, group = (pull[weights] > 0).astype(int), groups.group_of[weights]
         new = np.unique(group[self._beta_at[group] < 0])
-        in_budget = sparse.csc_matrix(np.ones((1, len(new))))
-        self._beta_at[new] = self._add_columns(in_budget, self._penalty.epsilon or 0.0, self._penalty.lam)
+        price, epsilon = groups.price[new], self._penalty.epsilon or 0.0
+        self._beta_at[new] = self._add_columns(
+            sparse.csc_matrix(price[None]), epsilon * price, self._penalty.lam
+        )
         pulls = self._pull_rows(sides, weights)
         allowance = sparse.csr_matrix(
             (groups.scale[group], (np.arange(len(group)), self._beta_at[group])), pulls.shape
@@ -88,7 +94,7 @@ class DualSimplex:
         return True
 
     def _add_violated_margins(self, coef: np.ndarray, intercept: np.ndarray) -> bool:
-        absent = (self._alpha_at < 0) & (self._loss.required > 0)
+        absent = (self._alpha_at < 0) & self._loss.rivals
         if not absent.any():
             return False
         shortfalls = self._loss.shortfalls(coef, intercept)
@@ -112,7 +118,7 @@ class DualSimplex:
             (entries, (lp_rows, np.concatenate([pulls.row, balance.row, capped]))),
             (self._highs.getNumRow(), n),
         )
-        self._alpha_at[rival, rows] = self._add_columns(matrix, -loss.margin, loss.cost[rows])
+        self._alpha_at[rival, rows] = self._add_columns(matrix, -loss.required[rival, rows], loss.cost[rows])
         # While a row has one α its bound is enough, and the simplex method flips bounds in bulk.
         crowded = np.flatnonzero(((self._alpha_at >= 0).sum(axis=0) > 1) & (self._cost_at < 0))
         if len(crowded):
@@ -139,11 +145,13 @@ class DualSimplex:
         block.eliminate_zeros()
         return block
 
-    def _add_columns(self, matrix: sparse.csc_matrix, cost: float, upper: float | np.ndarray) -> np.ndarray:
+    def _add_columns(
+        self, matrix: sparse.csc_matrix, cost: np.ndarray, upper: float | np.ndarray
+    ) -> np.ndarray:
         first, n = self._highs.getNumCol(), matrix.shape[1]
         bounds = np.zeros(n), np.full(n, upper / self._unit)
         self._highs.addCols(
-            n, np.full(n, cost), *bounds, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
+            n, cost / self._loss.unit, *bounds, matrix.nnz, matrix.indptr[:-1], matrix.indices, matrix.data
         )
         return first + np.arange(n)
 

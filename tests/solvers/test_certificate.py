@@ -39,13 +39,14 @@ def test_the_bounds_hold_whatever_a_solver_returns(epsilon, n_classes, norm):
 
 @pytest.mark.parametrize("group_of", [GROUP_OF, np.array([0, 1, 2, 3, -1, -1, -1, -1])])
 @pytest.mark.parametrize("knob", [{"k": 1.0}, {"k": 2.5}, {"k": 4.0}, {"epsilon": 0.3}])
-def test_the_curvature_is_the_derivative_of_the_response(group_of, knob):
+@pytest.mark.parametrize("prices", [None, np.array([3.0, 0.0, 1.0, 8.0])])
+def test_the_curvature_is_the_derivative_of_the_response(prices, group_of, knob):
     rng = np.random.default_rng(0)
-    penalty = Penalty(2, Grouping(group_of, SCALES), lam=0.8, **knob)
+    penalty = Penalty(2, Grouping(group_of, SCALES, prices), lam=0.8, **knob)
     for pull in rng.normal(size=(10, 1, 8)):
         response = penalty.respond(pull)
         # Fenchel's equality, which only the maximiser meets.
-        conjugate = np.vdot(response.coef, response.coef) + knob.get("epsilon", 0) * response.beta.sum()
+        conjugate = np.vdot(response.coef, response.coef) + penalty.charge(response.beta)
         assert np.vdot(pull, response.coef) - penalty.value(response.coef) == pytest.approx(conjugate)
         slopes = [(penalty.respond(pull + 1e-7 * axis).coef - response.coef)[0] / 1e-7 for axis in np.eye(8)]
         assert_allclose(penalty.curvature(np.eye(8), response), slopes, atol=1e-5)

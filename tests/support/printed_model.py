@@ -23,6 +23,13 @@ def hinge(X: Any, y: np.ndarray) -> tuple[cp.Variable, cp.Variable, list[cp.Cons
     return w, slack, constraints
 
 
+def within_tube(X: Any, y: np.ndarray, tube: float) -> tuple[cp.Variable, cp.Variable, list[cp.Constraint]]:
+    """The same for a numeric label."""
+    w, slack = cp.Variable((1, X.shape[1])), cp.Variable(len(y), nonneg=True)
+    residuals = y - X @ w[0] - cp.Variable()
+    return w, slack, [residuals <= tube + slack, -residuals <= tube + slack]
+
+
 def sp_svm(
     X: Any,
     y: np.ndarray,
@@ -37,11 +44,17 @@ def sp_svm(
     kept: Sequence[int] = (),
     per_class: bool = False,
     weights: np.ndarray | None = None,
+    prices: Sequence[float] | None = None,
+    tube: float = 0.1,
 ) -> cp.Problem:
-    """Give ``nu`` or ``epsilon``. Every column is in ``groups`` or in ``kept``; shared ones are copied."""
+    """Give ``nu`` or ``epsilon``. Every column is in ``groups`` or in ``kept``; shared ones are copied.
+
+    A ``y`` of floats is a numeric label.
+    """
     groups = [[i] for i in range(X.shape[1]) if i not in kept] if groups is None else groups
     copies = [i for group in groups for i in group]
-    w, slack, constraints = hinge(X[:, [*copies, *kept]], y)
+    X = X[:, [*copies, *kept]]
+    w, slack, constraints = within_tube(X, y, tube) if y.dtype.kind == "f" else hinge(X, y)
     owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     entries = np.ones(len(copies)) if scales is None else np.array(scales)[owner]
     magnitudes = cp.abs(w[:, : len(copies)])
@@ -54,6 +67,8 @@ def sp_svm(
         + C / len(y) * (cp.sum(slack) if weights is None else weights @ slack)
         + C_prime * ((nu or 0.0) * level + cp.sum(excess) / excess.size)
     )
+    if prices is not None:
+        level = level * np.broadcast_to(np.divide(prices, np.mean(prices)), sizes.shape)
     return cp.Problem(cp.Minimize(objective), [*constraints, sizes <= level + excess])
 
 

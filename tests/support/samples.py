@@ -14,6 +14,13 @@ def sample(n_rows=60, n_columns=8, n_classes=2, seed=0):
     return centres[y] + rng.normal(size=(n_rows, n_columns)), y
 
 
+def numeric_sample(n_rows=60, n_columns=8, seed=0):
+    """A noisy linear label, whose signal fades from the first column to the last."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, n_columns))
+    return X, 3 + X @ ((-0.7) ** np.arange(n_columns)) + 0.4 * rng.normal(size=n_rows)
+
+
 def wdbc():
     X, y = load_breast_cancer(return_X_y=True)
     return scale(X), y
