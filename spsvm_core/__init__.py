@@ -18,6 +18,7 @@ _HOMES = {
     "L2SVC": "estimators.standard",
     "NuSPSVC": "estimators.nu_sp",
     "NuSPSVCCV": "estimators.nu_sp_cv",
+    "NuSPSVR": "estimators.nu_sp_regression",
     "Preprocessor": "preprocessing",
     "RMMClassifier": "estimators.radius",
     "RSVC": "estimators.radius",

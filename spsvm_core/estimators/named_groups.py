@@ -1,11 +1,12 @@
 """The estimators' friendly notations for groups, turned into column indices once."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from spsvm_core.arguments import check_number
 from spsvm_core.errors import InputError
 
 
@@ -96,6 +97,43 @@ def weights_by_name(group_weights: Any, groups: Mapping[Any, list[int]]) -> dict
         if not isinstance(weight, Real) or not 0 < float(weight) < np.inf:
             raise InputError(f"The weight of the group {name!r} is {weight!r}. It must be a positive number.")
     return weights
+
+
+def prices_by_name(
+    prices: Any, groups: Mapping[Any, list[int]], columns: Columns, given_groups: Any
+) -> dict[Any, float] | None:
+    """From a mapping, or a list: one price a column if no groups were given, else one a group by name.
+
+    A price for what is always kept is passed over, since that lies outside the budget.
+    """
+    if prices is None:
+        return None
+    if not hasattr(prices, "items"):
+        names, unit = (columns.names, "column") if given_groups is None else (list(groups), "group")
+        if isinstance(prices, str) or not isinstance(prices, Collection) or len(prices) != len(names):
+            raise InputError(
+                f"prices must hold one price for each of the {len(names)} {unit}s, or map names to prices."
+            )
+        prices = dict(zip(names, prices, strict=True))
+    given = dict(prices.items())
+    in_groups = {column for members in groups.values() for column in members}
+    known = {*groups, *(name for i, name in enumerate(columns.names) if i not in in_groups)}
+    if given_groups is not None:
+        known.update(
+            given_groups if isinstance(given_groups, Mapping) else _by_label(given_groups, len(columns.names))
+        )
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(
+            f"prices names {unknown[0]!r}, which is neither a group nor a column outside the groups."
+        )
+    if unpriced := [name for name in groups if given.get(name) is None]:
+        others = f" or {len(unpriced) - 1:,} more" if len(unpriced) > 1 else ""
+        raise InputError(
+            f"There is no price for {unpriced[0]!r}{others}. Give each one a price: 0 means free."
+        )
+    for name in groups:
+        check_number(f"The price of {name!r}", given[name], zero=True)
+    return {name: float(given[name]) for name in groups}
 
 
 def _by_label(labels: Any, n_columns: int) -> dict[Any, list[int]]:

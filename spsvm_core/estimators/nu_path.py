@@ -10,6 +10,7 @@ from spsvm_core.arguments import check_number
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
+from spsvm_core.estimators.nu_sp_regression import NuSPSVR
 from spsvm_core.methods.axis import budget_grid
 from spsvm_core.methods.selection import count_of
 
@@ -41,14 +42,16 @@ _ATTRIBUTES = (
 )
 
 
-def nu_path(estimator: NuSPSVC, X: Any, y: Any, nus: Any = None, *, sample_weight: Any = None) -> NuPath:
+def nu_path(
+    estimator: NuSPSVC | NuSPSVR, X: Any, y: Any, nus: Any = None, *, sample_weight: Any = None
+) -> NuPath:
     """Fit a copy of ``estimator`` at each of ``nus``, which keep their order.
 
     The default is ν = i/G for every count i up to 64 groups. Beyond that it is the first 20 counts, and then
     25 logarithmic steps up to G.
     """
-    if not isinstance(estimator, NuSPSVC):
-        raise InputError(f"nu_path needs a NuSPSVC, not a {type(estimator).__name__}.")
+    if not isinstance(estimator, NuSPSVC | NuSPSVR):
+        raise InputError(f"nu_path needs a NuSPSVC or a NuSPSVR, not a {type(estimator).__name__}.")
     model = clone(estimator)
     fitter, names = model._prepare(X, y, sample_weight, model.fill)
     nus = (

@@ -5,16 +5,23 @@ from typing import Any, Self
 import numpy as np
 
 from spsvm_core.arguments import check_choice, check_number
-from spsvm_core.estimators.linear import SelectingClassifier, warn_if_uncertified
-from spsvm_core.estimators.named_groups import index_groups, weights_by_name
+from spsvm_core.estimators.linear import LinearEstimator, SelectingClassifier, Training, warn_if_uncertified
+from spsvm_core.estimators.named_groups import index_groups, prices_by_name, weights_by_name
 from spsvm_core.methods.model import Design
 from spsvm_core.methods.retraining import COST_PER_ROW, Retrainer
 from spsvm_core.methods.selection import count_of
 from spsvm_core.methods.sp_fitter import SPFit, SPFitter
+from spsvm_core.solvers.loss import TUBE
 
 
-class _SparsePrimalSVC(SelectingClassifier):
-    def _prepare(self, X: Any, y: Any, sample_weight: Any, fill: bool) -> tuple[SPFitter, list[Any]]:
+class SparsePrimal(LinearEstimator):
+    """What the classifiers share with the regressor."""
+
+    prices: Any = None
+
+    def _fitter(
+        self, rows: Training, fill: bool, *, multiclass: str = "joint", tube: float = TUBE
+    ) -> tuple[SPFitter, list[Any]]:
         """The fitter for these settings and rows, and the names of its groups."""
         check_number("C", self.C)
         check_number("C_prime", self.C_prime, zero=True)
@@ -22,23 +29,23 @@ class _SparsePrimalSVC(SelectingClassifier):
         if self.C_refit is not None:
             check_number("C_refit", self.C_refit)
         check_choice("norm", self.norm, (1, 2))
-        check_choice("multiclass", self.multiclass, ("joint", "per_class"))
         check_choice("fill", fill, (False, True))
         check_choice("refit", self.refit, (False, True))
-        rows = self._read(X, y, sample_weight, self.class_weight)
         groups, kept = index_groups(self.groups, self.always_keep, rows.columns)
         retrainer = None
         if self.refit:
             cost = COST_PER_ROW if self.C_refit is None else self.C_refit / rows.total
             retrainer = Retrainer(
-                rows.X, rows.y, rows.weights, cost_per_row=cost, solver=self.solver, tol=self.tol
+                rows.X, rows.y, rows.weights, cost_per_row=cost, tube=tube, solver=self.solver, tol=self.tol
             )
+        prices = prices_by_name(self.prices, groups, rows.columns, self.groups)
         fitter = SPFitter(
-            Design(rows.X, rows.y, groups, weights_by_name(self.group_weights, groups), kept),
+            Design(rows.X, rows.y, groups, weights_by_name(self.group_weights, groups), kept, prices=prices),
             self.C / rows.total * rows.weights,
             C_prime=self.C_prime,
             norm=self.norm,
-            multiclass=self.multiclass,
+            multiclass=multiclass,
+            tube=tube,
             fill=fill,
             retrainer=retrainer,
             solver=self.solver,
@@ -57,6 +64,14 @@ class _SparsePrimalSVC(SelectingClassifier):
         self.duality_gap_, self.route_ = fit.step.gap or 0.0, fit.solution.route
 
 
+class _SparsePrimalSVC(SparsePrimal, SelectingClassifier):
+    def _prepare(self, X: Any, y: Any, sample_weight: Any, fill: bool) -> tuple[SPFitter, list[Any]]:
+        check_choice("multiclass", self.multiclass, ("joint", "per_class"))
+        return self._fitter(
+            self._read(X, y, sample_weight, self.class_weight), fill, multiclass=self.multiclass
+        )
+
+
 class NuSPSVC(_SparsePrimalSVC):
     """A linear SVM that keeps at most a fraction ν of its G groups of columns.
 
@@ -66,7 +81,7 @@ class NuSPSVC(_SparsePrimalSVC):
     Parameters
     ----------
     nu : float from 0 to 1
-        The budget is ⌊νG⌋ groups.
+        The budget is ⌊νG⌋ groups, or with ``prices`` this share of their total price.
     C, C_prime : float
         The cost of the mean hinge loss, and of the groups' sizes.
     norm : 1 or 2
@@ -76,6 +91,10 @@ class NuSPSVC(_SparsePrimalSVC):
         positions, or names if X is a data frame.
     group_weights : {name: a}, or one weight a group in order of name
         Evens out the groups' sizes. It is not a priority.
+    prices : {name: price}, or a list
+        What each group costs, in any currency; 0 is free, and every group needs one. A list has one price
+        a column, in X's order, or with ``groups`` one a group in order of name. A group's size is then held
+        to p ε + γ, where p is its price over the mean price. Under "per_class" each pair pays the price.
     always_keep : columns
         Never dropped, and not counted in G.
     multiclass : "joint" or "per_class"
@@ -118,6 +137,7 @@ class NuSPSVC(_SparsePrimalSVC):
         norm: int = 2,
         groups: Any = None,
         group_weights: Any = None,
+        prices: Any = None,
         always_keep: Any = None,
         multiclass: str = "joint",
         class_weight: Any = None,
@@ -133,6 +153,7 @@ class NuSPSVC(_SparsePrimalSVC):
         self.norm = norm
         self.groups = groups
         self.group_weights = group_weights
+        self.prices = prices
         self.always_keep = always_keep
         self.multiclass = multiclass
         self.class_weight = class_weight
@@ -153,7 +174,7 @@ class NuSPSVC(_SparsePrimalSVC):
 class SPSVC(_SparsePrimalSVC):
     """``NuSPSVC`` with the level ε given, in place of ν. It keeps every group whose size exceeds ε.
 
-    There is no budget, and so no ``fill``. The other parameters and the attributes are the same.
+    There is no budget, and so no ``fill`` or ``prices``. The rest is the same.
     """
 
     def __init__(

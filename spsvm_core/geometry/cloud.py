@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spsvm_core.solvers.loss import Matrix
+from spsvm_core.solvers.matrices import Matrix
 
 
 class Cloud:

@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.solvers.loss import count_classes
+
 COST_RANGE = (1e-6, 1e12)
 
 
@@ -50,17 +52,18 @@ class Design:
     """Encoded training rows, and the units that a method selects among."""
 
     X: np.ndarray | sparse.csr_matrix
-    y: np.ndarray  # class indices, 0 to K-1
+    y: np.ndarray  # class indices, 0 to K-1, or the floats of a numeric label
     # In order of name. Every column of X is in a group, is always kept, or marks blanks.
     groups: Mapping[str, Sequence[int]]
     group_weights: Mapping[str, float] | None = None
     always_keep: Sequence[int] = ()
     # From a column to the one that marks its empty cells, which only a refined model may use.
     blanks: Mapping[int, int] = field(default_factory=dict)
+    prices: Mapping[str, float] | None = None  # one for every group, none negative
 
     @property
     def shape(self) -> Shape:
-        n_classes = max(2, int(self.y.max()) + 1)
+        n_classes = count_classes(self.y)
         n_columns = self.X.shape[1] - len(self.blanks)
         return Shape(len(self.y), n_columns, len(self.groups), n_classes, len(self.always_keep))
 

@@ -1,4 +1,4 @@
-"""The retrained model: a standard 2-norm SVM on the selected columns."""
+"""The retrained model: a standard 2-norm SVM, or for a numeric label SVR, on the selected columns."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.methods.model import LinearModel, Step
-from spsvm_core.solvers.loss import HingeLoss, Matrix, merged_loss
+from spsvm_core.solvers.loss import TUBE, count_classes, label_kinds, loss_for
+from spsvm_core.solvers.matrices import Matrix, distinct_rows
 from spsvm_core.solvers.penalty import Grouping, Penalty
-from spsvm_core.solvers.problem import Problem
+from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
 
 # C/N on ‖w‖², which is scikit-learn's SVC(C=0.3).
@@ -28,7 +29,8 @@ def row_weights(y: np.ndarray, class_weight: str | tuple[float, ...] | None) -> 
 class Retrainer:
     """Retrains on one set of rows for any columns; make one for a whole path, as it remembers its last fit.
 
-    ``y`` holds class indices, and ``weights`` the rows' ω (see ``row_weights``).
+    ``y`` holds class indices, or the floats of a numeric label, whose errors cost nothing within ``tube``.
+    ``weights`` are the rows' ω (see ``row_weights``).
     """
 
     def __init__(
@@ -38,17 +40,23 @@ class Retrainer:
         weights: np.ndarray | None = None,
         *,
         cost_per_row: float = COST_PER_ROW,
+        tube: float = TUBE,
         solver: str = "auto",
         tol: float = 1e-6,
     ) -> None:
-        self._X, self._y, self._n_classes = X, y, max(2, int(y.max()) + 1)
-        self._cost = cost_per_row * (np.ones(len(y)) if weights is None else weights)
-        self._solver, self._tol = solver, tol
+        self._n_classes, self._tube, self._solver, self._tol = count_classes(y), tube, solver, tol
+        cost = cost_per_row * (np.ones(len(y)) if weights is None else weights)
+        self._X, self._y, self._cost = (
+            (X, y, cost) if cost.all() else (X[cost > 0], y[cost > 0], cost[cost > 0])
+        )
         self._last: tuple[LinearModel, float] | None = None
-        self._distinguishing: set[int] | None = None
+        self._spent: np.ndarray | None = None  # the last fit's α, as a share of each row's cost
+        # Rows that are equal on the compared columns: one row of each set, and each row's set.
+        self._is_compared = np.zeros(X.shape[1], bool)
+        self._sets: tuple[np.ndarray, np.ndarray] | None = None
 
     def fit(self, columns: Sequence[int] | np.ndarray) -> tuple[LinearModel, float]:
-        """The predictor and its relative duality gap. With no columns it predicts the heaviest class."""
+        """The predictor and its relative duality gap. With no columns it is the best constant."""
         columns = np.unique(np.asarray(columns, dtype=np.intp))
         if self._last is None or not np.array_equal(columns, self._last[0].columns):
             self._last = self._solve(columns)
@@ -61,18 +69,35 @@ class Retrainer:
     def _solve(self, columns: np.ndarray) -> tuple[LinearModel, float]:
         X = self._X[:, columns].astype(float, copy=False)
         if not len(columns):
-            intercept, _ = HingeLoss(X, self._y, self._cost, self._n_classes).constant_rule()
+            loss = loss_for(X, self._y, self._cost, self._n_classes, self._tube)
+            intercept, self._spent = loss.constant_rule()[0] + loss.offset, None
             return LinearModel(columns, np.zeros((len(intercept), 0)), intercept), 0.0
-        # Rows that some columns tell apart are told apart by more, so there is nothing to merge.
-        is_distinct = self._distinguishing is not None and self._distinguishing.issubset(columns.tolist())
-        loss = (HingeLoss if is_distinct else merged_loss)(X, self._y, self._cost, self._n_classes)
-        if loss.n_rows == len(self._y) and not is_distinct:
-            self._distinguishing = set(columns.tolist())
-        penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
-        known, intercept = np.zeros((loss.n_scores, self._X.shape[1])), np.zeros(loss.n_scores)
-        if self._last is not None:
+        first, copy_of = self._equal_rows(X, columns)
+        loss = loss_for(
+            X[first], self._y[first], np.bincount(copy_of, self._cost), self._n_classes, self._tube
+        )
+        known = np.zeros((loss.n_scores, self._X.shape[1]))
+        intercept, alpha = np.full(loss.n_scores, loss.offset), np.zeros_like(loss.required)
+        if self._last is not None and self._spent is not None:
             last = self._last[0]
             known[:, last.columns], intercept = last.coef, last.intercept
-        solver = Solver(self._solver, self._tol, guess=(known[:, columns], intercept))
+            alpha = self._spent.take(first, 1).reshape(alpha.shape) * loss.cost
+        penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
+        solver = Solver(self._solver, self._tol, guess=Start(known[:, columns], intercept, alpha))
         found = solver.solve(Problem(loss, penalty))
+        self._spent = (found.alpha / loss.cost).reshape(-1, len(first)).take(copy_of, 1)
         return LinearModel(columns, found.coef, found.intercept), found.gap
+
+    def _equal_rows(self, X: Matrix, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Along a path columns are mostly added, and they can only divide the sets that there are."""
+        is_new = ~self._is_compared[columns]
+        n_dropped = self._is_compared.sum() - (~is_new).sum()
+        if self._sets is None or n_dropped > len(columns) // 10:
+            self._is_compared[:] = False
+            self._sets = distinct_rows(X, label_kinds(self._y))
+        elif is_new.any() and len(self._sets[0]) < len(self._y):
+            self._sets = distinct_rows(X[:, is_new], self._sets[1])
+        else:
+            return self._sets
+        self._is_compared[columns] = True
+        return self._sets

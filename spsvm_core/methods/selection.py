@@ -8,6 +8,7 @@ from spsvm_core.solvers.penalty import Penalty
 from spsvm_core.solvers.problem import Solution
 
 _NEGLIGIBLE = 1e-4  # of the largest size
+_FIRSTS = 20  # how many dear groups the knapsack tries in first place
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +35,45 @@ def select(penalty: Penalty, solution: Solution, fill: bool) -> Selection:
         nobody = np.zeros(len(sizes), bool)
         return Selection(sizes, epsilon, nobody, nobody, nobody)
     # A solver's ties are only near ties, so the multiplier decides: it is λ above ε and 0 below.
-    height = (sizes - epsilon) / largest
+    price = penalty.grouping.price
+    height = (sizes - price * epsilon) / largest
     pressure = (height > 0).astype(float) if penalty.is_plain else solution.beta / penalty.lam
     above = height > np.maximum(1e-9, 1 - pressure)
-    if penalty.epsilon is None and epsilon <= 1e-9 * largest:
+    if penalty.epsilon is None and epsilon * price.max() <= 1e-9 * largest:
         epsilon = 0.0
-    tied = ~above & (-height <= np.clip(pressure, 1e-9, _NEGLIGIBLE)) & (epsilon > 0)
+    tied = ~above & (-height <= np.clip(pressure, 1e-9, _NEGLIGIBLE)) & (price * epsilon > 0)
     chosen = above.copy()
-    if fill and (room := int(penalty.k) - above.sum()) > 0:
-        waiting = np.flatnonzero(tied & (sizes >= _NEGLIGIBLE * largest))
+    if fill and (room := penalty.allowance - price @ above) >= 0:
+        is_open = ~above & (sizes >= _NEGLIGIBLE * largest)
+        waiting = np.flatnonzero(is_open & tied)
         # Rounded, so that noise does not come before the name; groups are in order of name.
-        order = np.lexsort((-height[waiting].round(7), -pressure[waiting].round(7)))
-        chosen[waiting[order[:room]]] = True
+        waiting = waiting[np.lexsort((-height[waiting].round(7), -pressure[waiting].round(7)))]
+        if penalty.grouping.is_priced:
+            # A tied group's size is p ε, so its multiplier is its gain, β s, for its price.
+            chosen[_knapsack(waiting, pressure.round(7) * price, price, room)] = True
+            # The tied groups may all be too dear, and the change then goes to those just below ε.
+            below = np.flatnonzero(is_open & ~tied)
+            below = below[np.argsort((price[below] * largest / sizes[below]).round(7), kind="stable")]
+            chosen[_in_turn(below, price, penalty.allowance - price @ chosen)] = True
+        else:
+            chosen[waiting[: int(room)]] = True
     return Selection(sizes, epsilon, above, tied, chosen)
+
+
+def _knapsack(ranked: np.ndarray, gain: np.ndarray, price: np.ndarray, room: float) -> list[int]:
+    """The groups in turn, unless more is gained by taking first one that they would crowd out."""
+    greedy = _in_turn(ranked, price, room)
+    left_out = np.setdiff1d(ranked[price[ranked] <= room], greedy)
+    firsts = left_out[np.argsort(-gain[left_out], kind="stable")[:_FIRSTS]]
+    others = (_in_turn(np.append(first, ranked[ranked != first]), price, room) for first in firsts)
+    return max([greedy, *others], key=lambda groups: gain[groups].sum().round(7))
+
+
+def _in_turn(ranked: np.ndarray, price: np.ndarray, room: float) -> list[int]:
+    """Each group that can still be afforded when its turn comes."""
+    taken = []
+    for group, cost in zip(ranked.tolist(), price[ranked].tolist(), strict=True):
+        if cost <= max(room, 0):
+            taken.append(group)
+            room -= cost
+    return taken

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from spsvm_core.methods.model import Design, LinearModel, Step
 from spsvm_core.methods.retraining import Retrainer
-from spsvm_core.methods.selection import Selection, select
-from spsvm_core.solvers.loss import merged_loss
+from spsvm_core.methods.selection import Selection, count_of, select
+from spsvm_core.solvers.loss import TUBE, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Solution
 from spsvm_core.solvers.routes import Solver
@@ -32,7 +32,10 @@ class SPFit:
 
 
 class SPFitter:
-    """Fits one design at one budget after another. ``cost`` is (C/N) ω for each row."""
+    """Fits one design at one budget after another. ``cost`` is (C/N) ω for each row.
+
+    A ``design.y`` of floats is a numeric label, whose errors cost nothing within ``tube``.
+    """
 
     def __init__(
         self,
@@ -42,6 +45,7 @@ class SPFitter:
         C_prime: float,
         norm: int,
         multiclass: str = "joint",
+        tube: float = TUBE,
         fill: bool = False,
         retrainer: Retrainer | None = None,
         solver: str = "auto",
@@ -58,20 +62,26 @@ class SPFitter:
         if not np.array_equal(self._source, np.arange(self._n_columns)):
             X = X[:, self._source]
         n_classes = design.shape.classes
-        self._loss = merged_loss(X.astype(float, copy=False), design.y, cost, n_classes)
+        self._loss = merged_loss(X.astype(float, copy=False), design.y, cost, n_classes, tube)
         weights = design.group_weights or {}
         scale = np.array([weights.get(name, 1.0) for name in design.groups], float)
         self.n_layers = budget_layers(n_classes, multiclass)
         layer = np.arange(self._loss.n_scores)[:, None] % self.n_layers
-        grouping = Grouping(
-            np.where(group_of < 0, -1, group_of + layer * self.n_groups), np.tile(scale, self.n_layers)
+        prices = np.array(
+            [1.0 if design.prices is None else design.prices[name] for name in design.groups], float
         )
+        grouping = Grouping(
+            np.where(group_of < 0, -1, group_of + layer * self.n_groups),
+            np.tile(scale, self.n_layers),
+            np.tile(prices, self.n_layers),
+        )
+        self._total_price = self.n_layers * float(prices.sum())
         self.n_units = grouping.n_groups  # what the budget counts
         self._penalty = Penalty(norm, grouping, C_prime / max(self.n_units, 1))
         self._end: tuple[float, SPFit] | None = None
 
     def at_count(self, k: float) -> SPFit:
-        """ν-SP-SVM at k = νG."""
+        """ν-SP-SVM at k = νG. With prices, that is the price of k average groups."""
         if self._end is not None and k >= self._end[0]:
             return self._end[1]
         penalty = replace(self._penalty, k=float(k))
@@ -80,6 +90,11 @@ class SPFitter:
         if penalty.level(fit.selection.sizes) == 0:
             self._end = (k, fit)
         return fit
+
+    def at_spend(self, amount: float) -> SPFit:
+        """ν-SP-SVM with at most this much to spend. Without prices, a group costs 1."""
+        share = amount / self._total_price if amount < self._total_price else 1.0
+        return self.at_count(count_of(share, self.n_units))
 
     def at_level(self, epsilon: float) -> SPFit:
         """SP-SVM, where ε is given."""

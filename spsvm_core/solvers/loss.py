@@ -6,15 +6,13 @@ fixed at 0, so that one row of weights is left and the margin is 1; with more cl
 
 from copy import copy
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix: TypeAlias = Any  # a dense array or a CSR matrix
+from spsvm_core.solvers.matrices import Matrix, column_squares, distinct_rows, gram, spread_over
 
 TUBE = 0.1  # δ, which suits a label of deviation 1
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HingeLoss:
@@ -27,9 +25,8 @@ class HingeLoss:
         self.X, self.y, self.cost, self.n_classes = X, y, cost, n_classes
         self.n_rows, self.n_columns = X.shape
         self.n_scores = 1 if n_classes == 2 else n_classes
-        self.is_tall = self.n_scores * self.n_columns <= self.n_rows * (
-            n_classes - 1
-        )  # more margins than weights
+        n_weights, n_margins = self.n_scores * self.n_columns, self.n_rows * (n_classes - 1)
+        self.is_tall, self.most_on_margin = n_weights <= n_margins, min(n_weights, n_margins)
         self.margin = 1.0 if n_classes == 2 else 2.0
         self.own = (np.arange(n_classes)[:, None] == y).astype(float)
         self.rivals = self.own == 0
@@ -44,24 +41,21 @@ class HingeLoss:
     @cached_property
     def spread(self) -> float:
         """The root mean square of a typical column."""
-        X = self.X
-        squares = (
-            np.bincount(X.indices, X.data**2, self.n_columns)
-            if sparse.issparse(X)
-            else np.einsum("ij,ij->j", X, X)
-        )
-        return float(np.sqrt(np.median(squares) / self.n_rows))
+        return float(np.sqrt(np.median(column_squares(self.X)) / self.n_rows))
 
-    def with_constant_column(self) -> "HingeLoss":
-        """The same rows with a last column of ones, whose weight is the intercept."""
-        ones, wider = np.ones((self.n_rows, 1)), copy(self)
-        wider.X = (
-            sparse.hstack([self.X, ones], format="csr")
-            if sparse.issparse(self.X)
-            else np.hstack([self.X, ones])
-        )
-        wider.n_columns += 1
+    @cached_property
+    def with_constant_column(self) -> Matrix:
+        """X with a last column of ones, whose weight is the intercept."""
+        if sparse.issparse(self.X):
+            return sparse.hstack([self.X, np.ones((self.n_rows, 1))], format="csr")
+        wider = np.ones((self.n_rows, self.n_columns + 1))
+        wider[:, :-1] = self.X
         return wider
+
+    @cached_property
+    def kernel(self) -> np.ndarray | None:
+        """X Xᵀ, where it is much smaller than X."""
+        return gram(self.X) if self.n_rows <= 500 and 4 * self.n_rows <= self.n_columns else None
 
     def cheaper(self, factor: float) -> "HingeLoss":
         """The same rows, with every cost divided by ``factor``."""
@@ -71,7 +65,7 @@ class HingeLoss:
         return other
 
     def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
-        return (self.X @ coef.T).T + intercept[:, None]
+        return coef @ self.X.T + intercept[:, None]
 
     def advantages(self, scores: np.ndarray) -> np.ndarray:
         """By how much each class outscores the row's own."""
@@ -111,10 +105,7 @@ class HingeLoss:
 
     def move_matrix(self, rows: np.ndarray, signs: np.ndarray) -> Matrix:
         """The change in the flattened ``pull`` for each move."""
-        block = self.X[rows]
-        if sparse.issparse(block):
-            return sparse.hstack([sparse.diags(sign) @ block for sign in signs.T], format="csr")
-        return (signs[:, :, None] * block[:, None, :]).reshape(len(rows), -1)
+        return spread_over(self.X[rows], signs)
 
     def best_intercept(self, coef: np.ndarray) -> np.ndarray:
         """For two classes, the middle of the intercepts that minimise the loss."""
@@ -143,7 +134,7 @@ class TubeLoss(HingeLoss):
     def __init__(self, X: Matrix, labels: np.ndarray, cost: np.ndarray, tube: float) -> None:
         twice = sparse.vstack([X, X], format="csr") if sparse.issparse(X) else np.vstack([X, X])
         super().__init__(twice, np.repeat([1, 0], len(labels)), np.tile(cost, 2), 2)
-        self.is_tall = self.n_columns <= len(labels)
+        self.is_tall, self.most_on_margin = self.n_columns <= len(labels), min(X.shape)
         # Far from 0, the dual's linear term would be lost in rounding.
         self.offset = float(np.quantile(labels, 0.5, method="lower"))
         labels = labels - self.offset
@@ -162,49 +153,27 @@ def is_numeric(y: np.ndarray) -> bool:
     return bool(y.dtype.kind == "f")
 
 
-def make_loss(
-    X: Matrix, y: np.ndarray, cost: np.ndarray, tube: float = TUBE, merge: bool = True
-) -> HingeLoss:
-    """The loss that suits the label. Only a numeric one has a ``tube``."""
-    n_classes = 2 if is_numeric(y) else max(2, int(y.max()) + 1)
-    if merge:
-        X, y, cost = _merged(X, y, cost)
+def count_classes(y: np.ndarray) -> int:
+    """A numeric label counts as two, like the two sides of its tube."""
+    return 2 if is_numeric(y) else max(2, int(y.max()) + 1)
+
+
+def loss_for(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int, tube: float = TUBE) -> HingeLoss:
+    """The loss that suits the label. A numeric one has a ``tube``, and its ``n_classes`` is not read."""
     return TubeLoss(X, y, cost, tube) if is_numeric(y) else HingeLoss(X, y, cost, n_classes)
 
 
-def gram(rows: Matrix) -> np.ndarray:
-    product = rows @ rows.T
-    return product.toarray() if sparse.issparse(product) else product
-
-
-def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int) -> HingeLoss:
-    return HingeLoss(*_merged(X, y, cost), n_classes)
-
-
-def _merged(X: Matrix, y: np.ndarray, cost: np.ndarray) -> tuple[Matrix, np.ndarray, np.ndarray]:
-    """The rows with equal ones merged, and in an order that does not depend on the rows' own.
+def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int, tube: float = TUBE) -> HingeLoss:
+    """That loss with equal rows merged, and in an order that does not depend on the rows' own.
 
     Repeated rows make the dual degenerate, and a few categorical columns leave little else.
     """
     if not cost.all():
         X, y, cost = X[cost > 0], y[cost > 0], cost[cost > 0]
-    ranks = np.unique(y, return_inverse=True)[1] if is_numeric(y) else y
-    _, first, copy_of = np.unique(
-        _row_hashes(X) + ranks.astype(np.uint64), return_index=True, return_inverse=True
-    )
-    copies = np.flatnonzero(first[copy_of] != np.arange(len(y)))
-    originals = first[copy_of[copies]]
-    if len(copies) and ((X[copies] != X[originals]).sum() or (y[copies] != y[originals]).any()):
-        return X, y, cost  # two different rows share a hash
-    return X[first], y[first], np.bincount(copy_of, cost)
+    first, copy_of = distinct_rows(X, label_kinds(y))
+    return loss_for(X[first], y[first], np.bincount(copy_of, cost), n_classes, tube)
 
 
-def _row_hashes(X: Matrix) -> np.ndarray:
-    spaced = np.arange(1, X.shape[1] + 1, dtype=np.uint64) * _MIXER
-    odd: np.ndarray = (spaced ^ spaced >> 29) * _MIXER | 1
-    bits = ((X.data if sparse.issparse(X) else X) + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
-    bits ^= bits >> 31
-    if not sparse.issparse(X):
-        return bits @ odd
-    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(bits * odd[X.indices])])
-    return np.diff(running[X.indptr])
+def label_kinds(y: np.ndarray) -> np.ndarray:
+    """A whole number for each distinct label."""
+    return np.unique(y, return_inverse=True)[1] if is_numeric(y) else y

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.loss import HingeLoss, Matrix
+from spsvm_core.solvers.loss import HingeLoss
+from spsvm_core.solvers.matrices import Matrix
+from spsvm_core.solvers.pulls import Pulls
 
 _MOST_SINGLES = 800
 BLOCK = 300  # the size of a QP that cannot hold all the moves in doubt
@@ -25,7 +27,7 @@ class Moves:
     target: np.ndarray
     bundles: sparse.csr_matrix | None  # (bundle, one of the last moves): the amount
     # For each variable.
-    pulls: Matrix  # the change in z
+    pulls: Pulls  # the change in z
     balances: np.ndarray  # the change in Σ α y
     slopes: np.ndarray  # the dual's
     lower: np.ndarray
@@ -43,17 +45,23 @@ class Moves:
         return change.reshape(shape)
 
 
-def choose_moves(loss: HingeLoss, shares: np.ndarray, shortfalls: np.ndarray) -> Moves:
+def choose_moves(
+    loss: HingeLoss, shares: np.ndarray, shortfalls: np.ndarray, expected: np.ndarray | None = None
+) -> Moves:
+    """``expected`` are shortfalls that tell better than the present ones which rows will be on the margin."""
     n = loss.n_rows
     main = shares.argmax(axis=0) if loss.n_classes > 2 else shares[1] > shares[0]
     main = main * n + np.arange(n)
     all_slopes = (shortfalls - shortfalls.take(main)).ravel()
-    singles, bundled = _in_doubt(loss, shares, all_slopes, main)
+    if expected is not None:
+        singles, bundled = _in_doubt(loss, shares, (expected - expected.take(main)).ravel(), main)
+    if expected is None or len(bundled):
+        singles, bundled = _in_doubt(loss, shares, all_slopes, main)
     target, m = np.concatenate([singles, bundled]), len(singles)
     rows = target % n
     source = main[rows]
     balances, slopes = loss.move_signs(source // n, target // n), all_slopes[target]
-    pulls = loss.move_matrix(rows[:m], balances[:m])
+    pulls = Pulls(loss.X, rows[:m], balances[:m], loss.kernel)
     lower, upper = -shares.take(singles), shares.take(source[:m])
     bundles = shared = available = None
     if len(bundled):
@@ -66,7 +74,8 @@ def choose_moves(loss: HingeLoss, shares: np.ndarray, shortfalls: np.ndarray) ->
         bundles = _bundle(
             loss, source[m:] // n, bundled // n, np.where(rising, portions, -shares.take(bundled))
         )
-        pulls = _with_bundles(loss, pulls, bundles, rows[m:], balances[m:])
+        each = loss.move_matrix(rows[:m], balances[:m])
+        pulls = Pulls.written_out(_with_bundles(loss, each, bundles, rows[m:], balances[m:]))
         balances = np.vstack([balances[:m], bundles @ balances[m:]])
         slopes = np.concatenate([slopes[:m], bundles @ slopes[m:]])
         lower, upper = np.append(lower, np.zeros(len(slopes) - m)), np.append(upper, np.ones(len(slopes) - m))

@@ -7,8 +7,8 @@ the multipliers that are in doubt, followed by a line search. Its size does not 
 import numpy as np
 import qpsolvers
 
-from spsvm_core.solvers.backends import solve_qp
 from spsvm_core.solvers.certificate import certify, relative_gap
+from spsvm_core.solvers.elimination import solve_box_qp
 from spsvm_core.solvers.line_search import flat_point
 from spsvm_core.solvers.moves import Moves, choose_moves
 from spsvm_core.solvers.penalty import Penalty, Response
@@ -24,22 +24,25 @@ def solve_newton(problem: Problem, start: Start, backend: str, tol: float, max_s
     _, constant_objective = loss.constant_rule()
     pull = loss.pull(alpha)
     response = penalty.respond(pull)
+    # A warm start's own weights are nearer the optimum than those that its multipliers give.
+    expected = loss.shortfalls(start.coef, intercept) if alpha.any() and not penalty.is_plain else None
     for _ in range(max_steps):
         shortfalls = loss.shortfalls(response.coef, intercept)
         objective = min(penalty.value(response.coef) + loss.value(shortfalls), constant_objective)
         bound = loss.earned(alpha) - np.vdot(response.coef, response.coef) - penalty.charge(response.beta)
         if relative_gap(problem, objective, bound) <= tol:
             break
-        moves = choose_moves(loss, loss.shares(alpha), shortfalls)
+        moves, expected = choose_moves(loss, loss.shares(alpha), shortfalls, expected), None
         imbalance = loss.signed(alpha).sum(axis=1)
-        step = _best_amounts(moves, penalty.curvature(moves.pulls, response), imbalance, backend)
+        hessian = moves.pulls.gram(None if penalty.is_plain else penalty.held(response))
+        step = _best_amounts(moves, hessian / 2, imbalance, backend)
         if step is None:
             break
         amounts, shift = step
         change = moves.change(amounts, alpha.shape) * (1 - loss.own)
-        pull_change = (amounts @ moves.pulls).reshape(pull.shape)
+        pull_change = moves.pulls.combine(amounts).reshape(pull.shape)
         rise = amounts @ (moves.slopes - moves.balances @ shift)
-        length, response = _climb(penalty, pull, pull_change, rise, response)
+        length, response = climb(penalty, pull, pull_change, rise, response)
         alpha = alpha + length * change
         alpha[alpha < 1e-12 * np.abs(change)] = 0
         pull, intercept = pull + length * pull_change, intercept + shift
@@ -67,10 +70,9 @@ def _best_amounts(
         G, h = moves.shared * (unit / unit.max()), moves.available / unit.max()
     A, b = balances / norms[:, None], -imbalance[:n_balances] / norms
     qp = qpsolvers.Problem(hessian, -slopes / steepest, G, h, A, b, lower / unit, upper / unit)
-    found = solve_qp(qp, backend, start=np.zeros(len(unit)))
-    if found is None or not found.found:
+    if (found := solve_box_qp(qp, backend)) is None:
         return None
-    x, y = np.asarray(found.x), np.asarray(found.y)
+    x, y = found
     if backend == "proxqp":  # its last bits vary from run to run, far below its accuracy
         x, y = x.round(10), y.round(10)
     amounts = np.where(x < lower / unit + 1e-10, lower, np.where(x > upper / unit - 1e-10, upper, x * unit))
@@ -79,7 +81,7 @@ def _best_amounts(
     return amounts, shift
 
 
-def _climb(
+def climb(
     penalty: Penalty, pull: np.ndarray, change: np.ndarray, rise: float, start: Response
 ) -> tuple[float, Response]:
     """How far to go along ``change``, where the dual's slope is ``rise`` at first, and the response there."""

@@ -4,11 +4,10 @@ With prices, the groups of most size for their price are summed instead, until t
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-
-from spsvm_core.solvers.loss import Matrix, gram
 
 _ROUNDING = 1e-12
 
@@ -61,6 +60,45 @@ class Response:
     coef: np.ndarray
     beta: np.ndarray
     level_moves: bool  # whether ε follows z, which it does while the budget binds
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """The directions in which the weights do not follow a small change in z; in the others they go half way.
+
+    A tied group keeps its size on ε, so that direction is lost to it; all of them follow ε together.
+    """
+
+    fixed: np.ndarray  # the weights at 0, and those alone in a tied group
+    shared: np.ndarray  # the other weights of tied groups
+    lost: sparse.csr_matrix | None  # (shared, their groups): unit vectors
+    together: np.ndarray | None  # over all the weights: the unit vector that is given back
+
+    @cached_property
+    def _lost_rows(self) -> sparse.csc_matrix:
+        assert self.lost is not None
+        return self.lost.T
+
+    def with_intercepts(self, n_columns: int) -> "Held":
+        """The same, when each row of weights ends in an intercept."""
+        together = self.together
+        if together is not None:
+            together = np.pad(together.reshape(-1, n_columns), ((0, 0), (0, 1))).ravel()
+        fixed, shared = (weights + weights // n_columns for weights in (self.fixed, self.shared))
+        return Held(fixed, shared, self.lost, together)
+
+    def remove_from(self, coef: np.ndarray) -> np.ndarray:
+        return self.remove_from_columns(coef.reshape(-1, 1)).reshape(coef.shape)
+
+    def remove_from_columns(self, vectors: np.ndarray) -> np.ndarray:
+        """In place."""
+        along = None if self.together is None else self.together @ vectors
+        vectors[self.fixed] = 0
+        if self.lost is not None:
+            vectors[self.shared] -= self.lost @ (self._lost_rows @ vectors[self.shared])
+        if self.together is not None:
+            vectors += self.together[:, None] * along
+        return vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,33 +167,28 @@ class Penalty:
         shrunk = np.maximum(np.abs(pull) - groups.thresholds(beta).reshape(pull.shape), 0)
         return Response(np.copysign(shrunk / 2, pull), beta, self.epsilon is None and level > 0)
 
-    def curvature(self, moves: Matrix, response: Response) -> np.ndarray:
-        """D (∂w/∂z) Dᵀ, for the rows D of ``moves``."""
-        if self.is_plain:
-            return gram(moves) / 2
-        groups, coef, beta = self.grouping, response.coef.ravel(), response.beta
-        member_beta = beta[groups.member_group]
-        zero = coef[groups.members] == 0
-        # A tied group keeps its size on ε, so that direction is lost to it; all of them follow ε together.
-        is_tied = (member_beta > 0) & (member_beta < self.lam) & ~zero
-        tied, group = groups.members[is_tied], groups.member_group[is_tied]
-        counts = np.bincount(group)[group]
-        follows = np.ones(len(coef), bool)
-        follows[groups.members[zero & (member_beta > 0)]] = False
-        follows[tied[counts == 1]] = False
-        result = gram(moves if follows.all() else moves[:, follows])
-        signs = np.sign(coef[tied])
-        if (shared := counts > 1).any():
-            _, column = np.unique(group[shared], return_inverse=True)
-            entries = signs[shared] / np.sqrt(counts[shared])
-            lost = sparse.csr_matrix((entries, (tied[shared], column)), (len(coef), column.max() + 1))
-            result -= gram(moves @ lost)
+    def held(self, response: Response) -> Held:
+        groups, coef = self.grouping, response.coef.ravel()
+        pressed = (response.beta[groups.member_group] > 0).nonzero()[0]
+        weights, group = groups.members[pressed], groups.member_group[pressed]
+        is_zero = coef[weights] == 0
+        is_tied = (response.beta[group] < self.lam) & ~is_zero
+        tied, group = weights[is_tied], group[is_tied]
+        counts, signs = np.bincount(group)[group], np.sign(coef[tied])
+        lost = together = None
+        if (shares := counts > 1).any():
+            column = np.cumsum(np.diff(group[shares], prepend=-1) > 0) - 1
+            entries = signs[shares] / np.sqrt(counts[shares])
+            lost = sparse.csr_matrix(
+                (entries, column, np.arange(len(column) + 1)), (len(column), column[-1] + 1)
+            )
         if response.level_moves and groups.price[group].any():
-            together = np.zeros(len(coef))
-            together[tied] = signs * groups.price[group] / (counts * groups.scale[group])
-            along = moves @ together
-            result += np.outer(along, along / (together @ together))
-        return result / 2
+            together, entries = (
+                np.zeros(len(coef)),
+                signs * groups.price[group] / (counts * groups.scale[group]),
+            )
+            together[tied] = entries / np.sqrt(entries @ entries)
+        return Held(np.concatenate([weights[is_zero], tied[~shares]]), tied[shares], lost, together)
 
     def _single_multipliers(self, magnitudes: np.ndarray) -> tuple[np.ndarray, float]:
         scale, price = self.grouping.scale, self.grouping.price

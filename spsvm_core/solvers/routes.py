@@ -13,10 +13,12 @@ from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Solution, Start
 from spsvm_core.solvers.simplex import DualSimplex
-from spsvm_core.solvers.smoothing import smoothed_start
+from spsvm_core.solvers.smoothing import smoothed_start, solve_smoothed
 
 _NEWTON_STEPS = 100
 _PROXQP_STEPS = 5
+_PROXQP_MOVES = 300  # on a larger QP it takes most of a second
+_CROWDED = 800  # margins in doubt, from which even one QP is slower than smoothing to the end
 _SMOOTHED_WEIGHTS = 1500  # the rounded hinge factorises a matrix of this side
 # Where λ outweighs ‖w‖² by this much, the problem is nearly an LP and Newton steps on its dual are short.
 _STEEP = 5.0
@@ -26,12 +28,10 @@ _SHEER = 1e4  # on wide data they get there all the same, up to about this
 class Solver:
     """Solves problems that differ only in the budget, each from the answer to the last.
 
-    ``guess`` is a rule near the first answer, as (coef, intercept), if one is known.
+    ``guess`` is a point near the first answer, if one is known.
     """
 
-    def __init__(
-        self, backend: str = "auto", tol: float = 1e-6, guess: tuple[np.ndarray, np.ndarray] | None = None
-    ) -> None:
+    def __init__(self, backend: str = "auto", tol: float = 1e-6, guess: Start | None = None) -> None:
         check_solver(backend)
         self._named = [] if backend == "auto" else [backend]
         self._tol, self._guess = tol, guess
@@ -66,6 +66,8 @@ class Solver:
     def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
         loss = problem.loss
         steepness = _steepness(problem)
+        if not self._named and steepness <= _STEEP and self._is_crowded(problem):
+            yield solve_smoothed(problem, self._known(problem), self._tol)
         start = self._start(problem, steepness)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
         is_steep = loss.is_tall and steepness > _STEEP
@@ -85,18 +87,31 @@ class Solver:
         for backend in interior:
             yield solve_printed(problem, backend)
 
-    def _start(self, problem: Problem, steepness: float) -> Start:
+    def _known(self, problem: Problem) -> Start:
         if self._last is not None:
             return Start(self._last.coef, self._last.intercept, self._last.alpha)
+        if self._guess is not None:
+            return self._guess._replace(intercept=self._guess.intercept - problem.loss.offset)
+        return _origin(problem)
+
+    def _is_crowded(self, problem: Problem) -> bool:
+        loss = problem.loss
+        if loss.most_on_margin <= _CROWDED:
+            return False
+        alpha = self._known(problem).alpha
+        return not alpha.any() or np.count_nonzero(loss.shares(alpha)) - loss.n_rows > _CROWDED // 2
+
+    def _start(self, problem: Problem, steepness: float) -> Start:
+        if self._last is not None:
+            return self._known(problem)
         loss, origin = problem.loss, _origin(problem)
         if not loss.is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
             return origin
         if steepness <= _STEEP:
-            coef, intercept = self._guess or (origin.coef, origin.intercept + loss.offset)
-            return smoothed_start(loss, coef, intercept - loss.offset, self._tol / 10)
+            return smoothed_start(loss, self._known(problem), self._tol / 10)
         # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
         relieved = loss.cheaper(steepness)
-        start = smoothed_start(relieved, origin.coef, origin.intercept, self._tol / 10)
+        start = smoothed_start(relieved, origin, self._tol / 10)
         return start._replace(alpha=steepness * start.alpha)
 
     def _likely_margins(self, problem: Problem) -> np.ndarray:
@@ -109,13 +124,11 @@ class Solver:
     def _newton_backends(self, loss: HingeLoss) -> list[tuple[str, int]]:
         """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""
         # Where the margin can hold more rows than one QP, a step settles only a block of them.
-        steps = _NEWTON_STEPS * (
-            1 + min(loss.n_rows * (loss.n_classes - 1), loss.n_scores * loss.n_columns) // BLOCK
-        )
+        steps = _NEWTON_STEPS * (1 + loss.most_on_margin // BLOCK)
         if self._named:
             first = [(self._named[0], steps)]
         else:
-            is_fresh = self._last is None and self._guess is None
+            is_fresh = self._last is None and self._guess is None and loss.most_on_margin <= _PROXQP_MOVES
             first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
         return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
 

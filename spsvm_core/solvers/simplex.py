@@ -9,6 +9,8 @@ from spsvm_core.solvers.problem import Problem, Solution
 
 _INF = highspy.kHighsInf
 _SLACK = 1e-9
+# Rows are set aside only where it saves seconds: of several optima, it may lead to another.
+_MANY_COLUMNS, _MANY_ENTRIES = 200, 100_000
 _OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "presolve": "off",
@@ -25,7 +27,8 @@ class DualSimplex:
 
     The weights are the multipliers of the constraints on z. Such a constraint enters only once it is
     violated, so wide data leave a small LP. Likewise an α outside ``likely``, a (K, N) mask, enters only
-    once its margin is violated. One instance serves problems that differ only in k.
+    once its margin is violated. In a large LP of two classes, the α of a row far from the margin is set
+    aside at its bound until then. One instance serves problems that differ only in k.
     """
 
     def __init__(self, problem: Problem, likely: np.ndarray) -> None:
@@ -42,6 +45,8 @@ class DualSimplex:
         self._beta_at = np.full(groups.n_groups, -1)
         self._cost_at = np.full(loss.n_rows, -1)  # a row's α add up to its cost at most
         self._weight_at = np.full((2, len(groups.group_of)), -1)  # -z, then +z
+        self._aside: np.ndarray | None = None  # (K, N): the α that are constants for now
+        self._sorted_at = 0  # how many constraints there were when rows were last set aside
         self._highs = highspy.Highs()
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
@@ -57,6 +62,11 @@ class DualSimplex:
             self._highs.changeRowBounds(0, -_INF, penalty.lam * penalty.k / self._unit)
         while True:
             self._highs.run()
+            if self._aside is not None and self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+                self._add_alphas(*np.nonzero((self._alpha_at < 0) & loss.rivals))
+                self._shift_bounds()
+                self._aside = None
+                continue
             found = self._highs.getSolution()
             if not (found.value_valid and found.dual_valid):
                 return None
@@ -66,8 +76,65 @@ class DualSimplex:
             alpha, beta = values[self._alpha_at], values[self._beta_at]
             coef = np.diff(multipliers[self._weight_at], axis=0).reshape(loss.n_scores, -1)
             intercept = multipliers[1 : 1 + loss.n_scores]
-            if not (self._add_violated_weights(alpha, beta) or self._add_violated_margins(coef, intercept)):
+            if self._aside is not None:
+                alpha += self._aside
+            if (
+                loss.n_classes == 2
+                and loss.n_columns >= _MANY_COLUMNS
+                and self._highs.getNumNz() > _MANY_ENTRIES
+            ):
+                self._set_aside(alpha, coef, intercept)
+            grew = self._aside is not None and self._bring_back(coef, intercept)
+            grew |= self._add_violated_weights(alpha, beta)
+            if not (grew or (self._aside is None and self._add_violated_margins(coef, intercept))):
                 return certify(problem, coef, intercept, alpha, beta, "simplex/highs")
+            if self._aside is not None:
+                self._shift_bounds()
+
+    def _set_aside(self, alpha: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> None:
+        """Drop the α far from the margin; again only when the LP has grown, so that it cannot cycle."""
+        n_constraints, is_inside = self._highs.getNumRow(), self._alpha_at >= 0
+        room = 6 * n_constraints + 400
+        if n_constraints < 1.2 * self._sorted_at or is_inside.sum() < 1.5 * room:
+            return
+        self._sorted_at = n_constraints
+        distance = np.abs(self._loss.shortfalls(coef, intercept))
+        is_far = is_inside & (
+            distance > max(np.partition(distance[is_inside], room)[room], 1e-6 * self._loss.unit)
+        )
+        leaving = np.sort(self._alpha_at[is_far])
+        self._highs.deleteCols(len(leaving), leaving)
+        self._alpha_at[is_far] = -1
+        for positions in (self._alpha_at, self._beta_at):
+            positions -= np.searchsorted(leaving, positions)
+        self._aside = np.where(self._alpha_at < 0, alpha, 0.0)
+        self._shift_bounds()
+
+    def _bring_back(self, coef: np.ndarray, intercept: np.ndarray) -> bool:
+        """Whether any row that was set aside has crossed the margin."""
+        assert self._aside is not None
+        shortfalls = self._loss.shortfalls(coef, intercept)
+        crossed = (self._alpha_at < 0) & (
+            np.where(self._aside > 0, -shortfalls, shortfalls) > _SLACK * self._loss.unit
+        )
+        if crossed.any():
+            self._add_alphas(*np.nonzero(crossed))
+        return bool(crossed.any())
+
+    def _shift_bounds(self) -> None:
+        """Take what is set aside off the right-hand sides."""
+        assert self._aside is not None
+        self._aside[self._alpha_at >= 0] = 0
+        balance = -self._loss.signed(self._aside).sum() / self._unit
+        self._highs.changeRowBounds(1, balance, balance)
+        sides, weights = np.nonzero(self._weight_at >= 0)
+        taken = (2 * sides - 1) * self._loss.pull(self._aside)[0, weights]
+        is_kept = self._penalty.grouping.group_of[weights] < 0
+        upper = (~is_kept - taken) / self._unit
+        for bounds in zip(
+            self._weight_at[sides, weights], np.where(is_kept, upper, -_INF), upper, strict=True
+        ):
+            self._highs.changeRowBounds(*bounds)
 
     def _add_violated_weights(self, alpha: np.ndarray, beta: np.ndarray) -> bool:
         groups = self._penalty.grouping

@@ -6,6 +6,7 @@ from spsvm_core.solvers.certificate import certify
 from spsvm_core.solvers.loss import HingeLoss, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
+from spsvm_core.solvers.pulls import Pulls
 from spsvm_core.solvers.routes import Solver
 from tests.support.printed_model import optimum, sp_svm
 from tests.support.samples import sample
@@ -48,8 +49,10 @@ def test_the_curvature_is_the_derivative_of_the_response(prices, group_of, knob)
         # Fenchel's equality, which only the maximiser meets.
         conjugate = np.vdot(response.coef, response.coef) + penalty.charge(response.beta)
         assert np.vdot(pull, response.coef) - penalty.value(response.coef) == pytest.approx(conjugate)
+        held = penalty.held(response)
         slopes = [(penalty.respond(pull + 1e-7 * axis).coef - response.coef)[0] / 1e-7 for axis in np.eye(8)]
-        assert_allclose(penalty.curvature(np.eye(8), response), slopes, atol=1e-5)
+        assert_allclose(Pulls.written_out(np.eye(8)).gram(held) / 2, slopes, atol=1e-5)
+        assert_allclose(held.remove_from_columns(np.eye(8)) / 2, slopes, atol=1e-5)
 
 
 def test_equal_rows_merge_only_within_a_class():

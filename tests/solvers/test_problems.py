@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from spsvm_core.solvers.certificate import certify
-from spsvm_core.solvers.loss import make_loss
+from spsvm_core.solvers.loss import merged_loss
 from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
@@ -21,7 +21,7 @@ SCALES = np.array([0.5, 1, 2, 1])
 
 def problem_and_optimum(labels, norm, layout, prices, knob):
     X, y = numeric_sample() if labels == "numbers" else sample(n_classes=labels)
-    loss, group_of = make_loss(X, y, np.full(len(y), 0.5), tube=0.3), np.array(LAYOUTS[layout])
+    loss, group_of = merged_loss(X, y, np.full(len(y), 0.5), labels, tube=0.3), np.array(LAYOUTS[layout])
     grouping = Grouping(np.tile(group_of, loss.n_scores), SCALES, np.array(prices, float))
     penalty = Penalty(norm, grouping, 2.0, 4 * knob.get("nu", 0), knob.get("epsilon"))
     *groups, kept = (np.flatnonzero(group_of == group).tolist() for group in (0, 1, 2, 3, -1))
@@ -65,6 +65,6 @@ def test_a_label_of_any_scale_is_certified(tube, shape, norm):
     X, y = numeric_sample(*shape)
     grouping = Grouping(np.arange(shape[1]), np.ones(shape[1]))
     for scale, rows in ((1e-4, X), (1, sparse.csr_matrix(X)), (1e5, X)):
-        loss, solver = make_loss(rows, scale * y, np.full(len(y), 0.2), scale * tube), Solver()
+        loss, solver = merged_loss(rows, scale * y, np.full(len(y), 0.2), 2, scale * tube), Solver()
         for k in (1, 2.5, 5):
             assert solver.solve(Problem(loss, Penalty(norm, grouping, 0.3, k))).gap <= 1e-6
