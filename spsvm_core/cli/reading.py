@@ -54,7 +54,9 @@ def table_from_arguments(path: str, args: argparse.Namespace) -> Table:
     named = [name for role in SINGLE_ROLES if (name := getattr(args, role, None)) is not None]
     labels, test = getattr(args, "labels", None), getattr(args, "test", None)
     with _naming_the_flag():
-        return read_table(path, labels=labels, test=test, expect=named, **_options(args))
+        return read_table(
+            path, labels=labels, test=test, expect=named, ignore=getattr(args, "ignore", ()), **_options(args)
+        )
 
 
 def samples_from_arguments(

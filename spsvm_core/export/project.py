@@ -215,5 +215,7 @@ def _table_beside(project: Project, folder: Path) -> Table | None:
     if "source" not in paths or not all(path.is_file() for path in paths.values()):
         return None
     with suppress(InputError):
-        return project.with_table(read_table(**paths, **project.options)).table
+        return project.with_table(
+            read_table(**paths, ignore=project.analysis.roles.ignored, **project.options)
+        ).table
     return None

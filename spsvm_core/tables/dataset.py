@@ -216,6 +216,12 @@ def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
     found = []
     if unseen := [name for k, name in enumerate(dataset.classes) if k not in learnt]:
         found.append(f"Only test rows are labelled {listed(unseen)}, so no model can predict that.")
+    if isinstance(dataset.X, pd.DataFrame) and dataset.is_test.any():
+        blank = dataset.X.columns[dataset.X[dataset.is_test].isna().all()].tolist()
+        if blank:
+            found.append(
+                f"No test row has a value for {listed(blank)}. Ignore it, or complete the test rows."
+            )
     if dataset.subjects is not None:
         shared = set(dataset.subjects[dataset.is_test]) & set(dataset.subjects[~dataset.is_test])
         if shared:

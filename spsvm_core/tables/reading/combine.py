@@ -1,5 +1,6 @@
 """Add a file of labels as more columns, and a test file as more rows."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,17 @@ from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
 _MOST_KEYS = 6
+
+
+class AbsentFromTest(InputError):
+    """The test file lacks `columns`."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        super().__init__(columns)
+        self.columns = columns
+
+    def __str__(self) -> str:
+        return f"The test file lacks the column {listed(self.columns)}. It needs all that are not ignored."
 
 
 def possible_keys(table: Table, wanted: str | None = None) -> dict[str, list[str]]:
@@ -162,7 +174,7 @@ def stored_types(table: Table) -> dict[str, str]:
     }
 
 
-def append_test(table: Table, test: Table) -> Table:
+def append_test(table: Table, test: Table, ignore: Collection[str] = ()) -> Table:
     """The table with the rows of `test` below it, marked in a train/test column."""
     if (table.matrix is None) != (test.matrix is None):
         raise InputError("One of the table and the test file is sparse and the other is not. Use one format.")
@@ -172,12 +184,10 @@ def append_test(table: Table, test: Table) -> Table:
     split, key = roles.split, roles.id
     if split is not None:
         del types[split]
-    optional = {*guesses.unusable(table), key} - {roles.label}
+    optional = {*guesses.unusable(table), key} - {roles.label} | {*ignore}
     absent = [name for name in types if name not in test.kinds]
     if needed := [name for name in absent if name not in optional]:
-        raise InputError(
-            f"The test file lacks the column {listed(needed)}. It needs the same columns as the table."
-        )
+        raise AbsentFromTest(needed)
     if extra := [name for name in test.frame.columns.tolist() if name not in table.kinds]:
         notes.append(f"Skipped {listed(extra)}, which only the test file has.")
     added = feature_frame(
@@ -206,6 +216,29 @@ def append_test(table: Table, test: Table) -> Table:
             )
     hints = table.hints | {"split": split} | ({"id": key} if key else {})
     return _stack_matrices(replace(table, frame=frame, notes=tuple(notes), hints=hints), test)
+
+
+def with_labels_and_test(
+    table: Table, labels: Table, test: Table, wanted: str | None, ignore: Collection[str]
+) -> Table:
+    """The test rows take their labels from the labels file, or else from the test file's own column."""
+    if "by position" in labels.hints and labels.n_rows == table.n_rows:
+        return append_test(join_labels(table, labels, wanted), test, ignore)
+    joined = join_labels(append_test(table, test, ignore), labels, wanted)
+    label = complete_roles(joined).label
+    if label is None or label in table.kinds or joined.column(label).iloc[table.n_rows :].notna().all():
+        return joined
+    classes = set(as_category(joined.column(label)).categories)
+    spare = [name for name in test.frame.columns.tolist() if name not in table.kinds]
+    alike = (name for name in spare if classes >= set(as_category(test.frame[name]).categories) != set())
+    if (own := label if label in spare else next(alike, None)) is None:
+        return joined
+    if own != label:
+        note = f"Took {quoted(own)} as the label."
+        test = replace(test, frame=test.frame.rename(columns={own: label}), notes=(*test.notes, note))
+    training = join_labels(table, labels, wanted)
+    facts = [name for name in training.columns if name not in table.kinds]
+    return append_test(training, test, [*ignore, *facts])
 
 
 def _stack_matrices(table: Table, test: Table) -> Table:

@@ -1,10 +1,12 @@
 """The one way in for files: the page, the command and the library all come through here."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -13,13 +15,23 @@ from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.names import ROW_NAME
 from spsvm_core.tables.options import CHOICES, AmbiguousInput, ReadOptions
 from spsvm_core.tables.reading import sources
-from spsvm_core.tables.reading.combine import append_test, join_labels, no_ids, possible_keys, stored_types
+from spsvm_core.tables.reading.combine import (
+    append_test,
+    join_labels,
+    no_ids,
+    possible_keys,
+    stored_types,
+    with_labels_and_test,
+)
 from spsvm_core.tables.reading.one_file import Source, read_one
 from spsvm_core.tables.reading.workbooks import sheet_names
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import listed, quoted
 
+Assemble: TypeAlias = Callable[[Table | None, ReadOptions], Table]  # the table, given its labels
+
+_MOST_LABELS_SHEETS = 8
 _LABELS_SHEET = re.compile(r"(?i)label|sample|meta|pheno|clinical|annot|class|outcome")
 
 
@@ -30,6 +42,7 @@ def read_table(
     test: Source | None = None,
     name: str | None = None,
     expect: Collection[str] = (),
+    ignore: Collection[str] = (),
     **options: Any,
 ) -> Table:
     """Read a table of samples, whatever its format. Every guess and repair is listed in its `notes`.
@@ -47,6 +60,8 @@ def read_table(
         What to call the table; by default the file's name.
     expect : names, optional
         Columns that the table should have, such as the label. They help to tell which way round it is.
+    ignore : names, optional
+        Columns that the analysis will ignore, which the test file may therefore lack.
     **options
         Override a guess: `sheet`, `labels_sheet`, `join_on`, `encoding`, `delimiter`, `decimal` ("point" or
         "comma"), `header`, `skip_rows`, `samples_in` ("rows" or "columns"), `missing`, `not_missing`,
@@ -64,16 +79,21 @@ def read_table(
     if not isinstance(source, pd.DataFrame | Table):
         name, source = sources.fetch(source, name)
         origin["source"] = origin["source"] or name
+    assemble = partial(_assemble, source, name, test, expect, ignore)
     if labels is None and settings.labels_sheet is None:
-        table = _with_own_labels(source, name, test, expect, settings)
+        table = _with_own_labels(source, name, assemble, expect, settings)
     elif labels is None and not settings.labels_sheet:
-        table = _assemble(source, name, None, test, expect, settings)
+        table = assemble(None, settings)
+    elif labels is not None and not settings.labels_sheet:
+        table = _with_matching_sheet(labels, assemble, settings)
     else:
         facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
-        table = _assemble(source, name, facts, test, expect, settings)
+        table = assemble(facts, settings)
     if not all(origin.values()):
         return replace(table, origin={})
     given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
+    if ignore and test is not None:
+        given["ignore"] = tuple(ignore)
     if expect and not table.options.long:
         given["samples_in"] = table.options.samples_in
     given = {
@@ -114,9 +134,10 @@ def checked_options(options: Mapping[str, Any]) -> ReadOptions:
 def _assemble(
     source: Source,
     name: str | None,
-    facts: Table | None,
     test: Source | None,
     expect: Collection[str],
+    ignore: Collection[str],
+    facts: Table | None,
     settings: ReadOptions,
 ) -> Table:
     keys = {} if facts is None else possible_keys(facts, settings.join_on)
@@ -126,13 +147,14 @@ def _assemble(
     real = [ids for key, ids in keys.items() if key != ROW_NAME] or keys.values()
     ids = {one for column in real for one in column} - {""}
     table = read_one(source, name, settings, Expected(set(expect), ids, roles=expect))
-    if test is not None:
-        roles = {*expect, *filter(None, [complete_roles(table).label])}
-        same = Expected(set(table.columns), ids, stored_types(table), table.lows, roles)
-        table = append_test(table, _read_other("test file", test, None, replace(settings, sheet=None), same))
-    if facts is not None:
-        table = join_labels(table, facts, settings.join_on)
-    return table
+    if test is None:
+        return table if facts is None else join_labels(table, facts, settings.join_on)
+    roles = {*expect, *filter(None, [complete_roles(table).label])}
+    same = Expected(set(table.columns), ids, stored_types(table), table.lows, roles)
+    rows = _read_other("test file", test, None, replace(settings, sheet=None), same)
+    if facts is None:
+        return append_test(table, rows, ignore)
+    return with_labels_and_test(table, facts, rows, settings.join_on, ignore)
 
 
 def _read_other(
@@ -166,18 +188,18 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
 
 
 def _with_own_labels(
-    source: Source, name: str | None, test: Source | None, expect: Collection[str], settings: ReadOptions
+    source: Source, name: str | None, assemble: Assemble, expect: Collection[str], settings: ReadOptions
 ) -> Table:
     """A table that has no label is joined with a sheet of labels in the same workbook, if one matches."""
     table: Table | AmbiguousInput
     try:
-        table = _assemble(source, name, None, test, expect, settings)
+        table = assemble(None, settings)
     except AmbiguousInput as doubt:
         table = doubt
     for sheet in _label_sheets(source, settings) if _lacks_label(table, expect) else ():
         chosen = replace(settings, labels_sheet=sheet)
         try:
-            joined = _assemble(source, name, _read_labels(source, chosen, name), test, expect, chosen)
+            joined = assemble(_read_labels(source, chosen, name), chosen)
         except InputError:
             continue
         if joined.options.sheet != sheet:
@@ -193,9 +215,44 @@ def _lacks_label(table: Table | AmbiguousInput, expect: Collection[str]) -> bool
     return bool(table.sheets) and (complete_roles(table).label is None or bool({*expect} - {*table.columns}))
 
 
+def _with_matching_sheet(labels: Source, assemble: Assemble, settings: ReadOptions) -> Table:
+    """Of a workbook's sheets, the one that gives the most samples a label."""
+    name, sheets = None, list[str]()
+    if not isinstance(labels, pd.DataFrame | Table):
+        with suppress(InputError):  # reading it says so again, and names the file
+            name, labels = sources.fetch(labels)
+            sheets = _likeliest_first(sheets_of(labels))[:_MOST_LABELS_SHEETS]
+    best, most, errors = None, -1.0, []
+    for sheet in [None, *sheets]:  # None is the fullest
+        chosen = replace(settings, labels_sheet=sheet)
+        try:
+            table = assemble(facts := _read_labels(labels, chosen, name), chosen)
+        except InputError as error:
+            errors.append(error)
+            continue
+        label = complete_roles(table).label
+        if (share := 0.0 if label is None else table.column(label).notna().mean()) > most:
+            settled = replace(table.options, labels_sheet=facts.options.sheet)
+            best, most = replace(table, options=settled), share
+        if most > 0.9:
+            break
+    if best is None:
+        # A question, or a fault of the test file, comes from a sheet that got further than the others.
+        raise next((e for e in errors if type(e) is not InputError), errors[bool(sheets)])
+    return best
+
+
+def sheets_of(data: bytes, member: str | None = None) -> tuple[str, ...]:
+    """A workbook's sheets or a zip's files, if it can be opened."""
+    with suppress(InputError):
+        found = sources.unpack("", data, member)
+        return found.members or (sheet_names(found.data) if sources.is_workbook(found.data) else ())
+    return ()
+
+
+def _likeliest_first(sheets: Collection[str]) -> list[str]:
+    return sorted(sheets, key=lambda sheet: not _LABELS_SHEET.search(sheet)) if len(sheets) > 1 else []
+
+
 def _label_sheets(source: Source, settings: ReadOptions) -> list[str]:
-    if not isinstance(source, bytes):
-        return []
-    data = sources.unpack("", source, settings.sheet)
-    sheets = data.members or (sheet_names(data.data) if sources.is_workbook(data.data) else ())
-    return sorted(sheets, key=lambda sheet: not _LABELS_SHEET.search(sheet))[:3] if len(sheets) > 1 else []
+    return _likeliest_first(sheets_of(source, settings.sheet))[:3] if isinstance(source, bytes) else []
