@@ -8,6 +8,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups import editing
 from spsvm_core.groups.editing import History
 from spsvm_core.groups.group_set import GroupSet
+from spsvm_core.groups.layout import standing
 from spsvm_core.groups.matching import match_names, pasted_names
 from spsvm_core.wording import counted, listed, quoted
 
@@ -100,7 +101,10 @@ class Editor:
             after = edit_function(before, **arguments)
             description = _described(wording, arguments, set(after.names).difference(before.names))
         history.record(description, after)
-        return Reply(f"{description}." if after != before else "That changed nothing.")
+        if after == before:
+            return Reply("That changed nothing.")
+        unmarked = [] if action.startswith("mark_") else _lost_marks(before, after, columns)
+        return Reply(" ".join([f"{description}.", *unmarked]))
 
     def present_name(self, name: str) -> str:
         """What the group that was called ``name`` is called now."""
@@ -119,6 +123,17 @@ class Editor:
                 self.successors.pop(group.name, None)
                 if len(new) == 1 and set(new[0].members).issuperset(group.members):
                     self.successors[group.name] = new[0].name
+
+
+def _lost_marks(before: GroupSet, after: GroupSet, columns: Sequence[str]) -> list[str]:
+    """Sentences on the columns that an edit freed by taking them out of a marked group."""
+    old, new = (standing(replace(group_set, ungrouped="alone"), columns) for group_set in (before, after))
+    lost = {"excluded": old.left_out - new.left_out, "always kept": old.kept - new.kept}
+    return [
+        f"{listed(sorted(names), 3)} {'are' if len(names) > 1 else 'is'} no longer {mark}."
+        for mark, names in lost.items()
+        if names
+    ]
 
 
 def _described(wording: str, arguments: dict[str, Any], new_names: set[str]) -> str:

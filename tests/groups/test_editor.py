@@ -109,3 +109,12 @@ def test_resending_changes_nothing_and_every_edit_can_be_undone_and_redone(seed)
     for _ in range(steps):
         history.redo()
     assert history.present == end
+
+
+@pytest.mark.parametrize(("action", "groups"), [("merge", ["g", "h"]), ("dissolve", ["g"])])
+@pytest.mark.parametrize(
+    ("mark", "said"), [("exclude", "'a' is no longer excluded"), ("keep", "'a', 'b' are no")]
+)
+def test_an_edit_that_frees_marked_columns_names_them(action, groups, mark, said):
+    editor = after(("mark_groups", {"groups": ["g"], "mark": mark}), (action, {"groups": groups}))
+    assert said in editor.replies["1"].text
