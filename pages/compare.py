@@ -5,9 +5,9 @@ import streamlit as st
 from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
 from pages.parts.compare.sidebar import show_method_controls, show_test_control
-from pages.parts.compare.state import CompareState, change, comparison_of
+from pages.parts.compare.state import CompareState
 from pages.parts.widgets.controls import bound_field
-from pages.parts.widgets.text import page_heading
+from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
 from spsvm_core.analysis.comparison import common_analysis
@@ -21,17 +21,14 @@ VIEWS = {
 PINS = "Two settings"
 
 workspace = current()
-if linked := links.read_workspace_link(workspace, {"budget": links.within(int, 1, 1e9)}):
-    change(workspace, keep=linked["budget"])
-links.write_workspace_link(workspace, {"budget": comparison_of(workspace).keep})
+links.follow(workspace, CompareState)
 
 setup = workspace.setup(common_analysis(workspace.analysis))
 facts = (
     f"{workspace.title} · {counted(len(setup.train), 'row')} × {counted(setup.n_units, setup.noun)} · "
     f"the same {len(setup.splits)} folds for all"
 )
-st.html(page_heading("Compare", facts))
-st.space("small")
+show_table_heading(workspace, "Compare", facts)
 view = CompareState.of(workspace).view
 st.segmented_control(
     "View",
@@ -47,5 +44,6 @@ with st.sidebar:
     show_test_control(workspace)
 if view == PINS:
     show_pins(workspace)
+    st.caption("The page's link does not hold these two settings. A project, saved on Export, does.")
 else:
     methods.show_comparison(workspace, setup, VIEWS[view])

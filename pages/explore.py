@@ -3,8 +3,9 @@
 import streamlit as st
 
 from pages.parts.widgets.live import live_view
-from pages.parts.widgets.model_controls import LINK_PARSERS, link_values, show_model_controls
-from pages.parts.widgets.text import literal, page_heading
+from pages.parts.widgets.model_controls import show_model_controls
+from pages.parts.widgets.recent import show_table_heading
+from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT, explore_content
 from pages.parts.workspace.session import current
@@ -16,13 +17,13 @@ from spsvm_core.text.verdict import uncertified_note
 from spsvm_core.wording import counted
 
 workspace = current()
-workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
+links.follow(workspace)
 example = None if workspace.example is None else EXAMPLES[workspace.example]
 
 
 def show(exploration: Exploration, finished: bool) -> None:
     choice = workspace.analysis.choice
-    links.write_workspace_link(workspace, link_values(workspace.analysis))
+    links.write(workspace)
     warning = st.container()
     if note := uncertified_note(exploration.gaps):
         warning.warning(literal(note), icon=":material/warning:")
@@ -38,20 +39,20 @@ def show(exploration: Exploration, finished: bool) -> None:
     )
 
 
-heading, notices = st.empty(), st.container()
+heading, notices = st.container(), st.container()
 if error := workspace.start_error:
     workspace.start_error = None
     notices.error(literal(f"The file could not be opened, so this is an example. {error}"))
 if workspace.analysis.model.method != ModelSettings().method:
-    st.title("Explore")
+    with heading:
+        show_table_heading(workspace, "Explore", workspace.title)
     st.info(
         f"The current model is {method_named(workspace.analysis.model.method).title}, which has no ν to drag."
     )
-    st.button(
-        "Explore with ν-SP-SVM",
-        type="primary",
-        on_click=lambda: workspace.update(model=ModelSettings(), at=None),
-    )
+    if st.button("Explore with ν-SP-SVM", type="primary"):
+        workspace.remember()
+        workspace.update(model=ModelSettings(), at=None)
+        st.rerun()
     st.stop()
 
 setup = None
@@ -70,7 +71,8 @@ if setup.model.class_weight == "balanced":
 classes = (
     " or ".join(setup.classes) if len(setup.classes) == 2 else counted(len(setup.classes), "class", "classes")
 )
-heading.html(page_heading(workspace.title, " · ".join([*facts, classes])))
+with heading:
+    show_table_heading(workspace, workspace.title, " · ".join([*facts, classes]))
 jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
 for note in (*dataset.warnings, *setup.notes):

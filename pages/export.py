@@ -6,14 +6,14 @@ from pages.parts.export import downloads, predicting, projects
 from pages.parts.export.results import finished_result
 from pages.parts.export.state import ExportState
 from pages.parts.shell import explained_errors
-from pages.parts.widgets.text import page_heading
+from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
 
 workspace = current()
+links.follow(workspace)
 state = ExportState.of(workspace)
-links.write_link({})
-st.html(page_heading("Export", workspace.title))
+show_table_heading(workspace, "Export", workspace.title)
 
 # A project can be saved or opened, and a model file used, even while there is no result.
 result = None

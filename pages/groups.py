@@ -8,6 +8,8 @@ from pages.parts.groups.files import export_dialog, import_dialog
 from pages.parts.groups.state import GroupsState
 from pages.parts.groups.suggest import suggest_dialog
 from pages.parts.shell import explained_errors
+from pages.parts.widgets.recent import show_recent_button
+from pages.parts.workspace import links
 from pages.parts.workspace.session import current
 
 DIALOGS = {
@@ -20,7 +22,9 @@ DIALOGS = {
     "Export": (export_dialog, "download", "Save the groups, for another table or for `spsvm fit --groups`."),
 }
 
-state = GroupsState.of(current())
+workspace = current()
+links.follow(workspace)
+state = GroupsState.of(workspace)
 state.catch_up()
 if st.session_state.get("arrived"):
     state.close_dialog()
@@ -29,6 +33,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="groups-head
     st.title("Groups", anchor=False, width="content")
     for name, (_, icon, purpose) in DIALOGS.items():
         st.button(name, icon=f":material/{icon}:", help=purpose, on_click=state.open_dialog, args=(name,))
+    show_recent_button(workspace)
 
 editing, effect = st.columns([2, 1.08])
 with editing:

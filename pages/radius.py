@@ -3,24 +3,22 @@
 import streamlit as st
 
 from pages.parts.radius.geometry import OWN_SLOT, show_ball, show_dimensions, show_table_bounds
-from pages.parts.radius.state import VIEWS, RadiusState, control, follow_link, write_link
+from pages.parts.radius.state import VIEWS, RadiusState, control
 from pages.parts.radius.trade import show_trade
 from pages.parts.widgets.controls import titled
-from pages.parts.widgets.text import page_heading
-from pages.parts.workspace import jobs
+from pages.parts.widgets.recent import show_table_heading
+from pages.parts.workspace import jobs, links
 from pages.parts.workspace.session import current
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
 
 workspace = current()
-follow_link(workspace)
-write_link(workspace)
+links.follow(workspace, RadiusState)
 view = RadiusState.of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
 facts = f"{subject} · an SVM does well with a wide margin inside a small ball"
-st.html(page_heading("Radius", facts))
-st.space("small")
+show_table_heading(workspace, "Radius", facts)
 st.segmented_control(
     "View", **titled(VIEWS), required=True, label_visibility="collapsed", **control(workspace, "view")
 )

@@ -5,15 +5,14 @@ from pathlib import Path
 import streamlit as st
 
 from pages.parts.validate import error, sidebar, stability, tune
-from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
-from pages.parts.widgets.text import page_heading
+from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
 
 workspace = current()
-workspace.update(**links.read_workspace_link(workspace, LINK_PARSERS))
+links.follow(workspace)
 st.html(Path(__file__).parent / "parts" / "validate" / "validate.css")
-st.html(page_heading("Validate", workspace.title, roomy=True))
+show_table_heading(workspace, "Validate", workspace.title)
 setup = None
 try:
     tune.apply_finished_search(workspace)
@@ -21,7 +20,7 @@ try:
 finally:
     with st.sidebar:
         sidebar.show(workspace, setup)
-links.write_workspace_link(workspace, link_values(workspace.analysis))
+links.write(workspace)  # a search may just have ended
 
 parts = {"Honest error": error.show, "Tune": tune.show, "Stability": stability.show}
 for tab, show in zip(

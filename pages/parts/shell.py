@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from pages.parts.widgets.text import literal
+from pages.parts.workspace import links
+from pages.parts.workspace.session import current
 from spsvm_core.errors import InputError
 
 _ICON = (
@@ -33,13 +36,27 @@ def explained_errors() -> Iterator[None]:
             st.page_link("pages/groups.py", label="Check the groups", icon=":material/category:")
 
 
+@cache
+def _history_script() -> Any:
+    js = (Path(__file__).parent / "history.js").read_text(encoding="utf-8")
+    return st.components.v2.component("spsvm_history", js=js)
+
+
 def show(pages: Mapping[str, Sequence[Any]]) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages, expanded=True)
     st.set_page_config(f"{page.title} · SP-SVM Explorer")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(Path(__file__).parent / "shell.css")
+    st.html(Path(__file__).parent / "widgets" / "recent.css")
     st.session_state["arrived"] = st.session_state.get("page") != page.title
     st.session_state["page"] = page.title
-    with explained_errors():
-        page.run()
+    links.note_address()
+    with st.container(key="unseen"):
+        _history_script()()
+    workspace = current()
+    try:
+        with explained_errors():
+            page.run()
+    finally:
+        workspace.save()

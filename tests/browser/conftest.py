@@ -1,3 +1,4 @@
+import shutil
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -7,8 +8,13 @@ from tests.support import dashboard
 
 
 @pytest.fixture(scope="session")
-def server():
-    with dashboard.running_server() as running:
+def data_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture(scope="session")
+def server(data_folder):
+    with dashboard.running_server(data_folder=str(data_folder)) as running:
         yield running
 
 
@@ -53,8 +59,9 @@ def watched(tab):
 
 
 @pytest.fixture
-def page(shared_tab, server):
+def page(shared_tab, server, data_folder):
     """The shared tab, left as one that the server has not met."""
+    shutil.rmtree(data_folder / "analyses", ignore_errors=True)
     try:
         with watched(shared_tab):
             yield shared_tab

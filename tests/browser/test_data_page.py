@@ -40,6 +40,9 @@ def test_uploads_that_fail_ask_or_wait_leave_the_work_as_it_was(page, server):
 
     give(page, "genes_in_rows.tsv")
     expect(main).to_contain_text("is not in use yet")
+    give(page, "others.csv", "id,status\nA,x\nB,y\n", box="Labels in another file")
+    expect(main).to_contain_text("'others.csv' could not be used as the labels file")
+    expect(page.get_by_role("textbox", name="Join by the column")).to_be_visible()
     give(page, "labels_shuffled.csv", box="Labels in another file")
     expect(heading).to_have_text("genes_in_rows.tsv48 samples × 8 features")
 

@@ -1,3 +1,6 @@
+import time
+import weakref
+
 import numpy as np
 import pandas as pd
 
@@ -17,10 +20,23 @@ def test_work_goes_back_once_and_only_to_its_own_browser():
     assert [shelf.take(browser) for browser in ("you", "me", "me")] == [None, mine, None]
 
 
-def test_a_link_to_an_example_leaves_an_upload_on_the_shelf():
-    shelf, upload = Shelf(), workspace()
-    shelf.put("me", upload)
-    assert (shelf.take("me", "wdbc"), shelf.take("me")) == (None, upload)
+def test_tabs_that_refresh_together_get_their_own_work():
+    shelf, upload, example = Shelf(), workspace(), workspace("wdbc")
+    for wanted, order in (("wdbc", [example, upload]), (None, [upload, example])):
+        for held in order:
+            shelf.put("me", held)
+        assert [shelf.take("me", wanted), shelf.take("me", wanted)] == order
+
+
+def test_work_expires_although_nobody_comes(monkeypatch):
+    monkeypatch.setattr(module, "SHELF_SECONDS", 0.05)
+    shelf, mine = Shelf(), workspace()
+    table = weakref.ref(mine.table)
+    shelf.put("me", mine)
+    deadline = time.monotonic() + 30
+    while table() is not None and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert table() is None
 
 
 def test_the_shelf_drops_the_oldest_when_full_and_all_in_time(monkeypatch):

@@ -64,12 +64,15 @@ class Server:
 
 
 @contextmanager
-def running_server(*arguments: str) -> Iterator[Server]:
+def running_server(*arguments: str, data_folder: str | None = None) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, (Path(folder) / "server.log").open("w") as log:
         command = [sys.executable, "-m", "spsvm_core.cli", *arguments, "--no-browser", f"--port={port}"]
-        process = psutil.Popen(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT)
+        environment = {"SPSVM_DATA_DIR": data_folder or folder}
+        process = psutil.Popen(
+            command, cwd=folder, env=os.environ | environment, stdout=log, stderr=subprocess.STDOUT
+        )
         try:
             deadline = time.monotonic() + PATIENCE_MS / 1000
             while not _is_listening(port):

@@ -119,6 +119,7 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         model = model_named(name, ours, leaderboard.fits.setup.model.norm)
         position = row.run.contender.axis.settings_at(row.position)
         # It was chosen for its place in this table, which the honest error has to know.
+        workspace.remember()
         workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
         state.adopted = row.title
 

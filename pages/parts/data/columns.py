@@ -24,6 +24,7 @@ from spsvm_core.tables.roles import (
 from spsvm_core.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
+WIDEST_COLUMN = 260
 MOST_WORDS = 15  # in a name
 ROLES = {
     "feature": "feature",
@@ -55,12 +56,22 @@ def show_preview(state: DataState) -> None:
         row_height=29,
         hide_index=True,
         placeholder="missing",
-        key=f"data-preview-{table.fingerprint}-{hash(tuple(titles))}",  # or the old widths stay
-        column_config={str(i): st.column_config.Column(title) for i, title in enumerate(titles)},
+        column_config={
+            str(i): st.column_config.Column(title, width=_width(title, frame[str(i)]))
+            for i, title in enumerate(titles)
+        },
     )
     sizes = {"row": (len(frame), table.n_rows), "column": (len(shown), len(table.columns))}
     if cuts := [f"{part} of {counted(whole, noun)}" for noun, (part, whole) in sizes.items() if part < whole]:
         st.caption(f"Showing {' and '.join(cuts)}.")
+
+
+def _width(title: str, cells: pd.Series) -> int:
+    """In pixels. Left to itself, the grid keeps the widths that it measured for the last table."""
+    if cells.dtype.kind == "f":
+        cells = cells.map(lambda value: f"{value:.4f}".rstrip("0"), na_action="ignore")
+    longest = max((len(str(cell)) for cell in cells.astype(object).fillna("missing")), default=0)
+    return min(WIDEST_COLUMN, 22 + max(7 * len(title), 8 * longest))
 
 
 def _one_name_a_line(query: str, columns: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from secrets import token_hex
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts.data.state import DataState, Draft
+from pages.parts.data.state import DataState, Refusal
 from pages.parts.export.projects import open_project
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Files, Upload
@@ -15,6 +15,8 @@ from pages.parts.workspace.state import Work
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import is_project
+from spsvm_core.tables import AmbiguousInput
+from spsvm_core.tables.reading.combine import AbsentFromTest
 from spsvm_core.wording import quoted
 
 WIDTHS = (2.15, 1)  # of the page's two sides
@@ -64,15 +66,16 @@ def _open(state: DataState, upload: Upload) -> None:
         _open_project(state, upload)
         return
     state.upload(upload)
-    needs_labels = state.waiting and state.roles.label is None
+    needs_labels = state.draft and state.roles.label is None
     st.session_state[TABS_KEY] = MORE_FILES_TAB if needs_labels else FIRST_TAB
 
 
 def _open_project(state: DataState, upload: Upload) -> None:
+    state.discard()
     try:
         open_project(state.workspace, upload.data)
     except InputError as error:
-        state.draft = Draft(Files(upload), str(error))
+        state.refusal = Refusal(Files(upload), error, "source")
 
 
 @st.dialog("Open an example", width="large")
@@ -92,29 +95,51 @@ def _examples(state: DataState) -> None:
                 st.rerun()
 
 
-def show_draft(state: DataState, draft: Draft) -> None:
-    name = quoted(draft.files.source.name)
+def show_problems(state: DataState) -> None:
+    """Why the last files cannot be used yet, with the ways on."""
+    refusal, draft = state.refusal, state.draft
     with st.container(key="data-draft", gap="xsmall"):
-        if draft.question is not None:
-            st.info(
-                f"**One question about {literal(name)}.** {literal(draft.problem)}", icon=":material/help:"
-            )
-        elif draft.table is not None:
-            st.warning(
-                f"**{literal(name)} is not in use yet.** {literal(draft.problem)}", icon=":material/warning:"
-            )
-        else:
-            heading = f"{name} could not be read." if draft.is_new else "That change could not be made."
-            st.error(f"**{literal(heading)}** {literal(draft.problem)}", icon=":material/error:")
+        if refusal is not None:
+            _show_refusal(refusal)
+        elif draft is not None:
+            heading = literal(f"{quoted(draft.files.source.name)} is not in use yet.")
+            st.warning(f"**{heading}** {literal(draft.problem)}", icon=":material/warning:")
         with st.container(horizontal=True, vertical_alignment="center"):
-            if draft.question is not None:
-                option, choices = draft.question
-                for value, meaning in choices.items():
-                    answer = partial(state.change_options, **{option: value})
-                    st.button(
-                        literal(meaning[0].upper() + meaning[1:]), key=f"data-answer-{value}", on_click=answer
-                    )
-            st.button("Cancel", on_click=state.discard, help="Forget this, and go on as before.")
-            st.caption(
-                literal(f"Your work on {quoted(state.workspace.title)} is as it was."), width="content"
-            )
+            if refusal is not None:
+                _show_remedies(state, refusal.error)
+            is_extra = state.refused("labels") or state.refused("test")
+            label = "Go on without it" if is_extra else "Cancel"
+            st.button(label, on_click=state.cancel, help="Forget this, and go on as before.")
+            if draft is not None or not (is_extra and state.notes):
+                st.caption(
+                    literal(f"Your work on {quoted(state.workspace.title)} is as it was."), width="content"
+                )
+
+
+def _show_refusal(refusal: Refusal) -> None:
+    part, error = refusal.part, refusal.error
+    file = getattr(refusal.files, part) if part in ("labels", "test") else None
+    name = quoted((file or refusal.files.source).name)
+    if isinstance(error, AmbiguousInput):
+        st.info(f"**One question about {literal(name)}.** {literal(error.question)}", icon=":material/help:")
+        return
+    heading = f"{name} could not be read." if part == "source" else "That change could not be made."
+    if file is not None:
+        heading = f"{name} could not be used as the {part} file."
+    st.error(f"**{literal(heading)}** {literal(error)}", icon=":material/error:")
+
+
+def _show_remedies(state: DataState, error: InputError) -> None:
+    if isinstance(error, AmbiguousInput):
+        for value, meaning in error.choices.items():
+            answer = partial(state.change_files, **{error.option: value})
+            st.button(literal(meaning[0].upper() + meaning[1:]), key=f"data-answer-{value}", on_click=answer)
+    elif (
+        isinstance(error, AbsentFromTest) and state.refused("test") and state.roles.label not in error.columns
+    ):
+        st.button(
+            f"Ignore {'those columns' if error.columns[1:] else 'that column'} and use the file",
+            help="A column that the test rows lack cannot be a feature.",
+            on_click=state.ignore_and_retry,
+            args=(error.columns,),
+        )

@@ -1,6 +1,7 @@
 """Override how the file is read, and add a file of labels or of test rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from spsvm_core.tables import ReadOptions
 from spsvm_core.tables.options import DELIMITERS
+from spsvm_core.tables.reading.reader import sheets_of
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -55,7 +57,9 @@ _GUESS = "(automatic)"
 
 
 def _settled(state: DataState) -> ReadOptions:
-    return ReadOptions() if state.draft and not state.waiting else state.table.options
+    if state.refused("labels"):
+        return replace(state.table.options, labels_sheet=None, join_on=None)
+    return ReadOptions() if state.refused("source") else state.table.options
 
 
 def _choice(state: DataState, option: str, label: str, choices: Mapping[Any, str], help: str) -> None:
@@ -69,7 +73,7 @@ def _choice(state: DataState, option: str, label: str, choices: Mapping[Any, str
         **bound(
             f"data-option-{option}-{guess}",
             given if given in texts else _GUESS,
-            lambda value: state.change_options(**{option: None if value == _GUESS else value}),
+            lambda value: state.change_files(**{option: None if value == _GUESS else value}),
         ),
     )
 
@@ -86,7 +90,7 @@ def show_reading(state: DataState) -> None:
     if not isinstance(state.files.source, Upload):
         st.caption("Once you upload a table, you can override here how it is read.")
         return
-    if state.draft and not state.waiting:
+    if state.refused("source"):
         _typed(state, "sheet", "Sheet", "The sheet of the workbook, or the file in the zip, to read.")
     options = state.files.options
     cells = [cell for _ in range(3) for cell in st.columns(3)]
@@ -99,7 +103,7 @@ def show_reading(state: DataState) -> None:
         step=1,
         placeholder="Automatic",
         help="How many lines stand above the table.",
-        **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_options(skip_rows=lines)),
+        **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_files(skip_rows=lines)),
     )
     markers = {
         "missing": ("Also missing", "-1; refused", "Values to read as missing, separated by semicolons."),
@@ -119,7 +123,7 @@ def show_reading(state: DataState) -> None:
 
 def _set_markers(state: DataState, option: str, text: str) -> None:
     markers = tuple(marker.strip() for marker in text.split(";") if marker.strip())
-    state.change_options(**{option: markers or None})
+    state.change_files(**{option: markers or None})
 
 
 def show_more_files(state: DataState) -> None:
@@ -140,12 +144,13 @@ def _extra_file(state: DataState, role: str, label: str, help: str) -> None:
     if (upload := getattr(state.files, role)) is None:
         st.caption(help)
         return
+    is_refused = upload is not getattr(state.table_files, role)
     st.button(
         literal(f"Remove {upload.name}"),
         icon=":material/close:",
         key=f"data-remove-{role}",
         help="Go on without this file.",
-        on_click=partial(state.change_files, **{role: None}),
+        on_click=state.cancel if is_refused else partial(state.change_files, **{role: None}),
     )
 
 
@@ -156,8 +161,11 @@ def _show_join(state: DataState) -> None:
         _choice(
             state, "labels_sheet", "Or in another sheet", sheets, "A sheet of this workbook with the labels."
         )
-    elif files.labels is not None:
-        _typed(state, "labels_sheet", "Its sheet", "The sheet of labels, if the file is a workbook.")
+    elif (labels := files.labels) is not None:
+        names = state.workspace.memo("labels sheets", lambda: sheets_of(labels.data), labels)
+        if len(names) > 1:
+            help = "Automatic takes the sheet whose IDs match the table's."
+            _choice(state, "labels_sheet", "Its sheet", {name: name for name in names}, help)
     if files.labels is not None or settled.labels_sheet:
         _typed(state, "join_on", "Join by the column", "The name of the ID column, in either file or both.")
 
@@ -171,6 +179,6 @@ def _typed(state: DataState, option: str, label: str, help: str) -> None:
         **bound(
             f"data-typed-{option}",
             state.files.options.get(option, ""),
-            lambda text: state.change_options(**{option: text.strip() or None}),
+            lambda text: state.change_files(**{option: text.strip() or None}),
         ),
     )

@@ -3,33 +3,47 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from secrets import token_hex
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pages.parts.workspace.files import Files, Upload
+from pages.parts.data import versions
+from pages.parts.workspace.files import LABELS_OPTIONS, Files, Upload
 from pages.parts.workspace.state import PageState, Work, Workspace, starting_analysis
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
-from spsvm_core.tables import AmbiguousInput, Dataset, Roles, Table, make_dataset
-from spsvm_core.tables.roles import complete_roles, roles_within
+from spsvm_core.tables import Dataset, Roles, Table
+from spsvm_core.tables.roles import column_roles, complete_roles, roles_within, with_role
+
+Part = Literal["source", "labels", "test", "options"]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Draft:
-    """Files that cannot be used yet: either they cannot be read, or their table needs other roles."""
+    """A table that has been read, and is shown in place of the open one until a model could be fitted."""
 
     files: Files
-    problem: str
-    question: tuple[str, dict[str, str]] | None = None  # the option that would settle it, and its choices
-    table: Table | None = None
-    analysis: Analysis = field(default_factory=Analysis)
-    is_new: bool = True  # and not the open table, read in another way
+    table: Table
+    analysis: Analysis
+    is_new: bool  # and not the open table, read in another way
+    notes: Sequence[str] = ()
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Refusal:
+    """Files that cannot be read. They are kept so that the controls can mend them."""
+
+    files: Files
+    error: InputError
+    part: Part  # the one to blame
 
 
 @dataclass(eq=False)
 class DataState(PageState):
     workspace: Workspace
     draft: Draft | None = None
-    kept_note: str | None = None  # what the last upload kept
+    refusal: Refusal | None = None
+    notes: Sequence[str] = ()  # what the last change of files kept and lost
+    old_label: str | None = None  # just left out, as another column took its place
     upload_key: str = field(default_factory=token_hex)  # the upload boxes empty when it changes
     column_query: str = ""
     choosing_log: bool = False
@@ -39,123 +53,145 @@ class DataState(PageState):
     def initial(cls, workspace: Workspace) -> Self:
         return cls(workspace)
 
-    @property
-    def open_files(self) -> Files:
-        return self.workspace.files or Files(self.workspace.table)
-
-    @property
-    def files(self) -> Files:
-        return self.open_files if self.draft is None else self.draft.files
-
     def size(self) -> int:
-        return 0 if self.draft is None else 3 * self.draft.files.size()
-
-    @property
-    def waiting(self) -> Draft | None:
-        """The draft, if it has a table to show in place of the open one."""
-        return self.draft if self.draft is not None and self.draft.table is not None else None
+        return sum(3 * held.files.size() for held in (self.draft, self.refusal) if held)
 
     @property
     def table(self) -> Table:
-        return (self.draft and self.draft.table) or self.workspace.table
+        return (self.draft or self.workspace).table
+
+    @property
+    def table_files(self) -> Files:
+        """Those that the table on the page was read from."""
+        return (self.draft or self.workspace).files or Files(self.table)
+
+    @property
+    def files(self) -> Files:
+        """As the user last asked for them."""
+        return self.table_files if self.refusal is None else self.refusal.files
+
+    def refused(self, part: Part) -> bool:
+        return self.refusal is not None and self.refusal.part == part
 
     @property
     def roles(self) -> Roles:
         """With the label named, so that what is said about its classes stays with it."""
-        roles = (self.waiting or self.workspace).analysis.roles
+        roles = (self.draft or self.workspace).analysis.roles
         return replace(roles, label=roles.label or complete_roles(self.table, roles).label)
 
     def dataset(self) -> Dataset | InputError:
-        if self.waiting:
-            return InputError(self.waiting.problem)
         try:
-            return self.workspace.dataset()
+            return InputError(self.draft.problem) if self.draft else self.workspace.dataset()
         except InputError as error:
             return error
 
     def set_roles(self, roles: Roles) -> None:
-        if (draft := self.waiting) and draft.table:
-            self._open_if_usable(draft.files, draft.table, draft.analysis.replace(roles=roles), draft.is_new)
-        else:
+        """A label that gives way to another is left out, since it often gives the new one away."""
+        old, self.old_label = self.roles.label, None
+        if old and old not in roles.features and column_roles(self.table, roles)[old] == "feature":
+            roles, self.old_label = with_role(roles, [old], "ignored"), old
+        if self.draft is None:
             self.workspace.update(roles=roles)
+        else:
+            self._open_if_usable(replace(self.draft, analysis=self.draft.analysis.replace(roles=roles)))
 
     def change_roles(self, **changes: Any) -> None:
         self.set_roles(replace(self.roles, **changes))
 
     def upload(self, upload: Upload) -> None:
-        """A new version of the open table gets the same files of labels and test rows."""
-        old = self.open_files
-        if old.labels or old.test:
-            files = Files(upload, old.labels, old.test)
-            try:
-                table = files.read()
-            except InputError:
-                pass
-            else:
-                if _same_columns(table, self.workspace.table):
-                    self._open_if_usable(files, table, self._analysis_for(table), is_new=True)
-                    return
-        self._read(Files(upload), is_new=True)
+        self.discard()
+        old, roles = self.workspace.table, self.workspace.analysis.roles
+        old_files = self.workspace.files or Files(old, options=versions.given_options(old))
+        files, table = versions.read_as_before(upload, old_files, old, roles)
+        if isinstance(table, InputError):
+            self.refusal = Refusal(files, table, "source")
+            return
+        refusal = None
+        if versions.is_version_of(table, old):
+            # A file that no longer fits stays at hand, with the reason and the means to mend it.
+            for part in ("test", "labels"):
+                if (upload := getattr(old_files, part)) is not getattr(files, part):
+                    wanted = files.changed(**{part: upload})
+                    if isinstance(error := wanted.attempt(roles.ignored), InputError):
+                        refusal = Refusal(wanted, error, part)
+        self._take(files, table, is_new=True, refusal=refusal)
 
     def change_files(self, **changes: Any) -> None:
-        self._read(replace(self.files, **changes), is_new=self.draft is not None and self.draft.is_new)
+        """Give a file of `labels` or `test` rows, or a reading option. None takes one away."""
+        earlier, part = self.refusal, _part_changed(changes)
+        wanted = self.files.changed(**changes)
+        is_new_source = self.refused("source")
+        table = wanted.attempt(self.roles.ignored)
+        if isinstance(table, Table):
+            self._take(wanted, table, is_new_source or (self.draft is not None and self.draft.is_new))
+        elif earlier is None or is_new_source or earlier.part == part != "options":
+            self.refusal = Refusal(wanted, table, "source" if is_new_source else part)
+        else:  # what was refused before must not stand in the way of this change
+            self.refusal = None
+            self.change_files(**changes)
+            state = DataState.of(self.workspace)
+            if state.refusal is None and earlier.part != "options":
+                state.refusal = Refusal(wanted, table, earlier.part)
 
-    def change_options(self, **changes: Any) -> None:
-        """None restores the guess."""
-        options = self.files.options | changes
-        self.change_files(options={name: value for name, value in options.items() if value is not None})
-
-    def _read(self, files: Files, is_new: bool) -> None:
-        try:
-            table = files.read()
-        except AmbiguousInput as doubt:
-            self.draft = Draft(files, doubt.question, (doubt.option, doubt.choices), is_new=is_new)
-        except InputError as error:
-            self.draft = Draft(files, str(error), is_new=is_new)
-        except MemoryError:
-            self.draft = Draft(files, "It needs more memory than is free. Use a part of it.", is_new=is_new)
-        else:
-            self._open_if_usable(files, table, self._analysis_for(table, is_new), is_new)
-
-    def _analysis_for(self, table: Table, is_new: bool = True) -> Analysis:
-        """A new version of the table keeps all settings, and another table any groups that fit."""
-        old = self.workspace.analysis
-        if not is_new or _same_columns(table, self.workspace.table):
-            roles = roles_within(table, old.roles)
-            if _problem(table, roles) is not None:
-                roles = replace(roles, positive=None, merged=(), dropped=())
-            return old.replace(roles=roles)
-        fits = any(name in table.kinds for name in old.groups.mentioned())
-        return starting_analysis().replace(groups=old.groups) if fits else starting_analysis()
-
-    def _open_if_usable(self, files: Files, table: Table, analysis: Analysis, is_new: bool) -> None:
-        if (problem := _problem(table, analysis.roles)) is not None:
-            self.draft = Draft(files, problem, None, table, analysis, is_new)
-            return
-        self.discard()
-        workspace = self.workspace
-        is_version = not is_new or _same_columns(table, workspace.table)
-        work = (
-            workspace.new_version(table, analysis, files)
-            if is_version
-            else Work(table, analysis, files=files)
-        )
-        workspace.open(work, remember=is_new)
-        kept = is_new and analysis.groups.mentioned()
-        DataState.of(workspace).kept_note = "Your groups were kept from the previous table." if kept else None
+    def ignore_and_retry(self, columns: Sequence[str]) -> None:
+        """For a test file that lacks these columns."""
+        test = self.files.test
+        self.set_roles(with_role(self.roles, columns, "ignored"))
+        DataState.of(self.workspace).change_files(test=test)
 
     def discard(self) -> None:
-        self.draft = None
+        self.draft = self.refusal = None
+
+    def cancel(self) -> None:
+        """One step back: the refusal, or else the draft."""
+        self.draft, self.refusal = self.refusal and self.draft, None
+
+    def _take(self, files: Files, table: Table, is_new: bool, refusal: Refusal | None = None) -> None:
+        workspace, notes = self.workspace, []
+        old_table, old = workspace.table, workspace.analysis
+        is_version = versions.is_version_of(table, old_table)
+        if self.draft is not None and not is_version:
+            # Go on from what has been said about the draft.
+            draft = self.draft.analysis
+            analysis = draft.replace(
+                roles=versions.with_usable_classes(table, roles_within(table, draft.roles))
+            )
+        elif is_version or not is_new:
+            if self.draft is not None:
+                old = old.replace(roles=with_role(old.roles, self.draft.analysis.roles.ignored, "ignored"))
+            same_labels = is_new or files.labels is self.table_files.labels
+            analysis = versions.analysis_within(table, old_table, old, keep_label=same_labels)
+            if is_new and workspace.example is None:
+                old_files = workspace.files or Files(old_table, options=versions.given_options(old_table))
+                notes.append(versions.reading_note(old_files, old_table, files))
+            notes += versions.lost_settings(table, analysis, old_table, old)
+        elif any(name in table.kinds for name in old.groups.mentioned()):
+            analysis = starting_analysis().replace(groups=old.groups)
+            notes.append("Your groups were kept from the previous table.")
+        else:
+            analysis = starting_analysis()
+        self.refusal, self.old_label = refusal, None
+        self._open_if_usable(Draft(files, table, analysis, is_new, notes))
+
+    def _open_if_usable(self, draft: Draft) -> None:
+        if problem := versions.problem_with(draft.table, draft.analysis.roles):
+            self.draft = replace(draft, problem=problem)
+            return
+        workspace, refusal = self.workspace, self.refusal
+        self.discard()
+        if draft.is_new and not versions.is_version_of(draft.table, workspace.table):
+            work = Work(draft.table, draft.analysis, files=draft.files)
+        else:
+            work = workspace.new_version(draft.table, draft.analysis, draft.files)
+        # An option can be set back by its control, unless a setting or a file went with it.
+        old = self.table_files
+        keeps_files = old.labels in (None, draft.files.labels) and old.test in (None, draft.files.test)
+        is_loss = draft.is_new or draft.analysis != workspace.analysis or not keeps_files
+        workspace.open(work, remember=is_loss)
+        DataState.of(workspace).update(refusal=refusal, notes=draft.notes, old_label=self.old_label)
 
 
-def _same_columns(table: Table, other: Table) -> bool:
-    shared = len(table.kinds.keys() & other.kinds.keys())
-    return shared > max(len(table.columns), len(other.columns)) / 2
-
-
-def _problem(table: Table, roles: Roles) -> str | None:
-    try:
-        make_dataset(table, roles)
-    except InputError as error:
-        return str(error)
-    return None
+def _part_changed(changes: dict[str, Any]) -> Part:
+    if "test" in changes:
+        return "test"
+    return "options" if changes.keys().isdisjoint(("labels", *LABELS_OPTIONS)) else "labels"

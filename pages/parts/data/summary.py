@@ -8,6 +8,7 @@ import streamlit as st
 from pages.parts.data.classes import show_label, show_positive
 from pages.parts.data.opening import WIDTHS
 from pages.parts.data.state import DataState
+from pages.parts.widgets.recent import show_recent, show_recent_button
 from pages.parts.widgets.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
@@ -15,6 +16,7 @@ from spsvm_core.tables.roles import with_role
 from spsvm_core.wording import counted, listed, quoted
 
 CLASSES_SHOWN = 12
+RECENT_SHOWN = 5
 
 
 def show_heading(state: DataState, dataset: Dataset | None) -> None:
@@ -23,9 +25,13 @@ def show_heading(state: DataState, dataset: Dataset | None) -> None:
         size = f"{counted(table.n_rows, 'row')} and {counted(len(table.columns), 'column')}"
     else:
         size = f"{counted(len(dataset.y), 'sample')} × {counted(len(dataset.columns), 'feature')}"
-    title = table.name if state.waiting else workspace.title
+    title = table.name if state.draft else workspace.title
     left, right = st.columns(WIDTHS, vertical_alignment="center")
-    left.html(f'<div class="data-heading"><h2>{escape(title)}</h2><span>{size}</span></div>')
+    with left.container(key="data-heading", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(
+            f'<div class="data-heading"><h2>{escape(title)}</h2><span>{size}</span></div>', width="content"
+        )
+        show_recent_button(workspace)
     with right.container(horizontal=True, gap="xsmall"):
         groups = st.button(
             "Groups", disabled=dataset is None, help="Say which columns belong together. Optional."
@@ -42,6 +48,19 @@ def show_heading(state: DataState, dataset: Dataset | None) -> None:
     if groups or explore:
         state.discard()
         st.switch_page("pages/groups.py" if groups else "pages/explore.py")
+
+
+def show_changes(state: DataState) -> None:
+    """What the last change did besides what was asked."""
+    if notes := (state.draft or state).notes:
+        with st.container(key="data-warning-changes"):
+            st.info(literal(" ".join(notes)), icon=":material/info:")
+    if (old := state.old_label) and old in state.roles.ignored:
+        with st.container(horizontal=True, vertical_alignment="center", key="data-warning-label"):
+            note = f"The previous label, {quoted(old)}, is now left out, since it may give the new one away."
+            st.info(literal(note), icon=":material/info:")
+            as_feature = with_role(state.roles, [old], "feature")
+            st.button("Use it as a feature", on_click=state.set_roles, args=(as_feature,))
 
 
 def show_warnings(state: DataState, dataset: Dataset) -> None:
@@ -63,23 +82,17 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
         st.html(_class_bars(dataset))
         show_positive(state, dataset)
     notes = state.table.notes if dataset is None else [n for n in dataset.notes if n not in dataset.warnings]
-    if notes := [*filter(None, [state.kept_note]), *notes]:
+    if notes:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
         st.caption("Change them under Columns, Classes or Reading.")
-    if (recent := state.workspace.recent) and state.draft is None:
-        st.button(
-            literal(f"Back to {quoted(recent[0].title, 30)}"),
-            type="tertiary",
-            icon=":material/undo:",
-            help="Return to the previous table, with its groups and settings.",
-            on_click=state.workspace.open,
-            args=(recent[0],),
-        )
+    if state.workspace.recent:
+        st.html('<div class="data-notes"><h3>Recent</h3></div>')
+        show_recent(state.workspace, "data", RECENT_SHOWN)
 
 
 def show_credit(state: DataState) -> None:
-    if state.workspace.example is not None and not state.waiting:
+    if state.workspace.example is not None and not state.draft:
         example = EXAMPLES[state.workspace.example]
         st.caption(literal(f"{example.shows} {example.credit}"))
 

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.parts.groups.state import GroupsState
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
-from pages.parts.workspace import jobs
+from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
@@ -60,6 +60,7 @@ def show_effect(state: GroupsState) -> None:
     shown: dict[str, Any] = state.workspace.memo("effect", dict)
 
     def draw(*_: object) -> None:
+        links.write(workspace)
         after: Exploration = job.result()
         before = None if before_job is None else before_job.result()
         choice, is_current = workspace.analysis.choice, bool(after.points)

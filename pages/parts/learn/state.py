@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import streamlit as st
-
 from pages.parts.workspace import links
 from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.settings import MAX_SEED
@@ -81,7 +79,7 @@ def _linked_state() -> LearnState:
 def follow_link(workspace: Workspace) -> LearnState:
     """Where the tab stands, which the URL then names."""
     state = LearnState.of(workspace)
-    if st.session_state["arrived"] and st.query_params:
+    if links.incoming():
         state.update(**vars(_linked_state()))
     _write_link(state)
     return state

@@ -11,12 +11,11 @@ from pages.parts.radius.state import (
     RadiusState,
     change,
     control,
-    write_link,
 )
 from pages.parts.radius.table import TableGeometry, choose_pair, geometry_of
 from pages.parts.widgets.controls import bound_setting
 from pages.parts.widgets.live import live_view
-from pages.parts.workspace import jobs
+from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
@@ -65,7 +64,7 @@ def show_table_bounds(workspace: Workspace) -> None:
     st.sidebar.page_link("pages/explore.py", label="Change the model", icon=":material/tune:")
 
     def show(exploration: Exploration, finished: bool) -> None:
-        write_link(workspace)
+        links.write(workspace, RadiusState)
         if not exploration.points:
             st.caption(WAITING)
             return
@@ -120,7 +119,7 @@ def show_dimensions(workspace: Workspace) -> None:
         _show_simulation_controls(workspace)
 
     def show(bounds: list[RadiusBounds], finished: bool) -> None:
-        write_link(workspace)
+        links.write(workspace, RadiusState)
         if not bounds:
             st.caption(WAITING)
             return

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from pages.parts.widgets.controls import bound
-from pages.parts.widgets.model_controls import LINK_PARSERS, link_values
 from pages.parts.workspace import links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
@@ -29,8 +28,34 @@ MOST_OUTLIERS = 0.5
 SAMPLES = (50, 100_000)
 
 
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "view": among(VIEWS),
+    "x": str,
+    "y": str,
+    "mu": among(SHARES.tolist()),
+    "step": within(int, 0, 1000),
+    "distribution": among(DISTRIBUTIONS),
+    "rows": within(int, *SIMULATED_ROWS),
+    "lowest": within(int, *DIMENSIONS),
+    "highest": within(int, *DIMENSIONS),
+    "dimensions": within(int, *DIMENSIONS),
+    "model": among(MODELS),
+    "two_columns": among((True, False)),
+    "cost": within(float, *COSTS),
+    "radius": among(("pairwise", "exact")),
+    "outliers": within(float, 0, MOST_OUTLIERS),
+    "kernel": among(KERNELS),
+    "degree": within(int, *DEGREES),
+    "gamma": within(float, *GAMMAS),
+    "sample": within(int, *SAMPLES),
+    "at": within(float, 0, COSTS[1]),
+}
+
+
 @dataclass
 class RadiusState(PageState):
+    link_parsers = _PARSERS
+
     view: str = "ball"
     # The two columns; a name that this table lacks counts as none.
     x: str | None = None
@@ -74,30 +99,6 @@ class RadiusState(PageState):
         )
 
 
-_PARSERS: dict[str, Callable[[str], Any]] = {
-    "view": among(VIEWS),
-    "x": str,
-    "y": str,
-    "mu": among(SHARES.tolist()),
-    "step": within(int, 0, 1000),
-    "distribution": among(DISTRIBUTIONS),
-    "rows": within(int, *SIMULATED_ROWS),
-    "lowest": within(int, *DIMENSIONS),
-    "highest": within(int, *DIMENSIONS),
-    "dimensions": within(int, *DIMENSIONS),
-    "model": among(MODELS),
-    "two_columns": among((True, False)),
-    "cost": within(float, *COSTS),
-    "radius": among(("pairwise", "exact")),
-    "outliers": within(float, 0, MOST_OUTLIERS),
-    "kernel": among(KERNELS),
-    "degree": within(int, *DEGREES),
-    "gamma": within(float, *GAMMAS),
-    "sample": within(int, *SAMPLES),
-    "at": within(float, 0, COSTS[1]),
-}
-
-
 def change(workspace: Workspace, **changes: Any) -> None:
     RadiusState.of(workspace).update(**changes)
 
@@ -106,16 +107,3 @@ def control(workspace: Workspace, name: str, **also: Any) -> dict[str, Any]:
     """A widget's arguments for one setting. Changing it sets ``also`` too."""
     value = getattr(RadiusState.of(workspace), name)
     return bound(f"radius-{name}", value, lambda new: change(workspace, **{name: new}, **also))
-
-
-def follow_link(workspace: Workspace) -> None:
-    linked = links.read_workspace_link(workspace, LINK_PARSERS | _PARSERS)
-    if own := {name: linked.pop(name) for name in _PARSERS if name in linked}:
-        change(workspace, **vars(RadiusState(**own)))
-    workspace.update(**linked)
-
-
-def write_link(workspace: Workspace) -> None:
-    defaults = vars(RadiusState())
-    own = {name: value for name, value in vars(RadiusState.of(workspace)).items() if value != defaults[name]}
-    links.write_workspace_link(workspace, link_values(workspace.analysis) | own)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from pages.parts.radius import state as limits
 from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
-from pages.parts.radius.state import RadiusState, change, control, write_link
+from pages.parts.radius.state import RadiusState, change, control
 from pages.parts.radius.table import choose_pair
 from pages.parts.widgets.controls import bound, one_of, titled
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
-from pages.parts.workspace import jobs
+from pages.parts.workspace import jobs, links
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
@@ -128,7 +128,7 @@ def show_trade(workspace: Workspace) -> None:
     truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
 
     def show(results: tuple[Exploration, Exploration], finished: bool) -> None:
-        write_link(workspace)
+        links.write(workspace, RadiusState)
         path, plain = results
         if not path.points:
             st.caption(WAITING)
@@ -149,6 +149,7 @@ def show_trade(workspace: Workspace) -> None:
             help="Validate and Export then use it, on all the training rows, in place of Explore's model. "
             f"It must be on all the columns and, with a kernel, on at most {MAX_KERNEL_ROWS:,} rows.",
         ):
+            workspace.remember()
             workspace.update(model=model, at=float(grid[index]))
             st.toast(f"{path.setup.method.title} is now the current model.", icon=":material/check:")
 

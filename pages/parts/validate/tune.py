@@ -10,6 +10,7 @@ from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
+from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
@@ -19,6 +20,8 @@ from spsvm_core.plots.validation_maps import protocol_figures, search_figure, se
 from spsvm_core.text.verdict import uncertified_note
 from spsvm_core.wording import counted
 
+_SEARCHED = {"keep": "the budget", "norm": "the norm", "C": "C", "C_prime": "C′"}
+_SET_BY_PROTOCOL = {"fill": "the rule for ties", "refit": "retraining"}
 _NORMS = {"Both": (1, 2), "1": (1,), "2": (2,)}
 
 
@@ -31,29 +34,44 @@ def _started(workspace: Workspace) -> Analysis | None:
     return analysis if is_searched(analysis) and awaits_search(analysis) else None
 
 
+def _set_since(workspace: Workspace) -> list[str]:
+    """What has been set by hand since the search began, which its winner would overwrite."""
+    state = ValidateState.of(workspace)
+    if state.started is None or state.started_from is None:
+        return []
+    now, then = settings_of(workspace.analysis), settings_of(state.started_from)
+    chosen = _SEARCHED | (_SET_BY_PROTOCOL if state.started[1].tune == "paper" else {})
+    return [title for name, title in chosen.items() if now[name] not in (None, then[name])]
+
+
 def is_under_way(workspace: Workspace) -> bool:
-    return _started(workspace) is not None
+    """Whether a search is about to replace the model."""
+    return _started(workspace) is not None and not _set_since(workspace)
 
 
-def apply_finished_search(workspace: Workspace) -> bool:
-    if (analysis := _started(workspace)) is None or not (
-        tuning := jobs.peek("tuning", workspace.stages(analysis).tuning())
-    ):
-        return False
-    workspace.analysis = tuning.applied_to(analysis)
-    ValidateState.of(workspace).started = None
-    return True
+def apply_finished_search(workspace: Workspace) -> None:
+    if (analysis := _started(workspace)) is None or _set_since(workspace):
+        return
+    if tuning := jobs.peek("tuning", workspace.stages(analysis).tuning()):
+        _take_winner(workspace, tuning.applied_to(analysis))
+
+
+def _take_winner(workspace: Workspace, tuned: Analysis) -> None:
+    workspace.remember()
+    workspace.analysis, ValidateState.of(workspace).started = tuned, None
 
 
 def _start(workspace: Workspace, search: Search) -> None:
     jobs.abandon("tuning")  # one that was cancelled starts again
     ValidateState.of(workspace).started = workspace.table.fingerprint, replace(search, tuned=False)
     workspace.update(permutations=0)  # a search multiplies their cost, so they must be asked for again
+    ValidateState.of(workspace).started_from = workspace.analysis
 
 
 def _undo(workspace: Workspace) -> None:
     jobs.abandon("tuning")
     if ValidateState.of(workspace).started is None:
+        workspace.remember()
         workspace.analysis = untuned(workspace.analysis)
     ValidateState.of(workspace).started = None
 
@@ -66,8 +84,16 @@ def show(workspace: Workspace, setup: Setup) -> None:
         st.info(f"The rule picks from the curve of {setup.method.title}. Only ν-SP-SVM is tuned.")
     elif started is not None:
         plan = workspace.stages(started).tuning()
-        if jobs.wait("tuning", plan, lambda partial: _draw(partial, setup, started, finished=False)):
-            st.rerun()
+        if tuning := jobs.wait(
+            "tuning", plan, lambda partial: _draw(partial, setup, started, finished=False)
+        ):
+            if not (changed := _set_since(workspace)):
+                st.rerun()
+            st.info(
+                f"You set {' and '.join(changed)} after this search began, so your model is as you left it."
+            )
+            st.button("Use the winner", on_click=_take_winner, args=(workspace, tuning.applied_to(started)))
+            _draw(tuning, setup, started, finished=True)
     elif is_searched(analysis):
         if tuning := jobs.wait("tuning", workspace.stages().tuning()):
             _show_outcome(tuning, setup, analysis)
@@ -137,7 +163,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Tune", type="primary", on_click=start, help="Search, and make the winner your model.")
-        if is_searched(analysis) or is_under_way(workspace):
+        if is_searched(analysis) or _started(workspace):
             st.button(
                 "Drop this search" if state.started else "Back to the defaults",
                 on_click=_undo,

@@ -1,46 +1,22 @@
-"""The Explore page's settings: the sidebar's controls, and the same settings in a link."""
+"""The Explore page's sidebar."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from pages.parts.widgets.controls import bound_setting, one_of, titled
-from pages.parts.workspace.links import among, within
+from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED, Analysis
+from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
 
 _MULTICLASS = {"joint": "All at once", "per_class": "By class"}
 _CLASS_WEIGHTS = {"none": "By row", "balanced": "Equal"}
 
-LINK_PARSERS: dict[str, Callable[[str], Any]] = {
-    "keep": within(int, 1, 1e9),
-    "norm": among((1, 2)),
-    "C": within(float, *COST_RANGE),
-    "C_prime": within(float, 0, COST_RANGE[1]),
-    "fill": among((True, False)),
-    "refit": among((True, False)),
-    "multiclass": among(_MULTICLASS),
-    "class_weight": among(_CLASS_WEIGHTS),
-    "folds": within(int, 2, MAX_FOLDS),
-    "seed": within(int, 0, MAX_SEED),
-}
-
-
-def _settings(analysis: Analysis) -> dict[str, Any]:
-    return vars(analysis) | vars(analysis.model) | vars(analysis.choice)
-
-
-def link_values(analysis: Analysis) -> dict[str, Any]:
-    """The settings that differ from the defaults."""
-    settings, defaults = _settings(analysis), _settings(Analysis())
-    return {name: settings[name] for name in LINK_PARSERS if settings[name] != defaults[name]}
-
 
 def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
     """`setup` tells what the automatic settings came to; it is None where the data cannot be used."""
-    given = _settings(workspace.analysis)
+    given = settings_of(workspace.analysis)
     settled = given if setup is None else given | vars(setup.model)
 
     def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:

@@ -1,11 +1,16 @@
 """Uploads, which are kept so that they can be read again in another way."""
 
 import io
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from spsvm_core.errors import InputError
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Table, read_table
+
+LABELS_OPTIONS = ("labels_sheet", "join_on")  # which come and go with the labels file
+_EXTRA_FILES = ("labels", "test")
 
 
 @dataclass(frozen=True)
@@ -28,15 +33,37 @@ class Files:
     test: Upload | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
-    def read(self) -> Table:
+    def attempt(self, ignored: Collection[str] = ()) -> Table | InputError:
+        """The table, or why it cannot be read. The test file may lack the `ignored` columns."""
         source, labels, test = (
             file.open() if isinstance(file, Upload) else file
             for file in (self.source, self.labels, self.test)
         )
         assert source is not None
-        table = read_table(source, labels=labels, test=test, **self.options)
-        release_freed_memory()
-        return table
+        try:
+            return read_table(source, labels=labels, test=test, ignore=ignored, **self.options)
+        except InputError as error:
+            error.__cause__ = error.__context__ = None  # their frames hold the half-read table
+            return error.with_traceback(None)
+        except MemoryError:
+            return InputError("It needs more memory than is free. Use a part of it.")
+        finally:
+            release_freed_memory()
+
+    def additions(self) -> list[str]:
+        """The names of all that is given besides the source."""
+        return [*(role for role in _EXTRA_FILES if getattr(self, role)), *self.options]
+
+    def changed(self, **changes: Any) -> "Files":
+        """With other files of labels or test rows, or other options. None takes one away."""
+        if "labels" in changes:
+            changes = dict.fromkeys(LABELS_OPTIONS) | changes
+        files = {role: changes.pop(role) for role in _EXTRA_FILES if role in changes}
+        options = {name: value for name, value in (self.options | changes).items() if value is not None}
+        return replace(self, **files, options=options)
+
+    def without(self, *names: str) -> "Files":
+        return self.changed(**dict.fromkeys(names))
 
     def size(self) -> int:
         return sum(

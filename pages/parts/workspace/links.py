@@ -7,17 +7,23 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.widgets.text import literal
-from pages.parts.workspace.state import Work, Workspace
+from pages.parts.workspace.address import analysis_of, as_text, settings_of, spelling, texts_of
+from pages.parts.workspace.session import starting_work
+from pages.parts.workspace.state import PageState, Parser, Work, Workspace
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples import EXAMPLES
+from spsvm_core.groups import GroupSet
 from spsvm_core.wording import quoted
 
+OMITS = "omits"  # names the settings that the link could not hold
 
-def among(options: Collection[Any]) -> Callable[[str], Any]:
+
+def among(options: Collection[Any]) -> Parser:
     """A parser for one of `options`, as `write_link` writes them."""
-    return {_text(option): option for option in options}.__getitem__
+    return {as_text(option): option for option in options}.__getitem__
 
 
-def within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str], Any]:
+def within(kind: Callable[[str], Any], low: float, high: float) -> Parser:
     def parse(text: str) -> Any:
         if not low <= (value := kind(text)) <= high:
             raise ValueError(text)
@@ -26,59 +32,108 @@ def within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str
     return parse
 
 
-def _text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+def incoming() -> dict[str, str]:
+    """The address that the tab was opened with, until a page has followed it.
 
-
-def read_link(parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
-    """The URL's values on arriving at a page, and nothing on its later runs.
-
-    A value that its parser refuses is left out, with a note.
+    Back and Forward bring up older addresses too, but those only move between pages.
     """
+    return st.session_state.get("incoming link", {})
+
+
+def note_address() -> None:
+    st.session_state.setdefault("incoming link", st.query_params.to_dict())
+
+
+def _report_unusable(name: str) -> None:
+    note = f"The link's value {quoted(incoming()[name])} for {name} cannot be used, so the default stands in."
+    st.toast(literal(note), icon=":material/link_off:", duration="long")
+
+
+def read_link(parsers: Mapping[str, Parser]) -> dict[str, Any]:
+    """The incoming link's values. One that its parser refuses is left out, with a note."""
     values = {}
-    for name, text in st.query_params.items() if st.session_state["arrived"] else ():
+    for name in parsers.keys() & incoming().keys():
         try:
-            if name in parsers:
-                values[name] = parsers[name](text)
+            values[name] = parsers[name](incoming()[name])
         except (ValueError, KeyError):
-            note = f"The link's value {quoted(text)} for {name} cannot be used, so the default stands in."
-            st.toast(literal(note), icon=":material/link_off:", duration="long")
+            _report_unusable(name)
     return values
 
 
-def usable(values: Mapping[str, Any], parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
+def usable(values: Mapping[str, Any], parsers: Mapping[str, Parser]) -> dict[str, Any]:
     """Those of some stored values that a link could carry."""
     found: dict[str, Any] = {}
     for name, value in values.items():
         with suppress(ValueError, KeyError):
-            found |= {} if value is None else {name: parsers[name](_text(value))}
+            found |= {} if value is None else {name: parsers[name](as_text(value))}
     return found
 
 
 def write_link(values: Mapping[str, Any]) -> None:
-    texts = {name: _text(value) for name, value in values.items() if value is not None}
+    st.session_state["incoming link"] = {}
+    texts = {name: as_text(value) for name, value in values.items() if value is not None}
     if texts != st.query_params.to_dict():
         st.query_params.from_dict(texts)
 
 
-def read_workspace_link(workspace: Workspace, parsers: Mapping[str, Callable[[str], Any]]) -> dict[str, Any]:
-    """Like `read_link`, and opens the example and the preset groups that the link names."""
-    values = read_link({"example": among(EXAMPLES), **parsers})
-    example = values.pop("example", workspace.example)
-    if example != workspace.example:
-        workspace.open(Work.of_example(example))
-    if example is not None and not workspace.analysis.groups.groups:
-        presets = EXAMPLES[example].presets
-        if preset := read_link({"groups": among(presets)}).get("groups"):
-            workspace.update(groups=presets[preset])
-    return values
+def follow(workspace: Workspace, page: type[PageState] = PageState) -> None:
+    """Open what the incoming link names, with defaults for all it leaves out. Then write the address."""
+    spellings = {
+        name: spelling(name, page.link_parsers) for name in ("groups", *settings_of(workspace.analysis))
+    }
+    texts = {name: incoming()[spelt] for name, spelt in spellings.items() if spelt in incoming()}
+    example = read_link({"example": among(EXAMPLES)}).get("example")
+    own = read_link(page.link_parsers)
+    if example or texts or own:
+        work = Work.of_example(example) if example else starting_work()
+        work.analysis, refused = analysis_of(
+            texts, _presets(work), Analysis() if work.example else work.analysis
+        )
+        for name in refused:
+            _report_unusable(spellings[name])
+        omitted = [name for name in incoming().get(OMITS, "").split(",") if name]
+        # After a refresh the open work is the one that wrote the link, and has what that could not hold.
+        is_open = work.table is workspace.table and _texts(workspace) == (
+            _texts(work)[0],
+            omitted or _texts(work)[1],
+        )
+        if not is_open:
+            _open_linked(workspace, work, omitted)
+        page.of(workspace).follow_link(page().link_values() | own)
+    write(workspace, page)
 
 
-def write_workspace_link(workspace: Workspace, values: Mapping[str, Any]) -> None:
-    """On an example, the link names it and holds `values`. On the user's own table it is bare."""
+def _open_linked(workspace: Workspace, work: Work, omitted: list[str]) -> None:
+    if workspace.has_own_settings() or workspace.example is None:
+        note = f"The link is open. Your work on {quoted(workspace.title)} is under Recent."
+        st.toast(literal(note), icon=":material/history:")
+    if omitted:
+        note = f"This link omits its sender's own {', '.join(omitted)}, so your numbers may differ."
+        st.toast(literal(note), icon=":material/link_off:", duration="long")
+    workspace.open(work, remember=workspace.is_seen or workspace.example is None)
+
+
+def write(workspace: Workspace, page: type[PageState] = PageState) -> None:
+    """On an example, the address names it and holds the settings. On the user's own table it is bare."""
+    workspace.is_seen = True
     if workspace.example is None:
         write_link({})
         return
-    presets, groups = EXAMPLES[workspace.example].presets, workspace.analysis.groups
-    preset = next((name for name in presets if presets[name] == groups), None)
-    write_link({"example": workspace.example, "groups": preset, **values})
+    (texts, omitted), usual = _texts(workspace), page().link_values()
+    values = {spelling(name, page.link_parsers): text for name, text in texts.items()}
+    values |= {
+        name: value for name, value in page.of(workspace).link_values().items() if value != usual[name]
+    }
+    write_link({"example": workspace.example, **values, OMITS: ",".join(omitted) or None})
+
+
+def left_out(work: Work) -> list[str]:
+    return _texts(work)[1]
+
+
+def _texts(work: Work) -> tuple[dict[str, str], list[str]]:
+    return texts_of(work.analysis, _presets(work))
+
+
+def _presets(work: Work) -> Mapping[str, GroupSet]:
+    return {} if work.example is None else EXAMPLES[work.example].presets

@@ -3,16 +3,20 @@
 import os
 import threading
 import time
+from contextlib import suppress
 from functools import cache
+from ipaddress import ip_address
 
 import streamlit as st
 
 from pages.parts.server.middleware import COOKIE
+from pages.parts.workspace.saved import SavedAnalyses
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project, is_project_file, load_project
 from spsvm_core.locations import START_FILE_VARIABLE
+from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Table, read_table
 
 LANDING_EXAMPLE = "wdbc"
@@ -34,13 +38,29 @@ def _start_file() -> Table | Project | str | None:
         return str(error)
 
 
-def starting_workspace() -> Workspace:
+def starting_work() -> Work:
     opened = _start_file()
     if isinstance(opened, Project):
-        return Workspace(**vars(Work.of_project(opened)))
-    if isinstance(opened, Table):
-        return Workspace(opened)
-    return Workspace(**vars(Work.of_example(LANDING_EXAMPLE)), start_error=opened)
+        return Work.of_project(opened)
+    return Work(opened) if isinstance(opened, Table) else Work.of_example(LANDING_EXAMPLE)
+
+
+def starting_workspace() -> Workspace:
+    error = _start_file()
+    store = SavedAnalyses.of_user() if _has_one_user() else None
+    return Workspace(
+        **vars(starting_work()), start_error=error if isinstance(error, str) else None, store=store
+    )
+
+
+def _has_one_user() -> bool:
+    """Whether only this computer can reach the server, which a proxy's name would undo."""
+    address = st.get_option("server.address") or ""
+    with suppress(ValueError):
+        return (address == "localhost" or ip_address(address).is_loopback) and not st.get_option(
+            "server.corsAllowedOrigins"
+        )
+    return False
 
 
 class Shelf:
@@ -49,6 +69,7 @@ class Shelf:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._waiting: dict[Workspace, tuple[str, float, int]] = {}  # oldest first
+        self._timer: threading.Timer | None = None
 
     def put(self, browser: str, workspace: Workspace) -> None:
         with self._lock:
@@ -56,14 +77,15 @@ class Shelf:
             self._expire()
 
     def take(self, browser: str, example: str | None = None) -> Workspace | None:
-        """The browser's latest workspace; given `example`, its latest on that example."""
+        """The browser's latest workspace on `example` (None for a table of its own), or else its latest."""
         with self._lock:
             self._expire()
-            for workspace, (owner, *_) in reversed(self._waiting.items()):
-                if owner == browser and example in (None, workspace.example):
-                    del self._waiting[workspace]
-                    return workspace
-        return None
+            owned = [
+                workspace for workspace, (owner, *_) in reversed(self._waiting.items()) if owner == browser
+            ]
+            if (found := max(owned, key=lambda w: w.example == example, default=None)) is not None:
+                del self._waiting[found]
+            return found
 
     def withdraw(self, workspace: Workspace) -> None:
         with self._lock:
@@ -72,10 +94,24 @@ class Shelf:
     def _expire(self) -> None:
         total = sum(size for *_, size in self._waiting.values())
         for workspace, (_, since, size) in list(self._waiting.items()):
-            crowded = len(self._waiting) > SHELF_ENTRIES or (total > SHELF_BYTES and 0 < size < total)
-            if crowded or time.monotonic() - since > SHELF_SECONDS:
+            is_crowded = len(self._waiting) > SHELF_ENTRIES or (total > SHELF_BYTES and 0 < size < total)
+            is_old = time.monotonic() - since >= SHELF_SECONDS
+            if is_crowded or is_old:
                 del self._waiting[workspace]
                 total -= size
+            if is_old:  # Streamlit lets go of a closed tab's state only when another tab comes or goes
+                vars(workspace).update(vars(starting_workspace()))
+        if self._waiting and self._timer is None:
+            oldest = min(since for _, since, _ in self._waiting.values())
+            self._timer = threading.Timer(oldest + SHELF_SECONDS - time.monotonic(), self._expire_when_idle)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _expire_when_idle(self) -> None:
+        with self._lock:
+            self._timer = None
+            self._expire()
+        release_freed_memory()
 
 
 _SHELF = Shelf()
@@ -83,6 +119,7 @@ _SHELF = Shelf()
 
 def _shelve(held: tuple[str | None, Workspace]) -> None:
     browser, workspace = held
+    workspace.save()
     if browser is not None:
         _SHELF.put(browser, workspace)
 
@@ -95,7 +132,6 @@ def _held() -> tuple[str | None, Workspace]:
     if workspace is not None:
         _SHELF.withdraw(workspace)
     elif browser is not None:
-        # A link to an example must not replace other work, so that stays on the shelf.
         linked = st.query_params.get("example")
         workspace = _SHELF.take(browser, linked if linked in EXAMPLES else None)
     st.session_state["workspace"] = workspace = workspace or starting_workspace()

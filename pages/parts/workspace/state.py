@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from secrets import token_hex
 from typing import Any, ClassVar, Self, TypeVar
 
 from pages.parts.workspace.files import Files
+from pages.parts.workspace.saved import SavedAnalyses
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.analysis.stages import Stages
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project
+from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table, make_dataset
 
 T = TypeVar("T")
 Memos = dict[str, list[tuple[object, Any]]]  # keys and values by name, the least recently used first
+Parser = Callable[[str], Any]
 SETUPS_KEPT = 6
 SHARED_KEPT = 16
-RECENT_KEPT = 8
+RECENT_KEPT = 10
+RECENT_BYTES = 2**29
 _SHARED_MEMOS: Memos = {}
 
 
@@ -31,6 +36,7 @@ class PageState:
     """The base of each page's dataclass. It belongs to the open table, unless it says otherwise."""
 
     outlives_table: ClassVar[bool] = False
+    link_parsers: ClassVar[Mapping[str, Parser]] = {}  # the fields that the page's address holds
 
     @classmethod
     def initial(cls, workspace: "Workspace") -> Self:
@@ -43,6 +49,12 @@ class PageState:
 
     def update(self, **changes: Any) -> None:
         vars(self).update(changes)
+
+    def link_values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.link_parsers}
+
+    def follow_link(self, values: Mapping[str, Any]) -> None:
+        self.update(**values)
 
     def size(self) -> int:
         """Roughly, in bytes, if it holds anything large."""
@@ -60,6 +72,8 @@ class Work:
     from_lesson: bool = False
     project_pages: Mapping[str, Any] = field(default_factory=dict)  # what the pages' states start from
     pages: dict[type, Any] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: token_hex(8))
+    saved_as: Analysis | None = None
 
     @staticmethod
     def of_example(key: str) -> "Work":
@@ -73,6 +87,22 @@ class Work:
     @property
     def title(self) -> str:
         return self.table.name if self.example is None else EXAMPLES[self.example].title
+
+    def has_own_settings(self) -> bool:
+        return self.analysis not in (starting_analysis(), Analysis())
+
+    def is_same_as(self, other: "Work") -> bool:
+        mine, theirs = ((w.table.fingerprint, w.title, w.analysis, w.project_pages) for w in (self, other))
+        return mine == theirs
+
+    def copy(self) -> "Work":
+        """Work that starts as this is now, and goes its own way."""
+        parts = {
+            part.name: getattr(self, part.name)
+            for part in fields(Work)
+            if part.name not in ("id", "saved_as")
+        }
+        return Work(**parts | {"pages": {kind: copy(state) for kind, state in self.pages.items()}})
 
     def size(self) -> int:
         """Roughly, in bytes: the table, the dataset made of it, its uploads and what the pages keep."""
@@ -90,20 +120,58 @@ class Workspace(Work):
     recent: list[Work] = field(default_factory=list)  # the latest first
     lasting_pages: dict[type, Any] = field(default_factory=dict)
     start_error: str | None = None  # why the file named on the command line is not open
+    store: SavedAnalyses | None = None  # if the server has one user
+    is_seen: bool = False  # until it is, the work that it started with is no loss
     _memos: Memos = field(default_factory=dict)
 
     def open(self, work: Work, *, remember: bool = True) -> None:
         """The one way to change the table. The pages' states leave with the old one, and return with it."""
-        self.recent = [other for other in self.recent if other is not work]
-        if remember and (self.example is None or self.analysis != starting_analysis()):
-            left = Work(**{part.name: getattr(self, part.name) for part in fields(Work)})
-            self.recent = [left, *self.recent][:RECENT_KEPT]
+        self.save()
+        if remember:
+            self._add_recent(Work(**{part.name: getattr(self, part.name) for part in fields(Work)}))
+        if twin := next((other for other in self.recent if other.is_same_as(work)), None):
+            self.recent.remove(twin)
+            work = replace(work, pages=work.pages or twin.pages, files=work.files or twin.files, id=twin.id)
         vars(self).update(vars(work), _memos={})
+
+    def remember(self) -> None:
+        """Before one click replaces many settings."""
+        if self.has_own_settings():
+            self._add_recent(self.copy())
+
+    def _add_recent(self, work: Work) -> None:
+        recent = [work, *(other for other in self.recent if not other.is_same_as(work))]
+
+        def worth(other: Work) -> tuple[bool, ...]:
+            has_settings, is_own = other.has_own_settings(), other.example is None and not other.from_lesson
+            has_groups = bool(other.analysis.groups.mentioned()) and not other.from_lesson
+            return has_groups, is_own and has_settings, is_own, has_settings
+
+        def size() -> int:
+            return sum({id(other.table): other.size() for other in recent}.values())
+
+        # What is easiest to make again goes first, so that no run of wrong uploads pushes real work out.
+        while len(recent) > RECENT_KEPT or (len(recent) > 2 and size() > RECENT_BYTES):
+            recent.remove(min(reversed(recent), key=worth))
+        self.recent = recent
 
     def new_version(self, table: Table, analysis: Analysis, files: Files) -> Work:
         """Work on much the same table, for which the pages stay as they are."""
-        pages = {kind: copy(state) for kind, state in self.pages.items()}
-        return Work(table, analysis, files=files, project_pages=self.project_pages, pages=pages)
+        return replace(
+            self.copy(), table=table, analysis=analysis, files=files, example=None, from_lesson=False
+        )
+
+    def save(self) -> None:
+        """An example is saved only for groups of the user's own, since its link holds the rest."""
+        analysis = self.analysis
+        if self.store is None or analysis is self.saved_as or self.from_lesson or not self.has_own_settings():
+            return
+        if self.example is None or analysis.groups not in (
+            GroupSet(),
+            *EXAMPLES[self.example].presets.values(),
+        ):
+            self.store.save(self.table, self.id, analysis)
+        self.saved_as = analysis
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
@@ -111,6 +179,7 @@ class Workspace(Work):
         if changed.choice.position != self.analysis.choice.position and "chosen_by" not in settings:
             changed = changed.replace(chosen_by="eye")  # on a page, the curve has been in sight
         self.analysis = changed
+        self.save()
 
     def memo(
         self, name: str, make: Callable[[], T], key: object = None, *, kept: int = 1, shared: bool = False

@@ -1,0 +1,144 @@
+"""A new version of the open table keeps all that still applies to it, and is told what does not."""
+
+from dataclasses import asdict, replace
+
+from pages.parts.workspace.files import LABELS_OPTIONS, Files, Upload
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.errors import InputError
+from spsvm_core.groups.editing import absent_names
+from spsvm_core.tables import ReadOptions, Roles, Table, make_dataset
+from spsvm_core.tables.reading.reader import sheets_of
+from spsvm_core.tables.roles import SINGLE_ROLES, complete_roles, roles_within
+from spsvm_core.wording import listed, quoted
+
+# The options that say what cells mean. The others describe one file's layout.
+_OF_VALUES = ("missing", "not_missing", "below_limit", *LABELS_OPTIONS)
+_FILES_OMITTED = ((), ("test",), ("labels",), ("test", "labels"))
+_OPTION_TITLES = {
+    "missing": "the missing-value markers",
+    "not_missing": "the values that are not missing",
+    "below_limit": "the rule for values below a limit",
+    "labels_sheet": "the sheet of labels",
+    "join_on": "the column to join by",
+    "skip_rows": "the lines to skip",
+    "samples_in": "the direction of the samples",
+    "decimal": "the decimal mark",
+}
+
+
+def is_version_of(table: Table, other: Table) -> bool:
+    shared = len(table.kinds.keys() & other.kinds.keys())
+    return shared > max(len(table.columns), len(other.columns)) / 2
+
+
+def problem_with(table: Table, roles: Roles) -> str | None:
+    try:
+        make_dataset(table, roles)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def given_options(table: Table) -> dict[str, object]:
+    """Of a table that came from the command line or a project."""
+    return {name: value for name, value in table.origin.items() if name in asdict(ReadOptions())}
+
+
+def read_as_before(
+    upload: Upload, old_files: Files, old: Table, roles: Roles
+) -> tuple[Files, Table | InputError]:
+    """With as many of the old options and files as make it most like the old table; else with none."""
+    plain, whole = Files(upload), replace(old_files, source=upload)
+    for option in ("sheet",) if whole.labels else ("sheet", "labels_sheet"):
+        if (sheet := whole.options.get(option)) and sheet not in sheets_of(upload.data):
+            whole = whole.without(option)
+    outcome = plain.attempt()
+    if not whole.additions():
+        return plain, outcome
+    is_unrelated = isinstance(outcome, Table) and outcome.kinds.keys().isdisjoint(old.kinds)
+    if is_unrelated and set(whole.options) <= set(_OF_VALUES) and not whole.labels:
+        return plain, outcome
+
+    def likeness(table: Table | InputError) -> int:
+        if isinstance(table, InputError) or not is_version_of(table, old):
+            return 0
+        return len(table.kinds.items() & old.kinds.items())
+
+    for omitted in _FILES_OMITTED:
+        tries = [(files, files.attempt(roles.ignored)) for files in _layouts(whole, omitted)]
+        if tries and likeness((best := max(tries, key=lambda tried: likeness(tried[1])))[1]):
+            return best
+    return plain, outcome
+
+
+def _layouts(files: Files, omitted: tuple[str, ...]) -> list[Files]:
+    """Without the `omitted` files, and with all of the old layout, all but one part of it, or none."""
+    fewer = files.without(*omitted)
+    if any(fewer.additions() == files.without(*set(omitted) - {name}).additions() for name in omitted):
+        return []  # there is no such file, so this has been tried
+    layout = tuple(name for name in files.options if name not in _OF_VALUES)
+    return [fewer.without(*names) for names in dict.fromkeys([(), *zip(layout), layout])]
+
+
+def analysis_within(table: Table, old_table: Table, old: Analysis, *, keep_label: bool) -> Analysis:
+    """`old` without what it says of columns and classes that `table` lacks."""
+    roles, label = (
+        roles_within(table, old.roles),
+        complete_roles(old_table, roles_within(old_table, old.roles)).label,
+    )
+    if (
+        keep_label
+        and roles.label is None
+        and label in table.kinds
+        and complete_roles(table, roles).label != label
+    ):
+        roles = replace(roles, label=label)  # a new column must not change the guess
+    return old.replace(roles=with_usable_classes(table, roles))
+
+
+def with_usable_classes(table: Table, roles: Roles) -> Roles:
+    plain = replace(roles, positive=None, merged=(), dropped=())
+    return (
+        plain if plain != roles and problem_with(table, roles) and not problem_with(table, plain) else roles
+    )
+
+
+def reading_note(old_files: Files, old: Table, files: Files) -> str:
+    """What became of the old table's options and files."""
+
+    def title(name: str) -> str:
+        if name in ("labels", "test"):
+            return f"the {name} file {quoted(old.origin.get(name) or getattr(old_files, name).name)}"
+        return _OPTION_TITLES.get(name, f"the {name.replace('_', ' ')}")
+
+    before = dict.fromkeys(
+        [*old_files.additions(), *(role for role in ("labels", "test") if role in old.origin)]
+    )
+    kept = ["your groups and settings", *(title(name) for name in before if name in files.additions())]
+    lost = [title(name) for name in before if name not in files.additions()]
+    note = f"This is a new version of {quoted(old.name)}. Kept: {', '.join(kept)}."
+    return f"{note} Not kept: {', '.join(lost)}." if lost else note
+
+
+def lost_settings(table: Table, analysis: Analysis, old_table: Table, old: Analysis) -> list[str]:
+    """A sentence for each part of `old` that no longer applies."""
+    now, before = (
+        complete_roles(table, analysis.roles),
+        complete_roles(old_table, roles_within(old_table, old.roles)),
+    )
+    notes = [
+        f"The {'ID' if role == 'id' else role} was {quoted(was)}, and "
+        + (f"is now {quoted(name)}." if name else "now there is none.")
+        for role in SINGLE_ROLES
+        if (was := getattr(before, role)) and was != (name := getattr(now, role)) and role != "split"
+    ]
+    if (now.positive, now.merged, now.dropped) != (before.positive, before.merged, before.dropped):
+        notes.append("The positive class and the classes that were merged or left out must be chosen again.")
+    log = () if old.preprocessing.log == "all" else old.preprocessing.log
+    named = [*before.ignored, *before.features, *before.numbers, *before.categories, *log]
+    named += absent_names(old.groups, table.columns)
+    if gone := [name for name in dict.fromkeys(named) if name in old_table.kinds and name not in table.kinds]:
+        notes.append(f"Your settings or groups name {listed(gone)}, which this table lacks.")
+        if new := [name for name in table.columns if name not in old_table.kinds]:
+            notes.append(f"It has {listed(new)}, which the last one did not.")
+    return notes
