@@ -4,18 +4,19 @@ import hashlib
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from spsvm_core.errors import InputError
+from spsvm_core.execution.interrupts import children_ignore_ctrl_c
 from spsvm_core.tables import Dataset
 
 T = TypeVar("T")
@@ -86,7 +87,8 @@ def execute(
     items: list[list[Any]] = [[] for _ in plan.tasks]
     with ExitStack() as stack:
         if scheduler is None:
-            results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(_drain)(t) for t in plan.tasks)
+            with nullcontext() if effective_n_jobs(n_jobs) == 1 else children_ignore_ctrl_c():
+                results = Parallel(n_jobs=n_jobs, return_as="generator")(map(delayed(_drain), plan.tasks))
         else:
             results = _on_cluster(stack.enter_context(_dask_client(scheduler)), plan.tasks)
         for index, result in enumerate(results):

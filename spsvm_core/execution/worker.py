@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import signal
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from typing import Any
 import psutil
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
+from spsvm_core.execution.interrupts import children_ignore_ctrl_c
 from spsvm_core.execution.plan import PlanTask, quiet_solvers
 from spsvm_core.memory import release_freed_memory
 
@@ -31,6 +33,7 @@ def _exit_with(parent: psutil.Process) -> None:
 
 
 def _start(parent_id: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for Windows, where no mask is inherited
     # A server that is killed outright cannot end its workers.
     threading.Thread(target=_exit_with, args=(psutil.Process(parent_id),), daemon=True).start()
     # loky takes a process that has grown for a leak, and replaces it, with the tasks that it holds.
@@ -62,7 +65,8 @@ class Worker:
 
     def __init__(self) -> None:
         self._executor = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
-        self._executor.submit(_forget, [])  # starts the process now, so that the imports are done in time
+        with children_ignore_ctrl_c():
+            self._executor.submit(_forget, [])  # starts the process now, so that the imports are done in time
 
     def advance(self, number: int, task: PlanTask | None, skip: int) -> "Future[tuple[list[Any], bool]]":
         """More items of task `number`, and whether it ended. Given `task`, starts it past `skip` items."""

@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 from functools import partial
 
@@ -9,6 +10,7 @@ from spsvm_core import InputError
 from spsvm_core.execution import pool as pool_module
 from spsvm_core.execution.plan import Plan
 from spsvm_core.execution.pool import Pool
+from spsvm_core.execution.worker import Worker
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +108,19 @@ def test_bad_input_in_a_task_is_its_message(pool):
         raise InputError("No such column.")
 
     assert finished(pool.request(plan_of("bad", refuse), "a")).error == "No such column."
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_a_worker_ignores_ctrl_c_from_its_start():
+    def task():
+        yield os.getpid()
+
+    before, worker = set(psutil.Process().children()), Worker()
+    try:
+        new = set(psutil.Process().children()) - before
+        (process,) = [child for child in new if "tracker" not in " ".join(child.cmdline())]
+        for _ in range(2):  # as it imports, and as it waits
+            process.send_signal(signal.SIGINT)
+            assert worker.advance(0, task, 0).result()[0] == [process.pid]
+    finally:
+        worker.kill()
