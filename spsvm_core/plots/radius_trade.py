@@ -16,6 +16,7 @@ from spsvm_core.plots.path_charts import cursor_layers, error_chart, line, path_
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
 from spsvm_core.plots.radius_ball import class_layers, drawn_rows
 from spsvm_core.plots.radius_bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
+from spsvm_core.plots.radius_soft import outside_panel, rows_outside, soft_balls, soft_radius, soft_sentence
 from spsvm_core.wording import figure_of, percent
 
 if TYPE_CHECKING:
@@ -58,8 +59,9 @@ def trade_view(
     plane: "Plane | None" = None,
     true_features: Collection[str] | None = None,
     preface: str = "",
+    ids: Sequence[str] = (),
 ) -> View:
-    """Needs at least one point of ``path``. ``plain`` is the plain SVM's single step."""
+    """Needs at least one point of ``path``. ``plain`` is the plain SVM's step, and ``ids`` name the rows."""
     setup, knob = path.setup, path.setup.axis.symbol
     shapes = [Geometry.of(point) for point in path.points]
     reference = Geometry(np.nan, np.nan, np.nan)
@@ -74,10 +76,15 @@ def trade_view(
     marks |= {} if least is None else {"□ Least product": least}
     columns = _weight_charts(path)
     panels = [] if setup.model.kernel else [selected_panel(path, true_features), changes_panel(path)]
+    if len(ids) and any(map(soft_balls, path.points)):
+        panels.insert(0, outside_panel(path.points, ids, [setup.classes[k] for k in setup.y[setup.train]]))
+    soft = [soft_sentence(point, len(setup.train)) for point in path.points]
     return View(
         slider=replace(slider, marks=marks),
         readouts=[_count_readout(path), error_readout(path, measure), _product_readout(shapes)],
-        sentences=[preface + _sentence(shape, reference, plain_error) for shape in shapes],
+        sentences=[
+            preface + _sentence(*own, reference, plain_error) for own in zip(soft, shapes, strict=True)
+        ],
         cells=[
             Cell([_error_chart(path, measure, plain_error)], columns=4),
             Cell([_product_chart(path, products, reference.product, least)], columns=4),
@@ -94,17 +101,17 @@ def _number(value: float) -> str:
     return figure_of(value) if np.isfinite(value) else "–"
 
 
-def _sentence(shape: Geometry, reference: Geometry, plain_error: float) -> str:
+def _sentence(soft: str, shape: Geometry, reference: Geometry, plain_error: float) -> str:
     if np.isnan(shape.product):
         return "Here no column has any weight, and the model always guesses one class. Try a larger C."
-    text = f"The ball has radius {_number(shape.radius)} and the margin is {_number(shape.margin)}."
+    ball = f"{soft}The ball around them all" if soft else "The ball"
+    text = f"{ball} has radius {_number(shape.radius)} and the margin is {_number(shape.margin)}."
     if np.isnan(reference.product) or np.isnan(plain_error):
         return text
     return (
         f"{text} The plain SVM has radius {_number(reference.radius)}, margin {_number(reference.margin)} "
-        f"and product {_number(reference.product)}, and its error is {percent(plain_error)}. "
-        "A smaller product means a simpler model, not always a better one."
-    )
+        f"and product {_number(reference.product)}, and its error is {percent(plain_error)}."
+    ) + " A smaller product means a simpler model, not always a better one." * (not soft)
 
 
 def _count_readout(path: Exploration) -> Readout:
@@ -175,8 +182,12 @@ def _radius_charts(path: Exploration, shapes: Sequence[Geometry], plain: float) 
     weighted = [point.radii.weighted for point in path.points if point.radii is not None]
     bounds = bounds_lines(path.setup.grid, weighted, lambda values: values / units)
     about = f"Of the smallest ball around the training rows, {_SPACE}."
+    curves = _curve(path, exact, style.RADIUS, plain)
+    if np.isfinite(soft := [*map(soft_radius, path.points)]).any():
+        curves.insert(1, line(path.setup.grid, soft, "Soft ball", style.RADIUS, "dot"))
+        about += " The model pays for the soft ball, which leaves some rows out."
     charts = [
-        _chart(path, "Radius", _curve(path, exact, style.RADIUS, plain), exact, style.RADIUS, about, "Exact"),
+        _chart(path, "Radius", curves, exact, style.RADIUS, about, "Exact"),
         _chart(path, "Radius", bounds, exact, style.RADIUS, BOUNDS_HELP, "Bounds"),
     ]
     if "r" in path.points[0].step.values:
@@ -273,6 +284,12 @@ def _boundary_chart(path: Exploration, plane: "Plane") -> Chart:
             np.array([s[k] - np.delete(s, k, axis=0).max(axis=0) for k in range(len(s))]) for s in scores
         ]
     layers.append(zero_lines([list(s) for s in scores], size=2.5, name="Boundary"))
+    if any(map(soft_balls, path.points)):
+        balls = [[(features - b.center) ** 2 @ b.mu - b.r for b in soft_balls(p)] for p in path.points]
+        layers.append(zero_lines(balls, colour=style.RADIUS, size=2, dash="2 3", name="Soft ball"))
+        left_out = [plane.points[[*rows_outside(point)]] for point in path.points]
+        across, up = ([points[:, axis] for points in left_out] for axis in (0, 1))
+        layers.append(Layer("points", across, up, style.RADIUS, 4.5, hollow=True, name="Outside it"))
     titles = [style.plot_text(name, 36) for name in plane.names]
     layout = {
         "xaxis": {"title": titles[0], "range": [x[0], x[-1]]},

@@ -93,6 +93,26 @@ def test_the_trade_view_marks_the_least_product_and_draws_the_boundary_on_the_ch
     json.dumps(view.to_plain(), allow_nan=False)
 
 
+@pytest.mark.parametrize("method", ["r-svm-plus-mu", "r-svm-plus"])
+def test_a_soft_ball_is_named_and_drawn_with_the_rows_that_it_leaves_out(method):
+    analysis = Analysis(method=method, radius="exact", outlier_fraction=0.1, folds=2)
+    trial = study.set_up_trial(dataset(), analysis, ("z", "a"), 40)
+    path, plain = execute(study.plan_trial(trial))
+    view = trade_view(path, plain, ERROR, trial.plane, ids=trial.dataset.ids)
+    (ball,), listed = path.points[0].step.soft_balls, view.panels[0].rows[0]
+
+    def squares(across, up):  # the design is in order of name
+        return (np.column_stack([up, across]) - ball.center) ** 2 @ ball.mu / ball.r
+
+    outside = np.flatnonzero(squares(*trial.plane.points.T) > 1.005)
+    assert 0 < len(outside) <= 4 and {row.cells[0] for row in listed} == set(trial.dataset.ids[outside])
+    assert f"leaves out {len(outside)} of 40 rows" in view.sentences[0]
+    rim, ringed = (layer(view.cells[2].charts[0], name) for name in ("Soft ball", "Outside it"))
+    assert np.nanmax(np.abs(squares(rim.x[0], rim.y[0]) - 1)) < 0.01 and len(ringed.x[0]) == len(outside)
+    hard, soft = (trace["y"][0] for trace in view.cells[3].charts[0].figure["data"][:2])
+    assert soft == pytest.approx(np.sqrt(ball.r / ball.mu.sum())) and soft < hard
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

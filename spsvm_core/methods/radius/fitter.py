@@ -11,10 +11,22 @@ from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.solvers.radius import RadiusProblem, RadiusSolution, solve
+from spsvm_core.solvers.radius.certificate import longest_spans
 from spsvm_core.solvers.radius.problem import Kind
 from spsvm_core.solvers.radius.relative_margin import solve_relative_margin
 
 _MAX_DENSE_ENTRIES = 40_000_000
+_ON_THE_BALL = 1.005  # of r: the rows that hold the ball lie on it only to the solver's accuracy
+
+
+@dataclass(frozen=True, eq=False)
+class SoftBall:
+    """The ball that a fit pays for when some rows may leave it: Σ μ_i (x_i − center_i)² ≤ r."""
+
+    mu: np.ndarray
+    center: np.ndarray
+    r: float
+    outside: dict[int, float]  # those rows, farthest first, each with its distance in radii
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +39,7 @@ class RadiusFit:
     gap: float  # the largest
     mu: np.ndarray | None = None
     r: np.ndarray | None = None
+    soft_balls: tuple[SoftBall, ...] = ()
 
 
 def check_radius(radius: Any, outlier_fraction: Any) -> None:
@@ -36,6 +49,12 @@ def check_radius(radius: Any, outlier_fraction: Any) -> None:
         raise InputError(f"outlier_fraction must be below 1; it is {outlier_fraction!r}.")
     if outlier_fraction > 0 and radius != "exact":
         raise InputError("Rows can lie only outside a ball: with an outlier_fraction, set radius to 'exact'.")
+
+
+def _rows_outside(problem: RadiusProblem, found: RadiusSolution) -> dict[int, float]:
+    rows, squares = longest_spans(problem, found.point, 0)
+    beyond = (squares > _ON_THE_BALL * found.r) & (found.r > 0)
+    return dict(zip(rows[beyond, 0].tolist(), np.sqrt(squares[beyond] / found.r).tolist(), strict=True))
 
 
 class RadiusFitter:
@@ -86,7 +105,7 @@ class RadiusFitter:
         # R-SVM is the same problem in any common unit of the columns, so it takes one that suits the solver.
         unit = float(np.ptp(X, axis=0).max()) / 6 if kind == "r-svm" else 1.0
         X = X if unit == 1 else X / unit
-        solutions = []
+        solutions, balls = [], []
         for k, signs in enumerate(self._signs):
             problem = RadiusProblem(
                 kind, X, signs, C * self._weights, lam, radius == "exact", outlier_fraction
@@ -94,10 +113,14 @@ class RadiusFitter:
             found = self._last[k] = solve(problem, self._tol, self._last[k])
             coef[k, columns], mu[k, columns] = found.point.w / unit, found.point.mu
             solutions.append(found)
+            if outlier_fraction and lam:
+                center = np.zeros(mu.shape[1])
+                center[columns] = found.point.center + means
+                balls.append(SoftBall(mu[k], center, found.r, _rows_outside(problem, found)))
         intercept = np.array([found.point.b - found.point.w @ means / unit for found in solutions])
         objective, gap = sum(found.objective for found in solutions), max(found.gap for found in solutions)
         r = None if kind == "r-svm" else np.array([found.r for found in solutions])
-        return RadiusFit(coef, intercept, objective / unit**2, gap, mu, r)
+        return RadiusFit(coef, intercept, objective / unit**2, gap, mu, r, tuple(balls))
 
     @cached_property
     def _coordinates(self) -> tuple[np.ndarray, np.ndarray | None]:

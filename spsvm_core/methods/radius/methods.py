@@ -1,7 +1,7 @@
 """The radius-margin SVMs and RMM as methods of the dashboard and the command."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.methods.axis import COST, LAMBDA
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
-from spsvm_core.methods.radius.fitter import RadiusFit, RadiusFitter, check_radius
+from spsvm_core.methods.radius.fitter import RadiusFit, RadiusFitter, SoftBall, check_radius
 from spsvm_core.methods.radius.kernels import ProximityMap, check_kernel
 from spsvm_core.methods.retraining import row_weights
 
@@ -17,6 +17,11 @@ _ONE_TWO_FIVE = np.array([float(f"{digit}e{power}") for power in range(-2, 4) fo
 # With more columns than this, a large λ makes R-SVM⁺μ spread μ over hundreds of them: slow, and no selection.
 _MANY_COLUMNS = 200
 _MAX_RMM_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class RadiusStep(Step):
+    soft_balls: tuple[SoftBall, ...] = ()  # one for two classes, and otherwise one for each
 
 
 def _between(low: float, high: float) -> np.ndarray:
@@ -72,13 +77,14 @@ def _step(fit: RadiusFit, feature_map: ProximityMap | None, design: Design) -> S
     predictor = replace(LinearModel.from_dense(fit.coef, fit.intercept), feature_map=feature_map)
     values = {"objective": fit.objective} | ({} if fit.r is None else {"r": float(fit.r.mean())})
     mu = None if fit.mu is None else fit.mu.mean(axis=0)
+    step = RadiusStep(
+        predictor, np.arange(len(design.groups)), fit.gap, mu=mu, values=values, soft_balls=fit.soft_balls
+    )
     if feature_map is not None:
-        return Step(predictor, np.arange(len(design.groups)), fit.gap, mu=mu, values=values)
+        return step
     weights = np.abs(fit.coef).sum(axis=0).tolist()
     sizes = np.array([[sum(weights[column] for column in members) for members in design.groups.values()]])
-    return Step(
-        predictor, np.flatnonzero(sizes), fit.gap, sizes=sizes, chosen=sizes > 0, mu=mu, values=values
-    )
+    return replace(step, selected=np.flatnonzero(sizes), sizes=sizes, chosen=sizes > 0)
 
 
 def _radius_sum(name: str, title: str, summary: str) -> Method:
