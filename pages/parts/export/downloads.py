@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.controls import bound_field, one_of
+from pages.parts.widgets.downloads import download
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
@@ -24,23 +25,6 @@ from spsvm_core.wording import counted, listed
 PREVIEW_ROWS = 200
 PREVIEW_COLUMNS = 40
 _AS_PROSE = "<style>.st-key-methods-paragraph :is(pre, code) { font: inherit !important; }</style>"
-MIME_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/csv", "py": "text/x-python"}
-
-
-def download(label: str, make: Callable[[], bytes], name: str, *, help: str, **more: Any) -> None:
-    """The file is made only when it is asked for."""
-    mime = MIME_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
-    st.download_button(
-        label,
-        make,
-        name,
-        mime,
-        help=help,
-        on_click="ignore",
-        icon=":material/download:",
-        type="primary",
-        **more,
-    )
 
 
 def preview(frame: Any, **more: Any) -> None:

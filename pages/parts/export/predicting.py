@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.export.downloads import download, preview
+from pages.parts.export.downloads import preview
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound_field, one_of
+from pages.parts.widgets.downloads import download
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace

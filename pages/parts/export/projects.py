@@ -5,10 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.parts.compare.state import comparison_of
-from pages.parts.export.downloads import download
 from pages.parts.export.state import ExportState
 from pages.parts.radius.state import RadiusState
 from pages.parts.widgets.controls import bound_field
+from pages.parts.widgets.downloads import download
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.result import Result

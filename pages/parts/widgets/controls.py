@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -13,19 +14,36 @@ from spsvm_core.errors import InputError
 _SECONDS_TO_DRAW = 3.0
 
 
+@dataclass
+class _Shown:
+    value: Any
+    edition: int = 0
+    set_at: float = 0.0
+    was_heard: bool = False  # the user has changed it since it was last drawn
+
+
 def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = False) -> dict[str, Any]:
     """Arguments for any widget: it shows `value`, and hands each change to `store` before the rerun.
 
     A value that is sent once is lost if the page reruns before the browser has drawn the widget, so it is
     sent on every run. That wipes half-typed text as a job ends, so a `typed` field gets it only at first.
     """
-    set_at = st.session_state.setdefault("controls set at", {})
+    shown = st.session_state.setdefault("controls shown", {}).setdefault(key, _Shown(value))
+    # A job's poll that left the browser before a new value arrived would report the old one as a change.
+    # So a value that the user did not give here goes to a new widget, and the old one is no longer heard.
+    shown.edition += value != shown.value and not shown.was_heard
+    shown.value, shown.was_heard = value, False
+    if edition := shown.edition:
+        key = f"{key} {edition}"
     if key not in st.session_state or st.session_state[key] != value:
-        set_at[key] = time.monotonic()
-    if not typed or time.monotonic() - set_at.get(key, 0.0) < _SECONDS_TO_DRAW:
+        shown.set_at = time.monotonic()
+    if not typed or time.monotonic() - shown.set_at < _SECONDS_TO_DRAW:
         st.session_state[key] = value
 
     def changed() -> None:
+        if edition != shown.edition:
+            return
+        shown.was_heard = True
         try:
             store(st.session_state[key])
         except InputError as error:
