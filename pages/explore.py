@@ -9,6 +9,7 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT, explore_content
 from pages.parts.workspace.session import current
+from pages.parts.workspace.state import starting_analysis
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.methods.model import ModelSettings
@@ -51,7 +52,7 @@ if workspace.analysis.model.method != ModelSettings().method:
     )
     if st.button("Explore with ν-SP-SVM", type="primary"):
         workspace.remember()
-        workspace.update(model=ModelSettings(), at=None)
+        workspace.update(model=starting_analysis().model, at=None)
         st.rerun()
     st.stop()
 

@@ -36,6 +36,20 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
             **setting(name),
         )
 
+    st.toggle(
+        "Refine the list",
+        help="On: ν-SP-SVM proposes a list, swaps improve it, and a logistic regression predicts. "
+        "Off: the paper's method alone.",
+        **setting("refine"),
+    )
+    if given["refine"]:
+        one_of(
+            "Effects",
+            {"auto": "May curve", "straight": "Straight"},
+            help="May curve: a feature's effect bends where that clearly improves the fit, as when both low "
+            "and high values are a risk. Straight: one plain weight for each feature.",
+            **setting("effects"),
+        )
     one_of(
         "Weights",
         {1: "1-norm", 2: "2-norm"},
@@ -78,10 +92,10 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
         st.radio(
             "With over two classes, select",
             **titled(_MULTICLASS),
-            disabled=setup is not None and len(setup.classes) == 2,
+            disabled=given["refine"] or (setup is not None and len(setup.classes) == 2),
             help="All at once: a feature enters for every class together. By class: each class has its own "
-            "features, and the budget counts class–feature pairs.",
-            **setting("multiclass"),
+            "features, and the budget counts class–feature pairs. A refined list is always for all at once.",
+            **setting("multiclass", settled),
         )
         if settled["class_weight"] != "auto":
             one_of(
@@ -92,6 +106,8 @@ def show_model_controls(workspace: Workspace, setup: Setup | None) -> None:
             )
         st.toggle(
             "Retrain on the selection",
-            help="On: a standard SVM is fitted to the selection. Off: the paper's pruned model predicts.",
+            help="On: a standard SVM is fitted to the selection. Off: the paper's pruned model predicts. "
+            "A refined model has a fit of its own.",
+            disabled=given["refine"],
             **setting("refit"),
         )

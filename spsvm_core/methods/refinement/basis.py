@@ -96,8 +96,8 @@ class Basis:
         if curved and many_valued.sum() <= n_rows:
             first = 1 + self._n_columns
             for column in _most_promising(columns, np.flatnonzero(many_valued), loss):
-                limits = np.array([found.low[column], found.high[column]])
-                shape, terms = _hats(column_values(columns, column), limits, sparse.issparse(columns))
+                limits = found.low[column], found.high[column]
+                shape, terms = _hats(column_values(columns, column), *limits, sparse.issparse(columns))
                 own = np.arange(first, first := first + terms.shape[0])
                 self.extras.append(Extra(column + 1, own, _CURVE_COST * classes, shape))
                 hats.append(terms)
@@ -193,27 +193,39 @@ class Basis:
         return LinearModel(columns, slopes[:, columns], coef[:, 0] - slopes @ centre, curves=shapes)
 
 
-def _hat_values(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A column's knots, and for each the function that is 1 there and falls to 0 at the next."""
+def _peaks(values: np.ndarray) -> np.ndarray:
+    """The knots of a column's hat functions."""
     ordered = np.sort(values)
-    knots = np.unique(ordered[np.rint(_KNOT_QUANTILES * (len(ordered) - 1)).astype(int)])
-    if len(knots) < 4:
+    peaks = set(ordered[np.rint(_KNOT_QUANTILES * (len(ordered) - 1)).astype(int)].tolist())
+    if len(peaks) < 4:
         others = ordered[ordered != ordered[len(ordered) // 2]]
-        knots = np.union1d(knots, others[np.rint(_KNOT_QUANTILES[1:4] * (len(others) - 1)).astype(int)])
-    place = np.interp(values, knots, np.arange(len(knots)))
-    return knots, np.maximum(1 - np.abs(place - np.arange(len(knots))[:, None]), 0)
+        peaks.update(others[np.rint(_KNOT_QUANTILES[1:4] * (len(others) - 1)).astype(int)].tolist())
+    return np.array(sorted(peaks))
 
 
-def _hats(values: np.ndarray, limits: np.ndarray, keep_sparse: bool) -> tuple[Hats, Any]:
+def _hat_values(values: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """For each peak, the function that is 1 there and falls to 0 at its neighbours."""
+    hats = np.interp(values, peaks, np.arange(len(peaks))).astype(np.float32)
+    hats = 1 - np.abs(hats - np.arange(len(peaks), dtype=np.float32)[:, None])
+    return np.maximum(hats, 0, out=hats)
+
+
+def _hats(values: np.ndarray, low: float, high: float, keep_sparse: bool) -> tuple[Hats, Any]:
     """A column's hat functions, scaled together to a total variance of 1, and their values in its rows."""
-    peaks, terms = _hat_values(values)
-    knots, scale = np.union1d(peaks, limits), np.sqrt(terms.var(axis=1).sum())
-    heights = np.array([np.interp(np.append(knots, 0), peaks, row) for row in np.eye(len(peaks))])
-    origin = heights[:, -1:] if keep_sparse else terms.mean(axis=1, keepdims=True)
-    terms, line = (terms - origin) / scale, values.clip(*limits)
-    line -= line.mean()
-    hats = Hats(knots, (heights[:, :-1] - origin) / scale, terms @ line / (line @ line))
-    return hats, sparse.csr_matrix(terms) if keep_sparse else terms.astype(np.float32)
+    values = np.ascontiguousarray(values)
+    peaks = _peaks(values)
+    knots = np.array(sorted({*peaks.tolist(), low, high}))
+    terms, heights = _hat_values(values, peaks), _hat_values(np.append(knots, 0), peaks)
+    means = terms.sum(axis=1, keepdims=True) / len(values)
+    scale = np.sqrt(max(np.vdot(terms, terms) / len(values) - np.vdot(means, means), 1 / len(values)))
+    origin = heights[:, -1:] if keep_sparse else means
+    terms -= origin
+    terms /= scale
+    line = (values.clip(low, high) - low) / (high - low)
+    line = (line - line.sum() / len(line)).astype(np.float32)
+    trend = (terms @ line).astype(float) / float(line @ line) / (high - low)
+    hats = Hats(knots, (heights[:, :-1] - origin) / scale, trend)
+    return hats, sparse.csr_matrix(terms) if keep_sparse else terms
 
 
 def _most_promising(columns: Any, candidates: np.ndarray, loss: Loss) -> list[int]:
@@ -225,7 +237,8 @@ def _most_promising(columns: Any, candidates: np.ndarray, loss: Loss) -> list[in
     pull -= pull.sum(axis=1, keepdims=True) * loss.weights / loss.weights.sum()
     told = []
     for column in candidates:
-        hats = _hat_values(column_values(columns, column))[1]
+        values = np.ascontiguousarray(column_values(columns, column))
+        hats = _hat_values(values, _peaks(values))
         hats -= hats.mean(axis=1, keepdims=True)
         told.append((((hats @ pull.T) ** 2).sum(axis=1) / ((hats**2).sum(axis=1) + 1)).sum())
     return np.sort(candidates[np.argsort(-np.array(told), kind="stable")[:room]]).tolist()
