@@ -5,10 +5,9 @@ import streamlit as st
 from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
 from pages.parts.compare.sidebar import show_method_controls, show_test_control
-from pages.parts.compare.state import CompareState
+from pages.parts.compare.state import CompareState, follow_link_or_budget
 from pages.parts.widgets.controls import bound_field
 from pages.parts.widgets.recent import show_table_heading
-from pages.parts.workspace import links
 from pages.parts.workspace.session import current
 from spsvm_core.analysis.comparison import common_analysis
 from spsvm_core.wording import counted
@@ -21,7 +20,7 @@ VIEWS = {
 PINS = "Two settings"
 
 workspace = current()
-links.follow(workspace, CompareState)
+follow_link_or_budget(workspace)
 
 setup = workspace.setup(common_analysis(workspace.analysis))
 facts = (

@@ -6,12 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from spsvm_core.analysis.comparison import Comparison, ComparisonFits, Run
+from spsvm_core.analysis.comparison import Comparison, ComparisonFits, Run, entrants
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.scoring import Scored
 from spsvm_core.evaluation.significance import Difference, differences, paper_scores
 from spsvm_core.evaluation.task import Measure
+
+CURRENT_MARK = "★"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,17 @@ class Leaderboard:
     @property
     def baseline(self) -> float:
         return self.fits.setup.baseline(self.measure)
+
+    @cached_property
+    def current(self) -> str | None:
+        """The entrant that stands for the method of the user's own model."""
+        own = vars(self.analysis.model) | {"norm": self.fits.setup.model.norm}
+        return next(
+            (name for name, entrant in entrants().items() if entrant.settings.items() <= own.items()), None
+        )
+
+    def marked_title(self, row: LeaderboardRow) -> str:
+        return f"{CURRENT_MARK} {row.title}" if row.name == self.current else row.title
 
     @cached_property
     def rows(self) -> list[LeaderboardRow]:

@@ -40,7 +40,7 @@ def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any
     return {
         "type": "scatter",
         "mode": "lines+markers",
-        "name": row.title,
+        "name": leaderboard.marked_title(row),
         "x": counts[steps].tolist(),
         "y": error[steps].tolist(),
         "line": {"color": colour, "dash": dash, "width": 3.5 if row.name in OURS else 1.5},

@@ -4,7 +4,8 @@ from typing import Any
 
 from spsvm_core.analysis.comparison import OURS, Comparison, titles
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
-from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow
+from spsvm_core.analysis.leaderboard import CURRENT_MARK, Leaderboard, LeaderboardRow
+from spsvm_core.analysis.tuning import is_planned
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TEST_TITLES, Difference
 from spsvm_core.wording import counted
@@ -64,6 +65,16 @@ def picking_note(board: Leaderboard) -> str | None:
         "Methods marked * are scored where they did best on these same folds, which flatters them. "
         "Fix a budget, or nest the choice, for errors that can be quoted."
     )
+
+
+def current_note(board: Leaderboard, own_budget: int | None) -> str | None:
+    """Explains the star. `own_budget` is that of the user's own model."""
+    if all(row.name != board.current for row in board.rows):
+        return None
+    note = f"{CURRENT_MARK} is the method of your current model."
+    if own_budget is None or own_budget != board.comparison.keep or is_planned(board.analysis):
+        return note
+    return f"{note} Your budget was chosen on these same folds, which favours that method a little."
 
 
 def remarks(board: Leaderboard) -> list[str]:

@@ -98,7 +98,9 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
         chart(charts.error_figure(leaderboard), "errors", height=470)
         st.caption("A large marker is the point in the table. Click a name to hide its line.")
     with right:
-        table = pd.DataFrame(words.table(leaderboard))
+        table = pd.DataFrame(
+            words.table(leaderboard) | {"Method": [*map(leaderboard.marked_title, leaderboard.rows)]}
+        )
         st.dataframe(
             table,
             hide_index=True,
@@ -107,6 +109,8 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
             column_config={name: st.column_config.Column(help=_COLUMN_HELP.get(name)) for name in table},
         )
         if note := words.picking_note(leaderboard):
+            st.caption(literal(note))
+        if note := words.current_note(leaderboard, CompareState.of(workspace).own_budget):
             st.caption(literal(note))
         _offer_adoption(workspace, leaderboard)
 
@@ -120,7 +124,15 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         position = row.run.contender.axis.settings_at(row.position)
         # It was chosen for its place in this table, which the honest error has to know.
         workspace.remember()
-        workspace.update(model=model, chosen_by="eye", tune="off", tuned=False, **position)
+        workspace.update(
+            model=model,
+            chosen_by="eye",
+            tune="off",
+            tuned=False,
+            picked_from=len(leaderboard.rows),
+            **position,
+        )
+        state.own_budget = row.run.contender.axis.limit(row.position)
         state.adopted = row.title
 
     st.selectbox(

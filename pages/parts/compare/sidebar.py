@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.compare.state import change, comparison_of
+from pages.parts.compare.state import CompareState, change, comparison_of
 from pages.parts.widgets.controls import bound, titled
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import entrants
@@ -21,7 +21,7 @@ def _setting(workspace: Workspace, name: str) -> dict[str, Any]:
 
 def show_method_controls(workspace: Workspace, setup: Setup) -> None:
     comparison = comparison_of(workspace)
-    budget = workspace.analysis.choice.keep or min(FIRST_BUDGET, setup.n_units)
+    budget = CompareState.of(workspace).own_budget or min(FIRST_BUDGET, setup.n_units)
     st.radio(
         "Judge each method",
         **titled({False: "At its lowest error", True: "At one budget"}),

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
+import streamlit as st
+
+from pages.parts.workspace import jobs, links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.comparison import Comparison, titles
+from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TEST_TITLES
 
 
@@ -23,10 +27,13 @@ class CompareState(PageState):
     comparison: Comparison = field(default_factory=Comparison)
     view: str = "Errors"
     adopted: str | None = None  # the method just made current, until that is announced
+    own_budget: int | None = None  # the current model's, when this page last saw it
 
     @classmethod
     def initial(cls, workspace: Workspace) -> Self:
-        return cls(workspace.project_pages.get("comparison", Comparison()))
+        if (stored := workspace.project_pages.get("comparison")) is None:
+            return cls()
+        return cls(stored, own_budget=own_budget(workspace))
 
     def link_values(self) -> dict[str, Any]:
         own = self.comparison
@@ -43,6 +50,33 @@ class CompareState(PageState):
         own = dict(values)
         self.view = own.pop("view")
         self.comparison = replace(self.comparison, keep=own.pop("budget"), **own)
+
+
+def own_budget(workspace: Workspace) -> int | None:
+    """The current model's. Where a rule picks it, only if Explore's curve is ready."""
+    try:
+        stages, choice = workspace.stages(), workspace.analysis.choice
+        position = stages.setup.position_of(choice)
+    except InputError:  # the other methods may still run
+        return None
+    if position is None:
+        if exploration := jobs.peek("own budget", stages.exploration()):
+            position = exploration.setup.grid[exploration.index_of(choice)]
+        jobs.abandon("own budget")
+    return None if position is None or stages.setup.by_class else stages.setup.axis.limit(position)
+
+
+def follow_link_or_budget(workspace: Workspace) -> None:
+    """The page opens on the current model's budget, unless a link or the user has said otherwise since."""
+    if links.incoming():
+        links.follow(workspace, CompareState)
+        CompareState.of(workspace).own_budget = own_budget(workspace)
+        return
+    state = CompareState.of(workspace)
+    if st.session_state["arrived"] and (budget := own_budget(workspace)) not in (None, state.own_budget):
+        state.own_budget = budget
+        change(workspace, keep=budget)
+    links.follow(workspace, CompareState)
 
 
 def comparison_of(workspace: Workspace) -> Comparison:

@@ -126,6 +126,7 @@ def show_trade(workspace: Workspace) -> None:
     n_rows, all_rows = len(study.setup.train), int((~workspace.dataset().is_test).sum())
     sampled = f"On a sample of {n_rows:,} of the {all_rows:,} rows (see Advanced). " * (n_rows < all_rows)
     truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
+    ids = study.dataset.ids[study.setup.train].tolist()
 
     def show(results: tuple[Exploration, Exploration], finished: bool) -> None:
         links.write(workspace, RadiusState)
@@ -136,7 +137,7 @@ def show_trade(workspace: Workspace) -> None:
         choice = Choice(at=RadiusState.of(workspace).at, rule="min", measure=analysis.choice.measure)
         index, grid = path.index_of(choice), path.setup.grid
         live_view(
-            trade_view(path, plain, path.setup.measure(choice), study.plane, truth, sampled),
+            trade_view(path, plain, path.setup.measure(choice), study.plane, truth, sampled, ids),
             key="trade-view",
             index=index,
             on_move=lambda step: change(workspace, at=float(grid[step])),

@@ -11,6 +11,7 @@ from pages.parts.workspace.saved import SavedAnalyses
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.analysis.stages import Stages
+from spsvm_core.analysis.tuning import edited
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project
 from spsvm_core.groups import GroupSet
@@ -157,6 +158,8 @@ class Workspace(Work):
 
     def new_version(self, table: Table, analysis: Analysis, files: Files) -> Work:
         """Work on much the same table, for which the pages stay as they are."""
+        if analysis.search.tuned and table.fingerprint != self.table.fingerprint:
+            analysis = analysis.replace(changed_since=True)
         return replace(
             self.copy(), table=table, analysis=analysis, files=files, example=None, from_lesson=False
         )
@@ -175,10 +178,7 @@ class Workspace(Work):
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
-        changed = self.analysis.replace(**settings)
-        if changed.choice.position != self.analysis.choice.position and "chosen_by" not in settings:
-            changed = changed.replace(chosen_by="eye")  # on a page, the curve has been in sight
-        self.analysis = changed
+        self.analysis = edited(self.analysis, **settings)
         self.save()
 
     def memo(
