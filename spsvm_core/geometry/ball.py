@@ -13,6 +13,8 @@ from spsvm_core.geometry.cloud import Cloud, inner_products
 _TOLERANCE = 1e-8  # relative, on the squared radius
 _MAX_ROUNDS = 200
 _FEWEST_NEW_ROWS = 8
+_LARGEST_SPARSE_CORE = 1000  # every level of a category may touch the ball
+_ASCENT_STEPS = 5000
 # The Gram matrix is singular whenever the core has more rows than the space has dimensions.
 _BACK_ENDS: dict[str, dict[str, Any]] = {
     "piqp": {"eps_abs": 1e-11, "eps_rel": 0.0, "eps_duality_gap_abs": 1e-12, "eps_duality_gap_rel": 0.0},
@@ -32,8 +34,12 @@ def smallest_ball(cloud: Cloud, candidates: np.ndarray, start: np.ndarray) -> Ba
     """The ball around ``cloud``, held by some of the rows ``candidates``; ``start`` is a guess at them."""
     core = start
     for _ in range(_MAX_ROUNDS):
-        points = cloud.points[core]
-        weights = _core_weights(inner_products(points, points))
+        if len(core) > _LARGEST_SPARSE_CORE and not isinstance(cloud.points, np.ndarray):
+            core = candidates
+            weights = _ascend(Cloud(points := cloud.points[core]))
+        else:
+            points = cloud.points[core]
+            weights = _core_weights(inner_products(points, points))
         center = points.T @ weights
         distances = cloud.squared_distances_to(center)
         # The weighted mean is the dual value, a lower bound on the squared radius.
@@ -48,6 +54,27 @@ def smallest_ball(cloud: Cloud, candidates: np.ndarray, start: np.ndarray) -> Ba
     if distances.max() > floor * (1 + 1e-4) + 1e-14 * cloud.squared_norms.max():
         warnings.warn("The enclosing ball may not be the smallest.", ConvergenceWarning, stacklevel=2)
     return Ball(center, distances, np.sort(support))
+
+
+def _ascend(cloud: Cloud) -> np.ndarray:
+    """The weights by accelerated projected gradients, which need no Gram matrix."""
+    columns, ranks = cloud.points.T, np.arange(1, len(cloud) + 1)
+    weights = ahead = np.full(len(cloud), 1 / len(cloud))
+    curvature, run = 1e-3 * cloud.squared_norms.max(), 0
+    for _ in range(_ASCENT_STEPS):
+        target = ahead + cloud.squared_distances_to(columns @ ahead) / (2 * curvature)
+        level = ((np.sort(target)[::-1].cumsum() - 1) / ranks).max()
+        moved = np.maximum(target - level, 0)
+        step = moved - ahead
+        if np.sum((columns @ step) ** 2) > curvature * (step @ step):
+            curvature *= 2
+            continue
+        run = 0 if step @ (moved - weights) < 0 else run + 1  # the momentum has overshot
+        weights, ahead = moved, moved + run / (run + 3) * (moved - weights)
+        distances = cloud.squared_distances_to(columns @ weights)
+        if distances.max() <= (weights @ distances) * (1 + _TOLERANCE):
+            break
+    return weights
 
 
 def _core_weights(gram: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups.layout import unused_name
@@ -44,6 +45,7 @@ class Encoding:
     products: Products
     blanks: np.ndarray  # the numeric columns that have an indicator: 1 where the cell is empty, else 0
     order: np.ndarray
+    is_sparse: bool = False  # for categories of thousands of levels, whose indicators are then not centred
 
     def _arranged(self, dtype: type, *parts: Any) -> np.ndarray:
         return np.concatenate([np.array(part, dtype=dtype) for part in parts])[self.order]
@@ -82,16 +84,19 @@ class Encoding:
         parts = [getattr(part, quantity) for part in (self.numeric, *self.categories, self.products)]
         return self._arranged(float, *parts, np.full(len(self.blanks), quantity == "scale"))
 
-    def apply(self, numbers: np.ndarray, categories: list[pd.Series]) -> np.ndarray:
-        require_room(len(numbers), len(self.order), "Use fewer rows at a time.")
-        scaled = self.numeric.apply(numbers)
-        parts = [scaled, *(code.apply(c) for code, c in zip(self.categories, categories, strict=True))]
+    def apply(self, numbers: np.ndarray, categories: list[pd.Series]) -> np.ndarray | sparse.csr_matrix:
+        n_dense = numbers.shape[1] + len(self.products.names) if self.is_sparse else len(self.order)
+        require_room(len(numbers), n_dense, "Use fewer rows at a time.")
+        scaled, encode = self.numeric.apply(numbers), _sparse_block if self.is_sparse else CategoryCode.apply
+        parts = [scaled, *(encode(code, c) for code, c in zip(self.categories, categories, strict=True))]
         if (products := self.products).names:
             parts.append(
                 (scaled[:, products.left] * scaled[:, products.right] - products.offset) / products.scale
             )
         if len(self.blanks):
             parts.append(np.isnan(numbers[:, self.blanks]))
+        if self.is_sparse:
+            return sparse.hstack(list(map(sparse.csr_matrix, parts)), "csr", float)[:, self.order]
         return np.ascontiguousarray((np.hstack(parts) if len(parts) > 1 else scaled)[:, self.order])
 
     def take(self, columns: np.ndarray) -> "Encoding":
@@ -122,6 +127,7 @@ class Encoding:
             products,
             np.searchsorted(numeric, self.blanks[blanks]),
             np.searchsorted(np.union1d(numeric, distinct), wanted),
+            self.is_sparse,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -131,6 +137,7 @@ class Encoding:
             "products": _plain(self.products),
             "blanks": self.blanks.tolist(),
             "order": self.order.tolist(),
+            **({"sparse_output": True} if self.is_sparse else {}),
         }
 
     @classmethod
@@ -145,7 +152,18 @@ class Encoding:
         for indices, limit in ((order, width), (inputs, len(names))):
             if ((indices < 0) | (indices >= limit)).any():
                 raise ValueError("a column number is out of range")
-        return cls(names, numeric, categories, products, blanks, order)
+        return cls(names, numeric, categories, products, blanks, order, bool(stored.get("sparse_output")))
+
+
+def _sparse_block(code: CategoryCode, column: pd.Series) -> sparse.csr_matrix:
+    """Each distinct value is encoded once, a few at a time."""
+    found, values = pd.factorize(column, use_na_sentinel=False)
+    height = max(1, 2**18 // len(code.names))
+    blocks = [
+        sparse.csr_matrix(code.apply(pd.Series(values[top : top + height])))
+        for top in range(0, len(values), height)
+    ]
+    return sparse.vstack(blocks, "csr")[found]
 
 
 def _plain(part: Any) -> dict[str, Any]:

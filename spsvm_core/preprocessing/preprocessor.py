@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,7 @@ from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit
 from spsvm_core.wording import listed, quoted
 
 MAX_PRODUCTS = 200_000
+MAX_CENTRED_INDICATORS = 25_000_000  # cells
 CHOICES: dict[str, tuple[object, ...]] = {
     "impute": ("median", "mean", "zero"),
     "scaling": ("standard", "robust", "none"),
@@ -44,7 +45,7 @@ class Preprocessing:
     def build(self, column_names: Sequence[str] | None = None, refining: bool = False) -> "Preprocessor":
         """An unfitted preprocessor whose output is the same in whatever order the columns come."""
         settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        kind = RefiningPreprocessor if refining else Preprocessor
+        kind = RefiningPreprocessor if refining else CompactPreprocessor
         return kind(**settings, column_names=column_names, sort_by_name=True)
 
 
@@ -83,7 +84,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         The table columns that `transform` needs.
     """
 
-    _refining = False
+    _refining = _compact = False
 
     def __init__(
         self,
@@ -125,7 +126,13 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         textual = _textual_columns(X, names)
         numeric_names = [name for name in arranged if name not in textual]
         categories = [self._fit_category(n, X.iloc[:, position[n]]) for n in arranged if n in textual]
-        self._require_room(X, len(numeric_names), categories)
+        n_levels = sum(len(code.names) for code in categories if not code.binary)
+        is_sparse = (
+            self._compact and X.shape[0] * n_levels > MAX_CENTRED_INDICATORS and n_levels > 20 * len(names)
+        )
+        if is_sparse:
+            categories = [replace(code, offset=np.zeros(len(code.names))) for code in categories]
+        self._require_room(X, len(numeric_names), [] if is_sparse else categories)
 
         numbers = _numbers(X, [position[name] for name in numeric_names], numeric_names)
         logged = self._logged(numbers, numeric_names)
@@ -141,7 +148,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         ranks += [rank[code.source] for code in categories for _ in code.names]
         blanks = self._often_blank(numbers)
         order = np.argsort(ranks + [len(rank)] * (len(products.names) + len(blanks)), kind="stable")
-        encoding = Encoding(numeric_names, numeric, categories, products, blanks, order)
+        encoding = Encoding(numeric_names, numeric, categories, products, blanks, order, is_sparse)
 
         self.__dict__.pop("feature_names_in_", None)
         if named and isinstance(X, pd.DataFrame):
@@ -328,7 +335,13 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return logged
 
 
-class RefiningPreprocessor(Preprocessor):
+class CompactPreprocessor(Preprocessor):
+    """An analysis's own. Where indicators would fill the memory, it leaves them uncentred and so sparse."""
+
+    _compact = True
+
+
+class RefiningPreprocessor(CompactPreprocessor):
     """For a refined model. Its last columns mark empty numeric cells, and no rare level has a column."""
 
     _refining = True

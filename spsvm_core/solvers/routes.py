@@ -98,8 +98,9 @@ class Solver:
         loss = problem.loss
         if loss.most_on_margin <= _CROWDED:
             return False
-        alpha = self._known(problem).alpha
-        return not alpha.any() or np.count_nonzero(loss.shares(alpha)) - loss.n_rows > _CROWDED // 2
+        if self._last is None:
+            return True
+        return np.count_nonzero(loss.shares(self._last.alpha)) - loss.n_rows > _CROWDED // 2
 
     def _start(self, problem: Problem, steepness: float) -> Start:
         if self._last is not None:
