@@ -18,7 +18,7 @@ from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan, execute
-from spsvm_core.tables import Table, make_dataset, read_table
+from spsvm_core.tables import Table, read_table
 from spsvm_core.text import comparison as words
 from spsvm_core.text.notes import result_notes
 from spsvm_core.text.verdict import headline, uncertified_note
@@ -52,6 +52,7 @@ class RunResult(Result):
             "n_rows": len(setup.y),
             "n_features": setup.n_features,
             "classes": dict(zip(setup.classes, counts, strict=True)),
+            "positive": setup.classes[1] if len(setup.classes) == 2 else None,
             "nu": self.nu,
             **({setup.axis.key: self.position} if self.nu is None else {}),
             "selected": self.selected,
@@ -111,7 +112,7 @@ def run(
         Called with the fraction of the work that is done.
     """
     table, analysis = as_table(data), analysis or Analysis()
-    dataset = make_dataset(table, analysis.roles)
+    dataset = analysis.dataset(table)
     stages = Stages(dataset, set_up(dataset, analysis), analysis)
     axis, done = stages.setup.axis, 0
     if any(getattr(analysis.choice, name) is not None for name in POSITIONS if name not in axis.settings):
@@ -179,7 +180,7 @@ def compare(
     """
     analysis = analysis or Analysis()
     comparison = Comparison.of(analysis, methods, significance)
-    dataset = make_dataset(as_table(data), analysis.roles)
+    dataset = analysis.dataset(as_table(data))
     plan = plan_comparison(dataset, set_up(dataset, common_analysis(analysis)), comparison, analysis.seed)
     fits = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     result = ComparisonResult(fits, analysis, comparison)

@@ -62,7 +62,7 @@ REPRODUCTION = Format(
 )
 # These two stand inside a model file and a project.
 PREPROCESSING = Format("spsvm-preprocessing", "stored preprocessing")
-TABLE = Format("spsvm-table", "stored table", upgrades=(lambda about: about | {"unused": {}},))
+TABLE = Format("spsvm-table", "stored table", upgrades=(lambda about: about | {"unused": {}, "joined": []},))
 PROJECT_MEMBER = f"{PROJECT.name}.json"
 
 _FILES = {kind.name: kind for kind in (SETTINGS, GROUPS, MODEL, PROJECT, REPORT, REPRODUCTION)}

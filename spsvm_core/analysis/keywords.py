@@ -21,6 +21,11 @@ class Keywords(TypedDict, total=False):
     merged: Sequence[tuple[str, str]]
     dropped: Sequence[str]
     merge_spellings: bool
+    batch: str | None
+    leave_batch_out: bool
+    normalise: Literal["none", "cpm", "median", "clr"]
+    normalised: Sequence[str]
+    drop_repeats: bool
     # Preprocessing
     impute: Literal["median", "mean", "zero"]
     log: Literal["all"] | Sequence[str]

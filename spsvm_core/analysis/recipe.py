@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.folds import Split, batch_splits
 from spsvm_core.evaluation.scoring import Detail, Scored, score_path
 from spsvm_core.evaluation.task import Classification, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
@@ -76,10 +76,19 @@ def task_of(dataset: Dataset) -> Task:
     return Classification(dataset.classes)
 
 
-def splits_within(dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1) -> list[Split]:
-    """Folds of some rows, as row numbers of the whole dataset."""
-    subjects = None if dataset.subjects is None else dataset.subjects[rows]
-    splits = task_of(dataset).splits(dataset.y[rows], folds, seed, repeats, subjects)
+def splits_within(
+    dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1, *, by_batch: bool = True
+) -> list[Split]:
+    """Folds of some rows, as row numbers of the whole dataset. They go by batch if the dataset asks."""
+    y, subjects = dataset.y[rows], None if dataset.subjects is None else dataset.subjects[rows]
+    splits = []
+    if by_batch and dataset.by_batch and dataset.batches is not None:
+        try:
+            splits = batch_splits(y, dataset.batches[rows], subjects) * repeats
+        except InputError:  # inside a fold, too few batches may be left
+            if len(rows) == np.count_nonzero(~dataset.is_test):
+                raise
+    splits = splits or task_of(dataset).splits(y, folds, seed, repeats, subjects)
     return [Split(rows[split.train], rows[split.test]) for split in splits]
 
 

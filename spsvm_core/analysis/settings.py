@@ -16,7 +16,8 @@ from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.groups import GroupSet
 from spsvm_core.methods.model import COST_RANGE, ModelSettings
 from spsvm_core.preprocessing import Preprocessing
-from spsvm_core.tables import Roles
+from spsvm_core.tables import Dataset, Roles, Table, make_dataset
+from spsvm_core.tables.guesses import batch_like
 
 MAX_FOLDS = 50
 MAX_REPEATS = 50
@@ -137,6 +138,13 @@ class Analysis:
     def replace(self, /, **settings: Any) -> "Analysis":
         """A copy with some settings changed."""
         return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
+
+    def dataset(self, table: Table) -> Dataset:
+        """The table under these roles. A batch column that is always kept, to adjust for it, is a feature."""
+        roles, kept = self.roles, self.groups.always_keep
+        adjusting = [name for name in batch_like(table) if name in kept] if kept else []
+        roles = replace(roles, features=(*roles.features, *adjusting))
+        return make_dataset(table, roles, thresholded=bool(self.choice.score_threshold))
 
     def of_path(self) -> "Analysis":
         """Only the settings that a path and its cross-validation depend on."""

@@ -148,7 +148,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             f"The {counted(len(held_out), 'test row')} are held out: the model and its cross-validation "
             f"use the other {len(train):,}."
         )
-    if len(splits) < analysis.folds * analysis.repeats:
+    if len(splits) < analysis.folds * analysis.repeats and not dataset.by_batch:
         notes.append(f"There are rows for only {len(splits) // analysis.repeats} folds.")
     if analysis.model.class_weight == "auto" and model.class_weight == "balanced":
         share = np.bincount(dataset.y[train]).min() / len(train)

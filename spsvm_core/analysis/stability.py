@@ -61,7 +61,9 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
         len(setup.group_names),
     )
     # Tiny classes allow only two parts a round.
-    splits = splits_within(dataset, setup.train, PARTS, analysis.seed, repeats=-(-wanted // 2))[:wanted]
+    splits = splits_within(dataset, setup.train, PARTS, analysis.seed, -(-wanted // 2), by_batch=False)[
+        :wanted
+    ]
     recipe = replace(setup.recipe, model=replace(setup.model, refit=False))
 
     def combine(items: list[list[np.ndarray]]) -> Stability:

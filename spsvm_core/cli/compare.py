@@ -18,7 +18,6 @@ from spsvm_core.evaluation.significance import TEST_TITLES
 from spsvm_core.execution.plan import Plan
 from spsvm_core.execution.plan import execute as execute_plan
 from spsvm_core.methods.registry import METHODS
-from spsvm_core.tables import make_dataset
 from spsvm_core.text import comparison as words
 from spsvm_core.wording import counted
 
@@ -49,7 +48,7 @@ def execute(args: argparse.Namespace) -> None:
     request = read_request(args, keep=args.keep, nested=args.nested or None)
     analysis = request.analysis
     comparison = Comparison.of(analysis, args.method, args.significance, args.norm)
-    dataset = make_dataset(request.table, analysis.roles)
+    dataset = analysis.dataset(request.table)
     setup = set_up(dataset, common_analysis(analysis))
     fits, cancelled = _fits(plan_comparison(dataset, setup, comparison, analysis.seed), args)
     result = ComparisonResult(fits, analysis, comparison)

@@ -71,8 +71,10 @@ def _describe_checks(result: RunResult) -> list[str]:
         )
     elif result.analysis.checks.nested or assessment.basis == "held-out":
         lines += [verdict.headline(assessment), f"  {verdict.explanation(assessment)}"]
+        if caution := verdict.design_caution(result.dataset):
+            lines.append(f"  {caution} See the notes.")
         lines += [
-            f"  {verdict.FIGURE_NAMES[name]}: {verdict.estimate_text(estimate, name)}"
+            f"  {verdict.figure_title(name, result.dataset.classes)}: {verdict.estimate_text(estimate, name)}"
             for name, estimate in assessment.reported.figures().items()
         ]
     if assessment.basis == "held-out" and result.nested_error is not None:
@@ -87,6 +89,7 @@ def _describe_checks(result: RunResult) -> list[str]:
 def _describe(result: RunResult) -> list[str]:
     setup, choice, index = result.exploration.setup, result.analysis.choice, result.index
     counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
+    counts += f"; positive class: {setup.classes[1]}" if len(setup.classes) == 2 else ""
     chosen = (
         " (chosen by cross-validation)"
         if setup.position_of(choice) is None

@@ -5,13 +5,13 @@ import os
 import sys
 
 from spsvm_core.cli.analysing import printable
-from spsvm_core.cli.reading import add_reading_arguments, samples_from_arguments
+from spsvm_core.cli.reading import add_reading_arguments, naming_the_flag, reading_options
 from spsvm_core.cli.saving import require_outputs
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model import load_model
-from spsvm_core.export.predictions import PredictedTable, predictions_of
+from spsvm_core.export.predictions import PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.text.verdict import FIGURE_NAMES, estimate_text
+from spsvm_core.text.verdict import estimate_text, figure_title
 from spsvm_core.wording import counted, quoted
 
 
@@ -28,9 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     require_outputs([args.output] if args.output else [], [args.model, args.file])
     model = load_model(args.model)
-    record = model.record
-    reading = argparse.Namespace(**record.reading.under(vars(args)))
-    predictions = predictions_of(model, samples_from_arguments(args.file, reading, record.types, record.lows))
+    with naming_the_flag():
+        predictions = model.predict_table(args.file, **reading_options(args))
     lines = [*_summary(predictions), *(f"Note: {note}" for note in predictions.notes)]
     if args.explain is not None:
         lines += _explanation(predictions, args.explain)
@@ -56,8 +55,10 @@ def _summary(predictions: PredictedTable) -> list[str]:
     lines = [predictions.summary]
     if (labelled := predictions.labelled) and (confusion := predictions.confusion) is not None:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
-        figures = labelled.figures().items()
-        lines += [f"  {FIGURE_NAMES[name]}: {estimate_text(estimate, name)}" for name, estimate in figures]
+        figures, classes = labelled.figures().items(), predictions.model.record.classes
+        lines += [
+            f"  {figure_title(name, classes)}: {estimate_text(estimate, name)}" for name, estimate in figures
+        ]
         lines += confusion.rename_axis(columns="true ↓ predicted →").to_string().splitlines()
     return lines
 

@@ -2,13 +2,14 @@
 
 import argparse
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, get_args
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import AmbiguousInput, ReadOptions, Roles, Samples, Table, read_samples, read_table
+from spsvm_core.tables import AmbiguousInput, ReadOptions, Roles, Table, read_table
+from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.options import CHOICES, DELIMITERS
 from spsvm_core.tables.roles import SINGLE_ROLES, with_kind, with_role
 
@@ -37,13 +38,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = T
     add("--below-limit", choices=CHOICES["below_limit"], help="what '<0.5' counts as (default: half)")
 
 
-def _options(args: argparse.Namespace) -> dict[str, Any]:
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     given = {field.name: getattr(args, field.name, None) for field in fields(ReadOptions)}
     return {name: value for name, value in given.items() if value is not None}
 
 
 @contextmanager
-def _naming_the_flag() -> Iterator[None]:
+def naming_the_flag() -> Iterator[None]:
     try:
         yield
     except AmbiguousInput as doubt:
@@ -53,18 +54,9 @@ def _naming_the_flag() -> Iterator[None]:
 def table_from_arguments(path: str, args: argparse.Namespace) -> Table:
     named = [name for role in SINGLE_ROLES if (name := getattr(args, role, None)) is not None]
     labels, test = getattr(args, "labels", None), getattr(args, "test", None)
-    with _naming_the_flag():
-        return read_table(
-            path, labels=labels, test=test, expect=named, ignore=getattr(args, "ignore", ()), **_options(args)
-        )
-
-
-def samples_from_arguments(
-    path: str, args: argparse.Namespace, types: Mapping[str, str], lows: Mapping[str, float] | None = None
-) -> Samples:
-    """New samples for a fitted model, as `read_samples` gives them."""
-    with _naming_the_flag():
-        return read_samples(path, types, lows, **_options(args))
+    ignore = getattr(args, "ignore", ())
+    with naming_the_flag():
+        return read_table(path, labels=labels, test=test, expect=named, ignore=ignore, **reading_options(args))
 
 
 def add_role_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,6 +67,11 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add("--id", metavar="COL", help="the column that names the samples")
     add("--subject", metavar="COL", help="rows that share this value stay in one fold")
     add("--split", metavar="COL", help="a column of train and test")
+    add("--batch", metavar="COL", help="the run, plate or site: no feature, and checked against the label")
+    add("--leave-batch-out", action="store_true", help="each fold tests on one batch")
+    add("--normalise", choices=get_args(Normalise), help="put each sample on one scale (default: none)")
+    add("--normalise-columns", nargs="+", metavar="COL", help="which (default: the table's measurements)")
+    add("--drop-repeats", action="store_true", help="leave out rows that equal an earlier row")
     add("--ignore", metavar="COL", help="a column to leave out; repeatable", **many)
     add("--feature", metavar="COL", help="use a column that was left out; repeatable", **many)
     add("--as-number", metavar="COL", help="read text or dates as numbers; repeatable", **many)
@@ -112,4 +109,8 @@ def roles_from_arguments(args: argparse.Namespace, base: Roles) -> Roles:
         merged=(*roles.merged, *map(tuple, args.merge_class)),
         dropped=(*roles.dropped, *args.drop_class),
         merge_spellings=roles.merge_spellings and not args.exact_labels,
+        leave_batch_out=roles.leave_batch_out or args.leave_batch_out,
+        normalise=args.normalise or roles.normalise,
+        normalised=tuple(args.normalise_columns or roles.normalised),
+        drop_repeats=roles.drop_repeats or args.drop_repeats,
     )

@@ -1,4 +1,4 @@
-"""Stratified, seeded folds that keep a subject's rows together."""
+"""Stratified, seeded folds that keep a subject's rows together, and folds that each leave a batch out."""
 
 import warnings
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from spsvm_core.errors import InputError
+
+MOST_BATCHES = 50
 
 
 class Split(NamedTuple):
@@ -51,4 +53,25 @@ def make_splits(
             f"The subjects are too few or too uneven for {folds} folds that each train on every class. "
             "Use fewer folds or another seed, or merge or drop the smallest class."
         )
+    return splits
+
+
+def batch_splits(y: np.ndarray, batches: np.ndarray, subjects: np.ndarray | None = None) -> list[Split]:
+    """Each tests on one batch, and trains on the others without the subjects that it tests on."""
+    names, splits = np.unique(batches), []
+    if not 2 <= len(names) <= MOST_BATCHES:
+        raise InputError(
+            f"Leaving one batch out needs 2 to {MOST_BATCHES} batches among the training rows, and there "
+            f"{'is' if len(names) == 1 else 'are'} {len(names):,}. Use ordinary folds."
+        )
+    units = np.arange(len(y)) if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    for name in names:
+        test = np.flatnonzero(batches == name)
+        train = np.flatnonzero(~np.isin(units, units[test]))
+        if len(np.unique(y[train])) < len(np.unique(y)):
+            raise InputError(
+                f"Without the batch {name!r} and its subjects, a class has no rows to train on. "
+                "Use ordinary folds."
+            )
+        splits.append(Split(train, test))
     return splits

@@ -1,6 +1,7 @@
 """The model file, and the estimator that it becomes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.tables import Samples, Table, read_samples
+from spsvm_core.tables.normalising import normalised
 from spsvm_core.tables.reading import sources
+from spsvm_core.tables.reading.samples import AbsentColumns
 from spsvm_core.wording import counted, listed
 
 
@@ -34,7 +37,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
     classes_ : ndarray
         Sorted, as scikit-learn expects. Numbers if the labels were numbers, and otherwise text.
     feature_names_in_ : ndarray of str
-        The only columns that it needs.
+        The only columns that it needs. If samples were normalised, that is all those that were.
     """
 
     def __init__(self, record: ModelRecord) -> None:
@@ -48,8 +51,8 @@ class SavedModel(ClassifierMixin, BaseEstimator):
             None if record.kernel is None else ProximityMap.from_dict(record.kernel),
             tuple(Effect(places[c.term], np.array(c.knots), np.array(c.values)) for c in record.curves),
         )
-        self.feature_names_in_ = np.array([column.name for column in record.columns], dtype=object)
-        self.n_features_in_ = len(record.columns)
+        self.feature_names_in_ = np.array(list(record.types), dtype=object)
+        self.n_features_in_ = len(record.types)
         self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
@@ -77,7 +80,22 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         return predictions_of(self, self.read(source, options))
 
     def read(self, source: Any, options: Mapping[str, Any]) -> Samples:
-        return read_samples(source, self.record.types, self.record.lows, **self.record.reading.under(options))
+        record = self.record
+        try:
+            return read_samples(source, record.types, record.lows, **record.reading.under(options))
+        except AbsentColumns as error:
+            if record.normalisation is None:
+                raise
+            raise InputError(f"{error} {record.normalisation.needs}") from None
+
+    def prepared(self, samples: Samples) -> Samples:
+        """Normalised, if the training samples were."""
+        if (step := self.record.normalisation) is None:
+            return samples
+        X = normalised(samples.X, samples.X.columns.tolist(), step.columns, step.how)
+        return replace(
+            samples, X=X[[column.name for column in self.record.columns]], notes=(*samples.notes, step.needs)
+        )
 
     def encode(self, columns: pd.DataFrame) -> Any:
         return self.preprocessor.transform(columns) if self.n_features_in_ else np.empty((len(columns), 0))
@@ -101,7 +119,7 @@ class SavedModel(ClassifierMixin, BaseEstimator):
                     f"{listed(names)}. Give a data frame to have them matched by name."
                 )
             X = pd.DataFrame(X, columns=names).infer_objects()
-        return self.read(X, {}).X
+        return self.prepared(self.read(X, {})).X
 
 
 def _class_values(record: ModelRecord) -> np.ndarray:
@@ -145,7 +163,7 @@ def _try_out(model: SavedModel) -> None:
     )
     codes = {code["source"]: code for code in record.preprocessing["categorical"]}
     if (
-        sorted(preprocessor.inputs_) != sorted(model.feature_names_in_)
+        sorted(preprocessor.inputs_) != sorted(column.name for column in record.columns)
         or codes.keys() != {column.name for column in record.columns if column.type != "number"}
         or not all(_codes_every_level(codes[c.name], c.levels) for c in record.columns if c.name in codes)
         or features.shape[1] != len(record.terms)

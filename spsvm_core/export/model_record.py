@@ -13,7 +13,9 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.documents import Record
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types, low_values
+from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
+from spsvm_core.wording import counted
 
 Pair = Field(min_length=2, max_length=2)
 
@@ -48,6 +50,20 @@ class Reading(Record):
         return {**options, **{name: value for name, value in self if options.get(name) is None}}
 
 
+class Normalisation(Record):
+    """Each new sample is first put on the scale of training, over all of these columns."""
+
+    how: Literal["cpm", "median", "clr"]
+    columns: Annotated[list[str], Field(min_length=2)]
+
+    @property
+    def needs(self) -> str:
+        return (
+            f"The model works on {WAYS[self.how]}, so a new table needs the raw values of all "
+            f"{counted(len(self.columns), 'column')} that were normalised, and not only the selected ones."
+        )
+
+
 class CurveRecord(Record):
     """It counts in the place of its term's weight."""
 
@@ -71,6 +87,7 @@ class ModelRecord(Record):
     columns: list[Column]
     unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
+    normalisation: Normalisation | None = None
     preprocessing: dict[str, Any]
     kernel: dict[str, Any] | None
     # For the reader. Prediction does not depend on them.
@@ -79,7 +96,9 @@ class ModelRecord(Record):
 
     @property
     def types(self) -> dict[str, str]:
-        return {column.name: column.type for column in self.columns}
+        """Of every column that a new table needs."""
+        totalled = dict.fromkeys(self.normalisation.columns if self.normalisation else (), "number")
+        return totalled | {column.name: column.type for column in self.columns}
 
     @property
     def lows(self) -> dict[str, float]:
@@ -119,7 +138,15 @@ def _encoded_columns(result: Result) -> np.ndarray:
 
 
 def needed_columns(result: Result) -> list[str]:
-    return result.exploration.setup.inputs_of(_encoded_columns(result))
+    used, normalised = result.exploration.setup.inputs_of(_encoded_columns(result)), result.dataset.normalised
+    return used if set(used).isdisjoint(normalised) else list(dict.fromkeys((*normalised, *used)))
+
+
+def normalisation_of(result: Result) -> Normalisation | None:
+    how, columns = result.analysis.roles.normalise, result.dataset.normalised
+    if how == "none" or set(columns).isdisjoint(needed_columns(result)):
+        return None
+    return Normalisation(how=how, columns=list(columns))
 
 
 def record_of(result: Result) -> ModelRecord:
@@ -162,6 +189,7 @@ def record_of(result: Result) -> ModelRecord:
             not_missing=list(table.options.not_missing),
             below_limit=table.options.below_limit,
         ),
+        normalisation=normalisation_of(result),
         preprocessing=preprocessor.to_dict(),
         kernel=kernel,
         training={

@@ -14,6 +14,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.evaluation import metrics
 from spsvm_core.export.model_record import Column, ModelRecord
 from spsvm_core.groups.layout import unused_name
+from spsvm_core.preprocessing.ticks import boxes_of, has_known_boxes
 from spsvm_core.tables import Roles, Samples, Table
 from spsvm_core.tables.classes import found_classes, spelling
 from spsvm_core.tables.dataset import row_ids
@@ -121,7 +122,7 @@ def with_ids(columns: dict[str, np.ndarray], id_column: str | None, ids: np.ndar
 
 
 def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
-    record, table = model.record, samples.table
+    record, table, samples = model.record, samples.table, model.prepared(samples)
     id_column = record.id if record.id in table.kinds else samples.id_column
     id_column = None if id_column == record.label.name else id_column
     ids, classes = row_ids(table, id_column), np.array(record.classes, dtype=object)
@@ -201,7 +202,9 @@ def _oddities(column: Column, values: pd.Series, logged: bool) -> Iterator[tuple
     missing = values.isna().to_numpy()
     yield "missing value", missing, "no value, which is handled as it was in training."
     if column.levels is not None:
-        unseen = ~missing & ~values.isin(column.levels).to_numpy()
+        boxes = boxes_of(column.levels)
+        known = [*column.levels, *(one for one in values.dropna().unique() if has_known_boxes(one, boxes))]
+        unseen = ~missing & ~values.isin(known).to_numpy()
         yield (
             "unseen level",
             unseen,

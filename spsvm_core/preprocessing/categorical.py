@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from spsvm_core.preprocessing.ticks import boxes_of, code_of
+
 UNKNOWN = -1
 MISSING = "(missing)"
 
@@ -30,7 +32,9 @@ class CategoryCode:
 
     def apply(self, column: pd.Series) -> np.ndarray:
         found, levels = _factorise(column)
-        codes = np.array([*(self.levels.get(level, self.unseen) for level in levels), self.missing])[found]
+        boxes = boxes_of(self.levels) if self.binary else []
+        known = {level: code_of(level, boxes) for level in levels} if boxes else self.levels
+        codes = np.array([*(known.get(level, self.unseen) for level in levels), self.missing])[found]
         raw = ((codes[:, None] >> self.tests) & 1 if self.binary else codes[:, None] == self.tests).astype(
             float
         )
@@ -52,6 +56,8 @@ def fit_category(
 ) -> CategoryCode:
     """With `average_rare`, a level, pool or blank of under `rare_below` rows counts as the average row."""
     found, seen = _factorise(column)
+    if boxes := boxes_of(seen):
+        return _fit_ticks(source, found, seen, boxes, scaled)
     counts: dict[str, int] = {}
     for level, count in zip(seen, np.bincount(found[found >= 0], minlength=len(seen)), strict=True):
         counts[level] = counts.get(level, 0) + int(count)
@@ -97,6 +103,17 @@ def fit_category(
     offset = mean if scaled else np.zeros(len(tests))
     scale = np.sqrt(np.where(scaled & (variance > 0), variance, 1.0))
     return CategoryCode(source, levels, missing, unseen, binary, names, tests, mean, offset, scale)
+
+
+def _fit_ticks(
+    source: str, found: np.ndarray, seen: list[str], boxes: list[str], scaled: bool
+) -> CategoryCode:
+    """An empty answer ticks nothing."""
+    levels, tests = {answer: code_of(answer, boxes) for answer in seen}, np.arange(len(boxes))
+    mean = ((np.array([*map(levels.__getitem__, seen), 0])[found, None] >> tests) & 1).mean(axis=0)
+    scale = np.full(len(boxes), np.sqrt(scaled * (mean @ (1 - mean)) or 1.0))
+    names = [f"{source}={box}" for box in boxes]
+    return CategoryCode(source, levels, 0, UNKNOWN, True, names, tests, mean, mean * scaled, scale)
 
 
 def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -60,7 +60,7 @@ class Cells:
     flags: np.ndarray
 
     def take(self, index: np.ndarray) -> pa.Array:
-        return self.text.take(np.ravel(index) % len(self.text))
+        return self.text.take(np.where(index < 0, len(self.text) - 1, index).ravel())
 
     def strings(self, index: np.ndarray) -> list[str]:
         return self.take(index).to_pylist()
@@ -86,6 +86,16 @@ class Cells:
         return replace(
             self, values=np.where(marked, np.nan, self.values), forms=forms, flags=self.flags * ~marked
         )
+
+
+def gathered(part: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """`part[index]`, column by column in memory as a frame is. A few rows at a time stay in the cache."""
+    if index.strides[0] < index.strides[1]:
+        return part.take(index.T).T
+    found, step = np.empty(index.shape, part.dtype, order="F"), max(64, 2**15 // max(1, index.shape[1]))
+    for start in range(0, len(index), step):
+        found[start : start + step] = part.take(index[start : start + step])
+    return found
 
 
 def numbers_among(markers: Iterable[str]) -> list[float]:
@@ -127,24 +137,25 @@ def _matches(text: pa.Array, pattern: str) -> np.ndarray:
 
 def _classify(text: pa.Array, values: np.ndarray, forms: np.ndarray, flags: np.ndarray) -> None:
     shapes, which = _shapes(text)
-    is_simple, comma = _matches(shapes, _SIMPLE), _matches(shapes, ",")
-    fraction = _matches(shapes, "[.,]")
+    simple, comma, fraction = (_matches(shapes, pattern) for pattern in (_SIMPLE, ",", "[.,]"))
     doubtful = _matches(shapes, r"^[+-]?1\d{0,2}[.,]\d{3}$")
-    form = np.where(fraction, np.where(doubtful, POINT_OR_THOUSANDS, POINT) + comma, WHOLE)
-    forms[:] = np.where(is_simple, form, TEXT * _matches(shapes, "(?s).")).astype(np.uint8).take(which)
-    if (code := _matches(shapes, r"^(0\d+|\d{16,})$")).any():
-        flags[code.take(which)] = CODE
-    simple, rest = forms >= WHOLE, np.flatnonzero(forms == TEXT)
-    numbers = text.filter(simple)
-    if (comma & is_simple).any():
+    form = np.where(fraction, np.where(doubtful, POINT_OR_THOUSANDS, POINT) + comma, WHOLE).astype(np.uint8)
+    flag = (CODE * _matches(shapes, r"^(0\d+|\d{16,})$")).astype(np.uint8)
+    _, form[~simple], flag[~simple] = _other_cells(shapes.filter(~simple))
+    forms[:] = form.take(which)
+    if flag.any():
+        flags[:] = flag.take(which)
+    plain = forms >= WHOLE
+    if (decorated := ~simple & (form >= WHOLE)).any():
+        places = np.flatnonzero(decorated.take(which))
+        encoded, plain[places] = text.take(places).dictionary_encode(), False
+        values[places] = _other_cells(encoded.dictionary)[0][encoded.indices.to_numpy()]
+    numbers = text.filter(plain)
+    if (comma & simple).any():
         numbers = pc.replace_substring(numbers, ",", ".")
     if _matches(shapes, r"^\+").any():
         numbers = pc.utf8_ltrim(numbers, "+")
-    values[simple] = numbers.cast(pa.float64()).to_numpy()
-    if len(rest):
-        encoded = text.take(rest).dictionary_encode()
-        codes = encoded.indices.to_numpy()
-        values[rest], forms[rest], flags[rest] = (part[codes] for part in _other_cells(encoded.dictionary))
+    values[plain] = numbers.cast(pa.float64()).to_numpy()
 
 
 def _shapes(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
@@ -164,7 +175,7 @@ def _other_cells(distinct: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray
     lower = pc.utf8_lower(distinct)
     values, flags = np.full(len(lower), np.nan), np.zeros(len(lower), np.uint8)
     forms = np.where(_mask(pc.is_in(lower, _MARKERS)), MARKER, TEXT)
-    forms[_matches(lower, _LOW)] = UNSTATED_LOW
+    forms[_matches(lower, _LOW)], forms[_matches(lower, "^$")] = UNSTATED_LOW, EMPTY
     short = pc.utf8_length(lower).to_numpy() <= _LONGEST_NUMBER
     maybe = np.flatnonzero((forms == TEXT) & short & _matches(lower, _MAYBE_NUMBER))
     for position, cell in zip(maybe, lower.take(maybe).to_pylist(), strict=True):

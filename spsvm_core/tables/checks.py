@@ -1,52 +1,25 @@
-"""Warnings about data that would give a result too good, or too shaky, to be true."""
+"""Look in the values for what would give a result too good to be true."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import gammaln
+from scipy.special import chdtrc, fdtrc, gammaln
 
 from spsvm_core.tables.convert import category_codes
-from spsvm_core.wording import counted, listed, quoted
 
-TINY_CLASS = 5
 # A column gives the label away if it leaves at most this share of the errors of guessing the largest class.
 _ERRORS_LEFT = 0.1
-_SLICE = 2**21
+_SLICE = 2**16
+_HIGH_CODES = (99.0, 777.0, 888.0, 997.0, 998.0, 999.0, 9998.0, 9999.0, 99999.0, 999999.0)
+_LOW_CODES = (-7.0, -8.0, -9.0, -77.0, -88.0, -98.0, -99.0, -999.0, -9999.0)
+_CODE_GAP = 3  # a code is this many times further from 0 than any true value
+_FEW_COLUMNS = 100
+_MOST_REPLICATES = 10
+FEWEST_COUNTS = 20  # columns
 
 
-def find_warnings(
-    X: pd.DataFrame | sparse.csr_matrix, columns: tuple[str, ...], y: np.ndarray, classes: tuple[str, ...]
-) -> tuple[list[str], tuple[str, ...]]:
-    """The warnings, and the columns that give the label away."""
-    counts = np.bincount(y, minlength=len(classes))
-    if isinstance(X, pd.DataFrame):
-        values, is_category = _as_array(X)
-        leaks, hashes = _dense_leaks(values, is_category, y, counts), _dense_hashes(values)
-    else:
-        leaks, hashes = _sparse_leaks(X, y, counts), _sparse_hashes(X)
-    found = []
-    # Among many columns and few rows, some line up with the label by chance.
-    log_labellings = gammaln(len(y) + 1) - gammaln(counts + 1).sum()
-    leaking = tuple(columns[i] for i in leaks) if log_labellings > np.log(100 * len(columns)) else ()
-    if leaking:
-        found.append(
-            f"{listed(leaking)} {'each give' if leaking[1:] else 'gives'} the label away, fully or nearly. "
-            "Ignore a column that restates the outcome or marks a batch, or the error will look too good."
-        )
-    if tiny := [f"{quoted(name)} ({n})" for name, n in zip(classes, counts, strict=True) if n < TINY_CLASS]:
-        found.append(
-            f"Too few rows to learn or test the class {', '.join(tiny[:5])}"
-            f"{f' and {len(tiny) - 5} more' if tiny[5:] else ''}. Check the spelling, merge it or drop it."
-        )
-    if repeats := len(hashes) - len(pd.unique(hashes)):
-        found.append(
-            f"{counted(repeats, 'row repeats', 'rows repeat')} an earlier row in every feature. "
-            "Remove any that are copies: a copy in another fold makes the error look too good."
-        )
-    return found, leaking
-
-
-def _as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """With categories as their positions, and which columns those are."""
     is_category = np.array([dtype.kind != "f" for dtype in X.dtypes], dtype=bool)
     if not is_category.any():
         return X.to_numpy(), is_category
@@ -56,51 +29,148 @@ def _as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return values, is_category
 
 
-def _dense_leaks(
-    values: np.ndarray, is_category: np.ndarray, y: np.ndarray, counts: np.ndarray
+def first_copies(values: np.ndarray | sparse.csr_matrix) -> np.ndarray:
+    """For each row, the first that equals it: itself, unless it is a repeat."""
+    if isinstance(values, np.ndarray):
+        step = max(1, _SLICE // len(values))
+        hashes = np.zeros(len(values), np.uint64)
+        for start in range(0, values.shape[1], step):
+            part = values[:, start : start + step]
+            hashes += _mixed(part, start + np.arange(part.shape[1])).sum(axis=1)
+    else:
+        running = np.concatenate([np.zeros(1, np.uint64), _mixed(values.data, values.indices).cumsum()])
+        hashes = running[values.indptr[1:]] - running[values.indptr[:-1]]
+    codes, distinct = pd.factorize(hashes)
+    first = np.empty(len(distinct), int)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return first[codes]
+
+
+def _mixed(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """A hash of each value with its column. Their sum, which wraps around, identifies a row."""
+    bits = values.view(np.uint64) + pd.util.hash_array(columns.astype(np.uint64))
+    for _ in range(2):
+        bits ^= bits >> np.uint64(32)
+        bits *= np.uint64(0xD6E8FEB86659FD93)
+    return bits ^ (bits >> np.uint64(32))
+
+
+def leaking(
+    values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray, units: np.ndarray
 ) -> np.ndarray:
+    """The columns that give the label away. `units` marks one row of each subject or set of copies."""
+    counts = np.bincount(y)
+    # Among many columns and few independent rows, some line up with the label by chance.
+    evidence = np.bincount(y[units]) if values.shape[1] > units.sum() else counts
+    if gammaln(evidence.sum() + 1) - gammaln(evidence + 1).sum() <= np.log(100 * values.shape[1]):
+        return np.empty(0, int)
+    allowed = _ERRORS_LEFT * (len(y) - counts.max())
+    if not isinstance(values, np.ndarray):
+        present = np.array([(values[y == k] != 0).getnnz(axis=0) for k in range(len(counts))])
+        right = present.max(axis=0) + (counts[:, None] - present).max(axis=0)
+        return np.flatnonzero(len(y) - right <= allowed)
     lows, highs = np.empty((2, len(counts), values.shape[1]))
     for k in range(len(counts)):
-        rows = values[y == k]
-        lows[k], highs[k] = np.fmin.reduce(rows, axis=0), np.fmax.reduce(rows, axis=0)
+        rows = values.T.compress(y == k, axis=1)
+        lows[k], highs[k] = np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
     order = lows.argsort(axis=0)
-    apart = (np.take_along_axis(highs, order, 0)[:-1] < np.take_along_axis(lows, order, 0)[1:]).all(axis=0)
-    leaks = apart & ~is_category & (np.isnan(values).mean(axis=0) < 0.5)
+    leaks = (np.take_along_axis(highs, order, 0)[:-1] < np.take_along_axis(lows, order, 0)[1:]).all(axis=0)
+    leaks[leaks] = ~is_category[leaks] & (np.isnan(values[:, leaks]).mean(axis=0) < 0.5)
     # Codes and batches: the rows that share a value share a class. Three rows screen the columns.
     pure = np.zeros(values.shape[1], int)
     for row in (0, len(y) // 2, len(y) - 1):
         alike = values == values[row]
-        size = alike.sum(axis=0)
-        pure += (size > 1) & (alike[y == y[row]].sum(axis=0) >= 0.8 * size)
-    allowed = _ERRORS_LEFT * (len(y) - counts.max())
+        size = np.count_nonzero(alike, axis=0)
+        pure += (size > max(1, len(y) / 5000)) & (
+            np.count_nonzero(alike & (y == y[row])[:, None], axis=0) >= 0.8 * size
+        )
+    most_levels = min(len(y) / 3, max(units.sum() / 3, 2 * len(counts)))
     for column in np.flatnonzero(pure > 1):
         codes, levels = pd.factorize(values[:, column], use_na_sentinel=False)
-        if len(levels) <= len(y) / 3:
+        if len(levels) <= most_levels:
             table = np.bincount(codes * len(counts) + y, minlength=len(levels) * len(counts))
             leaks[column] |= len(y) - table.reshape(len(levels), -1).max(axis=1).sum() <= allowed
     return np.flatnonzero(leaks)
 
 
-def _sparse_leaks(X: sparse.csr_matrix, y: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    present = np.array([(X[y == k] != 0).getnnz(axis=0) for k in range(len(counts))])
-    right = present.max(axis=0) + (counts[:, None] - present).max(axis=0)
-    return np.flatnonzero(len(y) - right <= _ERRORS_LEFT * (len(y) - counts.max()))
+def suspicious_codes(values: np.ndarray) -> list[tuple[int, float]]:
+    """The columns in which a usual code for a missing value lies far from all else, each with its code."""
+    found = []
+    for sign, codes, extreme in ((1, _HIGH_CODES, np.fmax), (-1, _LOW_CODES, np.fmin)):
+        ends = extreme.reduce(values, axis=0)
+        for column in np.flatnonzero(np.isin(ends, codes)):
+            cells, code = values[:, column], ends[column]
+            far = sign * cells * _CODE_GAP >= sign * code
+            rest = cells[~far & ~np.isnan(cells)]
+            # Among thousands of genes, one count will be 999 by chance.
+            times = np.count_nonzero(cells == code)
+            enough = times > 1 or values.shape[1] <= _FEW_COLUMNS
+            if len(rest) > times and np.isin(cells[far], codes).all() and enough:
+                found += [(int(column), float(one)) for one in np.unique(cells[far])]
+    return sorted(found)
 
 
-def _mixed(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """A hash of each value with its column. Their sum, which wraps around, identifies a row."""
-    return pd.util.hash_array(pd.util.hash_array(values) + columns.astype(np.uint64))
+def near_copies(values: np.ndarray, smallest_class: int) -> np.ndarray:
+    """Pairs of rows, if many rows have a few neighbours that are far nearer than all others."""
+    # A small class that stands apart is no set of replicates.
+    most = min(_MOST_REPLICATES, smallest_class // 2, len(values) // 4)
+    # Ranks, so that neither a long tail nor a unit decides. Rows agree by chance where most values are tied.
+    ranks = pd.DataFrame(values).rank(pct=True).fillna(0.5).to_numpy() - 0.5
+    ranks = ranks[:, ranks.var(axis=0) > 0.065]
+    if ranks.shape[1] < 8 or most < 1:
+        return np.empty((0, 2), int)
+    asked, norms = np.arange(0, len(ranks), max(1, len(ranks) // 200)), (ranks**2).sum(axis=1)
+    squares = np.maximum(norms[asked, None] + norms - 2 * ranks[asked] @ ranks.T, 0)
+    typical = np.sqrt(squares.mean())
+    squares[np.arange(len(asked)), asked] = np.inf
+    nearest = np.sqrt(np.sort(np.partition(squares, most, axis=1)[:, : most + 1], axis=1)) + 1e-9
+    gap = (nearest[:, :-1] / nearest[:, 1:]).min(axis=1)
+    # Replicates may be noisy if most rows have them. A few must be all but identical.
+    for widest, farthest, share in ((0.7, 0.7, 0.5), (0.3, 0.2, 0.1)):
+        twins = (gap < widest) & (nearest[:, 0] < farthest * typical)
+        if twins.sum() >= max(4, share * len(asked)):
+            return np.column_stack([asked[twins], squares[twins].argmin(axis=1)])
+    return np.empty((0, 2), int)
 
 
-def _dense_hashes(values: np.ndarray) -> np.ndarray:
-    step = max(1, _SLICE // values.shape[1])
-    parts = (values[start : start + step] for start in range(0, len(values), step))
-    columns = np.arange(values.shape[1])
-    return np.concatenate(
-        [_mixed(p.ravel(), np.tile(columns, len(p))).reshape(p.shape).sum(axis=1) for p in parts]
+def totals_by_class(values: np.ndarray | sparse.csr_matrix, y: np.ndarray) -> np.ndarray | None:
+    """Each class's median row total if the values look like counts and the totals differ; else None."""
+    head = values[: max(20, _SLICE // values.shape[1])]
+    sample = np.nan_to_num(head if isinstance(head, np.ndarray) else head.data)
+    is_whole = np.mean(sample == np.floor(sample)) > 0.9
+    # Pixels and ratings are whole too, but many reach one ceiling. Intensities are not whole, but are many.
+    if (
+        sample.min(initial=0) < 0
+        or sample.max(initial=0) < 100
+        or np.mean(sample == sample.max()) > 0.002 + 1 / sample.size
+    ):
+        return None
+    if not is_whole and values.shape[1] < 200:
+        return None
+    cells = np.nan_to_num(values) if isinstance(values, np.ndarray) else values
+    totals = np.ravel(np.asarray(cells.sum(axis=1)))
+    # One abundant marker moves the total, but not the typical column.
+    logs = np.log1p(np.maximum(cells, 0)) if isinstance(cells, np.ndarray) else abs(cells).log1p()
+    typical = np.ravel(np.asarray(logs.mean(axis=1)))
+    medians = pd.Series(totals).groupby(y).median().to_numpy()
+    ranks = (pd.Series(one).rank().to_numpy() for one in (totals, typical))
+    return medians if medians.max() > 1.1 * medians.min() and all(_differ(one, y) for one in ranks) else None
+
+
+def _differ(values: np.ndarray, y: np.ndarray) -> bool:
+    """By a one-way analysis of variance, at 1%."""
+    fitted = (np.bincount(y, values) / np.bincount(y))[y]
+    k, within = y.max() + 1, max(((values - fitted) ** 2).sum(), 1e-12)
+    return bool(fdtrc(k - 1, len(y) - k, len(y) * fitted.var() / (k - 1) / within * (len(y) - k)) < 0.01)
+
+
+def go_together(table: np.ndarray) -> bool:
+    """Whether counts show an association that is both clear (χ², 5%) and sizeable (Cramér's V)."""
+    if min(table.shape) < 2:
+        return False
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    chi2 = ((table - expected) ** 2 / expected).sum()
+    freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
+    return bool(
+        chdtrc(freedom, chi2) < 0.05 and (chi2 - freedom) / table.sum() / (min(table.shape) - 1) > 0.2**2
     )
-
-
-def _sparse_hashes(X: sparse.csr_matrix) -> np.ndarray:
-    running = np.concatenate([np.zeros(1, np.uint64), _mixed(X.data, X.indices).cumsum()])
-    return running[X.indptr[1:]] - running[X.indptr[:-1]]

@@ -1,6 +1,5 @@
 """A label column → classes."""
 
-import re
 import unicodedata
 from collections import defaultdict
 
@@ -10,16 +9,10 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables.convert import as_category, as_number, number_text
 from spsvm_core.tables.guesses import MOST_CLASSES
+from spsvm_core.tables.positive import plain_rank, rank
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
-
-_POSITIVE = re.compile(
-    r"case|yes|y|true|t|pos(itive)?|\+|malignant|tumou?r|cancer|diseased?|mut(ant)?|spam|[>≥].*"
-)
-_NEGATIVE = re.compile(
-    r"control|ctrl|normal|healthy|benign|no|false|neg(ative)?|-|wt|wild.?type|(non|not ).*|[<≤].*"
-)
 
 
 def spelling(name: str) -> str:
@@ -82,7 +75,9 @@ def _find(name: str, classes: list[str]) -> str:
     return matches[0]
 
 
-def make_classes(table: Table, roles: Roles, notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+def make_classes(
+    table: Table, roles: Roles, notes: list[str], thresholded: bool = False
+) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position among the classes (-1 to leave it out), and the classes, the positive one last."""
     labels = found_classes(table, roles, notes)
     found, unlabelled = labels.categories.tolist(), int((labels.codes < 0).sum())
@@ -118,7 +113,5 @@ def make_classes(table: Table, roles: Roles, notes: list[str]) -> tuple[np.ndarr
             )
         classes.sort(key=lambda name: name == positive)
     elif len(classes) == 2 and roles.threshold is None:
-        classes.sort(
-            key=lambda n: bool(_POSITIVE.fullmatch(n.lower())) - bool(_NEGATIVE.fullmatch(n.lower()))
-        )
+        classes.sort(key=plain_rank if thresholded else rank)
     return labels.reorder_categories(classes).codes.astype(int), tuple(classes)

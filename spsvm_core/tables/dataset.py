@@ -9,14 +9,17 @@ import pandas as pd
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import limits
-from spsvm_core.tables.checks import find_warnings
+from spsvm_core.tables import checks, limits
 from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
+from spsvm_core.tables.design import Point, Study, checklist
+from spsvm_core.tables.normalising import measurements, normalised
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
-from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out
+from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out, naming_column
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
+
+TINY_CLASS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,42 +35,124 @@ class Dataset:
     notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()  # the features that give the label away
+    design: tuple[Point, ...] = ()  # the checklist; its open points are the first warnings
+    batches: np.ndarray | None = field(default=None, repr=False)
+    by_batch: bool = False  # whether each fold tests on one batch
+    normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows (positions or a mask), with the same columns and classes."""
         X = self.X.iloc[rows].reset_index(drop=True) if isinstance(self.X, pd.DataFrame) else self.X[rows]
-        subjects = None if self.subjects is None else self.subjects[rows]
-        return replace(
-            self, X=X, y=self.y[rows], ids=self.ids[rows], subjects=subjects, is_test=self.is_test[rows]
-        )
+        parts = {name: getattr(self, name) for name in ("y", "ids", "subjects", "is_test", "batches")}
+        return replace(self, X=X, **{name: part[rows] for name, part in parts.items() if part is not None})
 
 
-def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
-    """Apply the roles to a table. Raises InputError if no model could be fitted to the result."""
+def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = False) -> Dataset:  # noqa: B008
+    """Apply the roles to a table. Raises InputError if no model could be fitted to the result.
+
+    `thresholded` says that a threshold on the score is set, which must keep the positive class that it had.
+    """
     given, roles = roles, complete_roles(table, roles)
     if roles.label is None:
         raise InputError(
             "No column looks like a label with two classes or more. "
             "Name the label column, or add a file of labels."
         )
+    if roles.leave_batch_out and roles.batch is None:
+        raise InputError(
+            "Leaving one batch out needs a batch column. Name it (--batch), or use ordinary folds."
+        )
     notes = list(table.notes)
     if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
-    y, classes = make_classes(table, roles, notes)
+    y, classes = make_classes(table, roles, notes, thresholded)
     columns = _feature_columns(table, roles, notes)
     X, columns = feature_values(table, feature_types(table, roles, columns), notes)
-    ids = row_ids(table, roles.id)
-    subjects = _texts(table, roles.subject, "no subject, row ") if roles.subject else None
+    is_test = _test_rows(table, roles.split)
     dataset = Dataset(
-        X, tuple(columns), y, classes, roles.label, ids, subjects, _test_rows(table, roles.split)
+        X,
+        tuple(columns),
+        y,
+        classes,
+        roles.label,
+        row_ids(table, naming_column(table, roles)),
+        _subjects(table, roles),
+        is_test,
     )
-    if (y < 0).any():
-        dataset = dataset.take(y >= 0)
-    _refuse_infinite(dataset)
-    notes += _role_notes(dataset, roles)
-    warnings, leaks = find_warnings(dataset.X, dataset.columns, dataset.y, classes)
-    warnings += _check_split(dataset, roles)
-    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks)
+    if roles.batch:
+        dataset = replace(
+            dataset,
+            batches=_texts(table, roles.batch, "no batch", numbered=False),
+            by_batch=roles.leave_batch_out,
+        )
+    dataset, study, removed = _studied(table, roles, dataset)
+    units = study.first_copies == np.arange(len(study.y))
+    if dataset.subjects is not None:
+        units &= ~pd.DataFrame({"subject": dataset.subjects, "y": dataset.y}).duplicated().to_numpy()
+    values = study.values
+    if roles.normalise != "none":
+        X = normalised(dataset.X, columns, study.measurements, roles.normalise)
+        dataset = replace(dataset, X=X, normalised=tuple(study.measurements))
+        values = checks.as_array(X)[0] if isinstance(X, pd.DataFrame) else X
+    leaks = tuple(columns[place] for place in checks.leaking(values, study.is_category, dataset.y, units))
+    design = checklist(study, leaks, removed)
+    notes += [*_role_notes(dataset, roles), *(point.text for point in design if point.is_news)]
+    warnings = (
+        [point.warning for point in design if point.is_open]
+        + _tiny_classes(dataset)
+        + _check_split(dataset, roles)
+    )
+    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks, design=design)
+
+
+def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Study, int]:
+    """Without the rows that have no label, or are repeats to drop; and how many of the last there were."""
+    rows = np.flatnonzero(dataset.y >= 0)
+    if len(rows) < table.n_rows:
+        dataset = dataset.take(rows)
+    X = dataset.X
+    values, is_category = (
+        checks.as_array(X) if isinstance(X, pd.DataFrame) else (X, np.zeros(X.shape[1], bool))
+    )
+    _refuse_infinite(dataset, values)
+    first, n_labelled = checks.first_copies(values), len(rows)
+    if roles.drop_repeats:
+        kept = np.flatnonzero(first == np.arange(n_labelled))
+        dataset, rows, values, first = dataset.take(kept), rows[kept], values[kept], np.arange(len(kept))
+        if lost := [name for k, name in enumerate(dataset.classes) if k not in dataset.y]:
+            raise InputError(
+                f"Every row labelled {listed(lost)} repeats a row of another class. Keep the repeats."
+            )
+    numbers = [name for name, category in zip(dataset.columns, is_category, strict=True) if not category]
+    chosen = set(roles.normalised)
+    measured = [name for name in numbers if name in chosen] if chosen else measurements(table, numbers)
+    if roles.normalise != "none" and len(measured) < 2:
+        raise InputError(
+            "Normalising a sample needs two numeric features or more. Choose them, or switch it off."
+        )
+    study = Study(
+        table,
+        roles,
+        rows,
+        values,
+        is_category,
+        dataset.columns,
+        measured,
+        dataset.y,
+        dataset.classes,
+        dataset.ids,
+        dataset.subjects,
+        first,
+    )
+    return dataset, study, n_labelled - len(rows)
+
+
+def _subjects(table: Table, roles: Roles) -> np.ndarray | None:
+    name = roles.subject
+    # Two files may each count their rows from 1.
+    if name is None and roles.id is not None and roles.id != table.hints.get("id"):
+        name = roles.id if table.column(roles.id).dropna().duplicated().any() else None
+    return _texts(table, name, "no subject, row ") if name else None
 
 
 def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
@@ -77,7 +162,7 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
         by_reason[reason].append(name)
     omissions = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
     notes += [f"Left out {omission}." for omission in omissions]
-    taken = {roles.label, roles.id, roles.subject, roles.split, *roles.ignored, *reasons}
+    taken = {roles.label, roles.id, roles.subject, roles.split, roles.batch, *roles.ignored, *reasons}
     columns = [name for name in table.columns if name not in taken]
     if not columns:
         why = f" Left out: {'; '.join(omissions)}." if omissions else ""
@@ -145,10 +230,11 @@ def feature_values(
     return X, [*(table.matrix_columns[place] for place in places), *others]
 
 
-def _texts(table: Table, name: str, if_missing: str) -> np.ndarray:
-    texts = np.asarray(as_category(table.column(name)), dtype=object)
-    missing = np.flatnonzero(pd.isna(texts))
-    texts[missing] = [f"{if_missing}{row + 1}" for row in missing]
+def _texts(table: Table, name: str, if_missing: str, numbered: bool = True) -> np.ndarray:
+    values = as_category(table.column(name))
+    texts = np.append(values.categories.to_numpy(dtype=object), None)[values.codes]
+    missing = np.flatnonzero(values.codes < 0)
+    texts[missing] = [f"{if_missing}{row + 1}" for row in missing] if numbered else if_missing
     return texts
 
 
@@ -176,15 +262,14 @@ def _test_rows(table: Table, split: str | None) -> np.ndarray:
     return np.array([*is_test, False])[values.codes]
 
 
-def _refuse_infinite(dataset: Dataset) -> None:
-    if isinstance(dataset.X, pd.DataFrame):
-        numbers = dataset.X.select_dtypes("float")
-        rows, places = np.nonzero(np.isinf(numbers.to_numpy(dtype=float)))
-        names = numbers.columns[np.unique(places)].tolist()
+def _refuse_infinite(dataset: Dataset, values: np.ndarray | sparse.csr_matrix) -> None:
+    if isinstance(values, np.ndarray):
+        infinite = np.isinf(values)
+        rows, places = np.nonzero(infinite if infinite.any() else infinite[:0])
     else:
-        entries = dataset.X.tocoo()
+        entries = values.tocoo()
         rows, places = entries.row[np.isinf(entries.data)], entries.col[np.isinf(entries.data)]
-        names = [dataset.columns[place] for place in np.unique(places)]
+    names = [dataset.columns[place] for place in np.unique(places)]
     if names:
         raise InputError(
             f"There are infinite values in {listed(names)}, first in sample {quoted(dataset.ids[rows[0]])}. "
@@ -196,14 +281,21 @@ def _role_notes(dataset: Dataset, roles: Roles) -> list[str]:
     notes = []
     if roles.id:
         notes.append(f"{quoted(roles.id)} is the ID, and not a feature.")
-    if dataset.subjects is not None:
-        subjects = counted(len(set(dataset.subjects)), "subject")
-        notes.append(f"{quoted(roles.subject)} names {subjects}. The rows of each stay together in one fold.")
     if roles.split:
         notes.append(
             f"{quoted(roles.split)} holds out {counted(int(dataset.is_test.sum()), 'row')} for testing."
         )
     return notes
+
+
+def _tiny_classes(dataset: Dataset) -> list[str]:
+    counts = np.bincount(dataset.y, minlength=len(dataset.classes))
+    tiny = [
+        f"{quoted(name)} ({n})" for name, n in zip(dataset.classes, counts, strict=True) if n < TINY_CLASS
+    ]
+    more = f" and {len(tiny) - 5} more" if tiny[5:] else ""
+    text = f"Too few rows to learn or test the class {', '.join(tiny[:5])}{more}."
+    return [f"{text} Check the spelling, merge it or drop it."] if tiny else []
 
 
 def _check_split(dataset: Dataset, roles: Roles) -> list[str]:

@@ -33,6 +33,10 @@ class Grid:
             return []
         return self.cells.strings(self.starts[row] + np.arange(min(self.lengths[row], most)))
 
+    def head(self, most: int = 12) -> list[int]:
+        """The first rows that are more than a line of spaces."""
+        return [row for row in range(min(most, len(self.lengths))) if self.row(row, 2) != [""]]
+
     def without(self, rows: Sequence[int] | np.ndarray) -> "Grid":
         starts, lengths, lines = (np.delete(part, rows) for part in (self.starts, self.lengths, self.lines))
         return replace(self, starts=starts, lengths=lengths, lines=lines)

@@ -1,10 +1,23 @@
-"""Which column is the label, the ID, the subject or the split, and which are of no use as features."""
+"""Which column is the label, the ID, the subject, the batch or the split, and which are no features."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
-from spsvm_core.tables.names import LABELS, SURE_LABELS, names_a_subject, names_an_id, words
+from spsvm_core.tables.names import (
+    LABELS,
+    SURE_LABELS,
+    names_a_batch,
+    names_a_follow_up,
+    names_a_site,
+    names_a_subject,
+    names_an_event,
+    names_an_id,
+    names_an_individual,
+    words,
+)
 from spsvm_core.tables.profile import FEWEST_ROWS
 from spsvm_core.tables.table import Table
 
@@ -17,10 +30,20 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "the same in every row",
     "empty",
 )
+BATCH_LIKE, FOLLOW_UP = "marks a batch", "follow-up time"
 FACT = "describes the samples"  # and so may be the label
 MOST_CLASSES = 50
 _MOST_CODED = 3
-_FEWEST_SUBJECTS = 8
+_ID_PARTS = (
+    "id|index|unnamed|barcode|mrn|case|#|no|nr|num|code|name|subj|patient|donor|participant|individual|person"
+    "|animal|mouse|sample|specimen|record|row|customer|respondent|volunteer"
+)
+_FEW_KINDS = 8
+
+
+def _named(names: pd.Index, part: str, test: Callable[[str], bool]) -> list[str]:
+    """The names that pass a test. Only those that hold `part` can, which spares it thousands of genes."""
+    return [name for name in names[names.str.lower().str.contains(part)].tolist() if test(name)]
 
 
 def id_like(table: Table) -> list[str]:
@@ -29,9 +52,7 @@ def id_like(table: Table) -> list[str]:
     unique = (facts.distinct >= 0.9 * facts.present) & (facts.present >= max(FEWEST_ROWS, table.n_rows / 2))
     found = facts.counter | (unique & ~facts.number)
     many = (facts.distinct > MOST_CLASSES) | (facts.distinct > facts.present / 2)
-    for name in facts.index[many & (facts.whole | ~facts.number)].tolist():
-        if names_an_id(name):
-            found[name] = True
+    found[_named(facts.index[many & (facts.whole | ~facts.number)], _ID_PARTS, names_an_id)] = True
     # A file without a header often starts with a long sample number, before measurements that are not whole.
     if facts.index[0] == "column_1" and len(facts) > 2 and unique.iloc[0] and facts.whole.iloc[0]:
         found.iloc[0] |= table.frame["column_1"].min() >= 1000 and facts.whole.mean() < 0.5
@@ -50,16 +71,61 @@ def guess_id(table: Table, taken: Collection[str | None]) -> str | None:
     return min(names, key=lambda name: (facts.counter[name], not names_an_id(name)), default=None)
 
 
-def guess_subject(table: Table, taken: Collection[str | None]) -> str | None:
+def repeated_ids(table: Table) -> list[str]:
+    """The columns that name a subject or a sample, and some more than once. The coarsest comes first."""
     facts = table.profile
-    repeats = (
-        (facts.distinct >= _FEWEST_SUBJECTS)
-        & (facts.distinct < facts.present)
-        & (facts.whole | ~facts.number)
+    repeats = (facts.distinct > 1) & (facts.distinct < facts.present) & (facts.whole | ~facts.number)
+    names = [
+        n for n in _named(facts.index[repeats], _ID_PARTS, names_an_individual) if not _holds_kinds(table, n)
+    ]
+    return sorted(names, key=lambda name: (not names_a_subject(name), facts.distinct[name]))
+
+
+def _holds_kinds(table: Table, name: str) -> bool:
+    """Whether 'patient' is yes or no, or 'sample' is blood or urine."""
+    if table.profile.distinct[name] >= _FEW_KINDS or " " in words(name):
+        return False
+    if table.kinds[name] == "number":
+        return bool(table.frame[name].dropna().isin((0, 1)).all())
+    are_words = table.frame[name].cat.categories.str.fullmatch(r"\D{3,}").all()
+    return table.kinds[name] == "yes/no" or bool(
+        are_words and (not names_a_subject(name) or table.profile.distinct[name] == 2)
     )
-    return next(
-        (name for name in facts.index[repeats].tolist() if name not in taken and names_a_subject(name)), None
+
+
+def _groupings(table: Table) -> pd.Index:
+    facts = table.profile
+    return facts.index[facts.distinct.between(2, facts.present / 2) & (facts.whole | ~facts.number)]
+
+
+def batch_like(table: Table) -> list[str]:
+    names = _named(_groupings(table), "batch|plate|run|flow|lane|chip|slide|sentrix|array", names_a_batch)
+    return sorted(
+        (name for name in names if table.kinds[name] != "yes/no"), key=lambda n: "batch" not in n.lower()
     )
+
+
+def site_like(table: Table, features: Sequence[str]) -> list[str]:
+    """A site may be a batch, or a true cause."""
+    sites = _named(_groupings(table), "site|cent|hospital|clinic|lab|cohort", names_a_site)
+    return [name for name in sites if name in features or name in table.unused]
+
+
+def follow_up_times(table: Table, label: str | None) -> list[str]:
+    """The times to the event that the label records, if it looks like one."""
+    facts = table.profile
+    if label is None or label not in facts.index or facts.distinct[label] > 3:
+        return []
+    values = "" if facts.number[label] else " ".join(table.frame[label].cat.categories)
+    is_event = names_an_event(label) or bool(re.search(r"(?i)\b(dead|died|deceased|censored)\b", values))
+    if not is_event and words(label) not in SURE_LABELS:
+        return []
+
+    def is_time(name: str) -> bool:
+        return names_a_follow_up(name) or (is_event and words(name) in ("time", "os", "dfs", "pfs", "rfs"))
+
+    numbers = facts.index[facts.number & (facts.distinct > 3)]
+    return _named(numbers, "time|mo|day|year|yr|week|follow|surv|tte|^os$|fs$", is_time)
 
 
 def guess_label(table: Table, taken: Collection[str | None]) -> str | None:
@@ -74,7 +140,10 @@ def guess_label(table: Table, taken: Collection[str | None]) -> str | None:
         unnamed = few & facts.number & ~facts.index.str.lower().isin(LABELS)
         if len(codes) > _MOST_CODED or (table.frame[codes].abs().to_numpy() > MOST_CLASSES).any():
             few &= ~unnamed
-    by_word = {words(name): name for name in reversed(facts.index.tolist()) if len(name) < 12}
+    by_word = {
+        words(name): name
+        for name in reversed(_named(facts.index, "|".join(LABELS), lambda name: len(name) < 12))
+    }
     for word in LABELS:
         if word in by_word and (few[by_word[word]] or word in SURE_LABELS):
             return by_word[word]
@@ -102,7 +171,8 @@ def unusable(table: Table) -> dict[str, str]:
     facts = table.profile
     crowded = ~facts.number & (facts.distinct > facts.present / 2) & (facts.distinct > 20)
     reasons = {name: MANY for name in facts.index[crowded].tolist() if table.kinds[name] != "quantity"}
-    reasons |= dict.fromkeys(id_like(table), ID_LIKE)
+    reasons |= dict.fromkeys(batch_like(table), BATCH_LIKE)
+    reasons |= dict.fromkeys((*id_like(table), *repeated_ids(table)), ID_LIKE)
     for name in [name for name in reasons if table.kinds[name] == "category" and not names_an_id(name)][
         :1000
     ]:

@@ -63,22 +63,39 @@ def type_columns(
         np.ones(len(names), bool) if force else _find_numbers(block, names, {**block.types, **(types or {})})
     )
     labels = np.array(names, dtype=object)
-    numbers = _Numbers(block, block.body[:, is_number], labels[is_number], options, typed)
+    numbers = _Numbers(block, _columns(block.body, is_number), labels[is_number], options, typed)
     frame = pd.DataFrame(
         numbers.read(lows or {}), columns=pd.Index(labels[is_number], dtype="str"), copy=False
     )
     if not is_number.all():
         texts = _categories(block.cells, block.body[:, ~is_number], labels[~is_number], options, typed.notes)
-        frame = pd.concat([frame, texts], axis=1)[names]
+        # Text mostly stands before and after the numbers, which then need no copy.
+        before = int(is_number.argmax())
+        frame = pd.concat([texts.iloc[:, :before], frame, texts.iloc[:, before:]], axis=1)[names]
     typed.frame = frame
     return typed
 
 
+def _columns(index: np.ndarray, marked: np.ndarray) -> np.ndarray:
+    """Without a copy, if they are neighbours."""
+    places = np.flatnonzero(marked)
+    return (
+        index[:, places[0] : places[-1] + 1]
+        if len(places) and (np.diff(places) == 1).all()
+        else index[:, places]
+    )
+
+
+def _forms_and_flags(cells: c.Cells, index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    forms = c.gathered(cells.forms, index)
+    return forms, c.gathered(cells.flags, index) if cells.flags.any() else np.zeros_like(forms)
+
+
 def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> np.ndarray:
     cells, index = block.cells, block.body
-    forms, flags = cells.forms[index], cells.flags[index]
+    forms, flags = _forms_and_flags(cells, index)
     measured = (forms >= c.WHOLE) & (flags & (c.BELOW | c.ABOVE) == 0)
-    n_measured, n_text = measured.sum(axis=0), (forms == c.TEXT).sum(axis=0)
+    n_measured, n_text = (part.sum(axis=0, dtype=np.int32) for part in (measured, forms == c.TEXT))
     fractional = (forms > c.WHOLE).any(axis=0)
     is_number = (n_measured > 0) | (forms <= c.MARKER).all(axis=0)
     is_number &= fractional | ~(flags & c.CODE).any(axis=0)
@@ -117,8 +134,8 @@ class _Numbers:
     ) -> None:
         self.cells, self.index, self.names = block.cells, index, names
         self.typed, self.options, self.out = block.typed, options, out
-        self.values, self.forms = block.cells.values[index], block.cells.forms[index]
-        self.flags = block.cells.flags[index]
+        self.values = c.gathered(block.cells.values, index)
+        self.forms, self.flags = _forms_and_flags(block.cells, index)
 
     def read(self, lows: Mapping[str, float]) -> np.ndarray:
         self._settle_separators()
@@ -168,7 +185,8 @@ class _Numbers:
                 & ((unsettled & silent & european) | (by_comma & self._mostly(point_doubt, comma)))
             )
         thousands = (point_doubt & by_comma) | (comma_doubt & by_point)
-        self.values[thousands] = np.round(self.values[thousands] * 1000)
+        if thousands.any():
+            self.values[thousands] = np.round(self.values[thousands] * 1000)
         decimal_commas = ((self.forms == c.COMMA) | comma_doubt) & ~thousands
         self.out.decimal = "comma" if decimal_commas.any() else "point" if point.any() else None
         self._note(decimal_commas, "Read commas as decimal marks in {columns}")
@@ -176,7 +194,7 @@ class _Numbers:
 
     def _mostly(self, doubt: np.ndarray, comma: np.ndarray) -> np.ndarray:
         """Columns of 1.234s in which a stray 1,5 is too little to make thousands of them all."""
-        return comma & (doubt.sum(axis=0) > 4 * (self.forms == c.COMMA).sum(axis=0))
+        return comma & (comma.any() and doubt.sum(axis=0) > 4 * (self.forms == c.COMMA).sum(axis=0))
 
     def _ask(self, doubt: np.ndarray) -> None:
         if not doubt.any():
@@ -196,6 +214,8 @@ class _Numbers:
         )
 
     def _drop_sentinels(self) -> None:
+        if not (self.values <= max(_SENTINELS)).any():
+            return
         kept = set(self.options.not_missing)
         suspect = np.isin(self.values, [value for value in _SENTINELS if f"{value:.0f}" not in kept])
         if suspect.any():
@@ -211,6 +231,8 @@ class _Numbers:
         rule = self.options.below_limit
         stated, unstated = self.flags & c.BELOW > 0, self.forms == c.UNSTATED_LOW
         columns = np.flatnonzero(unstated.any(axis=0))
+        if not len(columns) and not self.flags.any():
+            return
         lowest = low_value(np.fmin.reduce(self.values[:, columns], axis=0, initial=np.nan), rule)
         lowest = np.array(
             [lows.get(name, low) for name, low in zip(self.names[columns], lowest, strict=True)]
@@ -235,7 +257,7 @@ def _categories(
     levels = pd.Index(encoded.dictionary.to_pandas(), dtype="str")
     order = levels.argsort()
     levels = levels[order]
-    codes = order.argsort()[encoded.indices.to_numpy()].reshape(len(names), -1)
+    codes = _inverse(order)[encoded.indices.to_numpy()].reshape(len(names), -1)
     marker = levels.str.lower().isin(c.ALWAYS_MISSING) & ~levels.isin(options.not_missing)
     marker |= levels.isin(options.missing)
     blank = np.asarray(levels == "")
@@ -243,7 +265,7 @@ def _categories(
     columns, dtypes = {}, dict[bytes, pd.CategoricalDtype]()
     places, marked, spellings = [], [], set[int]()
     for name, column in zip(names, codes, strict=True):
-        used, positions = np.unique(column, return_inverse=True)
+        used, positions = _distinct(column, len(levels))
         missing = marker[used] & ~blank[used]
         if doubtful[used].any() and _holds_places(name, levels[used]):
             missing &= ~doubtful[used]
@@ -261,6 +283,20 @@ def _categories(
     if places:
         notes.append(f"Kept 'NA' as a category in {listed(places)}, where it looks like a place.")
     return pd.DataFrame(columns, copy=False)
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _distinct(codes: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with its inverse, but without sorting a long column."""
+    if n_levels > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    is_used = np.bincount(codes, minlength=n_levels) > 0
+    return np.flatnonzero(is_used), (is_used.cumsum() - 1)[codes]
 
 
 def _holds_places(name: str, levels: pd.Index) -> bool:

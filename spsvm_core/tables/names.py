@@ -17,12 +17,15 @@ _FEATURE = (
     "genes?|probe|probeset|probe set|feature|protein|metabolite|transcript|symbol|otu|asv|taxon|ensembl"
     "|protein groups?|majority protein"
 )
+_ENDPOINT = "os|dfs|pfs|rfs|dss|efs|dmfs|pfi|dfi|(overall |\\w+ free )?surv(ival)?"
+_EVENT = "death|relapse|recurrence|progression"
 # What tables with a feature in each row say of it, beside the samples.
 _ANNOTATION = re.compile(
     r"(gene |transcript |protein )?(description|biotype|length|title|accession)|(gene|transcript) type"
     r"|chr(om(osome)?)?|(start|end|stop)( pos(ition)?)?|strand|locus|cytoband|taxonomy|base mean"
     r"|(uni ?prot|entrez( gene)?)( ?id)?|(row )?(m ?z|retention time)|rt( min)?|formula|adduct"
 )
+_GENE_AS_A_DATE = re.compile(r"\d\d?-(Mar|Sep|Dec|Oct)|20\d\d-(03|09|12)-[01]\d")
 
 
 def words(name: str) -> str:
@@ -36,6 +39,49 @@ def names_a_subject(name: str) -> bool:
 
 def names_a_sample(name: str) -> bool:
     return bool(re.fullmatch(rf"({_SAMPLE})s? ?({_NUMBER})?", words(name))) and name != ROW_NAME
+
+
+def names_an_individual(name: str) -> bool:
+    """The usual names of an ID whose repeats are replicates, unlike 'store_id' or 'plate_id'."""
+    whose = (
+        rf"{_SUBJECT}|sample|specimen|respondent|customer|user|client|case|volunteer|pat|pt|rat|speaker|study"
+    )
+    pattern = (
+        rf"(.* )?({whose})( \w+)? ?(id|identifier|barcode|uuid)|({whose}|record) ?({_NUMBER})"
+        r"|(bio ?)?sample|specimen|respondent|volunteer|id|pid|sid|iid|ptid|usubjid|mrn|eid"
+    )
+    return name == ROW_NAME or names_a_subject(name) or bool(re.fullmatch(pattern, words(name)))
+
+
+def names_a_batch(name: str) -> bool:
+    step = "seq|sequencing|ms|assay|library|pcr|sample|extraction|processing|analytical"
+    pattern = (
+        rf"((\w+ ){{0,2}}batch|(({step}) ?)?(plate|run|flow ?cell)|({step}) ?lane) ?({_NUMBER})?"
+        rf"|(chip|slide|sentrix|array|lane) ?({_NUMBER}|barcode)"
+    )
+    return bool(re.fullmatch(pattern, words(name)))
+
+
+def names_a_site(name: str) -> bool:
+    pattern = (
+        rf"((study|clinical|collection|source) )?(site|cent(re|er)|hospital|clinic|lab|cohort) ?({_NUMBER})?"
+    )
+    return bool(re.fullmatch(pattern, words(name)))
+
+
+def names_an_event(name: str) -> bool:
+    event = f"{_ENDPOINT}|{_EVENT}|dead|died|deceased|censor(ed)?"
+    pattern = rf"({event}|vital|fu)? ?(status|event|stat)|{event}"
+    return bool(re.fullmatch(pattern, words(name)))
+
+
+def names_a_follow_up(name: str) -> bool:
+    unit = "time|months?|mos?|days?|years?|yrs?|weeks?"
+    pattern = (
+        rf"({_ENDPOINT}|{_EVENT}|event|fu|(last )?follow ?up) ?(time )?(in )?({unit})|follow ?up|survival"
+        rf"|({unit}) (to|until|of) ({_ENDPOINT}|{_EVENT}|event|(last )?(follow ?up|contact))|tte"
+    )
+    return bool(re.fullmatch(pattern, words(name)))
 
 
 def names_an_id(name: str) -> bool:
@@ -59,7 +105,7 @@ def distinct_names(raw: Sequence[str], positions: Sequence[int], notes: list[str
     names = [" ".join(name.split()) if "\n" in name or "\r" in name else name for name in raw]
     taken, last_number = set(names), dict[str, int]()
     renamed = []
-    for i, name in enumerate(names):
+    for i, name in enumerate(names if len(taken) < len(names) or "" in taken else ()):
         if name and name not in last_number:
             last_number[name] = 1
             continue
@@ -77,9 +123,7 @@ def distinct_names(raw: Sequence[str], positions: Sequence[int], notes: list[str
         notes.append(
             f"Renamed {counted(len(renamed), 'repeated column name')}: {', '.join(renamed[:5])}{more}."
         )
-    dated = [
-        name for name in names if re.fullmatch(r"\d\d?-(Mar|Sep|Dec|Oct)|20\d\d-(03|09|12)-[01]\d", name)
-    ]
+    dated = list(filter(_GENE_AS_A_DATE.fullmatch, names))
     if 0 < len(dated) < len(names) / 2:
         notes.append(f"Check the names {listed(dated)}: spreadsheets turn genes such as MARCH1 into dates.")
     return names

@@ -8,7 +8,7 @@ TEST_WORDS = frozenset({"test", "testing", "holdout", "hold-out", "held-out", "h
 VALIDATION_WORDS = frozenset({"valid", "validation", "val", "dev"})
 # Fewer rows than this can count upwards, or all differ, by chance.
 FEWEST_ROWS = 8
-_SLICE = 2**22
+_SLICE = 2**18
 
 
 def profile(

@@ -1,16 +1,17 @@
 """What each column is for: what the user said, completed by guesses."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
+from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import unknown
 
-SINGLE_ROLES = ("label", "id", "subject", "split")
-_LISTS = ("ignored", "features", "numbers", "categories")
+SINGLE_ROLES = ("label", "id", "subject", "split", "batch")
+_LISTS = ("ignored", "features", "numbers", "categories", "normalised")
 _ABOUT_THE_LABEL: dict[str, Any] = {"positive": None, "threshold": None, "merged": (), "dropped": ()}
 
 
@@ -31,38 +32,66 @@ class Roles:
     merged: tuple[tuple[str, str], ...] = ()  # (class, the class it joins)
     dropped: tuple[str, ...] = ()  # classes
     merge_spellings: bool = True
+    batch: str | None = None
+    leave_batch_out: bool = False  # each fold tests on one batch
+    normalise: Normalise = "none"
+    normalised: tuple[str, ...] = ()  # the columns; by default, all the measurements
+    drop_repeats: bool = False  # rows that equal an earlier one in every feature
 
 
 def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
-    """With the label, ID, subject and split guessed where they were not given. A column gets one role."""
+    """With the label, ID, subject, split and batch guessed where not given. A column gets one role."""
     given = {role: getattr(roles, role) for role in SINGLE_ROLES}
     for name in (*given.values(), *(name for field in _LISTS for name in getattr(roles, field))):
         if name is not None and name not in table.kinds:
             raise unknown("column", name, table.columns)
     found: dict[str, str | None] = dict.fromkeys(SINGLE_ROLES)
-    for role in ("label", "split", "subject", "id"):
+    for role in ("label", "split", "subject", "id", "batch"):
         if given[role] not in found.values() and (role == "label" or given[role] not in roles.ignored):
             found[role] = given[role]
     taken = {*found.values(), *roles.ignored, *roles.features}
-    guessers = {
-        "split": lambda: next((name for name in guesses.split_like(table) if name not in taken), None),
-        "subject": lambda: guesses.guess_subject(table, taken),
-        "id": lambda: guesses.guess_id(table, taken),
-        "label": lambda: guesses.guess_label(table, taken),
-    }
-    for role, guess in guessers.items():
+
+    def first(names: Iterable[str | None], taken: Collection[str | None]) -> str | None:
+        return next((name for name in names if name is not None and name not in taken), None)
+
+    def guess(role: str) -> str | None:
+        hint = table.hints.get(role)
+        if role == "subject":
+            # Ignoring an ID does not make its replicates independent.
+            spoken_for = {*found.values(), *roles.features, table.hints.get("id"), table.hints.get("label")}
+            return first((hint, *guesses.repeated_ids(table)), spoken_for)
+        if role == "batch":
+            return first(
+                guesses.batch_like(table),
+                {*taken, *roles.numbers, *roles.categories, table.hints.get("label")},
+            )
+        if role == "split":
+            return first((hint, *guesses.split_like(table)), taken)
+        return first([hint], taken) or (guesses.guess_id if role == "id" else guesses.guess_label)(
+            table, taken
+        )
+
+    for role in ("split", "subject", "id", "batch", "label"):
         if found[role] is None:
-            hint = table.hints.get(role)
-            found[role] = hint if hint is not None and hint not in taken else guess()
+            found[role] = guess(role)
             taken.add(found[role])
     return replace(roles, **found)  # type: ignore[arg-type]
+
+
+def naming_column(table: Table, roles: Roles) -> str | None:
+    """The ID, or else a subject that seldom repeats. `roles` is complete."""
+    nearly = roles.subject is not None and table.column(roles.subject).nunique() >= 0.9 * table.n_rows
+    return roles.id or (roles.subject if nearly else None)
 
 
 def left_out(table: Table, roles: Roles) -> dict[str, str]:
     """The columns that are left out by a guess, with the reasons. `roles` is complete."""
     spoken_for = {*(getattr(roles, role) for role in SINGLE_ROLES), *roles.ignored, *roles.features}
     spoken_for |= {*roles.numbers, *roles.categories}
-    return {name: why for name, why in guesses.unusable(table).items() if name not in spoken_for}
+    reasons = guesses.unusable(table) | dict.fromkeys(
+        guesses.follow_up_times(table, roles.label), guesses.FOLLOW_UP
+    )
+    return {name: why for name, why in reasons.items() if name not in spoken_for}
 
 
 def column_roles(table: Table, roles: Roles) -> dict[str, str]:
@@ -94,6 +123,8 @@ def with_role(roles: Roles, names: Sequence[str], role: str) -> Roles:
         changes[role] = names[0]
     if changes.get("label", roles.label) != roles.label:
         changes |= _ABOUT_THE_LABEL
+    if changes.get("batch", "") is None:
+        changes["leave_batch_out"] = False
     ignored = _edited(roles.ignored, names, role == "ignored")
     return replace(
         roles, **changes, ignored=ignored, features=_edited(roles.features, names, role == "feature")

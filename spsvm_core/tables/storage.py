@@ -37,6 +37,7 @@ def table_to_bytes(table: Table) -> bytes:
         "sheets": table.sheets,
         "origin": table.origin,
         "unused": table.unused,
+        "joined": table.joined,
     }
     arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes.T.ravel()}
     if table.matrix is not None:
@@ -105,4 +106,5 @@ def _restore(file: pq.ParquetFile) -> Table:
         tuple(about["sheets"]),
         dict(about["origin"]),
         {name: str(why) for name, why in about["unused"].items() if name in levels},
+        tuple(about["joined"]),
     )

@@ -40,6 +40,7 @@ class Table:
     unused: dict[str, str] = field(
         default_factory=dict, repr=False
     )  # column → why the file makes it no feature
+    joined: tuple[str, ...] = field(default=(), repr=False)  # the columns that a labels file added
 
     @classmethod
     def from_frame(

@@ -15,6 +15,7 @@ from spsvm_core.evaluation.task import BALANCED
 from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
+from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.text import refinement, verdict
 from spsvm_core.wording import counted, listed, percent, quoted
@@ -75,6 +76,12 @@ def _data(result: Result) -> list[str]:
     ]
     if len(setup.held_out):
         sentences.append(f"A further {len(setup.held_out):,} were held out and took no part in fitting.")
+    roles = result.analysis.roles
+    if roles.drop_repeats:
+        sentences.append("Samples that repeated an earlier one in every feature were removed.")
+    if roles.normalise != "none":
+        over = counted(len(result.dataset.normalised), "column")
+        sentences.append(f"Each sample was normalised to {WAYS[roles.normalise]} over {over}.")
     return sentences
 
 
@@ -184,8 +191,14 @@ def _validation(result: Result) -> list[str]:
     setup, analysis = result.exploration.setup, result.analysis
     choice = analysis.choice
     repeated = f", repeated {setup.repeats} times" if setup.repeats > 1 else ""
-    subject = complete_roles(result.table, analysis.roles).subject
-    together = f", keeping rows with the same {quoted(subject)} together" if subject else ""
+    roles = complete_roles(result.table, analysis.roles)
+    together = f", keeping rows with the same {quoted(roles.subject or roles.id)} together"
+    together *= result.dataset.subjects is not None
+    folds = f"stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
+    if roles.leave_batch_out:
+        folds = (
+            f"leaving out each of the {len(setup.splits) // setup.repeats} batches in {quoted(roles.batch)}"
+        )
     measure = setup.measure(choice).name
     is_given = setup.position_of(choice) is not None
     if is_given and choice.chosen_by == "rule" and result.assessment.left_the_winner:
@@ -201,7 +214,7 @@ def _validation(result: Result) -> list[str]:
             "was chosen with the cross-validated errors in view" if choice.chosen_by == "eye" else "was given"
         )
     return [
-        f"Error was estimated by stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
+        f"Error was estimated by {folds}"
         f"{repeated} (seed {analysis.seed}){together}; preprocessing, selection and fitting were redone "
         "inside each fold.",
         f"{setup.axis.subject(result.position)} {how}.",

@@ -1,5 +1,7 @@
 """An assessment in plain words, the same on the page, in the terminal and in a report. All is plain text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
@@ -10,7 +12,8 @@ from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.evaluation.task import BALANCED
-from spsvm_core.wording import counted
+from spsvm_core.tables import Dataset
+from spsvm_core.wording import counted, quoted
 
 FIGURE_NAMES = {
     "error": "Error",
@@ -24,6 +27,20 @@ RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"
 FEW_HELD_OUT = 30
 STEADY_FROM = 0.8
 UNEVEN_FROM = 1.5  # the largest class over the smallest
+
+
+def figure_title(name: str, classes: Sequence[str]) -> str:
+    """Sensitivity means nothing without the positive class."""
+    return FIGURE_NAMES[name] + f" for {quoted(classes[-1], 30)}" * (
+        name == "sensitivity" and len(classes) == 2
+    )
+
+
+def design_caution(dataset: Dataset) -> str | None:
+    """For beside the figure to report, while a point of the checklist is open."""
+    if not (topics := [point.topic.lower() for point in dataset.design if point.is_open]):
+        return None
+    return f"The study's design may make this figure look too good. Still open: {', '.join(topics)}."
 
 
 def value_text(estimate: Estimate, name: str = "error") -> str:

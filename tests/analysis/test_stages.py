@@ -71,6 +71,15 @@ WITH_OTHERS = {
     "norms": ({"tune": "quick"}, (1,), "tuning"),
     "dropped": ({"label": "three"}, ("2",), "exploration"),
     "merge_spellings": ({"label": "spelt"}, False, "exploration"),
+    "batch": ({"batch": "other", "leave_batch_out": True}, "three", "exploration"),
+    "leave_batch_out": ({"batch": "three"}, True, "exploration"),
+    "normalise": ({}, "cpm", "exploration"),
+    "normalised": ({"normalise": "cpm"}, ("a", "b"), "exploration"),
+    "drop_repeats": (
+        {"ignored": ("b", "c", "code", "mixed"), "groups": GroupSet(), "id": "a"},
+        True,
+        "exploration",
+    ),
     "split": ({"features": ("part",)}, "part", "exploration"),
     "top_up": ({"C": 2.0}, True, "exploration"),
     "nested": ({}, False, "nested"),
@@ -125,7 +134,7 @@ def test_a_setting_that_changes_a_result_changes_its_key(usual, name):
 @pytest.mark.parametrize("name", WITH_OTHERS)
 def test_so_do_those_that_depend_on_others(name):
     others, value, plan = WITH_OTHERS[name]
-    assert keys(BASE.replace(**others))[plan] != keys(BASE.replace(**others, **{name: value}))[plan]
+    assert keys(BASE.replace(**others))[plan] != keys(BASE.replace(**others | {name: value}))[plan]
 
 
 def test_reading_a_result_differently_or_moving_the_slider_starts_no_work(usual):

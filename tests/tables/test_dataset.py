@@ -141,10 +141,10 @@ def test_columns_that_give_the_label_away():
     batch = np.where(case, cycle(1, 1, 3, 3), cycle(2, 2, 4, 4)).astype(int)
     nearly = np.where(case != (np.arange(N) == 0), "north", "south")
     found = dataset(
-        copy=case + X / 100, batch=batch, site=nearly, good=X + 2 * case, sex=cycle("m", "m", "f", "f")
+        copy=case + X / 100, code=batch, site=nearly, good=X + 2 * case, sex=cycle("m", "m", "f", "f")
     )
-    assert found.leaks == ("copy", "batch", "site")
-    assert "'copy', 'batch', 'site'" in found.warnings[0]
+    assert found.leaks == ("copy", "code", "site")
+    assert "'copy', 'code', 'site'" in found.warnings[0]
     matrix = sparse.csr_matrix(np.c_[X, case * 2.0])
     assert make_dataset(Table.from_sparse(matrix, Y)).leaks == ("x2",)
 

@@ -167,6 +167,9 @@ def test_long_tables():
         is_the_study(read_table(source, long=["who", "what", "how much"]))
     with pytest.raises(InputError, match="Did you mean 'gene'"):
         read_table(csv(LONG), long=["sample", "genes", "value"])
+    assert read_table(csv(LONG).replace(b"case", b"Case.", 1)).n_rows == 12
+    with pytest.raises(InputError, match="sample 'S01' differ in 'label': 'other', 'case'"):
+        read_table(csv(LONG).replace(b"case", b"other", 1))
     one = read_samples(csv(LONG[LONG["sample"] == "S02"]), {"IL6": "number"})
     assert (one.X["IL6"].tolist(), one.ids.tolist()) == ([X["IL6"].iloc[1]], ["S02"])
 
@@ -201,8 +204,11 @@ def test_extra_header_rows():
         [*head[:-1], "arm", "status"], [*"sccccdd"], flags, *([*r, i % 3] for i, r in enumerate(rows))
     )
     is_the_study(read_table(orange))
+    is_the_study(read_table(b"A title\n \n" + orange))
     keys = [f'"{{""ImportId"":""{name}""}}"' for name in head]
-    is_the_study(read_table(text(head, [f"Your {name}?" for name in head], keys, *rows, delimiter=",")))
+    survey = text(head, [f"Your {name}?" for name in head], keys, *rows, delimiter=",")
+    is_the_study(read_table(survey))
+    is_the_study(read_table(b"A title\n" + survey.replace(b"\n", b"\n \n", 1)))
     described = [["#Name", "Group"], ["#About", "About"], ["#STRING", "STRING"], ["#1", "1"]]
     pairs = list(zip(IDS, CLASSES, strict=True))
     for facts in (

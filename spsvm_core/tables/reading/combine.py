@@ -163,6 +163,7 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
         hints=hints,
         lows=table.lows | {renamed[name]: low for name, low in labels.lows.items() if name in renamed},
         options=replace(table.options, join_on=their_key),
+        joined=(*table.joined, *renamed.values()),
         unused=table.unused | {renamed[name]: why for name, why in labels.unused.items() if name in renamed},
     )
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
@@ -20,6 +21,7 @@ from spsvm_core.wording import counted, quoted
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2**20
+_PIECE = 2**18  # bytes that are split at a time, which the cache holds
 _ONE_NUMBER = re.compile(r"\W{0,3}(\d+,\d+(e[-+]?\d+)?|\d{1,3}([,. ]\d{3})+([.,]\d+)?)\W{0,3}", re.IGNORECASE)
 _OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d[\d.]*( |$)")
 # Stands for "no delimiter", in a file of one column.
@@ -55,12 +57,28 @@ def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid
         return None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    data += b"" if data.endswith(b"\n") else b"\n"
-    raw = np.frombuffer(data, np.uint8)
-    is_end = raw == ord(delimiter)
-    is_end |= raw == ord("\n")
-    if np.count_nonzero(is_end) > limits.CELLS:
+    parts, start, n_cells = [], 0, 0
+    while start < len(data):
+        end = data.find(b"\n", start + _PIECE) + 1 or len(data)
+        part = _split_lines(data[start:end] + b"\n" * (data[end - 1] != ord("\n")), delimiter)
+        if part is None or (n_cells := n_cells + len(part[0])) > limits.CELLS:
+            return None
+        parts.append(part)
+        start = end
+    if not parts:
         return None
+    texts, lengths, blank = zip(*parts, strict=True)
+    sizes, kept = np.concatenate(lengths), np.flatnonzero(~np.concatenate(blank))
+    kept = kept[kept >= skip]
+    if len(kept) > 1.01 * limits.ROWS:
+        return None
+    return Grid(parse_cells(texts, options.missing), (sizes.cumsum() - sizes)[kept], sizes[kept], kept + 1)
+
+
+def _split_lines(data: bytes, delimiter: str) -> tuple[pa.Array, np.ndarray, np.ndarray] | None:
+    """The cells, how many each line has, and which lines are blank. None if a quotation needs parsing."""
+    raw = np.frombuffer(data, np.uint8)
+    is_end = (raw == ord(delimiter)) | (raw == ord("\n"))
     ends = np.flatnonzero(is_end)
     last_cells = np.flatnonzero(raw.take(ends) == ord("\n"))
     offsets = np.arange(1, -len(ends), -1, dtype=np.int64)
@@ -73,14 +91,8 @@ def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid
         if len(quotes) % 2 or not is_end[opening - 1].all() or (ends[owners] != closing + 1).any():
             return None
         offsets[1:] -= 2 * np.bincount(owners, minlength=len(ends)).cumsum()
-    lengths = np.diff(last_cells, prepend=-1)
-    if len(lengths) > 1.01 * limits.ROWS:
-        return None
     text = text_array(data.translate(None, f'{delimiter}\n"'.encode()), offsets)
-    kept = np.flatnonzero(np.diff(ends[last_cells], prepend=-1) > 1)
-    kept = kept[kept >= skip]
-    starts = last_cells - lengths + 1
-    return Grid(parse_cells([text], options.missing), starts[kept], lengths[kept], kept + 1)
+    return text, np.diff(last_cells, prepend=-1), np.diff(ends[last_cells], prepend=-1) == 1
 
 
 def _parse(data: bytes, delimiter: str, skip: int, options: ReadOptions, notes: list[str]) -> Grid:
@@ -139,8 +151,8 @@ def _check_size(data: bytes, delimiter: str) -> None:
     """Counting bytes refuses a huge table at once. Where it could overcount, parsing decides."""
     if b'"' in data or delimiter == " ":
         return
-    raw = np.frombuffer(data, np.uint8)
-    lines, marks = (int(np.count_nonzero(raw == mark.encode()[0])) for mark in ("\n", delimiter))
+    pieces = np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // _PIECE)
+    lines, marks = (sum(int(np.count_nonzero(p == m.encode()[0])) for p in pieces) for m in ("\n", delimiter))
     if lines <= limits.ROWS and marks <= min(limits.CELLS, limits.COLUMNS * max(lines - 1, 1) / 2):
         return
     rows = max(lines - 2 * (data.count(b"\n\n") + data.count(b"\n\r")), 1)

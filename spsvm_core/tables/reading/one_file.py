@@ -97,6 +97,8 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> tuple[bytes
         notes.append(
             f"Read the text as {encoding}." + " If names look wrong, choose another encoding." * (not sure)
         )
+    if len(text) == len(data) and text.isascii():
+        return data, encoding
     return unicodedata.normalize("NFC", text).encode(errors="replace"), encoding
 
 

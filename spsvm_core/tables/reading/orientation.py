@@ -32,22 +32,28 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
     if min(block.index.shape) < 2:
         return "rows"
     cells = block.cells
-    across, down = cells.strings(block.index[0]), cells.strings(block.index[: limits.COLUMNS + 1, 0])
+    across, first = block.names, block.index[: limits.COLUMNS + 1, 0]
+    down = cells.strings(first) if ids or known else []
     if ids:
-        matches = [match_ids(names[1:], list(ids)) for names in (across, down)]
+        header = match_ids(across[1:], list(ids))
+        if block.header and not header.inside and 2 * header.size > len(ids) and set(down).isdisjoint(ids):
+            return "columns"
+        matches = header, match_ids(down[1:], list(ids))
         whole = any(match.size and not match.inside for match in matches)
         in_header, in_first = (0 if whole and match.inside else match.size for match in matches)
         if block.header and in_header > in_first:
             return "columns"
         if in_first:
             return "rows"
-    if len(set(down)) < len(down) / 2:
-        return "rows"
     in_header, in_first = (sum(name in known for name in names) for names in (across[1:], down[1:]))
-    if in_header or in_first:
-        return "rows" if in_header >= in_first else "columns"
-    if any(words(name) in SURE_LABELS for name in across[1:]):
+    if in_first <= in_header and (
+        in_header or any(words(name) in SURE_LABELS for name in reversed(across[1:]))
+    ):
         return "rows"
+    if len(cells.take(first).unique()) < len(first) / 2:
+        return "rows"
+    if in_first:
+        return "columns"
     if _has_label_row(block):
         return "columns"
     if across[0] in known:
@@ -68,13 +74,13 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
     if names_a_feature(across[0]):
         if not has_label:
             return "columns"
-    elif has_label or ids or (names_a_sample(across[0]) and len(down) < _MOST_ROWS_ON_TRUST):
+    elif has_label or ids or (names_a_sample(across[0]) and len(first) < _MOST_ROWS_ON_TRUST):
         return "rows"
     raise AmbiguousInput(
         "Which way round is this table? No row or column looks like a label.",
         "samples_in",
         {
-            "rows": f"each row is a sample: {listed(down[1:], 2)}",
+            "rows": f"each row is a sample: {listed(cells.strings(first[1:]), 2)}",
             "columns": f"each column is a sample: {listed(across[1:], 2)}",
         },
     )

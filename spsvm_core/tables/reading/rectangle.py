@@ -82,10 +82,17 @@ def find_table(grid: Grid, options: ReadOptions, known: Collection[str], notes: 
         index = _without_repeated_header(rows, kept, index, notes)
     if len(index) <= header:
         raise InputError("The file has a header but no rows of data. Check that it was saved whole.")
-    used = np.flatnonzero((grid.cells.forms[index] != EMPTY).any(axis=0))
+    used = np.flatnonzero(_in_use(grid.cells, index))
     return Block(
         grid.cells, index if len(used) == index.shape[1] else index[:, used], header, grid.typed, used
     )
+
+
+def _in_use(cells: Cells, index: np.ndarray) -> np.ndarray:
+    """For each column, whether it holds anything. The first rows mostly tell."""
+    used = (cells.forms[index[:2]] != EMPTY).any(axis=0)
+    used[~used] = (cells.forms[index[:, ~used]] != EMPTY).any(axis=0)
+    return used
 
 
 def _usual(values: np.ndarray) -> int:
@@ -112,8 +119,9 @@ def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     if last_before_data.any() and rows.first[top - 1] == "#" and rows.lengths[top - 1] == width + 1:
         rows.drop_first_cell(top - 1)
     full = (rows.lengths == width) & (rows.filled > min(1, width - 1))
-    prose = rows.first.str.match(r"#( |$)|##|//|!").to_numpy(bool) & ~last_before_data
-    comment = marked & (~full | prose | rows.first.str.startswith("!").to_numpy(bool))
+    comment, starts = marked & ~full, rows.first[marked].str
+    comment[marked] |= starts.match(r"#( |$)|##|//").to_numpy(bool) & ~last_before_data[marked]
+    comment[marked] |= starts.startswith("!").to_numpy(bool)
     if comment.all():
         raise InputError("The file holds only comments. Choose a file that holds a table.")
     if comment.any():
@@ -197,9 +205,9 @@ def _rectangle(
     if len(kept) == 2 and lengths[0] > lengths[1]:
         width = int(lengths[0])
     index = rows.index(kept, width)
-    present = rows.cells.forms[index] != EMPTY
-    needed = _reach(present)
-    bad = ((lengths < needed) & ~rows.trimmed[kept]) | (present.sum(axis=1) < rows.filled[kept])
+    needed = _reach(_in_use(rows.cells, index)[None])
+    bad, long = (lengths < needed) & ~rows.trimmed[kept], lengths > width
+    bad[long] = (rows.cells.forms[index[long]] != EMPTY).sum(axis=1) < rows.filled[kept[long]]
     one_short = lengths[0] == width - 1 == needed - 1 and len(kept) > 1 and options.header is not False
     if one_short:
         shifted = np.vstack([np.roll(index[0], 1), index[1:SAMPLE_ROWS]])
@@ -225,8 +233,8 @@ def _without_repeated_header(
     if index.shape[1] < 2:
         return index
     names = rows.cells.strings(index[0])
-    forms = rows.cells.forms[index]
-    alike = (rows.first[kept] == rows.first[kept[0]]).to_numpy() & (forms == forms[0]).all(axis=1)
+    alike = (rows.first == rows.first[kept[0]]).to_numpy()[kept]
+    alike[alike] = (rows.cells.forms[index[alike]] == rows.cells.forms[index[0]]).all(axis=1)
     suspects = np.flatnonzero(alike)[1:SAMPLE_ROWS]
     repeats = [row for row in suspects if rows.cells.strings(index[row]) == names]
     if not repeats:

@@ -13,9 +13,13 @@ from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.inference import low_value
 from spsvm_core.tables.reading.one_file import Source, read_one
 from spsvm_core.tables.reading.reader import checked_options
-from spsvm_core.tables.roles import Roles, complete_roles
+from spsvm_core.tables.roles import Roles, complete_roles, naming_column
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, unknown
+
+
+class AbsentColumns(InputError):
+    """The table lacks columns that the model needs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +46,10 @@ def read_samples(
     table = read_one(source, None, checked_options(options), Expected(types, (), types, lows or {}))
     absent = [name for name in types if name not in table.kinds]
     # An svmlight file does not mention its last columns if they are all zero.
-    zeros = [name for name in absent if table.matrix is not None and name[:1] == "x" and name[1:].isdigit()]
-    if absent := [name for name in absent if name not in set(zeros)]:
+    zeros = {name for name in absent if table.matrix is not None and name[:1] == "x" and name[1:].isdigit()}
+    if absent := [name for name in absent if name not in zeros]:
         hint = unknown("column", absent[0], table.columns)
-        raise InputError(
+        raise AbsentColumns(
             f"The model needs {counted(len(absent), 'column')} that this table lacks: "
             f"{listed(absent)}. {hint}"
         )
@@ -58,5 +62,5 @@ def read_samples(
             f"There are infinite values in {listed(infinite)}. Replace them, or leave the cells empty."
         )
     roles = complete_roles(table, Roles(features=tuple(name for name in types if name in table.kinds)))
-    key = roles.id or roles.subject
+    key = naming_column(table, roles)
     return Samples(X, row_ids(table, key), key, tuple(notes), table)

@@ -11,6 +11,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE
+from spsvm_core.tables.classes import spelling
 from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.names import (
     LABELS,
@@ -140,6 +141,18 @@ def _keys(
     return rows, columns
 
 
+def _refuse_two_labels(block: Block, rows: np.ndarray, cells: np.ndarray, name: str) -> None:
+    labels = pd.DataFrame({"row": rows, "label": block.cells.take(cells[:, 1]).to_pandas()}).drop_duplicates()
+    labels = labels[~labels.assign(label=labels["label"].map(spelling)).duplicated()]
+    if len(twice := labels[labels["row"].duplicated()]):
+        (sample,) = block.cells.strings(cells[twice.index[:1], 0])
+        found = labels["label"][labels["row"] == twice["row"].iloc[0]]
+        raise InputError(
+            f"In this long table, the rows of sample {quoted(sample)} differ in {quoted(name)}: {listed(found)}. "
+            "Mend them, or say that the table is not long (--wide)."
+        )
+
+
 def _widened(block: Block, sample: int, feature: int, value: int, notes: list[str]) -> Block:
     body, names, remarks = block.body, block.names, list[str]()
     rows, columns = _keys(block, sample, feature, value, remarks)
@@ -149,7 +162,12 @@ def _widened(block: Block, sample: int, feature: int, value: int, notes: list[st
     facts, skipped = {}, []
     for column in (place for place in range(len(names)) if place not in (feature, value)):
         filled = block.cells.forms[body[:, column]] != EMPTY
-        if filled.any() and _follows(_codes(block, column)[filled], pd.factorize(rows[filled])[0]):
+        is_label = words(names[column]) in SURE_LABELS
+        if is_label:
+            _refuse_two_labels(block, rows[filled], body[filled][:, [sample, column]], names[column])
+        if filled.any() and (
+            is_label or _follows(_codes(block, column)[filled], pd.factorize(rows[filled])[0])
+        ):
             facts[column] = np.full(len(values), -1)
             facts[column][0], facts[column][rows[filled] + 1] = block.index[0, column], body[filled, column]
         else:

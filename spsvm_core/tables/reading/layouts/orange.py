@@ -9,27 +9,35 @@ from spsvm_core.tables.options import ReadOptions
 from spsvm_core.tables.reading.rectangle import find_table
 
 _TYPE = re.compile(r"c|continuous|n|numeric|d|discrete|categorical|s|string|text|t|time")
-_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+)( +|$))*")
+_ROLE = re.compile(r"class|meta|ignore|weight|[cmiw]")
+
+
+def _describe(grid: Grid, types: int, flags: int) -> bool:
+    """Whether these rows hold types and flags. A discrete column may list its values in place of a type."""
+    kinds = [kind for kind in grid.row(types, 50) if kind and " " not in kind]
+    if sum(bool(_TYPE.fullmatch(kind)) for kind in kinds) <= 0.7 * len(kinds):
+        return False
+    marks = grid.row(flags)
+    known = [mark for mark in marks if not mark or _ROLE.fullmatch(mark.split()[0]) or "=" in mark]
+    # Rows of single letters may be bases.
+    return len(known) > 0.7 * len(marks) and any(len(mark) != 1 for mark in known)
 
 
 def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str]) -> Block | None:
-    head = grid.row(1, 50)
-    # A discrete column may list its values in place of a type.
-    if not any(map(_TYPE.fullmatch, head)) or not all(_TYPE.fullmatch(t) or " " in t or not t for t in head):
-        return None
-    flags = grid.row(2)
-    if not flags or not all(map(_FLAGS.fullmatch, flags)) or grid.row(3, 50) == flags[:50]:
-        return None
-    if all(len(flag) == 1 for flag in flags):  # rows of letters, such as bases
+    head = grid.head()
+    rows = next(
+        (rows for rows in zip(head, head[1:], head[2:], strict=False) if _describe(grid, *rows[1:])), None
+    )
+    if rows is None:
         return None
     types, hints, unused = {}, {}, {}
-    for name, kind, marks in zip_longest(grid.row(0), grid.row(1), flags, fillvalue=""):
+    for name, kind, marks in zip_longest(*map(grid.row, rows), fillvalue=""):
         if kind in ("d", "discrete", "categorical") or " " in kind:
             types[name] = "category"
         if {"class", "c"} & set(marks.split()) and "label" not in hints:
             hints["label"] = name
-        elif roles := [mark for mark in marks.split() if "=" not in mark]:
+        elif roles := [mark for mark in marks.split() if _ROLE.fullmatch(mark)]:
             unused[name] = f"marked {roles[0]} in the file"
     notes.append("Took the columns' types and roles from the two rows under Orange's header.")
-    block = find_table(grid.without([1, 2]), replace(options, header=True), (), notes)
+    block = find_table(grid.without(rows[1:]), replace(options, header=True), (), notes)
     return replace(block, types=types, hints=hints, unused=unused, samples_in="rows")

@@ -1,0 +1,97 @@
+"""From a simulated flawed study to its result, its folds and its model file."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from spsvm_core import Analysis, InputError, Preprocessor, load_model, run
+from spsvm_core.cli.main import main
+from spsvm_core.evaluation.folds import batch_splits
+from spsvm_core.export.model import model_bytes
+from spsvm_core.groups import GroupSet
+from spsvm_core.tables import Table
+
+ROWS = np.arange(60)
+Y = np.array(["case", "control"])[ROWS % 2]
+NOISE = np.random.default_rng(0).normal(size=(60, 30))
+
+
+def frame(values, **columns):
+    return pd.DataFrame(values).add_prefix("x").assign(**{"label": Y} | columns)
+
+
+def counts(marker=1):
+    random = np.random.default_rng(1)
+    means = random.lognormal(4, 1, 40) * random.lognormal(0, 0.2, (60, 1)) * (2 - ROWS % 2)[:, None]
+    means[::2, 3] *= marker
+    return frame(random.poisson(means))
+
+
+def test_replicates_of_noise_are_at_chance():
+    data = frame(NOISE[ROWS % 20] + 0.1 * NOISE[::-1], sample_id=[f"s{i}" for i in ROWS % 20])
+    assert run(data, Analysis(keep=10)).cv_error > 0.3
+    assert run(data.drop(columns="sample_id"), Analysis(keep=10)).cv_error < 0.15
+
+
+def test_depth_is_flagged_beside_the_error_and_goes_with_normalising(tmp_path, capsys):
+    counts().to_csv(path := tmp_path / "counts.csv", index=False)
+    main(["fit", str(path), "--keep", "3", "--nested"])
+    lines = capsys.readouterr().out.splitlines()
+    assert "positive class: case" in lines[0] and any("Sensitivity for 'case'" in line for line in lines)
+    headline = next(place for place, line in enumerate(lines) if line.startswith("Report this"))
+    assert "sample totals" in lines[headline + 2]
+    main(["fit", str(path), "--keep", "3", "--normalise", "cpm", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert result["cv_error"] > 0.3 and result["positive"] == "case"
+
+
+@pytest.mark.parametrize("how", ["cpm", "clr"])
+def test_a_normalised_model_needs_every_column_and_ignores_depth(how):
+    data = counts(marker=6)
+    result = run(data, Analysis(keep=1, normalise=how))
+    model, X = load_model(model_bytes(result)), data.drop(columns="label")
+    assert (result.selected, list(model.feature_names_in_)) == (["x3"], list(X))
+    assert (model.predict(X) == Y).all()
+    np.testing.assert_allclose(model.decision_function(7 * X), model.decision_function(X.to_numpy()))
+    assert model.predict_table(7 * data[list(X)]).warnings == []
+    with pytest.raises(InputError, match="raw values of all 40 columns"):
+        model.predict(X[["x3"]])
+
+
+def test_leaving_a_batch_out_shows_a_batch_effect():
+    run_of = np.where(ROWS % 10 < 8, ROWS % 2, 1 - ROWS % 2)
+    data = frame(NOISE + 3 * run_of[:, None], batch=run_of)
+    settings = {"keep": 3, "class_weight": "none"}
+    result = run(data, Analysis(leave_batch_out=True, nested=True, resamples=2, **settings))
+    splits = result.exploration.setup.splits
+    assert [(set(run_of[s.train]), set(run_of[s.test])) for s in splits] == [({1}, {0}), ({0}, {1})]
+    assert result.cv_error > 0.4 > 0.3 > run(data, Analysis(**settings)).cv_error
+    adjusting = Analysis(groups=GroupSet(always_keep=("batch",)))
+    assert "batch" in adjusting.dataset(Table.from_frame(data)).columns
+
+
+def test_a_subject_in_two_batches_is_never_on_both_sides():
+    subjects = ROWS // 7
+    for train, test in batch_splits(ROWS % 2, ROWS // 20, subjects):
+        assert len(test) == 20 and not set(subjects[train]) & set(subjects[test])
+    with pytest.raises(InputError, match="a class has no rows to train on"):
+        batch_splits(ROWS % 2, ROWS % 2)
+
+
+def test_a_stored_threshold_keeps_its_positive_class():
+    table = Table.from_frame(frame(NOISE, label=np.array(["AD", "HC"])[ROWS % 2]))
+    stored = Analysis.from_json('{"version": 1, "choice": {"score_threshold": 0.4}}')
+    assert (stored.dataset(table).classes[1], Analysis().dataset(table).classes[1]) == ("HC", "AD")
+
+
+def test_tick_boxes_are_one_feature_with_a_column_each():
+    answers = np.array(["☑1 ☑2", "☑3", "☑2", "☑1", "☑2 ☑3", None])[ROWS % 6]
+    encoder = Preprocessor(scaling="none").fit(pd.DataFrame({"Q": answers}))
+    assert (list(encoder.get_feature_names_out()), set(encoder.sources_)) == (["Q=1", "Q=2", "Q=3"], {"Q"})
+    new = pd.DataFrame({"Q": ["☑1 ☑3", "2", None]})
+    assert encoder.transform(new).tolist() == [[1, 0, 1], [0, 1, 0], [0, 0, 0]]
+    result = run(frame(NOISE[:, :3], Q=answers), Analysis(keep=1))
+    predicted = load_model(model_bytes(result)).predict_table(new[:2])
+    assert (predicted.frame["prediction"].tolist(), predicted.warnings) == (["control", "case"], [])

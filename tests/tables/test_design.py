@@ -1,0 +1,189 @@
+"""Simulated studies with one flaw each, and sound ones that must raise no alarm."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from spsvm_core import InputError
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.tables import Roles, Table, make_dataset, read_table
+from spsvm_core.tables.normalising import normalised
+
+N = 60
+ROWS = np.arange(N)
+Y = np.array(["case", "control"])[ROWS % 2]
+SEEDS = range(3)
+
+
+def noise(seed=0, width=30):
+    return np.random.default_rng(seed).normal(size=(N, width))
+
+
+def dataset(values, roles=None, **columns):
+    frame = pd.DataFrame(values).add_prefix("x").assign(**{"label": Y} | columns)
+    return make_dataset(Table.from_frame(frame.dropna(axis=1, how="all")), Roles(**roles or {}))
+
+
+def open_points(found):
+    return {point.topic: point for point in found.design if point.is_open}
+
+
+@pytest.mark.parametrize("name", ["sample_id", "ID", "Sample", "USUBJID", "Tumor_Sample_Barcode", "mouse"])
+@pytest.mark.parametrize("subjects", [4, 20, 59])
+def test_a_repeated_id_is_the_subject(name, subjects):
+    ids = [f"s{i}" for i in ROWS % subjects]
+    for roles in ({}, {"ignored": (name,)}, {"id": name}):
+        found = dataset(noise(width=3), roles, **{name: ids})
+        assert (found.subjects.tolist(), found.columns) == (ids, ("x0", "x1", "x2"))
+    assert dataset(noise(), {"features": (name,)}, **{name: ids}).subjects is None
+
+
+def test_the_coarsest_id_is_the_subject_and_other_repeats_are_none():
+    found = dataset(noise(width=1), sample_id=ROWS // 2, patient=ROWS // 6)
+    assert (len(set(found.subjects)), found.columns) == (10, ("x0",))
+    others = {"store_id": ROWS // 6, "patient": ROWS // 30, "sample": np.where(ROWS < 30, "blood", "urine")}
+    found = dataset(noise(width=1), **others)
+    assert (found.subjects, found.columns) == (None, ("x0", *others))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_near_copies_that_no_column_explains(seed):
+    sample = ROWS % 20
+    for spread in (0.1, 0.4):
+        values = noise(seed)[sample] + spread * noise(seed + 9)
+        assert "near-copies" in open_points(dataset(values))["Replicates"].text
+    assert not dataset(values, sample_id=sample).warnings
+    for sound in (
+        noise(seed),
+        noise(seed, 8),
+        noise(seed) + 5 * (ROWS % 2)[:, None],
+        np.exp(3 * noise(seed)),
+    ):
+        assert "Replicates" not in open_points(dataset(sound))
+
+
+def test_batches():
+    uneven = np.where((ROWS % 2 == 0) != (ROWS < 10), "run1", "run2")
+    for name in ("batch", "Plate_ID", "sequencing run"):
+        found = dataset(noise(), **{name: uneven})
+        assert name not in found.columns and found.batches.tolist() == uneven.tolist()
+        point = open_points(found)["Batches"]
+        assert "goes with the label: 'case' is 83% of 'run1' and 17% of 'run2'" in point.text
+    assert not dataset(noise(), point.remedy.roles, batch=uneven).warnings
+    assert not dataset(noise(), batch=ROWS // 20).warnings
+    assert "no analysis can tell" in dataset(noise(), batch=ROWS % 2).warnings[0]
+    assert "batch" in dataset(noise(), {"features": ("batch",)}, batch=uneven).columns
+    with pytest.raises(InputError, match="needs a batch column"):
+        dataset(noise(), {"leave_batch_out": True})
+
+
+def test_a_site_is_only_suggested_as_the_batch():
+    sites = np.where((ROWS % 2 == 0) != (ROWS < 10), "north", "south")
+    found = dataset(noise(), centre=sites)
+    assert "centre" in found.columns and found.batches is None
+    assert "centre" not in dataset(noise(), open_points(found)["Batches"].remedy.roles, centre=sites).columns
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_counts_that_differ_only_in_depth(seed):
+    random = np.random.default_rng(seed)
+    means, depth = random.lognormal(4, 1.5, 100), random.lognormal(0, 0.3, (N, 1))
+    case = (Y == "case")[:, None]
+    counts = random.poisson(means * depth * (1 + case))
+    point = open_points(dataset(counts))["Sample totals"]
+    assert "--normalise cpm" in point.warning
+    found = dataset(counts, point.remedy.roles, age=20 + ROWS % 7)
+    np.testing.assert_allclose(found.X.drop(columns="age").sum(axis=1), 1e6)
+    assert not found.warnings and found.X["age"].max() == 26
+    assert "Sample totals" in open_points(make_dataset(Table.from_sparse(counts, Y)))
+    marker = random.poisson(means * depth * np.where(case & (means == means.max()), 9, 1))
+    assert "Sample totals" not in open_points(dataset(marker))
+
+
+def test_the_three_normalisations():
+    frame = pd.DataFrame([[2, 8, 0, np.nan, 7], [0, 0, 0, 0, 7]], columns=list("abcde"), dtype=float)
+    expected = {"cpm": [2e5, 8e5, 0], "median": [0.4, 1.6, 0], "clr": np.log([2, 8, 1]) - np.log(16) / 3}
+    for how, row in expected.items():
+        found = normalised(frame, list("abcde"), list("abcd"), how)
+        np.testing.assert_allclose(found, [[*row, np.nan, 7], [*[np.nan] * 4, 7]])
+        np.testing.assert_allclose(normalised(3 * frame, list("abcde"), list("abcd"), how).iloc[0, :3], row)
+    thin = normalised(sparse.csr_matrix(frame.fillna(0)), list("abcde"), list("abcd"), "cpm")
+    np.testing.assert_allclose(thin.toarray(), [[2e5, 8e5, 0, 0, 7], [0, 0, 0, 0, 7]])
+    with pytest.raises(InputError, match="negative values in 'x0'"):
+        dataset(noise(), {"normalise": "clr"})
+
+
+def test_which_columns_are_normalised():
+    counts = pd.DataFrame(np.exp(noise(width=3))).add_prefix("x").assign(id=[f"s{i}" for i in ROWS])
+    table = read_table(counts, labels=counts[["id"]].assign(dose=ROWS / 7, label=Y))
+    assert make_dataset(table, Roles(normalise="cpm")).normalised == ("x0", "x1", "x2")
+    assert make_dataset(table, Roles(normalise="cpm", normalised=("x2", "x0"))).normalised == ("x0", "x2")
+
+
+@pytest.mark.parametrize(
+    ("time", "label", "is_left_out"),
+    [
+        ("os_months", "status", True),
+        ("time", "DEATH_EVENT", True),
+        ("days_to_last_follow_up", "vital_status", True),
+        ("Follow-up (years)", "outcome", True),
+        ("futime", "fustat", True),
+        ("time", "outcome", False),
+        ("months", "loan_status", False),
+    ],
+)
+def test_follow_up_time(time, label, is_left_out):
+    found = dataset(
+        noise(), {"label": label}, label=np.nan, **{time: np.exp(noise(1)[:, 0]), label: ROWS % 2}
+    )
+    assert (time not in found.columns, "Censoring is ignored" in " ".join(found.notes)) == (is_left_out,) * 2
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *("Solid Tissue Normal/Primary Tumor", "controls/cases", "HC/AD", "uninfected/infected", "well/sick"),
+        *("untreated/treated", "Living/Deceased", "nein/ja", "1:LIVING/0:DECEASED", "non-tumour/Tumour"),
+        *("survivor/non-survivor", "Control/HD", "HD/COVID", "disease free/Recurred", "Healthy/Asthma"),
+        *("a/b", "employed/unemployed", "non-responder/responder", "<=50K/>50K", "B/M", "0/1"),
+    ],
+)
+def test_the_positive_class_is_the_condition(pair):
+    classes = tuple(pair.split("/"))
+    assert dataset(noise(width=2), label=np.array(classes)[ROWS % 2]).classes == classes
+
+
+def test_a_threshold_keeps_the_positive_class_that_it_was_set_for():
+    table = Table.from_frame(pd.DataFrame({"x": noise()[:, 0], "label": np.array(["AD", "HC"])[ROWS % 2]}))
+    assert make_dataset(table, thresholded=True).classes == ("AD", "HC")
+    assert make_dataset(table, Roles(positive="AD"), thresholded=True).classes == ("HC", "AD")
+
+
+def test_suspicious_codes():
+    columns = {"age": np.where(ROWS < 3, 999, 20 + ROWS), "pain": np.where(ROWS == 7, -9, ROWS % 5)}
+    true = {"score": 40 + ROWS, "change": ROWS % 20 - 9, "price": 999 - 10 * ROWS}
+    point = open_points(dataset(noise(), **columns, **true))["Missing-value codes"]
+    assert ": 999 in 'age', -9 in 'pain'. " in point.text
+    data = pd.DataFrame(columns).assign(x=noise()[:, 0], label=Y).to_csv(index=False).encode()
+    mended = make_dataset(read_table(data, missing=point.remedy.missing))
+    assert not mended.warnings and mended.X.isna().sum().tolist() == [3, 1, 0]
+    assert not make_dataset(read_table(data, not_missing=["999", "-9"])).warnings
+
+
+def test_repeated_rows_are_named_and_removed_and_make_no_leaks():
+    values = noise()[ROWS % 20]
+    found = dataset(values)
+    point = open_points(found)["Repeated rows"]
+    assert "40 rows repeat" in point.text and "'21' repeats '1'" in point.text
+    assert not found.leaks
+    assert dataset(values, code=ROWS % 2).leaks == ("code",)
+    mended = dataset(values, point.remedy.roles)
+    np.testing.assert_array_equal(mended.X, values[:20])
+    assert not mended.warnings and not dataset(values, patient=ROWS % 20).warnings
+
+
+def test_the_examples_raise_no_false_alarm():
+    for key, example in EXAMPLES.items():
+        true = {"Repeated rows"} | ({"Replicates"} if key == "spambase" else set())  # spam comes in variants
+        assert open_points(make_dataset(example.load())).keys() <= true, key
