@@ -76,7 +76,8 @@ with heading:
     show_table_heading(workspace, workspace.title, " · ".join([*facts, classes]))
 jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
-for note in (*dataset.warnings, *setup.notes):
+plain = {point.warning: point.text for point in dataset.design}  # without the command's flags
+for note in (*(plain.get(warning, warning) for warning in dataset.warnings), *setup.notes):
     st.caption(literal(note))
 if example is not None:
     st.caption(literal(f"{example.shows} {example.credit}"))

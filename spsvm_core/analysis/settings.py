@@ -139,11 +139,13 @@ class Analysis:
         """A copy with some settings changed."""
         return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
 
+    def kept_batches(self, table: Table) -> tuple[str, ...]:
+        """A batch column that is always kept, to adjust for it, stays a feature."""
+        kept = self.groups.always_keep
+        return tuple(name for name in batch_like(table) if name in kept) if kept else ()
+
     def dataset(self, table: Table) -> Dataset:
-        """The table under these roles. A batch column that is always kept, to adjust for it, is a feature."""
-        roles, kept = self.roles, self.groups.always_keep
-        adjusting = [name for name in batch_like(table) if name in kept] if kept else []
-        roles = replace(roles, features=(*roles.features, *adjusting))
+        roles = replace(self.roles, features=(*self.roles.features, *self.kept_batches(table)))
         return make_dataset(table, roles, thresholded=bool(self.choice.score_threshold))
 
     def of_path(self) -> "Analysis":

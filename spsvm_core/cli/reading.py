@@ -56,7 +56,9 @@ def table_from_arguments(path: str, args: argparse.Namespace) -> Table:
     labels, test = getattr(args, "labels", None), getattr(args, "test", None)
     ignore = getattr(args, "ignore", ())
     with naming_the_flag():
-        return read_table(path, labels=labels, test=test, expect=named, ignore=ignore, **reading_options(args))
+        return read_table(
+            path, labels=labels, test=test, expect=named, ignore=ignore, **reading_options(args)
+        )
 
 
 def add_role_arguments(parser: argparse.ArgumentParser) -> None:

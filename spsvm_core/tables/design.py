@@ -30,7 +30,7 @@ class Point:
     text: str
     is_open: bool = False  # whether it may still make the result look better than it is
     remedy: Remedy | None = None
-    found: bool = True  # False where it only says that there was nothing to find
+    found: bool = True  # False where it is not worth a note of its own
 
     @property
     def is_news(self) -> bool:
@@ -72,7 +72,9 @@ def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[Point, 
     """`removed` counts the repeated rows that were left out."""
     parts = (_leaks(study, leaks), _subjects(study), _repeats(study, removed), _batches(study))
     return tuple(
-        point for part in (*parts, _totals(study), _follow_up(study), _codes(study)) for point in part
+        point
+        for part in (*parts, _totals(study), _follow_up(study), _codes(study), _positive(study))
+        for point in part
     )
 
 
@@ -81,7 +83,7 @@ def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[Point]:
         kept = tuple(name for name in study.roles.features if name not in set(leaks))
         changes = {"ignored": tuple(sorted({*study.roles.ignored, *leaks})), "features": kept}
         yield Point(
-            "Label",
+            "Label leaks",
             f"{listed(leaks)} {'each give' if leaks[1:] else 'gives'} the label away, fully or nearly. "
             "Ignore a column that restates the outcome or marks a batch, or the error will look too good.",
             True,
@@ -216,6 +218,12 @@ def _follow_up(study: Study) -> Iterator[Point]:
         yield Point("Follow-up time", text, True)
     else:
         yield Point("Follow-up time", f"{listed(times)} is follow-up time, and not a feature. {caveat}")
+
+
+def _positive(study: Study) -> Iterator[Point]:
+    if len(study.classes) == 2:
+        text = f"{quoted(study.classes[1])} is the class to detect, which sensitivity refers to."
+        yield Point("Positive class", text, found=False)
 
 
 def _codes(study: Study) -> Iterator[Point]:

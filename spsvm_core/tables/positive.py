@@ -1,6 +1,7 @@
 """Which of two classes is the positive one, when the user has not said."""
 
 import re
+from collections.abc import Sequence
 
 from spsvm_core.tables.names import words
 
@@ -39,3 +40,7 @@ def rank(name: str) -> tuple[int, int]:
     if rest != said:
         score = -score if rest.strip() else -1
     return score, plain_rank(name)
+
+
+def guesses_differ(classes: Sequence[str]) -> bool:
+    return sorted(sorted(classes), key=rank) != sorted(sorted(classes), key=plain_rank)

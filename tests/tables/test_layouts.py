@@ -97,6 +97,7 @@ def test_gct_and_cls():
         genes_in_rows(["gene_id", "gene_biotype", "chr", "length"], ["coding", 1, 900]),
         genes_in_rows(["Protein.Group", "Genes", "N.Sequences"], ["x", 3]),
         genes_in_rows(["gene"]) + text(["__no_feature", *range(12)], ["__ambiguous", *range(12)]),
+        genes_in_rows(["protein"]) + text(["Total", *MATRIX.sum()]),
         genes_in_rows([""]) + text(["N_unmapped", *range(12)]),
         b"# Constructed from biom file\n" + genes_in_rows(["#OTU ID", "taxonomy"], ["k__Bacteria"]),
     ],

@@ -32,6 +32,7 @@ ROLES = {
     "label": "label",
     "id": "ID",
     "subject": "subject",
+    "batch": "batch",
     "split": "train/test split",
 }
 KINDS = {"number": "number", "category": "category", "guess": "as guessed"}
@@ -42,7 +43,9 @@ FINDING_HELP = (
 
 def show_preview(state: DataState) -> None:
     table, roles = state.table, column_roles(state.table, state.roles)
-    special = [name for role in ("id", "label", "subject", "split") for name in roles if roles[name] == role]
+    special = [
+        name for role in ("id", "label", "subject", "batch", "split") for name in roles if roles[name] == role
+    ]
     shown = list(dict.fromkeys([*special, *table.columns[:PREVIEW_COLUMNS]]))[:PREVIEW_COLUMNS]
     # Keyed by position, since Streamlit gives some names a meaning.
     cells = {str(i): table.column(name).head(PREVIEW_ROWS) for i, name in enumerate(shown)}
@@ -134,7 +137,8 @@ def show_columns(state: DataState) -> None:
     with role:
         help = (
             "A **feature** is offered to the model. The **ID** names the samples. "
-            "Rows with the same **subject** stay in one fold. The **split** holds train and test."
+            "Rows with the same **subject** stay in one fold. The **batch** is checked against the label. "
+            "The **split** holds train and test."
         )
         offered = {key: text for key, text in ROLES.items() if len(chosen) == 1 or key not in SINGLE_ROLES}
         _action(state, "Set role", offered, help, chosen, with_role)

@@ -22,7 +22,8 @@ from spsvm_core.wording import quoted
 WIDTHS = (2.15, 1)  # of the page's two sides
 TABS_KEY, FIRST_TAB, MORE_FILES_TAB = "data-tabs", "Preview", "Labels and test files"
 FORMATS = (
-    "CSV or other delimited text, Excel, ODS, Parquet, ARFF or svmlight, plain or zipped. Samples may be in "
+    "CSV or other delimited text, Excel, ODS, Parquet, SPSS, Stata, SAS, R, AnnData, "
+    "ARFF or svmlight, plain or zipped. Samples may be in "
     "rows or in columns. A saved project opens here too. "
     "The file stays on the computer that runs this dashboard."
 )

@@ -11,6 +11,7 @@ from pages.parts.widgets.controls import bound, bound_setting, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
+from spsvm_core.tables.normalising import WAYS
 from spsvm_core.wording import counted, listed
 
 # Each setting's label, choices and help.
@@ -62,6 +63,7 @@ def show_preprocessing(workspace: Workspace) -> None:
         help="Levels with fewer training rows than this become one.",
         **bound_setting(workspace, "rare_below", settings.rare_below),
     )
+    _show_normalisation(workspace)
     _show_logarithm(workspace)
     try:
         encoded = len(workspace.setup(workspace.analysis).preprocessor.sources_)
@@ -70,7 +72,42 @@ def show_preprocessing(workspace: Workspace) -> None:
     else:
         st.caption(
             f"The model sees {counted(encoded, 'numeric column')}. "
-            "All of this is learnt again inside each fold, from its training rows alone."
+            "Whatever is learnt from the data is learnt again inside each fold, from its training rows alone."
+        )
+
+
+def _show_normalisation(workspace: Workspace) -> None:
+    roles, table = workspace.analysis.roles, workspace.table
+
+    def change(**settings: Any) -> None:
+        workspace.analysis.replace(**settings).dataset(table)  # a refusal leaves the setting as it was
+        workspace.update(**settings)
+
+    def choose(query: str) -> None:
+        numeric = [name for name in table.columns if table.kinds[name] == "number"]
+        names, notes = find_columns(query, numeric) if query.strip() else ([], [])
+        if query.strip() and not names:
+            raise InputError(" ".join(notes) or "No numeric column matches that. Try a part of a name.")
+        change(normalised=tuple(names))
+        DataState.of(workspace).normalise_query = query
+
+    left, right = st.columns([1, 2.06])
+    left.selectbox(
+        "Normalise each sample to",
+        **titled({"none": "nothing", **WAYS}),
+        help="For counts or intensities whose totals depend on sequencing depth or loading. It comes before "
+        "the logarithm. To predict, a new table then needs every normalised column.",
+        **bound("data-normalise", roles.normalise, lambda how: change(normalise=how)),
+    )
+    if roles.normalise != "none":
+        query = (DataState.of(workspace).normalise_query or ", ".join(roles.normalised)) * bool(
+            roles.normalised
+        )
+        right.text_input(
+            "Over the columns",
+            placeholder="All the table's measurements",
+            help=FINDING_HELP,
+            **bound("data-normalise-over", query, choose),
         )
 
 

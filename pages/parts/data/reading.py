@@ -119,6 +119,27 @@ def show_reading(state: DataState) -> None:
         cell.text_input(
             label, placeholder=f"such as {example}", help=help, **bound(f"data-{option}", shown, store)
         )
+    _show_long(state)
+
+
+def _show_long(state: DataState) -> None:
+    given, found = state.files.options.get("long"), _settled(state).long
+
+    def store(text: str) -> None:
+        state.change_files(long=tuple(name.strip() for name in text.split(";") if name.strip()) or None)
+
+    names, switch = st.columns([2.06, 1], vertical_alignment="bottom")
+    names.text_input(
+        "A long table's columns: sample; feature; value",
+        placeholder=f"Automatic: {'; '.join(found) if found else 'not a long table'}",
+        disabled=given == (),
+        help="A long table has a row for each measurement. Name its three columns, separated by semicolons.",
+        **bound("data-long", "; ".join(given or ()), store),
+    )
+    switch.checkbox(
+        "It is not a long table",
+        **bound("data-wide", given == (), lambda wide: state.change_files(long=() if wide else None)),
+    )
 
 
 def _set_markers(state: DataState, option: str, text: str) -> None:

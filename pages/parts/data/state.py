@@ -46,6 +46,8 @@ class DataState(PageState):
     old_label: str | None = None  # just left out, as another column took its place
     upload_key: str = field(default_factory=token_hex)  # the upload boxes empty when it changes
     column_query: str = ""
+    design_was_open: bool = False
+    normalise_query: str = ""
     choosing_log: bool = False
     log_query: tuple[str, tuple[str, ...], Sequence[str]] = ("", (), ())  # with what it found, and notes
 

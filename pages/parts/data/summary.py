@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from pages.parts.data.classes import show_label, show_positive
+from pages.parts.data.design import show_design
 from pages.parts.data.opening import WIDTHS
 from pages.parts.data.state import DataState
 from pages.parts.widgets.recent import show_recent, show_recent_button
@@ -13,7 +14,7 @@ from pages.parts.widgets.text import literal
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.roles import with_role
-from spsvm_core.wording import counted, listed, quoted
+from spsvm_core.wording import counted, quoted
 
 CLASSES_SHOWN = 12
 RECENT_SHOWN = 5
@@ -64,16 +65,12 @@ def show_changes(state: DataState) -> None:
 
 
 def show_warnings(state: DataState, dataset: Dataset) -> None:
+    in_checklist = {point.warning for point in dataset.design}
     for number, warning in enumerate(dataset.warnings):
-        with st.container(horizontal=True, vertical_alignment="center", key=f"data-warning-{number}"):
-            st.warning(literal(warning), icon=":material/warning:")
-            if number == 0 and dataset.leaks:
-                st.button(
-                    "Ignore them" if dataset.leaks[1:] else "Ignore it",
-                    help=literal(f"Leave {listed(dataset.leaks)} out of the features."),
-                    on_click=state.set_roles,
-                    args=(with_role(state.roles, dataset.leaks, "ignored"),),
-                )
+        if warning not in in_checklist:
+            with st.container(key=f"data-warning-{number}"):
+                st.warning(literal(warning), icon=":material/warning:")
+    show_design(state, dataset)
 
 
 def show_side(state: DataState, dataset: Dataset | None) -> None:
@@ -81,7 +78,10 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
     if dataset is not None:
         st.html(_class_bars(dataset))
         show_positive(state, dataset)
-    notes = state.table.notes if dataset is None else [n for n in dataset.notes if n not in dataset.warnings]
+    notes = state.table.notes
+    if dataset is not None:
+        elsewhere = {*dataset.warnings, *(point.text for point in dataset.design)}
+        notes = tuple(note for note in dataset.notes if note not in elsewhere)
     if notes:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')

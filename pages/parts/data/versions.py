@@ -23,6 +23,7 @@ _OPTION_TITLES = {
     "skip_rows": "the lines to skip",
     "samples_in": "the direction of the samples",
     "decimal": "the decimal mark",
+    "long": "the columns of the long table",
 }
 
 

@@ -41,9 +41,9 @@ def show(workspace: Workspace, result: Result | None) -> None:
         return
     try:
         if upload is None:
-            needed = load_model(model).feature_names_in_
-            with left:
-                st.caption(f"It needs only these columns, in any order: {literal(listed(needed, 12))}.")
+            saved = load_model(model)
+            needs = f"It needs only these columns, in any order: {listed(saved.feature_names_in_, 12)}."
+            left.caption(literal(step.needs if (step := saved.record.normalisation) else needs))
             return
         with st.spinner("Predicting"):
             predictions = workspace.memo(
@@ -159,7 +159,11 @@ def _show_error(predictions: PredictedTable) -> None:
     figures = labelled.figures()
     for place, (name, estimate) in zip(st.columns(len(figures)), figures.items(), strict=True):
         interval = f"95% interval: {verdict.interval_text(estimate, name)}"
-        place.metric(verdict.FIGURE_NAMES[name], verdict.value_text(estimate, name), help=interval)
+        place.metric(
+            literal(verdict.figure_title(name, predictions.model.record.classes)),
+            verdict.value_text(estimate, name),
+            help=interval,
+        )
     matrix, curve = st.columns(2)
     matrix.markdown("**Confusion matrix**")
     matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))

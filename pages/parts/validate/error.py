@@ -27,6 +27,7 @@ from spsvm_core.plots.validation import (
     precision_recall_figure,
     roc_figure,
 )
+from spsvm_core.tables import Dataset
 from spsvm_core.text import verdict
 from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
@@ -50,6 +51,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     assessment = held_out.as_revealed(workspace, assessment, exploration)
     with card:
         _show_verdict(assessment)
+        _show_design(workspace.dataset())
         held_out.show_offer(workspace, assessment, exploration)
         for caution in filter(
             None, [*verdict.cautions(assessment), verdict.uncertified_note(exploration.gaps)]
@@ -107,6 +109,13 @@ def _show_verdict(assessment: Assessment) -> None:
     )
 
 
+def _show_design(dataset: Dataset) -> None:
+    if caution := verdict.design_caution(dataset):
+        points = (f"- {literal(point.text)}" for point in dataset.design if point.is_open)
+        st.warning("\n".join([f"**{literal(caution)}**", *points]), icon=":material/warning:")
+        st.page_link("pages/data.py", label="Settle the study design on Data", icon=":material/checklist:")
+
+
 def _show_model(workspace: Workspace, assessment: Assessment, exploration: Exploration) -> None:
     """Which model the figure is about, and the next step."""
     analysis, setup = workspace.analysis, exploration.setup
@@ -156,7 +165,8 @@ def _show_figures(assessment: Assessment) -> None:
     }
     cards = "".join(
         f'<div title="{escape(meanings[name])} Below it is its 95% interval." data-testid="figure-{name}">'
-        f"<small>{verdict.FIGURE_NAMES[name]}</small><b>{verdict.value_text(estimate, name)}</b>"
+        f"<small>{escape(verdict.figure_title(name, assessment.setup.classes))}</small>"
+        f"<b>{verdict.value_text(estimate, name)}</b>"
         f"<small>{verdict.interval_text(estimate, name)}</small></div>"
         for name, estimate in assessment.reported.figures().items()
     )

@@ -16,7 +16,8 @@ from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project
 from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
-from spsvm_core.tables import Dataset, Table, make_dataset
+from spsvm_core.tables import Dataset, Table
+from spsvm_core.tables.positive import guesses_differ
 
 T = TypeVar("T")
 Memos = dict[str, list[tuple[object, Any]]]  # keys and values by name, the least recently used first
@@ -178,7 +179,13 @@ class Workspace(Work):
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
-        self.analysis = edited(self.analysis, **settings)
+        changed = edited(self.analysis, **settings)
+        if "score_threshold" in settings and changed.roles == self.analysis.roles:
+            # With no positive class named, a threshold goes by an older guess. The user means the one shown.
+            classes = self.dataset().classes
+            if len(classes) == 2 and guesses_differ(classes):
+                changed = changed.replace(positive=classes[1])
+        self.analysis = changed
         self.save()
 
     def memo(
@@ -195,7 +202,9 @@ class Workspace(Work):
         return entry[1]
 
     def dataset(self) -> Dataset:
-        return self.memo("dataset", lambda: make_dataset(self.table, self.analysis.roles), shared=True)
+        analysis = self.analysis
+        key = bool(analysis.choice.score_threshold), analysis.kept_batches(self.table)
+        return self.memo("dataset", lambda: analysis.dataset(self.table), key, shared=True)
 
     def setup(self, analysis: Analysis) -> Setup:
         """For this table under `analysis`, whose roles must be the workspace's own."""

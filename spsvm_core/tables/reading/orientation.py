@@ -20,9 +20,10 @@ from spsvm_core.tables.names import (
 from spsvm_core.tables.options import AmbiguousInput
 from spsvm_core.tables.reading.ids import match_ids
 from spsvm_core.tables.reading.rectangle import SAMPLE_ROWS, has_header
-from spsvm_core.wording import counted, listed
+from spsvm_core.wording import counted, listed, quoted
 
 _MOST_CLASSES = 20
+_TOTALS = ("total", "totals", "sum", "grand total")
 # Some expression portals write "sample" above the gene names, so that word settles only short tables.
 _MOST_ROWS_ON_TRUST = 5000
 
@@ -127,6 +128,9 @@ def turned(block: Block, expected: Expected, notes: list[str]) -> Block:
         names = cells.strings(block.index[0, described])
         notes.append(f"Skipped {counted(len(names), 'column')} describing the features: {listed(names)}.")
         block = block.with_columns(~described)
+    if len(block.body) > 2 and words(last := cells.strings(block.body[-1, :1])[0]) in _TOTALS:
+        notes.append(f"Left out the last row, {quoted(last)}, which is no feature.")
+        block = replace(block, index=block.index[:-1])
     index = block.index
     limits.check_shape(index.shape[1] - 1, len(index) - 1)
     header = block.header or has_header(cells, index.T, ())

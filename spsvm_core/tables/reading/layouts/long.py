@@ -148,8 +148,8 @@ def _refuse_two_labels(block: Block, rows: np.ndarray, cells: np.ndarray, name: 
         (sample,) = block.cells.strings(cells[twice.index[:1], 0])
         found = labels["label"][labels["row"] == twice["row"].iloc[0]]
         raise InputError(
-            f"In this long table, the rows of sample {quoted(sample)} differ in {quoted(name)}: {listed(found)}. "
-            "Mend them, or say that the table is not long (--wide)."
+            f"The rows of sample {quoted(sample)} differ in {quoted(name)}: {listed(found)}. "
+            "Mend them, or say that this is no long table (--wide)."
         )
 
 
