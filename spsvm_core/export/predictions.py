@@ -191,6 +191,12 @@ def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list
         more = f" and {len(found) - 3:,} more" if len(found) > 3 else ""
         flags[row] = "; ".join(found[:3]) + more
     shown = []
+    if record.columns and (blank := X.isna().all(axis=1).to_numpy()).any():
+        flags[blank] = "every value is missing"
+        shown.append(
+            f"Every value that the model needs is missing in {counted(int(blank.sum()), 'row')} "
+            f"({listed(ids[blank], 3)}). A prediction there says nothing about the sample."
+        )
     for kind in sorted(notes):
         shown += notes[kind][:MOST_NOTES]
         if (rest := len(notes[kind]) - MOST_NOTES) > 0:

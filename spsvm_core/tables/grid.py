@@ -58,6 +58,7 @@ class Block:
     unused: Mapping[str, str] = field(default_factory=dict)  # column → why it is no feature
     samples_in: Literal["rows", "columns"] | None = None
     long: tuple[str, ...] | None = None  # the columns of sample, feature and value
+    blank_rows: Sequence[int] = ()  # that were left out, each by its place among the cells
 
     @property
     def body(self) -> np.ndarray:

@@ -164,8 +164,8 @@ def _model(result: Result) -> list[str]:
         )
     if (rivals := result.analysis.choice.picked_from) > 1:
         sentences.append(
-            f"We picked this method after comparing {rivals} by cross-validation on these samples; no "
-            "cross-validated error below allows for that choice."
+            f"We picked this method after comparing {rivals} methods by cross-validation on these samples; "
+            "no cross-validated error below allows for that choice."
         )
     if step.tied is not None:
         if len(setup.classes) > 2:

@@ -53,4 +53,4 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
     assert chart.evaluate("chart => chart.isConnected")  # redrawn in place, so it does not blink
     go_to(page, "Export")
     expect(page.get_by_text("at a budget of 2,")).to_be_visible()
-    expect(page.get_by_text("after comparing 2 by cross-validation")).to_be_visible()
+    expect(page.get_by_text("after comparing 2 methods by cross-validation")).to_be_visible()

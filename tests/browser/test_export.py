@@ -87,3 +87,18 @@ def test_the_report_works_from_a_file_and_its_figures_hold_what_moves(page, tmp_
     assert of_all > 2 * selected_pixels() > 0
     texts = set(ET.parse(downloaded(page, "SVG", tmp_path, weights)).getroot().itertext())
     assert {MARKUP, "Dropped", "cut-off ε", "ν = 0.17: at most 1 of 6 features"} <= texts
+
+
+def test_predictions_line_up_with_a_file_that_has_a_blank_row(page, server, tmp_path):
+    rows = pd.read_csv(SAMPLES / "study.csv")[load_model(SAMPLES / "model_v1.json").feature_names_in_][:5]
+    rows.iloc[2] = None
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    page.goto(f"{server.url}/export")
+    page.get_by_role("tab", name="Predict").click()
+    page.get_by_text("A model file", exact=True).click()
+    for label, path in (("Model file", SAMPLES / "model_v1.json"), ("New rows", tmp_path / "new.csv")):
+        page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
+        expect(page.get_by_text(path.name).first).to_be_visible()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("is missing in 1 row")
+    found = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
+    assert found.row.tolist() == [1, 2, 3, 4, 5] and found.warning[2] == "every value is missing"

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,3 +91,39 @@ def test_columns_with_no_names_must_not_shift_unnoticed(frame):
     assert "matched by position" in str(
         model.predict_table(unnamed(["noise 1", "marker", "noise 2"])).warnings
     )
+
+
+def workbook(frame):
+    frame.to_excel(stream := io.BytesIO(), index=False)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("blank", [[0], [3, 4], [2, 7]])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda frame: frame.to_csv(index=False).encode(),
+        lambda frame: frame.to_csv(index=False, sep="\t").encode(),
+        lambda frame: f"A title,,\n,,\n{frame.to_csv(index=False)}\n".encode(),
+        lambda frame: frame.to_parquet(),
+        lambda frame: workbook(frame.assign(other=[*[None] * 7, "last"])),
+    ],
+)
+def test_a_blank_row_keeps_its_place_and_is_flagged(model, frame, write, blank):
+    rows = frame.loc[:7, model.feature_names_in_].dropna(how="all")
+    rows.iloc[blank] = None
+    found = model.predict_table(write(rows))
+    np.testing.assert_allclose(found.frame.score, model.predict_table(rows).frame.score)
+    assert found.frame.iloc[:, 0].tolist() == [*"12345678"] and "Every value" in found.warnings[0]
+    assert np.flatnonzero(found.frame.warning == "every value is missing").tolist() == blank
+
+
+def test_with_one_column_an_empty_line_is_a_row_and_ids_outlast_a_blank_row(frame):
+    model = load_model(model_bytes(run(frame[["dose", "status"]], Analysis(label="status", folds=2))))
+    assert model.predict_table(b"dose\n1\n\n2\n3\n\n").frame.warning.str.contains("every").tolist() == [
+        0,
+        1,
+        0,
+        0,
+    ]
+    assert model.predict_table(b"id,dose\np1,1\n,\np3,2\np4,3\n").ids.tolist() == ["p1", "row 2", "p3", "p4"]

@@ -110,7 +110,10 @@ def _table_of(block: Block, name: str, options: ReadOptions, expected: Expected,
     )
     options = replace(options, header=block.header, samples_in=samples_in, long=block.long)
     block = turned(block, expected, notes) if samples_in == "columns" else without_unit_rows(block, notes)
-    return _typed_table(block, name, options, expected, notes)
+    table = _typed_table(block, name, options, expected, notes)
+    if not block.blank_rows or block.long or samples_in == "columns":
+        return table
+    return replace(table, blank_rows=tuple(block.body.max(axis=1).searchsorted(block.blank_rows).tolist()))
 
 
 def _typed_table(

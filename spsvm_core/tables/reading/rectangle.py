@@ -11,6 +11,7 @@ from spsvm_core.tables.cells import EMPTY, TEXT, UNSTATED_LOW, WHOLE, Cells
 from spsvm_core.tables.grid import Block, Grid
 from spsvm_core.tables.names import LABELS, names_a_feature, names_an_id, words
 from spsvm_core.tables.options import ReadOptions
+from spsvm_core.tables.reading.blank_rows import find_blank_rows
 from spsvm_core.wording import counted, listed, quoted
 
 # Guesses about the layout look at this many rows.
@@ -27,7 +28,7 @@ class _Rows:
         filled = np.add.reduceat(grid.cells.forms != EMPTY, bounds, dtype=np.int32)[::2]
         if not filled.any():
             raise InputError("The file is empty. Choose a file that holds a table.")
-        kept = filled > 0
+        self.is_filled = kept = filled > 0
         self.starts, self.lengths = starts[kept].astype(np.int32), grid.lengths[kept]
         self.filled, self.lines = filled[kept], grid.lines[kept]
         self.first = grid.cells.take(self.starts).to_pandas()
@@ -84,7 +85,12 @@ def find_table(grid: Grid, options: ReadOptions, known: Collection[str], notes: 
         raise InputError("The file has a header but no rows of data. Check that it was saved whole.")
     used = np.flatnonzero(_in_use(grid.cells, index))
     return Block(
-        grid.cells, index if len(used) == index.shape[1] else index[:, used], header, grid.typed, used
+        grid.cells,
+        index if len(used) == index.shape[1] else index[:, used],
+        header,
+        grid.typed,
+        used,
+        blank_rows=find_blank_rows(grid, rows.is_filled, index, header).tolist(),
     )
 
 

@@ -11,6 +11,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables.dataset import feature_frame, row_ids
 from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.inference import low_value
+from spsvm_core.tables.reading.blank_rows import with_blank_rows
 from spsvm_core.tables.reading.one_file import Source, read_one
 from spsvm_core.tables.reading.reader import checked_options
 from spsvm_core.tables.roles import Roles, complete_roles, naming_column
@@ -63,4 +64,7 @@ def read_samples(
         )
     roles = complete_roles(table, Roles(features=tuple(name for name in types if name in table.kinds)))
     key = naming_column(table, roles)
+    if table.blank_rows and table is not source:  # only now, so that they sway no guess
+        table, was = with_blank_rows(table)
+        X = X.reindex(was).reset_index(drop=True)
     return Samples(X, row_ids(table, key), key, tuple(notes), table)
