@@ -49,9 +49,19 @@ class Format:
         return content
 
 
-SETTINGS = Format("spsvm-analysis", "settings file", "Give it to 'spsvm fit --settings'.")
+SETTINGS = Format(
+    "spsvm-analysis",
+    "settings file",
+    "Give it to 'spsvm fit --settings'.",
+    upgrades=(dict,),  # a setting that is left out takes its default, which is what version 1 did
+)
 GROUPS = Format("spsvm-groups", "group file", "Import it on the Groups page.")
-MODEL = Format("spsvm-model", "model file", "Use it to predict, on the Export page or with 'spsvm predict'.")
+MODEL = Format(
+    "spsvm-model",
+    "model file",
+    "Use it to predict, on the Export page or with 'spsvm predict'.",
+    upgrades=(lambda content: content | {"curves": []},),
+)
 PROJECT = Format("spsvm-project", "project file", "Open it on the Export page, or give it to 'spsvm fit'.")
 REPORT = Format("spsvm-report", "report", "Open it in a browser.")
 REPRODUCTION = Format(
@@ -61,7 +71,9 @@ REPRODUCTION = Format(
     "Give another --output.",
 )
 # These two stand inside a model file and a project.
-PREPROCESSING = Format("spsvm-preprocessing", "stored preprocessing")
+PREPROCESSING = Format(
+    "spsvm-preprocessing", "stored preprocessing", upgrades=(lambda content: content | {"blanks": []},)
+)
 TABLE = Format("spsvm-table", "stored table", upgrades=(lambda about: about | {"unused": {}, "joined": []},))
 PROJECT_MEMBER = f"{PROJECT.name}.json"
 

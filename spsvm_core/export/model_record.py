@@ -82,7 +82,7 @@ class ModelRecord(Record):
     terms: list[str]
     weights: list[list[float]]
     intercepts: list[float]
-    curves: list[CurveRecord] = Field(default_factory=list)
+    curves: list[CurveRecord]
     threshold: float
     columns: list[Column]
     unnamed_columns: int | None  # how many the training file had, if it had no header

@@ -146,7 +146,7 @@ class Encoding:
         numeric = _rebuilt(NumericCode, stored["numeric"], len(names))
         categories = [_rebuilt(CategoryCode, code, len(code["names"])) for code in stored["categorical"]]
         products = _rebuilt(Products, stored["products"], len(stored["products"]["names"]))
-        blanks, order = np.array(stored.get("blanks", []), dtype=int), np.array(stored["order"], dtype=int)
+        blanks, order = np.array(stored["blanks"], dtype=int), np.array(stored["order"], dtype=int)
         width = len(names) + sum(len(code.names) for code in categories) + len(products.names) + len(blanks)
         inputs = np.concatenate([products.left, products.right, blanks])
         for indices, limit in ((order, width), (inputs, len(names))):

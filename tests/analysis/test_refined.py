@@ -167,3 +167,11 @@ def test_compare_has_the_refined_row_beside_the_unrefined(messy, result):
     assert errors.index[0] == "nu-sp-svm-refined" and errors.iloc[0] == result.cv_error
     assert errors["nu-sp-svm-2"] == run(messy, analysis.replace(refine=False)).cv_error
     assert len(compare(messy, analysis.replace(refine=False), methods=["nu-sp-svm"]).table) == 2
+
+
+def test_the_forest_serves_comparisons_alone(messy):
+    table = messy[["x0", "x4", "label"]]
+    row = compare(table, Analysis(keep=1, folds=2), methods=["random-forest"]).table.iloc[0]
+    assert row["selected"] == ["x0"] and row["error"] < 0.4
+    with pytest.raises(InputError, match="comparisons alone"):
+        run(table, Analysis(method="random-forest"))

@@ -31,6 +31,11 @@ def test_version_1_settings_open_whole():
     assert Analysis.from_json((Path(__file__).parent / "settings_v1.json").read_bytes()) == FULL
 
 
+def test_version_2_settings_open_whole():
+    stored = (Path(__file__).parent / "settings_v2.json").read_bytes()
+    assert Analysis.from_json(stored) == FULL.replace(refine=True, effects="straight", top_up=True)
+
+
 def test_json_round_trip_gives_the_same_cache_key():
     assert {FULL: "found"}[Analysis.from_json(FULL.to_json())] == "found"
 

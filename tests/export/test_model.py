@@ -88,13 +88,19 @@ def test_version_1_predicts_what_it_did_when_it_was_saved(samples, name):
     pd.testing.assert_frame_equal(predictions[expected.columns], expected, check_dtype=False, atol=1e-9)
 
 
+def test_version_2_predicts_what_it_did_when_it_was_saved(samples):
+    rows = samples / "refined_model_v2.csv"
+    scores = load_model(samples / "refined_model_v2.json").predict_table(rows).frame["score"]
+    np.testing.assert_allclose(scores, pd.read_csv(rows)["score"], atol=1e-9)
+
+
 def test_a_file_of_another_kind_or_version_is_called_that(result, samples):
     whole = model_bytes(result)
     cases = {
         whole[:-40]: "damaged: it is cut short",
         whole.replace(b'"threshold": 0.0', b'"threshold": NaN'): "damaged",
         b"": "damaged: it is empty",
-        whole.replace(b'"version": 1', b'"version": 2', 1): "newer SP-SVM Explorer",
+        whole.replace(b'"version": 2', b'"version": 3', 1): "newer SP-SVM Explorer",
         project_bytes(result.table, result.analysis): "a project file, not a model file",
         result.analysis.to_json().encode(): "a settings file, not a model file",
         pickle.dumps({"format": "spsvm-model"}): "pickle",

@@ -15,6 +15,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import (
     ComparisonFits,
     common_analysis,
+    is_adoptable,
     model_named,
     plan_comparison,
     titles,
@@ -137,7 +138,7 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
 
     st.selectbox(
         "Go on with a method",
-        rows,
+        list(filter(is_adoptable, rows)),
         None,
         titles().__getitem__,
         placeholder="Choose one from the table",
