@@ -1,5 +1,7 @@
 """What each feature contributed to one row's score."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -8,7 +10,7 @@ from spsvm_core.plots import style
 MOST_BARS = 12
 
 
-def contributions_figure(parts: pd.Series, first: str, second: str) -> go.Figure:
+def contributions_figure(parts: pd.Series, first: str, second: str) -> dict[str, Any]:
     """`parts` come largest first and end with the baseline. Positive ones count for the class `first`."""
     bars = list(parts.items())
     if len(bars) > MOST_BARS:
@@ -43,4 +45,4 @@ def contributions_figure(parts: pd.Series, first: str, second: str) -> go.Figure
             "ticktext": [style.plot_text(name, 26) for name, _ in bars],
             "fixedrange": True,
         },
-    )
+    ).to_dict()
