@@ -80,6 +80,8 @@ PROJECT_MEMBER = f"{PROJECT.name}.json"
 _FILES = {kind.name: kind for kind in (SETTINGS, GROUPS, MODEL, PROJECT, REPORT, REPRODUCTION)}
 _HEADER = ("format", "version", "written_by")
 _HEAD = 4096
+_MOST_LISTS = 2_000_000
+_MOST_VALUES = 10_000_000
 _NAME_IN_A_ZIP = 30  # where the first member's name starts
 
 
@@ -133,7 +135,22 @@ def damaged(kind: Format, cause: object) -> InputError:
     return InputError(f"The {kind.noun} is damaged: {cause}. Use another copy, or save it again.")
 
 
+def check_size(data: bytes, kind: Format) -> None:
+    """Parsing takes a minute and gigabytes for the largest upload, so first count what it would build."""
+    if len(data) < _MOST_LISTS:
+        return
+    if kind in (MODEL, PROJECT) and kind.name.encode() not in data:
+        raise wrong_kind(data, kind)
+    # Only a kernel model, which holds its training rows, can have more values than that.
+    is_long = data.count(b",") > _MOST_VALUES and not (kind == MODEL and b'"gamma"' in data)
+    if is_long or data.count(b"[") + data.count(b"{") > _MOST_LISTS:
+        raise InputError(
+            f"This file has far too many entries to be a {kind.noun}. Check that it is the right one."
+        )
+
+
 def read_document(data: bytes, kind: Format, record: type[R]) -> R:
+    check_size(data, kind)
     try:
         content = json.loads(data, parse_constant=int)  # which refuses NaN and Infinity
     except (ValueError, RecursionError):

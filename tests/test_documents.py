@@ -1,7 +1,11 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from spsvm_core import InputError
-from spsvm_core.documents import Format
+from spsvm_core.cli.main import main
+from spsvm_core.documents import GROUPS, MODEL, PROJECT, SETTINGS, Format
 
 THIRD = Format(
     "example",
@@ -24,3 +28,25 @@ def test_every_earlier_version_goes_through_the_upgrades_that_it_lacks(stored):
 def test_an_unknown_version_is_refused(version, said):
     with pytest.raises(InputError, match=said):
         THIRD.upgraded({"version": version})
+
+
+@pytest.mark.parametrize("kind", [MODEL, SETTINGS, PROJECT], ids=lambda kind: kind.noun)
+@pytest.mark.parametrize("entry", [b"{},", b"[],", b"1,1,1,1,1,"])
+def test_a_huge_junk_file_is_refused_in_a_line_unparsed(kind, entry, tmp_path, monkeypatch, capsys):
+    junk, table = tmp_path / "junk.spsvm", Path(__file__).parent / "export" / "samples" / "study.csv"
+    commands = {
+        MODEL: ["predict", junk, table],
+        SETTINGS: ["fit", table, "--settings", junk],
+        GROUPS: ["fit", table, "--groups", junk],
+        PROJECT: ["fit", junk],
+    }
+    parse = json.loads
+    monkeypatch.setattr(
+        json, "loads", lambda text, **how: parse(text, **how) if len(text) < 1e6 else pytest.fail("parsed")
+    )
+    entries = b"[" + entry * 2_100_000 + b"1]"
+    for content in (entries, b'{"format": "%s", "version": 1, "a": %s}' % (kind.name.encode(), entries)):
+        junk.write_bytes(content)
+        assert main([*map(str, commands[kind])]) == 2
+        (line,) = capsys.readouterr().err.splitlines()
+        assert kind.noun in line and len(line) < 200

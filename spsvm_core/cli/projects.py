@@ -6,7 +6,7 @@ from typing import Any
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.cli.reading import table_from_arguments
-from spsvm_core.documents import SETTINGS, kind_of, kind_of_file, not_a_table, wrong_kind
+from spsvm_core.documents import SETTINGS, check_size, kind_of, kind_of_file, not_a_table, wrong_kind
 from spsvm_core.errors import InputError
 from spsvm_core.export.project import Project, is_project, is_project_file, load_project
 from spsvm_core.tables import ReadOptions, Table
@@ -39,6 +39,7 @@ def _settings(path: str) -> Analysis:
         return load_project(data).analysis
     if kind_of(data) not in (None, SETTINGS):
         raise wrong_kind(data, SETTINGS)
+    check_size(data, SETTINGS)
     return Analysis.from_json(data)
 
 
