@@ -139,7 +139,9 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         levels = [dtype.categories.tolist() for dtype in self.frame.dtypes[~self.is_number]]
-        about = [self.columns, self.n_rows, self.is_number.tolist(), levels, sorted(self.hints.items())]
+        # Without the subject, which the first release did not record: its projects hold this checksum.
+        hints = sorted(hint for hint in self.hints.items() if hint[0] != "subject")
+        about = [self.columns, self.n_rows, self.is_number.tolist(), levels, hints]
         about += sorted(self.unused)
         digest = hashlib.sha256(json.dumps(about).encode())
         parts = [self.numbers().T, self.codes.T]

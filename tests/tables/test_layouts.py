@@ -65,6 +65,8 @@ def test_geo_series_matrices():
     assert "age" in make_dataset(table, Roles(features=("age",))).columns
     is_the_study(table_from_bytes(table_to_bytes(table)))
     is_the_study(read_table(genes_in_rows(["gene"]), labels=geo(matrix=False)))
+    own = read_table(geo(matrix=True), labels=labels([f"GSM{i}" for i in range(12)]))
+    assert own.columns == ("sample", *GENES, "label")
     with pytest.raises(InputError, match=r"no matrix.*labels file"):
         read_table(geo(matrix=False))
     with pytest.raises(InputError, match="cut short"):
@@ -116,6 +118,10 @@ def test_a_seldom_seen_gene_or_a_failed_sample_is_no_label():
     matrix.loc["rare"] = [0] * 11 + [5000]
     with pytest.raises(InputError, match="add a file of labels"):
         make_dataset(read_table(matrix.rename_axis("protein").to_csv().encode()))
+
+
+def test_the_features_names_need_not_come_first():
+    is_the_study(read_table(csv(MATRIX.assign(gene_id=GENES)), labels=labels()))
 
 
 def test_maxquant():

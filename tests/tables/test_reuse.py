@@ -52,6 +52,12 @@ def test_version_1_still_opens_and_fingerprints_stay_the_same():
     assert stored.fingerprint == "dd8873af93fff3374e332bfdac95b843b1ba11484017f635c224daead98df93f"
 
 
+def test_version_2_keeps_what_is_no_feature_and_what_was_joined():
+    stored = table_from_bytes((INPUTS / "stored_version_2.parquet").read_bytes())
+    assert (stored.unused, stored.joined) == ({"kind": "describes the samples"}, ("age", "label"))
+    assert make_dataset(stored, Roles(normalise="cpm")).normalised == ("a", "b")
+
+
 def test_the_fingerprint_follows_the_content():
     changes = [(b"a,4", b"a,5"), (b"zone", b"area"), (b"yes,p", b"yes,q"), (b"2+", b"3+"), (b"", b"")]
     assert len({read_table(TRAINING.replace(*change)).fingerprint for change in changes}) == len(changes)

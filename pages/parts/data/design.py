@@ -30,7 +30,8 @@ def show_design(state: DataState, dataset: Dataset) -> None:
 
 
 def _show_point(state: DataState, point: Point) -> None:
-    mark = ":orange[:material/warning:]" if point.is_open else ":green[:material/check:]"
+    mark = ":green[:material/check:]" if point.found else ":gray[:material/info:]"
+    mark = ":orange[:material/warning:]" if point.is_open else mark
     key, remedy = point.topic.lower().replace(" ", "-"), point.remedy
     with st.container(horizontal=True, vertical_alignment="center", key=f"data-warning-design-{key}"):
         st.markdown(f"{mark} **{point.topic}.** {literal(point.text)}", width="stretch")

@@ -80,7 +80,8 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
         show_positive(state, dataset)
     notes = state.table.notes
     if dataset is not None:
-        elsewhere = {*dataset.warnings, *(point.text for point in dataset.design)}
+        in_view = state.design_was_open or any(point.is_open for point in dataset.design)
+        elsewhere = {*dataset.warnings, *(point.text for point in dataset.design if in_view)}
         notes = tuple(note for note in dataset.notes if note not in elsewhere)
     if notes:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)

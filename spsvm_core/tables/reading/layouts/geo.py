@@ -27,6 +27,8 @@ def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str])
     if "!series_matrix_table_begin" in fields and "!series_matrix_table_end" not in fields:
         raise InputError("The GEO series matrix is cut short. Download it again.")
     facts = _facts(lines, len(samples))
+    if set(samples) & set(expected.ids) and facts.keys().isdisjoint(expected.names):
+        facts = {}  # the labels file describes the samples
     cells, places = grid.cells.extended(
         ["ID_REF", *samples, *(cell for name, values in facts.items() for cell in (name, *values))]
     )
@@ -34,7 +36,11 @@ def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str])
     if not expected.facts:
         matrix = _matrix(grid.without(marked), samples, options, notes)
         index = np.vstack([index[:1], matrix.body, index[1:]])
-    notes.append("Read a GEO series matrix, with the characteristics of its samples as columns.")
+    notes.append(
+        "Read a GEO series matrix"
+        + ", with the characteristics of its samples as columns" * bool(facts)
+        + "."
+    )
     labels = [
         name for name, values in facts.items() if _LABEL.search(name) and 1 < len({*values} - {""}) < 10
     ]
