@@ -1,12 +1,13 @@
 """Encoded data sets and CPU timing, for the benchmarks of the solvers."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from benchmarks.markdown import markdown_table
 from spsvm_core.analysis.recipe import Recipe, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
@@ -45,3 +46,20 @@ def duration(value: float) -> str:
     return (
         f"{1000 * value:.3g} ms" if value < 0.9995 else f"{value:.3g} s" if value < 100 else f"{value:.0f} s"
     )
+
+
+def race_row(work: str, ours: float, theirs: float, target: float) -> list[str]:
+    ratio = theirs / ours
+    verdict = "met" if ratio >= target else "**missed**"
+    return [
+        work,
+        duration(ours),
+        duration(theirs),
+        f"{ratio:.{1 if ratio < 10 else 0}f}×",
+        f"{target:g}×",
+        verdict,
+    ]
+
+
+def race_table(peer: str, rows: Iterable[list[str]]) -> str:
+    return markdown_table(["Work", "Ours", peer, "Faster by", "Target", ""], rows)

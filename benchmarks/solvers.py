@@ -1,42 +1,26 @@
-"""Whole paths against CVXPY, and the cross-validated curve against scikit-learn's RFECV."""
+"""Whole paths against CVXPY."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_selection import RFECV
-from sklearn.model_selection import StratifiedKFold
-from sklearn.svm import LinearSVC
+import pandas as pd
+from sklearn.preprocessing import scale
 
-from benchmarks.markdown import markdown_table
-from benchmarks.solver_data import certified, duration, load, seconds
-from spsvm_core import NuSPSVC, nu_path
-from spsvm_core.methods.model import Design, ModelSettings, predicted_classes
-from spsvm_core.methods.nu_sp import NU_SP_SVM
+from benchmarks.solver_data import certified, load, race_row, race_table, seconds
+from spsvm_core import NuSPSVC, NuSPSVR, nu_path
+from spsvm_core.methods.model import Design
+from spsvm_core.solvers.loss import is_numeric
 from tests.support.printed_model import optimum, sp_svm
 
 # The title, the file, and the targets for the 2-norm and 1-norm paths.
 SETS = [("Wdbc", "wdbc", 20, 50), ("Spambase", "spambase", 200, 50), ("West", "west_breast", 200, 50)]
 
 
-def row(work: str, ours: float, theirs: float, target: float) -> list[str]:
-    ratio = theirs / ours
-    verdict = "met" if ratio >= target else "**missed**"
-    return [
-        work,
-        duration(ours),
-        duration(theirs),
-        f"{ratio:.{1 if ratio < 10 else 0}f}×",
-        f"{target:g}×",
-        verdict,
-    ]
-
-
 def path_times(design: Design, norm: int, C_prime: float) -> tuple[float, float]:
     """Ours, and CVXPY's at two of the path's values of ν, scaled to all of them."""
     settings = {"C": 10.0, "C_prime": C_prime, "norm": norm}
-    model = NuSPSVC(groups=design.groups, **settings)
+    model = (NuSPSVR if is_numeric(design.y) else NuSPSVC)(groups=design.groups, **settings)
     path = nu_path(model, design.X, design.y)
     certified(path.duality_gaps)
 
@@ -51,18 +35,10 @@ def path_times(design: Design, norm: int, C_prime: float) -> tuple[float, float]
     return seconds(nu_path, model, design.X, design.y), theirs
 
 
-def error_curve(design: Design, model: ModelSettings) -> np.ndarray:
-    """Five folds and all the rows, each retrained at every budget."""
-    X, y, budgets = design.X, design.y, NU_SP_SVM.grid(model, design.shape)
-    wrong = np.zeros(len(budgets))
-    for train, test in [*StratifiedKFold(5).split(y, y), (np.arange(len(y)), np.arange(0))]:
-        held_out = X[test]
-        for place, step in enumerate(
-            NU_SP_SVM.fit(model, Design(X[train], y[train], design.groups), budgets)
-        ):
-            certified(step.gap)
-            wrong[place] += np.sum(predicted_classes(step.predictor.scores(held_out)) != y[test])
-    return wrong / len(y)
+def regression_design(path: Path) -> Design:
+    """A table of numbers whose last column is the label, all standardised."""
+    values = scale(pd.read_csv(path).dropna(axis=1).select_dtypes("number").to_numpy(float))
+    return Design(values[:, :-1], values[:, -1], {f"{i:03}": [i] for i in range(values.shape[1] - 1)})
 
 
 def rows(data_dir: Path | None) -> Iterator[list[str]]:
@@ -70,19 +46,19 @@ def rows(data_dir: Path | None) -> Iterator[list[str]]:
         if (design := load(name, data_dir)) is None:
             continue
         for norm, target in zip((2, 1), targets, strict=True):
-            yield row(f"{title}, {norm}-norm path", *path_times(design, norm, 1.0), target)
-            yield row(f"{title}, {norm}-norm path, C′ = C", *path_times(design, norm, 10.0), target / 2)
-        model = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
-        step = math.ceil((len(design.groups) - 1) / (len(NU_SP_SVM.grid(model, design.shape)) - 1))
-        theirs = seconds(RFECV(LinearSVC(), step=step, cv=5).fit, design.X, design.y)
-        yield row(f"{title}, 5-fold curve against RFECV", seconds(error_curve, design, model), theirs, 1)
+            yield race_row(f"{title}, {norm}-norm path", *path_times(design, norm, 1.0), target)
+            yield race_row(f"{title}, {norm}-norm path, C′ = C", *path_times(design, norm, 10.0), target / 2)
     for work, name, n_rows in (
         ("3016 rows of Adult, grouped path", "adult", 3016),
         ("Waveform, multiclass path", "waveform40", None),
     ):
         if (design := load(name, data_dir, n_rows)) is not None:
-            yield row(work, *path_times(design, 2, 1.0), 30)
+            yield race_row(work, *path_times(design, 2, 1.0), 30)
+    for path in sorted(data_dir.glob("regression/*.csv.gz")) if data_dir else ():
+        design, title = regression_design(path), path.name.split(".")[0]
+        for norm in (2, 1):
+            yield race_row(f"Regression on {title}, {norm}-norm path", *path_times(design, norm, 1.0), 20)
 
 
 def run(data_dir: Path | None) -> str:
-    return markdown_table(["Work", "Ours", "Theirs", "Faster by", "Target", ""], list(rows(data_dir)))
+    return race_table("CVXPY", rows(data_dir))

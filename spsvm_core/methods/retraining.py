@@ -7,7 +7,7 @@ import numpy as np
 
 from spsvm_core.methods.model import LinearModel, Step
 from spsvm_core.solvers.loss import TUBE, count_classes, label_kinds, loss_for
-from spsvm_core.solvers.matrices import Matrix, distinct_rows
+from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
@@ -67,7 +67,7 @@ class Retrainer:
         return replace(step, predictor=predictor, gap=max(step.gap or 0.0, gap))
 
     def _solve(self, columns: np.ndarray) -> tuple[LinearModel, float]:
-        X = self._X[:, columns].astype(float, copy=False)
+        X = take_columns(self._X, columns).astype(float, copy=False)
         if not len(columns):
             loss = loss_for(X, self._y, self._cost, self._n_classes, self._tube)
             intercept, self._spent = loss.constant_rule()[0] + loss.offset, None

@@ -16,12 +16,13 @@ _ROUNDS = 5
 
 def solve_box_qp(qp: qpsolvers.Problem, backend: str) -> tuple[np.ndarray, np.ndarray] | None:
     """The optimum and the equalities' multipliers, for a QP whose optimum is expected near 0."""
+    start = np.zeros(len(qp.q))
     if backend == "daqp" and len(qp.q) > _FEWEST:
         room = np.minimum(-qp.lb, qp.ub)
         inside = np.zeros(len(room), bool)
         inside[np.argsort(-room)[: int(_SHARE * np.count_nonzero(room > 0))]] = True
         for _ in range(_ROUNDS):
-            if inside.sum() < _FEWEST or (reduced := _without(qp, inside, backend)) is None:
+            if inside.sum() < _FEWEST or (reduced := _without(qp, inside, start, backend)) is None:
                 break
             x = reduced[0]
             strayed = (x < qp.lb) | (x > qp.ub)
@@ -29,12 +30,15 @@ def solve_box_qp(qp: qpsolvers.Problem, backend: str) -> tuple[np.ndarray, np.nd
                 strayed |= qp.G[qp.G @ x > qp.h].any(axis=0)
             if not (strayed & inside).any():
                 return reduced
+            start = np.clip(x, qp.lb, qp.ub)
             inside &= ~strayed & (x > 0.7 * qp.lb) & (x < 0.7 * qp.ub)
-    found = solve_qp(qp, backend, start=np.zeros(len(qp.q)))
+    found = solve_qp(qp, backend, start=start)
     return (np.asarray(found.x), np.asarray(found.y)) if found is not None and found.found else None
 
 
-def _without(qp: qpsolvers.Problem, inside: np.ndarray, backend: str) -> tuple[np.ndarray, np.ndarray] | None:
+def _without(
+    qp: qpsolvers.Problem, inside: np.ndarray, start: np.ndarray, backend: str
+) -> tuple[np.ndarray, np.ndarray] | None:
     """The optimum when the variables ``inside`` have no bounds. They take up the equalities too."""
     free, rest = inside.nonzero()[0], (~inside).nonzero()[0]
     top, n = qp.P[free], len(rest)
@@ -55,7 +59,7 @@ def _without(qp: qpsolvers.Problem, inside: np.ndarray, backend: str) -> tuple[n
     if qp.G is not None and (kept := ~qp.G[:, free].any(axis=1)).any():
         G, h = qp.G[kept][:, rest], qp.h[kept]
     P, q = qp.P[rest].take(rest, 1) + schur[:n, :n], qp.q[rest] + schur[:n, n]
-    found = solve_qp(qpsolvers.Problem(P, q, G, h, lb=qp.lb[rest], ub=qp.ub[rest]), backend)
+    found = solve_qp(qpsolvers.Problem(P, q, G, h, lb=qp.lb[rest], ub=qp.ub[rest]), backend, start[rest])
     if found is None or not found.found:
         return None
     x, known = np.empty(len(inside)), np.append(found.x, 1.0)

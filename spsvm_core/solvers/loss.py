@@ -48,8 +48,8 @@ class HingeLoss:
         """X with a last column of ones, whose weight is the intercept."""
         if sparse.issparse(self.X):
             return sparse.hstack([self.X, np.ones((self.n_rows, 1))], format="csr")
-        wider = np.ones((self.n_rows, self.n_columns + 1))
-        wider[:, :-1] = self.X
+        wider = np.empty((self.n_rows, self.n_columns + 1))
+        wider[:, :-1], wider[:, -1] = self.X, 1.0
         return wider
 
     @cached_property

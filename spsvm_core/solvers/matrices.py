@@ -10,6 +10,11 @@ Matrix: TypeAlias = Any  # a dense array or a CSR matrix
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
+    """Unlike indexing, this keeps a dense row in one piece."""
+    return X[:, columns] if sparse.issparse(X) or not X.flags.c_contiguous else X.take(columns, 1)
+
+
 def scaled_rows(rows: Matrix, factors: np.ndarray) -> Matrix:
     return rows.multiply(factors[:, None]).tocsr() if sparse.issparse(rows) else rows * factors[:, None]
 

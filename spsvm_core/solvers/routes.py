@@ -7,7 +7,7 @@ import numpy as np
 
 from spsvm_core.solvers.backends import check_solver, installed
 from spsvm_core.solvers.certificate import certify
-from spsvm_core.solvers.loss import HingeLoss
+from spsvm_core.solvers.loss import HingeLoss, TubeLoss
 from spsvm_core.solvers.moves import BLOCK
 from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
@@ -130,7 +130,8 @@ class Solver:
             first = [(self._named[0], steps)]
         else:
             is_fresh = self._last is None and self._guess is None and loss.most_on_margin <= _PROXQP_MOVES
-            first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if is_fresh]
+            opens = is_fresh and not isinstance(loss, TubeLoss)
+            first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if opens]
         return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
 
 

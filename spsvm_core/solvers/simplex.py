@@ -5,12 +5,14 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.solvers.certificate import certify
+from spsvm_core.solvers.loss import TubeLoss
 from spsvm_core.solvers.problem import Problem, Solution
 
 _INF = highspy.kHighsInf
 _SLACK = 1e-9
-# Rows are set aside only where it saves seconds: of several optima, it may lead to another.
-_MANY_COLUMNS, _MANY_ENTRIES = 200, 100_000
+# Of several optima, setting rows aside may lead to another. So a classifier, whose results have been
+# published, does it only where it saves seconds.
+_MANY_COLUMNS, _MANY_ENTRIES = 200, 5000
 _OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "presolve": "off",
@@ -46,6 +48,7 @@ class DualSimplex:
         self._cost_at = np.full(loss.n_rows, -1)  # a row's α add up to its cost at most
         self._weight_at = np.full((2, len(groups.group_of)), -1)  # -z, then +z
         self._aside: np.ndarray | None = None  # (K, N): the α that are constants for now
+        self._sorts = isinstance(loss, TubeLoss) or (loss.n_classes == 2 and loss.n_columns >= _MANY_COLUMNS)
         self._sorted_at = 0  # how many constraints there were when rows were last set aside
         self._highs = highspy.Highs()
         for option, value in _OPTIONS.items():
@@ -71,18 +74,14 @@ class DualSimplex:
             if not (found.value_valid and found.dual_valid):
                 return None
             # The 0 at the end is what position -1 reads.
-            values = self._unit * np.append(found.col_value, 0)
+            values = self._unit * np.fromiter([*found.col_value, 0.0], float)
             multipliers = -loss.unit * np.append(found.row_dual, 0)
             alpha, beta = values[self._alpha_at], values[self._beta_at]
             coef = np.diff(multipliers[self._weight_at], axis=0).reshape(loss.n_scores, -1)
             intercept = multipliers[1 : 1 + loss.n_scores]
             if self._aside is not None:
                 alpha += self._aside
-            if (
-                loss.n_classes == 2
-                and loss.n_columns >= _MANY_COLUMNS
-                and self._highs.getNumNz() > _MANY_ENTRIES
-            ):
+            if self._sorts and self._highs.getNumNz() > _MANY_ENTRIES:
                 self._set_aside(alpha, coef, intercept)
             grew = self._aside is not None and self._bring_back(coef, intercept)
             grew |= self._add_violated_weights(alpha, beta)
@@ -206,8 +205,10 @@ class DualSimplex:
     ) -> sparse.coo_matrix:
         """What each α (a row here) adds to ±z of each weight (a column)."""
         score, column = np.divmod(weights, self._loss.n_columns)
-        block = sparse.csr_matrix(self._X[:, column])[rows].tocoo()
         signs = self._loss.move_signs(self._loss.y[rows], rival)
+        if not sparse.issparse(self._X) and self._loss.n_classes == 2:
+            return sparse.coo_matrix(self._X.take(column, 1)[rows] * (2 * sides - 1) * signs)
+        block = sparse.csr_matrix(self._X[:, column])[rows].tocoo()
         block.data = block.data * signs[block.row, score[block.col]] * (2 * sides[block.col] - 1)
         block.eliminate_zeros()
         return block
