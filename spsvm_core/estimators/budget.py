@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -180,9 +179,7 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
             "folds": self.cv,
         }
         settings |= {name: getattr(self, name) for name in ("keep", "effects", "log", "at_most")}
-        return Analysis(
-            refine=True, **{n: int(v) if isinstance(v, Integral) else v for n, v in settings.items()}
-        )
+        return Analysis(refine=True, **settings)
 
     def _weighted(self, model: ModelSettings) -> ModelSettings:
         """An `Analysis` knows no weights by class, so they go in once it is settled."""
