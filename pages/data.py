@@ -66,4 +66,4 @@ with main:
         if tab.open:
             with tab:
                 show()
-    summary.show_credit(state)
+    summary.show_footnote(state)

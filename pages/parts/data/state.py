@@ -146,7 +146,7 @@ class DataState(PageState):
 
     def cancel(self) -> None:
         """One step back: the refusal, or else the draft."""
-        self.draft, self.refusal = self.refusal and self.draft, None
+        self.draft, self.refusal = self.draft if self.refusal else None, None
 
     def _take(self, files: Files, table: Table, is_new: bool, refusal: Refusal | None = None) -> None:
         workspace, notes = self.workspace, []

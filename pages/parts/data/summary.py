@@ -92,10 +92,14 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
         show_recent(state.workspace, "data", RECENT_SHOWN)
 
 
-def show_credit(state: DataState) -> None:
+def show_footnote(state: DataState) -> None:
     if state.workspace.example is not None and not state.draft:
         example = EXAMPLES[state.workspace.example]
         st.caption(literal(f"{example.shows} {example.credit}"))
+    elif (store := state.workspace.store) is not None and store.is_on:
+        st.caption(
+            "Your settings and groups, but no rows, are saved on this computer. Recent has the switch."
+        )
 
 
 def _class_bars(dataset: Dataset) -> str:

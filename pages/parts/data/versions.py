@@ -83,17 +83,10 @@ def _layouts(files: Files, omitted: tuple[str, ...]) -> list[Files]:
 
 def analysis_within(table: Table, old_table: Table, old: Analysis, *, keep_label: bool) -> Analysis:
     """`old` without what it says of columns and classes that `table` lacks."""
-    roles, label = (
-        roles_within(table, old.roles),
-        complete_roles(old_table, roles_within(old_table, old.roles)).label,
-    )
-    if (
-        keep_label
-        and roles.label is None
-        and label in table.kinds
-        and complete_roles(table, roles).label != label
-    ):
-        roles = replace(roles, label=label)  # a new column must not change the guess
+    roles = roles_within(table, old.roles)
+    label = complete_roles(old_table, roles_within(old_table, old.roles)).label
+    if keep_label and label in table.kinds and label != complete_roles(table, roles).label:
+        roles = replace(roles, label=roles.label or label)  # a new column must not change the guess
     return old.replace(roles=with_usable_classes(table, roles))
 
 

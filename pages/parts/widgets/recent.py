@@ -11,7 +11,7 @@ from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.saved import Saved, SavedAnalyses
 from pages.parts.workspace.state import Work, Workspace, starting_analysis
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.wording import counted
+from spsvm_core.wording import counted, quoted
 
 MOST_SETTINGS_NAMED = 3
 _BOOKKEEPING = ("chosen_by", "tuned", "norms")
@@ -133,14 +133,12 @@ def summary_of(analysis: Analysis) -> str:
 
 
 def _setting_text(name: str, value: object) -> str:
-    name = "C′" if name == "C_prime" else name.replace("_", " ")
+    title = "C′" if name == "C_prime" else name.replace("_", " ")
     if isinstance(value, bool):
-        return f"{name} {'on' if value else 'off'}"
-    return (
-        f"{name} {value:.3g}"
-        if isinstance(value, float)
-        else f"{name} {value if isinstance(value, int | str) else 'set'}"
-    )
+        return f"{title} {'on' if value else 'off'}"
+    if isinstance(value, str):
+        return f"{'predicting' if name == 'label' else title} {quoted(value, 30)}"
+    return f"{title} {value:.4g}" if isinstance(value, int | float) else f"{title} set"
 
 
 def _show_saving(workspace: Workspace, store: SavedAnalyses) -> None:

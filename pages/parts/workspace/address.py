@@ -1,7 +1,7 @@
 """An analysis as the settings of an address, and back. Every setting takes part, by its own name."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any
@@ -43,16 +43,20 @@ def texts_of(analysis: Analysis, presets: Mapping[str, GroupSet]) -> tuple[dict[
 
 
 def analysis_of(
-    texts: Mapping[str, str], presets: Mapping[str, GroupSet], base: Analysis
+    texts: Mapping[str, str],
+    presets: Mapping[str, GroupSet],
+    base: Analysis,
+    fits: Callable[[Analysis], bool] = bool,
 ) -> tuple[Analysis, list[str]]:
     """`base` with the settings in `texts`, and the names of those whose values cannot be used."""
     analysis, waiting = base, [name for name in ("groups", *settings_of(base)) if name in texts]
     for _ in range(2):  # one setting may be allowed only once another is set
         refused = []
         for name in waiting:
-            if (changed := _with_setting(analysis, name, texts[name], presets)) is None:
+            if (changed := _with_setting(analysis, name, texts[name], presets)) and fits(changed):
+                analysis = changed
+            else:
                 refused.append(name)
-            analysis = changed or analysis
         waiting = refused
     if analysis.choice.position != base.choice.position and (
         "chosen_by" not in texts or "chosen_by" in waiting
@@ -69,7 +73,11 @@ def _with_setting(
     readings: list[Any] = [text]
     with suppress(ValueError, RecursionError):
         readings.append(value := json.loads(text))
-        if isinstance(value, int) and abs(value) > COST_RANGE[1]:
+        is_count = type(settings_of(Analysis())[name]) is int
+        if (
+            isinstance(value, int | float)
+            and not (0 if is_count else -COST_RANGE[1]) <= value <= COST_RANGE[1]
+        ):
             return None
     for reading in readings:
         with suppress(InputError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,8 +12,11 @@ from pages.parts.workspace.address import analysis_of, as_text, settings_of, spe
 from pages.parts.workspace.session import starting_work
 from pages.parts.workspace.state import PageState, Parser, Work, Workspace
 from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.setup import set_up
+from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.groups import GroupSet
+from spsvm_core.tables import make_dataset
 from spsvm_core.wording import quoted
 
 OMITS = "omits"  # names the settings that the link could not hold
@@ -86,21 +90,33 @@ def follow(workspace: Workspace, page: type[PageState] = PageState) -> None:
     own = read_link(page.link_parsers)
     if example or texts or own:
         work = Work.of_example(example) if example else starting_work()
-        work.analysis, refused = analysis_of(
-            texts, _presets(work), Analysis() if work.example else work.analysis
-        )
-        for name in refused:
-            _report_unusable(spellings[name])
+        base = Analysis() if work.example else work.analysis
+        work.analysis, refused = analysis_of(texts, _presets(work), base)
         omitted = [name for name in incoming().get(OMITS, "").split(",") if name]
         # After a refresh the open work is the one that wrote the link, and has what that could not hold.
-        is_open = work.table is workspace.table and _texts(workspace) == (
-            _texts(work)[0],
-            omitted or _texts(work)[1],
-        )
-        if not is_open:
+        linked, too_large = _texts(work)
+        if work.table is not workspace.table or _texts(workspace) != (linked, omitted or too_large):
             _open_linked(workspace, work, omitted)
+            if texts and not _fits(workspace, workspace.analysis):
+                workspace.analysis, refused = analysis_of(
+                    texts, _presets(work), base, partial(_fits, workspace)
+                )
+        for name in refused:
+            _report_unusable(spellings[name])
         page.of(workspace).follow_link(page().link_values() | own)
     write(workspace, page)
+
+
+def _fits(workspace: Workspace, analysis: Analysis) -> bool:
+    """Whether a model could be fitted: a link may name a column or a method that there is not."""
+    try:
+        if analysis.roles == workspace.analysis.roles:
+            workspace.setup(analysis)
+        else:
+            set_up(make_dataset(workspace.table, analysis.roles), analysis)
+    except InputError:
+        return False
+    return True
 
 
 def _open_linked(workspace: Workspace, work: Work, omitted: list[str]) -> None:

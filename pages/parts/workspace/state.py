@@ -104,7 +104,7 @@ class Work:
             for part in fields(Work)
             if part.name not in ("id", "saved_as")
         }
-        return Work(**parts | {"pages": {kind: copy(state) for kind, state in self.pages.items()}})
+        return replace(Work(**parts), pages={kind: copy(state) for kind, state in self.pages.items()})
 
     def size(self) -> int:
         """Roughly, in bytes: the table, the dataset made of it, its uploads and what the pages keep."""
