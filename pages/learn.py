@@ -38,9 +38,9 @@ while job.state == "running" and time.monotonic() < deadline:
 
 layout.show_heading(workspace, state)
 layout.show_prompt(state)
-if job.state == "done":
+if job.state == "done" and (view := job.result()):
     index = knob.values.index(state.value)
-    live_view(job.result(), key=f"learn-view-{number}", index=index, on_move=move_slider, on_edit=move_points)
+    live_view(view, key=f"learn-view-{number}", index=index, on_move=move_slider, on_edit=move_points)
     if number + 1 in LESSONS:
         jobs.request("next lesson", plan_lesson(number + 1, state.setting_of(number + 1)))
 else:

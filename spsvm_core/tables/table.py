@@ -36,7 +36,8 @@ class Table:
     lows: dict[str, float] = field(default_factory=dict, repr=False)  # what stands for "<LOD" in a column
     options: ReadOptions = field(default=ReadOptions(), repr=False)  # as the reader settled them
     sheets: tuple[str, ...] = ()  # that the file offers
-    blank_rows: tuple[int, ...] = field(default=(), repr=False)  # for each in the file, the rows before it
+    # For each blank row of the file, how many rows come before it.
+    blank_rows: tuple[int, ...] = field(default=(), repr=False, kw_only=True)
     origin: dict[str, Any] = field(default_factory=dict)  # the arguments of `read_table`, if all were files
     unused: dict[str, str] = field(
         default_factory=dict, repr=False
