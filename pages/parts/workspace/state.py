@@ -31,7 +31,7 @@ _SHARED_MEMOS: Memos = {}
 
 def starting_analysis() -> Analysis:
     """What the dashboard gives a table that comes with no settings."""
-    return Analysis()
+    return Analysis(refine=True)
 
 
 class PageState:
