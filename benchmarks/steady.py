@@ -76,12 +76,12 @@ def _heavy_job(server: Server, browser: Browser) -> list[Row]:
 
 def _many_changes(server: Server, browser: Browser) -> list[Row]:
     page, sizes = dashboard.new_page(browser), []
-    page.goto(server.url)
-    cost = page.get_by_role("spinbutton", name="Fit C")
+    page.goto(f"{server.url}/?example=wdbc&refine=true&view=method")
+    cost = page.get_by_role("spinbutton", name="Error penalty C")
     for change in range(1, CHANGES + 1):
         cost.fill(value := f"{5 + change / 16:g}")
         cost.press("Enter")
-        page.wait_for_url(f"**C={value}")
+        page.wait_for_url(f"**C={value}&*")
         _solved(page)
         if change % (CHANGES // 4) == 0:
             sizes.append(f"{server.memory() / 1e6:.0f}")

@@ -1,45 +1,48 @@
-"""Explore: drag ν, and watch the error, the selected features and the radius move."""
+"""Explore: how few features are enough, and which. Drag ν, and everything moves."""
+
+from pathlib import Path
 
 import streamlit as st
 
-from pages.parts.widgets.live import live_view
-from pages.parts.widgets.model_controls import show_model_controls
+from pages.parts.explore.features import show_features
+from pages.parts.explore.sidebar import show_settings
+from pages.parts.explore.state import ExploreState
+from pages.parts.explore.views import show_view
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
-from pages.parts.workspace.exploration import SLOT, explore_content
+from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.session import current
 from pages.parts.workspace.state import starting_analysis
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.registry import method_named
+from spsvm_core.text.answer import table_facts
 from spsvm_core.text.verdict import uncertified_note
-from spsvm_core.wording import counted
 
 workspace = current()
-links.follow(workspace)
+links.follow(workspace, ExploreState)
 example = None if workspace.example is None else EXAMPLES[workspace.example]
 
 
 def show(exploration: Exploration, finished: bool) -> None:
-    choice = workspace.analysis.choice
-    links.write(workspace)
+    links.write(workspace, ExploreState)
     warning = st.container()
     if note := uncertified_note(exploration.gaps):
         warning.warning(literal(note), icon=":material/warning:")
     if not exploration.points:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
         return
-    truth = None if example is None else example.true_features
-    live_view(
-        explore_content(exploration, exploration.setup.measure(choice), truth),
-        key="explore-view",
-        index=exploration.index_of(choice),
-        on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),
-    )
+    show_view(workspace, exploration)
+    with st.container(key="explore-notes", gap="xxsmall"):
+        for note in exploration.setup.notes:
+            st.caption(literal(note))
+    if finished and ExploreState.of(workspace).view == "answer":
+        show_features(workspace, exploration, exploration.index_of(workspace.analysis.choice))
 
 
+st.html(Path(__file__).parent / "parts" / "explore" / "explore.css")
 heading, notices = st.container(), st.container()
 if error := workspace.start_error:
     workspace.start_error = None
@@ -61,26 +64,23 @@ try:
     setup = workspace.setup(workspace.analysis)
 finally:
     with st.sidebar:
-        show_model_controls(workspace, setup)
+        show_settings(workspace, setup)
 
-dataset = workspace.dataset()
-facts = [f"{counted(len(setup.train), 'row')} × {counted(setup.n_features, 'feature')}"]
-if len(setup.held_out):
-    facts.append(f"{len(setup.held_out):,} more held out")
-if setup.model.class_weight == "balanced":
-    facts.append("classes weighted equally")
-classes = (
-    " or ".join(setup.classes) if len(setup.classes) == 2 else counted(len(setup.classes), "class", "classes")
-)
 with heading:
-    show_table_heading(workspace, workspace.title, " · ".join([*facts, classes]))
+    show_table_heading(workspace, workspace.title, " · ".join(table_facts(setup, workspace.analysis.roles)))
+dataset = workspace.dataset()
+plain = {point.warning: point.text for point in dataset.design}  # without the command's flags
+if dataset.warnings:
+    first, more = plain.get(dataset.warnings[0], dataset.warnings[0]), len(dataset.warnings) - 1
+    with notices.container(key="explore-warning", horizontal=True, vertical_alignment="center"):
+        st.warning(literal(first), icon=":material/warning:")
+        st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")
 jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
-plain = {point.warning: point.text for point in dataset.design}  # without the command's flags
-for note in (*(plain.get(warning, warning) for warning in dataset.warnings), *setup.notes):
-    st.caption(literal(note))
+st.divider()
 if example is not None:
     st.caption(literal(f"{example.shows} {example.credit}"))
 with st.container(horizontal=True):
-    st.page_link("pages/data.py", label="Use your own table or another example", icon=":material/table:")
+    st.page_link("pages/validate.py", label="Get the figure to publish", icon=":material/verified:")
+    st.page_link("pages/data.py", label="Open another table or example", icon=":material/table:")
     st.page_link("pages/groups.py", label="Say which columns belong together", icon=":material/category:")

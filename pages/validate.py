@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts.validate import error, sidebar, stability, tune
+from pages.parts.validate import error, learning, sidebar, stability, tune
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
@@ -22,7 +22,12 @@ finally:
         sidebar.show(workspace, setup)
 links.write(workspace)  # a search may just have ended
 
-parts = {"Honest error": error.show, "Tune": tune.show, "Stability": stability.show}
+parts = {
+    "Honest error": error.show,
+    "Tune": tune.show,
+    "Stability": stability.show,
+    "More samples?": learning.show,
+}
 for tab, show in zip(
     st.tabs(list(parts), key="validate-tab", on_change="rerun"), parts.values(), strict=True
 ):

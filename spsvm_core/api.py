@@ -2,10 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
@@ -18,6 +21,11 @@ from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan, execute
+from spsvm_core.export.model import SavedModel
+from spsvm_core.export.model_record import record_of
+from spsvm_core.export.report import notebook_html
+from spsvm_core.export.tables import path_table, selected_table
+from spsvm_core.plots.answer_charts import curve_figure
 from spsvm_core.tables import Table, read_table
 from spsvm_core.text import comparison as words
 from spsvm_core.text.notes import result_notes
@@ -30,8 +38,38 @@ class RunResult(Result):
     """One model, and how it was reached.
 
     Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `verdict`,
-    `notes` and `to_dict()`. After a search, `analysis` holds the winner.
+    `notes`, `weights`, `curve`, `predict()`, `plot()` and `to_dict()`. After a search, `analysis` holds the
+    winner. A notebook displays it as the dashboard's Answer view.
     """
+
+    @cached_property
+    def _whole(self) -> Result:
+        return self.with_whole_path()
+
+    @cached_property
+    def _model(self) -> SavedModel:
+        return SavedModel(record_of(self))
+
+    def predict(self, data: Any) -> np.ndarray:
+        """The class of each row of a data frame or a file, which needs only the selected columns."""
+        return self._model.predict(data)
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """The model's weights, in scaled and in original units, the heaviest first and the intercept last."""
+        return selected_table(self)
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The error, the radius and the selection at every budget. It solves the rest of the path."""
+        return path_table(self._whole)
+
+    def plot(self) -> go.Figure:
+        """The error against the budget, with this model marked, as a Plotly figure."""
+        return curve_figure(self._whole.exploration, self.assessment.measure, self.index)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._whole)
 
     @property
     def verdict(self) -> str:
@@ -89,6 +127,22 @@ def as_table(data: Any) -> Table:
     return Table.from_frame(data) if isinstance(data, pd.DataFrame) else read_table(data)
 
 
+def _require_one_table(function: str, data: Any, analysis: Any) -> None:
+    """scikit-learn's habit is to pass X and y."""
+    is_array = isinstance(data, np.ndarray) or sparse.issparse(data)
+    if is_array or np.ndim(analysis) > 0:
+        frame = "pd.DataFrame(X)" if is_array else "X"
+        raise InputError(
+            f"{function} takes one table that includes the label, not X and y. "
+            f'Call {function}({frame}.assign(label=y), Analysis(label="label")), '
+            "or use BudgetClassifier().fit(X, y)."
+        )
+    if not isinstance(analysis, Analysis | None):
+        raise InputError(
+            f'The second argument must be an Analysis, as in {function}(data, Analysis(label="status")).'
+        )
+
+
 def run(
     data: Any,
     analysis: Analysis | None = None,
@@ -111,6 +165,7 @@ def run(
     progress : callable, optional
         Called with the fraction of the work that is done.
     """
+    _require_one_table("run", data, analysis)
     table, analysis = as_table(data), analysis or Analysis()
     dataset = analysis.dataset(table)
     stages = Stages(dataset, set_up(dataset, analysis), analysis)
@@ -178,6 +233,7 @@ def compare(
         As for `spsvm compare --method`. By default, all.
     significance : "corrected-t", "t" or "mcnemar"
     """
+    _require_one_table("compare", data, analysis)
     analysis = analysis or Analysis()
     comparison = Comparison.of(analysis, methods, significance)
     dataset = analysis.dataset(as_table(data))

@@ -19,6 +19,11 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     return text if len(shown) <= most else f"{text} and {len(shown) - most:,} more"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names inside as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -1,9 +1,9 @@
 """A whole path with its cross-validation: what the slider moves over."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.importance import Importance, PathImportance
 from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.evaluation.radii import PathRadii, Radii
 from spsvm_core.evaluation.scoring import Scored
@@ -18,6 +19,7 @@ from spsvm_core.execution.plan import Plan
 from spsvm_core.methods.model import Step
 from spsvm_core.tables import Dataset
 
+T = TypeVar("T")
 GAP_TOLERANCE = 1e-6
 
 
@@ -28,6 +30,14 @@ class Point:
     step: Step
     radii: Radii | None
     held_out_scores: np.ndarray | None
+    importance: Importance | None = None  # comes with the radii
+    _memos: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Views are built again and again as a path arrives, and need not redo its early steps."""
+        if key not in self._memos:
+            self._memos[key] = make()
+        return self._memos[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +116,7 @@ def _points(
     encoded = encode(dataset, train, recipe)
     X_held_out = encoded.transform(held_out) if len(held_out) else None
     path_radii = PathRadii(encoded.design.X)
+    importance = PathImportance(encoded.design, recipe.model.class_weight) if radii else None
     for step in fit_path(recipe.model, encoded.design, grid):
         scores = None if X_held_out is None else step.predictor.scores(X_held_out)
-        yield Point(step, path_radii.of(step) if radii else None, scores)
+        yield Point(step, path_radii.of(step) if radii else None, scores, importance and importance.of(step))

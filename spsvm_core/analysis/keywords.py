@@ -72,6 +72,7 @@ class Keywords(TypedDict, total=False):
     nested: bool
     permutations: int
     resamples: int
+    learning_curve: bool
     folds: int
     repeats: int
     seed: int

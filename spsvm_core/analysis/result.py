@@ -7,6 +7,7 @@ from typing import Any, Self
 from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.kept_alone import KeptAlone
+from spsvm_core.analysis.learning_curve import LearningCurve
 from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.settings import Analysis
@@ -31,6 +32,7 @@ class Result:
     kept_alone: KeptAlone | None = None
     permutation_test: PermutationTest | None = None
     stability: Stability | None = None
+    learning_curve: LearningCurve | None = None
 
     @cached_property
     def assessment(self) -> Assessment:

@@ -64,6 +64,7 @@ class Checks:
     nested: bool = False
     permutations: int = 0
     resamples: int = 0
+    learning_curve: bool = False
 
 
 PARTS: dict[str, type] = {

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.recipe import Recipe, encode, fit_path, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
@@ -39,6 +40,13 @@ class Stability:
         if self.resamples < 2 or by_chance == 0:
             return None
         return float(1 - self.resamples / (self.resamples - 1) * (shares * (1 - shares)).mean() / by_chance)
+
+
+def fold_stability(exploration: Exploration) -> Stability:
+    """The folds as resamples, which costs nothing."""
+    folds, steps = len(exploration.folds), range(len(exploration.curve))
+    counts = np.array([exploration.fold_frequencies(step) * folds for step in steps]).round()
+    return Stability(exploration.setup.grid, counts, folds)
 
 
 def _selections(dataset: Dataset, rows: np.ndarray, recipe: Recipe, grid: np.ndarray) -> Iterator[np.ndarray]:

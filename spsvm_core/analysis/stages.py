@@ -7,6 +7,7 @@ from typing import Any
 from spsvm_core.analysis.assessment import needs_nesting
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
 from spsvm_core.analysis.kept_alone import plan_kept_alone
+from spsvm_core.analysis.learning_curve import plan_learning_curve
 from spsvm_core.analysis.nested_error import plan_nested
 from spsvm_core.analysis.permutations import plan_permutations
 from spsvm_core.analysis.settings import Analysis
@@ -27,6 +28,7 @@ CHECKS: dict[
     ),
     "permutation_test": (lambda _, analysis: analysis.checks.permutations, plan_permutations),
     "stability": (lambda _, analysis: analysis.checks.resamples, plan_stability),
+    "learning_curve": (lambda _, analysis: analysis.checks.learning_curve, plan_learning_curve),
 }
 
 

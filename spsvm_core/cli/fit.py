@@ -11,6 +11,7 @@ from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text import refinement, verdict
+from spsvm_core.text.samples import learning_sentence
 from spsvm_core.text.slider import position_label
 from spsvm_core.wording import counted
 
@@ -35,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     checks.add_argument("--permutations", type=int, metavar="N", help="test against N shuffles of the labels")
     checks.add_argument("--resamples", type=int, metavar="N", help="count the selections over N resamples")
+    checks.add_argument(
+        "--learning-curve", action="store_true", default=None, help="whether more samples would help"
+    )
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one JSON object")
     add_saving_arguments(parser)
@@ -42,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     check_saving_arguments(args)
-    checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples")}
+    checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples", "learning_curve")}
     search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
     request = read_request(args, method=args.method, keep=args.keep, nu=args.nu, **search, **checks)
     with terminal_progress("Solving") as progress, quiet_solvers():
@@ -83,6 +87,9 @@ def _describe_checks(result: RunResult) -> list[str]:
         lines.append(sentence)
     if result.permutation_test is not None:
         lines.append(verdict.permutation_sentence(result.permutation_test))
+    if result.learning_curve is not None:
+        points = result.learning_curve.points(result.exploration, result.index, assessment.measure)
+        lines.append(learning_sentence(points, assessment.measure))
     return lines
 
 
@@ -96,12 +103,11 @@ def _describe(result: RunResult) -> list[str]:
         or (choice.chosen_by == "rule" and not result.assessment.left_the_winner)
         else ""
     )
-    spread = result.exploration.curve.standard_error()[index]
+    estimate = verdict.estimate_text(result.exploration.predictions(index).error())
     lines = [
         f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; classes: {counts}",
         f"{position_label(setup, index)}{chosen}",
-        f"Cross-validated error: {result.cv_error:.1%} ± {spread:.1%} "
-        f"({setup.task.guess}: {setup.baseline(ERROR):.1%})",
+        f"Cross-validated error: {estimate}, against {setup.baseline(ERROR):.1%} by {setup.task.guess}",
     ]
     if setup.measure(choice) == BALANCED:
         lines.append(f"Balanced error: {result.exploration.curve.error(BALANCED)[index]:.1%}")

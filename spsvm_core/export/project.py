@@ -35,7 +35,7 @@ from spsvm_core.wording import quoted
 EXTENSION = ".spsvm"
 TABLE_MEMBER = "table.parquet"
 # What pages keep beside the analysis, by its key in the workspace's state. A page checks its own dict.
-PAGE_SETTINGS: dict[str, type] = {"comparison": Comparison, "radius": dict}
+PAGE_SETTINGS: dict[str, type] = {"comparison": Comparison, "radius": dict, "looks": dict}
 _ZIP_FAULTS = (zipfile.BadZipFile, OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 
 

@@ -3,50 +3,64 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from spsvm_core.analysis.features import features_at
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import REPORT
+from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
+from spsvm_core.examples.catalogue import Example
+from spsvm_core.export import report_sections as sections
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.project import example_key
 from spsvm_core.export.script import script_bytes
-from spsvm_core.export.tables import selected_table
-from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js
+from spsvm_core.plots.answer_view import answer_view
+from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js, plain, still_js
 from spsvm_core.plots.path_view import path_view
+from spsvm_core.plots.style import still_config
 from spsvm_core.text import verdict
+from spsvm_core.text.answer import table_facts
 from spsvm_core.text.methods_paragraph import methods_text, versions
 from spsvm_core.text.notes import result_notes
 from spsvm_core.text.slider import position_text
-from spsvm_core.wording import counted, percent
+from spsvm_core.wording import counted
 
-MOST_ROWS = 1000
+NOTEBOOK_HEIGHT = 680  # pixels, until the frame has measured itself
 
 
 @cache
-def _template() -> Template:
+def _templates() -> Environment:
     loader = FileSystemLoader(Path(__file__).parent / "assets")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template("report.html")
+    return environment
 
 
-def result_view(result: Result, panels: bool = True) -> View:
-    """The live view of a result's whole path, for any method."""
-    exploration, example = result.exploration, EXAMPLES.get(example_key(result.table) or "")
+def _example(result: Result) -> Example | None:
+    return EXAMPLES.get(example_key(result.table) or "")
+
+
+def result_views(result: Result) -> tuple[View, View]:
+    """The Answer and the Method view of a result's whole path, for any method."""
+    exploration, example = result.exploration, _example(result)
     measure = exploration.setup.measure(result.analysis.choice)
-    view = path_view(exploration, measure, example.true_features if example else None)
-    return view if panels else replace(view, panels=(), sentences=())
+    truth = example.true_features if example else None
+    return answer_view(exploration, measure, result.dataset.ids, truth), path_view(
+        exploration, measure, truth
+    )
 
 
 def summary_line(result: Result) -> str:
     setup, assessment = result.exploration.setup, result.assessment
     position = position_text(setup, result.index)
-    error = percent(assessment.reported.error(assessment.measure).value)
+    error = assessment.measure.text(assessment.reported.error(assessment.measure).value)
     return (
         f"{len(result.selected):,} of {counted(len(setup.group_names), setup.noun)} selected by "
         f"{setup.method.title} at {position}, with a {verdict.figure_name(assessment)} of {error}"
@@ -54,53 +68,71 @@ def summary_line(result: Result) -> str:
     )
 
 
-def _cell(title: str, value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, str):
-        return value
-    return f"{value:.0%}" if title.startswith("share") else f"{value:.4g}".replace("-", "−")
-
-
-def _shown_table(result: Result) -> dict[str, Any]:
-    table = selected_table(result).drop(columns="feature").rename(columns={"term": "feature"})
-    if not result.exploration.setup.is_grouped and not result.exploration.setup.layout.always_keep:
-        table = table.drop(columns="group", errors="ignore")
-    return {
-        "header": [(title[0].upper() + title[1:], kind.kind == "f") for title, kind in table.dtypes.items()],
-        "rows": [list(map(_cell, table.columns, row)) for row in table.head(MOST_ROWS).to_numpy()],
-        "left_out": max(len(table) - MOST_ROWS, 0),
-    }
-
-
-def _assessment(result: Result) -> dict[str, Any]:
-    assessment, test = result.assessment, result.permutation_test
-    sentences = [verdict.kept_sentence(assessment), test and verdict.permutation_sentence(test)]
-    return {
-        "headline": verdict.headline(assessment),
-        "is_fair": assessment.basis != "flattered",
-        "sentences": [verdict.explanation(assessment), *filter(None, sentences)],
-        "cautions": verdict.cautions(assessment),
-    }
-
-
-def report_bytes(result: Result, more_notes: tuple[str, ...] = ()) -> bytes:
-    result = result.with_whole_path()
-    setup, view = result.exploration.setup, result_view(result)
+def _page(template: str, result: Result, view: View, content: dict[str, Any], **values: Any) -> str:
     view = replace(view, slider=replace(view.slider, marks={"● Reported": result.index, **view.slider.marks}))
-    example = EXAMPLES.get(example_key(result.table) or "")
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            title=result.table.name,
+            # The template's `tojson` escapes <, > and &, so no name can end the script that holds it.
+            content={"view": view.to_plain(), "index": result.index, **content},
+            plotly_js=PLOTLY_JS.read_text(encoding="utf-8"),
+            live_js=live_js() + still_js(),
+            live_css=live_css(),
+            **values,
+        )
+    )
+
+
+def notebook_html(result: Result) -> str:
+    """The live Answer view, in a frame that keeps its styles and scripts from the notebook's."""
+    page = escape(_page("page.html", result, result_views(result)[0], {}))
+    look = f"width:100%;height:{NOTEBOOK_HEIGHT}px;border:0"
+    return f'<iframe title="The selected features" style="{look}" srcdoc="{page}"></iframe>'
+
+
+def report_bytes(
+    result: Result,
+    more_notes: tuple[str, ...] = (),
+    comparison: Leaderboard | None = None,
+    looks: int | None = None,
+) -> bytes:
+    """`looks` is how many models have been tried on the test rows, where that is known."""
+    result = result.with_whole_path()
+    setup, example, figures = result.exploration.setup, _example(result), sections.Figures()
+    answer, method = result_views(result)
+    method = replace(method, readouts=(), slider=replace(method.slider, test_id="method-slider"))
+    features = features_at(result.dataset, result.exploration, result.index)
+    pictures = sections.features_section(features, figures) if features.shown else {}
+    parts = {
+        "error": sections.error_section(result, looks),
+        "classes": sections.classes_section(result, figures),
+        "weights": sections.weights_section(result),
+        "features": pictures,
+        "stability": sections.stability_section(result, figures),
+        "samples": sections.samples_section(result, features),
+        "learning": sections.learning_section(result, figures),
+        "comparison": sections.comparison_section(comparison, figures),
+    }
+    pair = {"figure": pictures.get("pair"), "axes": pictures.get("axes")}
+    content = {
+        "method": method.to_plain(),
+        **plain({"figures": figures, "pair": pair, "config": still_config()}),
+    }
     paragraph, references = methods_text(result)
     shown_elsewhere = {*result.dataset.warnings, *verdict.cautions(result.assessment)}
-    html = _template().render(
+    html = _page(
+        "report.html",
+        result,
+        answer,
+        content,
         format=REPORT.name,
-        title=result.table.name,
+        facts=" · ".join(table_facts(setup, result.analysis.roles)),
         date=datetime.now(UTC).date().isoformat(),
         summary=summary_line(result),
         warnings=result.dataset.warnings,
-        assessment=_assessment(result),
         noun=setup.noun,
-        positive=setup.classes[1] if len(setup.classes) == 2 else None,
-        selected=_shown_table(result),
         paragraph=paragraph,
         references=references,
         notes=[note for note in (*result_notes(result), *more_notes) if note not in shown_elsewhere],
@@ -109,15 +141,18 @@ def report_bytes(result: Result, more_notes: tuple[str, ...] = ()) -> bytes:
         seed=result.analysis.seed,
         versions=versions(),
         script=script_bytes(result).decode(),
-        # The template's `tojson` escapes <, > and &, so no name can end the script that holds it.
-        content={"view": view.to_plain(), "index": result.index},
-        plotly_js=PLOTLY_JS.read_text(encoding="utf-8"),
-        live_js=live_js(),
-        live_css=live_css(),
+        **parts,
     )
     return html.encode()
 
 
-def save_report(result: Result, path: str | Path) -> None:
-    """Write what `run` returned as one HTML file that needs no network, solving the rest of the path."""
-    write_whole({path: report_bytes(result)})
+def save_report(result: Result, path: str | Path, *, comparison: Leaderboard | None = None) -> None:
+    """Write what `run` returned as one HTML file that needs no network, solving the rest of the path.
+
+    With what `compare` returned for the same table, it shows that too.
+    """
+    if comparison is not None and not np.array_equal(comparison.fits.setup.y, result.dataset.y):
+        raise InputError(
+            "The comparison is of other rows than the result. Run both on the same table and roles."
+        )
+    write_whole({path: report_bytes(result, comparison=comparison)})

@@ -1,16 +1,17 @@
-"""An exploration as a live view, for the Explore page and the report."""
+"""The Method view, and the slider and readouts that every view of a path shares."""
 
 from collections.abc import Collection
+from functools import partial
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.task import BALANCED, Measure
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
 from spsvm_core.text.slider import columns_in, position_label, step_sentences
-from spsvm_core.wording import counted, figure_of, percent
+from spsvm_core.wording import capitalised, counted, figure_of
 
-ROW_HEIGHT = "clamp(16.5em, (100vh - 15.5em) / 2, 28em)"
+ROW_HEIGHT = "clamp(15em, (100vh - 16em - var(--live-taken, 0em)) / 2, 28em)"
 
 
 def explore_view(
@@ -18,12 +19,8 @@ def explore_view(
 ) -> View:
     """Needs at least one point, with its radii."""
     return View(
-        slider=path_slider(exploration, measure, "Budget ν: the most features that the model may use"),
-        readouts=[
-            count_readout(exploration),
-            error_readout(exploration, measure),
-            radius_readout(exploration),
-        ],
+        slider=path_slider(exploration, measure),
+        readouts=path_readouts(exploration, measure),
         sentences=step_sentences(exploration, measure),
         cells=[
             Cell([error_chart(exploration, measure)], columns=8),
@@ -40,7 +37,9 @@ def explore_view(
     )
 
 
-def path_slider(exploration: Exploration, measure: Measure, name: str, test_id: str = "nu-slider") -> Slider:
+def path_slider(
+    exploration: Exploration, measure: Measure, name: str = "", test_id: str = "nu-slider"
+) -> Slider:
     setup, curve = exploration.setup, exploration.curve
     columns = {}
     if setup.is_grouped:
@@ -49,7 +48,12 @@ def path_slider(exploration: Exploration, measure: Measure, name: str, test_id: 
     marks = {}
     if exploration.is_complete:
         marks = {"□ Simplest": curve.pick("one-se", measure), "◇ Lowest": curve.pick("min", measure)}
+    name = name or f"{capitalised(setup.axis.name)}: how much the model may use"
     return Slider(name, labels, test_id, len(exploration.points), marks)
+
+
+def path_readouts(exploration: Exploration, measure: Measure) -> list[Readout]:
+    return [count_readout(exploration), error_readout(exploration, measure), radius_readout(exploration)]
 
 
 def count_readout(exploration: Exploration) -> Readout:
@@ -62,25 +66,25 @@ def count_readout(exploration: Exploration) -> Readout:
         "Selected",
         counts,
         [detail],
-        "How many the model fitted on all the training rows uses.",
+        f"How many {setup.noun}s the model uses when it is fitted to all the training rows.",
     )
 
 
 def error_readout(exploration: Exploration, measure: Measure) -> Readout:
-    curve = exploration.curve
-    waiting = len(exploration.points) - len(curve)
+    def interval(index: int) -> str:
+        _, low, high = map(measure.text, exploration.predictions(index).error(measure))
+        return f"likely {low} to {high}"
+
+    curve, points = exploration.curve, exploration.points
+    intervals = [point.once(measure, partial(interval, i)) for i, point in enumerate(points[: len(curve)])]
+    waiting = len(points) - len(curve)
     return Readout(
         "cv-error",
         measure.title,
-        [*map(percent, curve.error(measure)), *["…"] * waiting],
-        [
-            *(f"± {percent(s)}, cross-validated" for s in curve.standard_error(measure)),
-            *["solving"] * waiting,
-        ],
-        "The share of unseen rows that the model gets wrong"
-        + (", averaged over the classes" if measure == BALANCED else "")
-        + ", with its standard error. Sliding to the lowest point flatters it: "
-        "Validate gives the figure to report.",
+        [*map(measure.text, curve.error(measure)), *["…"] * waiting],
+        [*intervals, *["being measured"] * waiting],
+        f"The {measure.name} on rows that the model had not seen (cross-validation), and its 95% interval. "
+        "Choosing the budget by this figure flatters it: Validate gives the one to report.",
     )
 
 
@@ -95,7 +99,7 @@ def radius_readout(exploration: Exploration) -> Readout:
             else figure_of(entry.selected.exact)
             for entry in radii
         ],
-        [f"R²/margin² = {figure_of(entry.selected_product)}" for entry in radii],
-        "Of the smallest ball around the training rows, on the selected columns after scaling. "
-        "Below it is the radius-margin product, which is smaller for simpler models. It is no error rate.",
+        ["spread of the rows"],
+        "The radius of the smallest ball around the training rows, on the selected columns after scaling. "
+        "Other things equal, rows that fit in a smaller ball are easier to learn from.",
     )

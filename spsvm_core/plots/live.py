@@ -45,6 +45,7 @@ class Layer:
     upright: bool = False
     text: Any = None  # per step
     name: str | None = None  # puts the layer in the chart's key
+    hints: Sequence[str] = ()  # of each point, shown on hover
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Chart:
     help: str = ""
     tab: str = ""  # names the chart when its cell holds several
     editing: Editing | None = None
+    note: str | None = None  # a sentence under the title
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,13 @@ class Readout:
 class Row:
     cells: Sequence[str]
     members: Sequence[Sequence[str]] = ()  # rows that show when this one is opened
+    bar: float | None = None  # from 0 to 1, drawn behind the first cell
+    dot: str | None = None  # a colour, drawn in the panel's `dotted` column
 
 
 @dataclass(frozen=True)
 class Panel:
-    """A table under the charts."""
+    """A table, among the charts or under them."""
 
     title: str
     header: Sequence[str]
@@ -103,6 +107,8 @@ class Panel:
     columns: int = 4
     numeric: Sequence[int] = ()  # the columns to align right
     diagonal: bool = False  # stress the diagonal, as in a confusion matrix
+    dotted: int | None = None
+    help: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,41 +118,55 @@ class Slider:
     test_id: str = "nu-slider"
     ready: int | None = None  # how many steps have data; all, unless given
     marks: Mapping[str, int] = field(default_factory=dict)  # buttons that jump to a step
+    # With each step's value, one can be typed. One that is no step goes out as the action "typed".
+    values: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button beside the sentence, which sends a "live-action" event. Those with `pressed` are tabs."""
+
+    key: str  # its test id too
+    label: str
+    help: str = ""
+    pressed: bool | None = None
 
 
 @dataclass(frozen=True)
 class View:
     slider: Slider
-    cells: Sequence[Cell]
+    cells: Sequence[Cell | Panel]
     readouts: Sequence[Readout] = ()
+    headlines: Sequence[str] = ()  # per step: the first words of the sentence, which they make the answer
     sentences: Sequence[str] = ()  # per step, under the slider
     panels: Sequence[Panel] = ()
     row_height: int | str = 230  # pixels, or a CSS length
     announced: Sequence[Any] = ()  # per step: the detail of a "live-step" event, for other parts of the page
+    actions: Sequence[Action] = ()
 
     def to_plain(self) -> dict[str, Any]:
         """What `LiveView.show` takes in the browser. `revision` tells it when there is nothing to redraw."""
-        content = _plain(self)
+        content = plain(self)
         return {**content, "revision": hashlib.sha1(json.dumps(content).encode()).hexdigest()}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """JSON-ready, with numbers cut to what a screen can show."""
     if isinstance(value, float):
         return float(f"{value:.6g}") if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
+        return value.tolist() if value.dtype.kind in "iu" else plain(value.tolist())
     if isinstance(value, Mapping):
-        return {name: _plain(entry) for name, entry in value.items()}
+        return {name: plain(entry) for name, entry in value.items()}
     if is_dataclass(value):
-        return _plain({name: entry for name, entry in vars(value).items() if not _is_unset(entry)})
+        return plain({name: entry for name, entry in vars(value).items() if not _is_unset(entry)})
     if hasattr(value, "to_plotly_json"):
         figure = value.to_plotly_json()
         figure["layout"].pop("template", None)  # the view styles it for the page's theme
-        return _plain(figure)
-    return [_plain(entry) for entry in value]
+        return plain(figure)
+    return [plain(entry) for entry in value]
 
 
 def _is_unset(value: Any) -> bool:
@@ -158,6 +178,12 @@ def live_js() -> str:
     """Defines the class `LiveView`, for a page or a report to mount."""
     names = ("dom.js", "layers.js", "editor.js", "chart.js", "figure.js", "panel.js", "live.js")
     return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
+
+
+@cache
+def still_js() -> str:
+    """Defines the class `StillChart`, for a figure that follows no slider."""
+    return (_ASSETS / "still.js").read_text(encoding="utf-8")
 
 
 @cache

@@ -12,20 +12,21 @@ from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer
 from spsvm_core.text.slider import spent
+from spsvm_core.wording import capitalised
 
 LEADING_WEIGHTS = 30
 _RETRAINED = "Retrained is a standard SVM on the selected features"
 _REFINED = "Refined is a logistic regression on the list after swaps, which are a local search"
-_BOUNDS = (
+BOUNDS = (
     ("half_diameter", "Half diameter", style.LOWER_BOUND, "dash"),
     ("feature_max", "Widest column", style.LOWER_BOUND, "dot"),
     ("jung", "Jung", style.UPPER_BOUND, "dash"),
     ("feature_sum", "Box", style.UPPER_BOUND, "dot"),
-    ("lemma", "1.366 claim", style.CLAIMED_BOUND, "dashdot"),
+    ("lemma", "Paper's bound", style.CLAIMED_BOUND, "dashdot"),
 )
 
 
-def knob_axis(setup: Setup, ticks: int = 7) -> dict[str, Any]:
+def knob_axis(setup: Setup, ticks: int = 7, with_share: bool = True) -> dict[str, Any]:
     """A fixed x axis over the whole grid: logarithmic unless the steps are even."""
     grid = np.sort(setup.grid).astype(float)
     low, high = grid[0], grid[-1]
@@ -45,6 +46,9 @@ def knob_axis(setup: Setup, ticks: int = 7) -> dict[str, Any]:
         values = sorted(
             {1, *range(int(stride), int(high) + 1, int(stride))} - ({2} if stride == 2 else set())
         )
+    if not with_share:
+        title = {"text": f"{setup.axis.unit.capitalize()}s allowed", "font": {"size": 12}}
+        return {**axis, "tickvals": values, "tickformat": ",", "tickangle": 0, "title": title}
     texts = [f"{value:,}<br>{'ν = ' if value == 1 else ''}{setup.axis.text(value)}" for value in values]
     return {**axis, "tickvals": values, "ticktext": texts, "tickangle": 0}
 
@@ -58,6 +62,19 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: flo
         "name": name,
         "line": {"color": colour, "dash": dash, "width": width},
         "hovertemplate": "%{y} at %{x:,}<extra>%{fullData.name}</extra>",
+    }
+
+
+def band(x: Any, low: np.ndarray, high: np.ndarray, colour: str) -> dict[str, Any]:
+    reached = x[: len(low)]
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": [*reached, *reached[::-1]],
+        "y": [*high, *low[::-1]],
+        "fill": "toself",
+        "fillcolor": style.translucent(colour, 0.2),
+        "hoverinfo": "skip",
     }
 
 
@@ -77,6 +94,19 @@ def cursor_layers(setup: Setup, ready: int, values: Any, colour: str) -> list[La
     return [Layer("cursor", x), Layer("points", x, dots, colour)]
 
 
+def pick_layers(exploration: Exploration, measure: Measure) -> list[Layer]:
+    curve, x = exploration.curve, exploration.setup.grid
+    if not len(curve):
+        return []
+    error, simplest, lowest = curve.error(measure), curve.pick("one-se", measure), curve.pick("min", measure)
+    return [
+        Layer(
+            "points", [x[simplest]], [error[simplest]], size=6, hollow=True, symbol="square", name="Simplest"
+        ),
+        Layer("points", [x[lowest]], [error[lowest]], size=6, hollow=True, symbol="diamond", name="Lowest"),
+    ]
+
+
 def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     setup, curve = exploration.setup, exploration.curve
     x, error, spread = setup.grid, curve.error(measure), curve.standard_error(measure)
@@ -84,33 +114,28 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
     colour = style.PRUNED if name == "Pruned" else style.RETRAINED
     pruned = np.empty(0) if name == "Pruned" else curve.pruned.error(measure)
     baseline = setup.baseline(measure)
-    reached = x[: len(curve)]
-    band = {
-        "type": "scatter",
-        "mode": "none",
-        "x": [*reached, *reached[::-1]],
-        "y": [*(error + spread), *(error - spread)[::-1]],
-        "fill": "toself",
-        "fillcolor": style.translucent(colour, 0.2),
-        "hoverinfo": "skip",
-    }
     traces = [
-        band,
-        line([x[0], x[-1]], [baseline] * 2, "Always the largest class", style.REFERENCE, "dot", 1.5),
+        band(x, error - spread, error + spread, colour),
+        line(
+            [x[0], x[-1]],
+            [baseline] * 2,
+            style.plot_text(capitalised(setup.task.guess)),
+            style.REFERENCE,
+            "dot",
+            1.5,
+        ),
     ]
     if len(pruned):
         traces.insert(1, line(x, pruned, "Pruned", style.PRUNED, "dash"))
     if not setup.method.is_finished:
         name, colour = setup.method.title, style.RETRAINED
     traces.insert(1, line(x, error, f"{name} ± standard error", colour))
-    layers = cursor_layers(setup, len(exploration.points), error, colour)
-    if len(curve):
-        for rule, label, symbol in (("min", "Lowest", "diamond"), ("one-se", "Simplest near it", "square")):
-            at = curve.pick(rule, measure)  # type: ignore[arg-type]
-            mark = Layer("points", [x[at]], [error[at]], hollow=True, symbol=symbol, size=6, name=label)  # type: ignore[arg-type]
-            layers.append(mark)
+    layers = [
+        *cursor_layers(setup, len(exploration.points), error, colour),
+        *pick_layers(exploration, measure),
+    ]
     top = 1.08 * max(baseline, *(error + spread), *pruned, 0.01)
-    y_axis = {"range": [-0.02 * top, top], "tickformat": ".0%" if top > 0.06 else ".1%", "hoverformat": ".1%"}
+    y_axis = {"range": [-0.02 * top, top], "tickformat": measure.tick, "hoverformat": measure.tick}
     return Chart(
         f"{measure.title} on unseen rows",
         path_figure(setup, traces, y_axis),
@@ -230,7 +255,7 @@ def radius_charts(exploration: Exploration) -> list[Chart]:
 def _bounds_chart(setup: Setup, bounds: Sequence[Any], tab: str, space: str) -> Chart:
     exact = [entry.exact for entry in bounds]
     traces = [line(setup.grid, exact, "Exact", style.RADIUS, width=2.5)]
-    for field, name, colour, dash in _BOUNDS:
+    for field, name, colour, dash in BOUNDS:
         traces.append(line(setup.grid, [getattr(entry, field) for entry in bounds], name, colour, dash, 1.3))
     top = 1.05 * max(max(trace["y"], default=0) for trace in traces) or 1
     return Chart(
@@ -238,8 +263,8 @@ def _bounds_chart(setup: Setup, bounds: Sequence[Any], tab: str, space: str) -> 
         path_figure(setup, traces, {"range": [0, top]}, ticks=4),
         cursor_layers(setup, len(exact), exact, style.RADIUS),
         f"The smallest ball around the training rows, {space}. Half the diameter and half the widest "
-        "column are lower bounds. Jung's bound and the box around the rows are upper bounds. The claim of "
-        "1.366 half diameters is sure only up to 13 columns.",
+        "column are lower bounds. Jung's bound and the box around the rows are upper bounds. The paper's "
+        "bound, 1.366 half diameters, is sure only up to 13 columns.",
         tab,
     )
 

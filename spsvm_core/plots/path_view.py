@@ -1,17 +1,10 @@
-"""The live view of any method's path, for the report and the Export page."""
+"""The Method view of any method's path, for the report and the Export page."""
 
 from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.evaluation.task import Measure
-from spsvm_core.plots.explore_view import (
-    ROW_HEIGHT,
-    count_readout,
-    error_readout,
-    explore_view,
-    path_slider,
-    radius_readout,
-)
+from spsvm_core.plots.explore_view import ROW_HEIGHT, explore_view, path_readouts, path_slider
 from spsvm_core.plots.live import Cell, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
@@ -26,12 +19,8 @@ def path_view(exploration: Exploration, measure: Measure, true_features: Collect
     if step.predictor.feature_map is None:
         panels[:0] = selected_panel(exploration, true_features), changes_panel(exploration)
     return View(
-        slider=path_slider(exploration, measure, exploration.setup.axis.symbol),
-        readouts=[
-            count_readout(exploration),
-            error_readout(exploration, measure),
-            radius_readout(exploration),
-        ],
+        slider=path_slider(exploration, measure),
+        readouts=path_readouts(exploration, measure),
         cells=[
             Cell([error_chart(exploration, measure)], columns=12),
             Cell([count_chart(exploration)]),

@@ -27,6 +27,16 @@ CLASS_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "st
 PLOTLY_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False}
 
 
+def still_config(name: str = "figure") -> dict[str, object]:
+    """For a figure whose one button downloads it as `name`.svg."""
+    button = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": {"format": "svg", "filename": name}}
+    return {**PLOTLY_CONFIG, "displayModeBar": "hover", **button}
+
+
+def class_colour(k: int) -> str:
+    return CLASS_COLOURS[k % len(CLASS_COLOURS)]
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

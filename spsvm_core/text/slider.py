@@ -84,21 +84,27 @@ def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> 
             )
         return (
             f"{shortfall}: the model gives the other {noun}s no weight, so a larger budget adds nothing. "
-            "A larger C or a smaller C′ lets more in."
+            "A larger error penalty C or a smaller sparsity penalty C′ lets more in."
         )
     if step.values.get("epsilon") == 0:
         return f"Nothing is cut here: every {noun} that has any weight fits in the budget."
     if drift is not None and drift < FIXED_RANKING_BELOW:
         moved = "under 1%" if drift < 0.01 else f"just {drift:.0%}"
         return (
-            f"Here ν only cuts a fixed ranking: the weights move by {moved} along the whole slider, "
-            "since the pressure C′ on them is too small to matter. Raise C′ to let ν reshape them."
+            f"The budget takes the top {used:,} of a fixed ranking: the weights move by {moved} along the "
+            "whole slider."
         )
     if taken:
-        above = f"{counted(used - taken, noun)} above" if used > taken else f"No {noun} above"
-        hardest = "the one that pushes" if taken == 1 else f"the {taken:,} that push"
-        return (
-            f"{above} the cut-off ε, and {tied:,} pressed onto it. "
-            f"Of those tied, {hardest} back hardest {'fills' if taken == 1 else 'fill'} the budget."
+        above = (
+            f"{counted(used - taken, f'{noun} is', f'{noun}s are')} above"
+            if used > taken
+            else f"No {noun} is above"
         )
+        best = (
+            "The one that helps the fit most is"
+            if taken == 1
+            else f"The {taken:,} that help the fit most are"
+        )
+        kept = "" if taken == tied else f" {best} kept."
+        return f"{above} the cut-off ε, and {tied:,} {'ties' if tied == 1 else 'tie'} at it.{kept}"
     return f"The budget goes to the {counted(used, noun)} above the cut-off ε. The rest are dropped."

@@ -165,7 +165,7 @@ def remedy(setup: Setup, on_page: bool = False) -> str:
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
     if model.class_weight != "balanced" and counts.max() > UNEVEN_FROM * counts.min():
-        ways.append("equal class weights" + ' (class_weight="balanced")' * (not on_page))
+        ways.append("balanced class weights" + ' (class_weight="balanced")' * (not on_page))
     ways.append("a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}")
     return f"Try {', '.join(ways)} or more rows."
 
@@ -218,11 +218,13 @@ def permutation_sentence(test: PermutationTest) -> str:
     )
 
 
-def stability_sentence(stability: Stability, index: int, selected: np.ndarray, noun: str) -> str:
+def stability_sentence(
+    stability: Stability, index: int, selected: np.ndarray, noun: str, over: str = "resample"
+) -> str:
     steady = int(np.count_nonzero(stability.frequencies(index)[selected] >= STEADY_FROM))
     text = (
         f"{steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
-        f"{STEADY_FROM:.0%} of {counted(stability.resamples, 'resample')}."
+        f"{STEADY_FROM:.0%} of {counted(stability.resamples, over)}."
     )
     if steady < len(selected):
         text += " Another study might well not find the rest, so publish each with its share."

@@ -14,7 +14,14 @@ from spsvm_core.tables import Table, make_dataset
 
 ALL = {"exploration", "tuning", *CHECKS}
 SEARCHES = {"tuning", "nested", "permutation_test"}
-BASE = Analysis(label="y", nested=True, permutations=3, resamples=4, groups=GroupSet(always_keep=("a",)))
+BASE = Analysis(
+    label="y",
+    nested=True,
+    permutations=3,
+    resamples=4,
+    learning_curve=True,
+    groups=GroupSet(always_keep=("a",)),
+)
 # For each setting, another value and the plans whose results that can change.
 CHANGES = {
     "label": ("other", ALL),
@@ -83,6 +90,7 @@ WITH_OTHERS = {
     "split": ({"features": ("part",)}, "part", "exploration"),
     "top_up": ({"C": 2.0}, True, "exploration"),
     "nested": ({}, False, "nested"),
+    "learning_curve": ({}, False, "learning_curve"),
 }
 
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import go_to, slider_points, upload, wait_until_idle
+from tests.support.samples import noise
 
 HOSTILE = "![x](/x.png) <b>bold</b> $a$"
 CURSOR_ERROR = """() => {
@@ -24,6 +25,11 @@ def solved(page):
     expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
     wait_until_idle(page)
     return page.get_by_test_id("nu-slider")
+
+
+def fits_one_screen(page):
+    boxes = [cell.bounding_box() for cell in page.locator(".live-grid > *").all()]
+    return len(boxes) == 4 and max(box["y"] + box["height"] for box in boxes) <= 720
 
 
 @pytest.fixture
@@ -53,14 +59,24 @@ def test_upload_group_and_drag(page, stranger, server, study):
     points = slider_points(page)
     page.mouse.move(*points[0])
     page.mouse.down()
-    before, bars = readouts(page), page.locator(".live-overlay .live-bars").first.get_attribute("d")
+    before, dots = (
+        readouts(page),
+        page.locator(".live-chart", has_text="pull apart").locator(".live-points").first.get_attribute("d"),
+    )
+    answer = page.get_by_test_id("answer").inner_text()
     page.mouse.move(*points[3], steps=4)
+    assert page.get_by_test_id("answer").inner_text()[0] + answer[0] == "41"
+    expect(page.locator(".live-ranked")).to_have_count(4)
     during = readouts(page)
     assert all(old != new for old, new in zip(before, during, strict=True)), (before, during)
-    assert page.locator(".live-overlay .live-bars").first.get_attribute("d") != bars
+    assert (
+        page.locator(".live-chart", has_text="pull apart").locator(".live-points").first.get_attribute("d")
+        != dots
+    )
     page.mouse.up()
     wait_until_idle(page)
     expect(page.locator(".live-panel").first).to_contain_text(HOSTILE)
+    expect(page.locator(".still-chart .gtitle", has_text=HOSTILE)).to_be_visible()
     assert not page.locator(".live-view img, .live-view b, .live-view a").count()
 
     page.reload()
@@ -74,12 +90,18 @@ def test_the_landing_page_fits_one_screen_and_follows_keys_links_and_resizing(pa
     page.goto(f"{server.url}/?keep=4&seed=oops")
     expect(page.get_by_test_id("stToast")).to_contain_text("'oops' for seed cannot be used")
     slider = solved(page)
-    boxes = [chart.bounding_box() for chart in page.locator(".live-chart").all()]
-    assert len(boxes) == 4 and max(box["y"] + box["height"] for box in boxes) <= 720
+    assert fits_one_screen(page)
+    error = page.get_by_test_id("cv-error").inner_text()
+    expect(page.get_by_test_id("answer")).to_contain_text(
+        re.compile(f"^4 of the 30 features .* {error} error")
+    )
 
+    page.get_by_test_id("view-method").click()
+    expect(page.get_by_text("Weight of each feature")).to_be_visible()
+    assert solved(page) and fits_one_screen(page)
     slider.press("ArrowRight")
     expect(page.locator(".live-label")).to_have_text("ν = 0.17: at most 5 of 30 features")
-    expect(page).to_have_url(re.compile(r"\?example=wdbc&keep=5$"))
+    expect(page).to_have_url(re.compile(r"\?example=wdbc&keep=5&view=method$"))
     assert page.evaluate(CURSOR_ERROR) < 1
     page.set_viewport_size({"width": 1700, "height": 900})
     wait_until_idle(page)
@@ -88,6 +110,23 @@ def test_the_landing_page_fits_one_screen_and_follows_keys_links_and_resizing(pa
     page.get_by_text("Paper's rule").click()
     expect(page.locator(".live-sentence")).to_contain_text("paper's rule keeps only")
     expect(slider).to_have_value("4")
+    page.reload()
+    expect(page.get_by_test_id("view-method")).to_have_attribute("aria-pressed", "true")
+    page.get_by_test_id("own-table").click()
+    expect(page).to_have_title("Data · SP-SVM Explorer")
+
+
+def test_a_budget_between_two_steps_can_be_typed(page, server, tmp_path):
+    noise(0, 30, 100).to_csv(path := tmp_path / "wide.csv", index=False)
+    page.goto(f"{server.url}/data")
+    upload(page, path)
+    go_to(page, "Explore")
+    steps = int(solved(page).get_attribute("max"))
+    for typed, added in (("7", 0), ("99", 1)):
+        page.get_by_label("At most", exact=True).fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator(".live-label")).to_contain_text(f"at most {typed} of 100")
+        expect(page.get_by_test_id("nu-slider")).to_have_attribute("max", str(steps + added))
 
 
 def test_cancelling_a_killed_worker_and_trying_again(page, server):

@@ -81,9 +81,11 @@ def test_the_report_works_from_a_file_and_its_figures_hold_what_moves(page, tmp_
         return (pixels == list(bytes.fromhex(style.SELECTED[1:]))).all(axis=2).sum()
 
     page.get_by_test_id("nu-slider").press("End")
+    expect(page.get_by_test_id("method-slider")).to_have_value("5")
     of_all = selected_pixels()
     page.get_by_test_id("nu-slider").press("Home")
     expect(page.get_by_test_id("selected-count")).to_have_text("1")
+    expect(page.get_by_test_id("method-slider")).to_have_value("0")
     assert of_all > 2 * selected_pixels() > 0
     texts = set(ET.parse(downloaded(page, "SVG", tmp_path, weights)).getroot().itertext())
     assert {MARKUP, "Dropped", "cut-off ε", "ν = 0.17: at most 1 of 6 features"} <= texts

@@ -28,7 +28,7 @@ def test_the_report_holds_the_whole_path_and_names_stay_text(frame):
     html = report_bytes(run(frame, Analysis(label="status", keep=3, folds=2))).decode()
     content, tags = content_of(html), tags_of(html)
     assert (len(content["view"]["slider"]["labels"]), content["index"]) == (6, 2)
-    assert MARKUP in [row["cells"][0] for row in content["view"]["panels"][0]["rows"][2]]
+    assert MARKUP in [row["cells"][0] for row in content["view"]["cells"][1]["rows"][2]]
     assert [tag for tag, _ in tags if tag in ("script", "img")] == ["script"] * 3
     assert [found.get("src") or found["href"] for _, found in tags if found.keys() & {"src", "href"}] == [
         "data:,"

@@ -43,13 +43,13 @@ def wdbc():
 def test_on_the_landing_example_weights_press_onto_the_cut_off(wdbc):
     view = view_of(wdbc)
     assert view.slider.labels[4] == "ν = 0.17: at most 5 of 30 features"
-    assert "pressed onto it" in view.sentences[4]
+    assert "tie at it" in view.sentences[4]
     assert not any("fixed ranking" in sentence for sentence in view.sentences)
 
 
 def test_a_short_count_and_a_fixed_ranking_are_explained(wdbc):
     assert "paper's rule keeps only" in view_of(wdbc, 3, norm=2, C=569, C_prime=569, fill=False).sentences[2]
-    assert "only cuts a fixed ranking" in view_of(wdbc, 3, norm=2, C=10, C_prime=0.01).sentences[2]
+    assert "top 3 of a fixed ranking" in view_of(wdbc, 3, norm=2, C=10, C_prime=0.01).sentences[2]
 
 
 def test_wide_data_step_by_count_and_send_only_what_is_drawn():

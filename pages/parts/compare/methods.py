@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.parts.compare.state import CompareState, comparison_of
+from pages.parts.compare.state import CompareState, comparison_of, note_finished
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
+from pages.parts.workspace.looks import Looks, digest
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import (
     ComparisonFits,
@@ -64,6 +65,7 @@ def show_comparison(
         if so_far.waiting:
             verdict.info(f"Not finished yet: {', '.join(titles()[name] for name in so_far.waiting)}.")
         elif leaderboard.rows:
+            note_finished(workspace, leaderboard)
             headline, detail = words.verdict(leaderboard)
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
         else:
@@ -102,6 +104,13 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
         table = pd.DataFrame(
             words.table(leaderboard) | {"Method": [*map(leaderboard.marked_title, leaderboard.rows)]}
         )
+        looks, shared = (
+            Looks.of(workspace),
+            workspace.analysis.of_path().replace(model=ModelSettings()).to_json(),
+        )
+        tried = [digest(f"{shared}{row.run.contender.model}{row.position}") for row in leaderboard.rows]
+        if is_hidden := "Held out" in table and not set(tried) <= set(looks.models):
+            del table["Held out"]
         st.dataframe(
             table,
             hide_index=True,
@@ -111,6 +120,9 @@ def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
         )
         if note := words.picking_note(leaderboard):
             st.caption(literal(note))
+        if is_hidden:
+            about = "The report says how many models were tried on them."
+            st.button("Score these on the test rows", help=about, on_click=looks.add, args=(tried,))
         if note := words.current_note(leaderboard, CompareState.of(workspace).own_budget):
             st.caption(literal(note))
         _offer_adoption(workspace, leaderboard)

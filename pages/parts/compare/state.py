@@ -9,7 +9,8 @@ import streamlit as st
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
-from spsvm_core.analysis.comparison import Comparison, titles
+from spsvm_core.analysis.comparison import Comparison, common_analysis, titles
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TEST_TITLES
 
@@ -85,3 +86,16 @@ def comparison_of(workspace: Workspace) -> Comparison:
 
 def change(workspace: Workspace, **settings: Any) -> None:
     CompareState.of(workspace).comparison = replace(comparison_of(workspace), **settings)
+
+
+def _last_finished(workspace: Workspace) -> list[Leaderboard]:
+    return workspace.memo("finished comparison", list, common_analysis(workspace.analysis))
+
+
+def note_finished(workspace: Workspace, leaderboard: Leaderboard) -> None:
+    _last_finished(workspace)[:] = [leaderboard]
+
+
+def finished_comparison(workspace: Workspace) -> Leaderboard | None:
+    """For the report, if one was run on the present rows, folds and groups."""
+    return next(iter(_last_finished(workspace)), None)

@@ -1,21 +1,24 @@
 """The tabs that give the current result as files."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from pages.parts.compare.state import finished_comparison
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.downloads import download
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.model_record import needed_columns
-from spsvm_core.export.report import report_bytes, result_view
+from spsvm_core.export.report import report_bytes, result_views
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES
@@ -51,13 +54,19 @@ def show_files(workspace: Workspace, result: Result) -> None:
     report, model = st.columns(2, border=True)
     with report:
         st.subheader("Report", anchor=False)
-        st.write("One HTML file to send or keep, with the slider, the charts, the selection and the methods.")
+        board, looks = finished_comparison(workspace), len(Looks.of(workspace).models)
+        st.write(
+            "One HTML file to send, print or keep: the answer with its slider, the error, the features, the "
+            f"samples{', your comparison' if board else ''} and the methods."
+        )
         download(
             "Download the report",
-            lambda: report_bytes(result),
+            lambda: report_bytes(result, comparison=board, looks=looks),
             f"{stem}-report.html",
             help="It opens in any browser, with no network and nothing installed.",
         )
+        if result.learning_curve is None:
+            st.caption("For a learning curve or resampled stability in it, run them on Validate first.")
         if result.assessment.basis == "flattered":
             st.page_link(
                 "pages/validate.py",
@@ -96,6 +105,8 @@ def show_tables(workspace: Workspace, result: Result) -> None:
         **bound_field("export-table", ExportState.of(workspace), "table"),
     )
     frame = TABLES[name].make(result)
+    if name == "path":  # it holds every step's figure on the test rows
+        Looks.of(workspace).add_steps(result, range(len(frame)))
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Download the table",
@@ -111,9 +122,12 @@ def show_tables(workspace: Workspace, result: Result) -> None:
 def show_figures(workspace: Workspace, result: Result) -> None:
     exploration, choice = result.exploration, workspace.analysis.choice
     st.caption("Under each chart are its SVG and PNG. Moving the slider changes the model that is exported.")
+    state = ExportState.of(workspace)
+    binding = bound_field("export-figures", state, "figures")
+    one_of("Charts of", {0: "The answer", 1: "The method"}, help="The two views of Explore.", **binding)
     with st.container(key="live-saving"):
         live_view(
-            result_view(result, panels=False),
+            replace(result_views(result)[state.figures], panels=(), headlines=(), sentences=()),
             key="export-view",
             index=result.index,
             on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),

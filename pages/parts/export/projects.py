@@ -10,6 +10,7 @@ from pages.parts.radius.state import RadiusState
 from pages.parts.widgets.controls import bound_field
 from pages.parts.widgets.downloads import download
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
@@ -56,7 +57,11 @@ def _show_saving(workspace: Workspace) -> None:
         **bound_field("project-data", ExportState.of(workspace), "include_data"),
     )
     table, analysis = workspace.table, workspace.analysis
-    pages = {"comparison": comparison_of(workspace), "radius": RadiusState.of(workspace)}
+    pages = {
+        "comparison": comparison_of(workspace),
+        "radius": RadiusState.of(workspace),
+        "looks": Looks.of(workspace),
+    }
     pages = {name: settings for name, settings in pages.items() if settings != type(settings)()}
     name = file_stem(table.name) + EXTENSION
     download(

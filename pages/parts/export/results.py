@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
+from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.export.report import summary_line
@@ -15,5 +16,6 @@ def finished_result(workspace: Workspace) -> Result | None:
         return None
     result = Result(workspace.table, **results)
     workspace.analysis = result.analysis
+    Looks.of(workspace).add_steps(result, [result.index])
     st.markdown(literal(summary_line(result)))
     return result

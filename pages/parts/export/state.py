@@ -14,6 +14,7 @@ class ExportState(PageState):
 
     tab: str | None = None
     table: str = "selected"
+    figures: int = 0  # which view
     predict_with: str = "current"
     model_file: Upload | None = None
     new_rows: Upload | None = None

@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts.server.routes import PLOTLY_PATH
-from spsvm_core.plots.style import PLOTLY_CONFIG
+from spsvm_core.plots.live import still_js
+from spsvm_core.plots.style import still_config
 
 _USUAL_HEIGHT = 450
 _NO_PLOTLY = "This chart needs Plotly's script, which did not load. Refresh the page."
@@ -24,7 +25,7 @@ def _component() -> Any:
     """Not `st.plotly_chart`, which is torn down with each new figure, and so blinks as results arrive."""
     css = ".still-chart { color: var(--st-text-color); font-family: var(--st-font); transition: color 1ms; }"
     return st.components.v2.component(
-        "spsvm_chart", js=with_plotly("chart.js"), css=css, isolate_styles=False
+        "spsvm_chart", js=still_js() + with_plotly("chart.js"), css=css, isolate_styles=False
     )
 
 
@@ -32,12 +33,7 @@ def chart(figure: dict[str, Any], name: str, height: int | None = None) -> None:
     """`name` is unique on the page, and names the SVG that the chart's one button downloads."""
     checked = go.Figure({**figure, "layout": {**figure["layout"], "template": {}}})
     height = height or checked.layout.height or _USUAL_HEIGHT
-    config = PLOTLY_CONFIG | {
-        "displayModeBar": "hover",
-        "modeBarButtons": [["toImage"]],
-        "toImageButtonOptions": {"format": "svg", "filename": name},
-    }
-    data = {"figure": checked.to_json(), "config": config, "height": height}
+    data = {"figure": checked.to_json(), "config": still_config(name), "height": height}
     _component()(
         key=f"chart-{name}", data=data | {"plotly": PLOTLY_PATH, "failure": _NO_PLOTLY}, height=height
     )

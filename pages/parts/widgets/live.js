@@ -1,7 +1,7 @@
 const ECHO_PATIENCE_MS = 10000;
 
 // Streamlit calls this again whenever the data change.
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const mount = (parentElement.spsvmMount ??= { sentAt: 0 });
   mount.tell = setStateValue;
   mount.live ??= new LiveView(parentElement, loadPlotly(data.plotly), (index) => {
@@ -13,6 +13,9 @@ export default function ({ data, parentElement, setStateValue }) {
     mount.tell("points", { layers, sentAt: mount.editedAt });
   };
   mount.live.root.addEventListener("live-edit", mount.onEdit);
+  mount.trigger = setTriggerValue;
+  mount.onAction ??= ({ detail }) => mount.trigger("action", detail);
+  mount.live.root.addEventListener("live-action", mount.onAction);
   // A view from before the last edit would put the points back.
   const outdated = data.heardEdit < mount.editedAt && Date.now() - mount.editedAt < ECHO_PATIENCE_MS;
   if (!outdated && !mount.live.editing) mount.live.show(data.view);

@@ -24,8 +24,8 @@ def live_view(
     index: int,
     on_move: Callable[[int], None],
     on_edit: Callable[[Any], None] = lambda layers: None,
-) -> None:
-    """Show `view` (or its `to_plain()`) at step `index`.
+) -> dict[str, Any]:
+    """Show `view` (or its `to_plain()`) at step `index`. Returns the key and value of an action just taken.
 
     `on_move` hears where the slider came to rest, before the rerun; store that, and give it back as `index`.
     `on_edit` hears the [x, y] pairs of each editable layer, as the browser sent them.
@@ -44,9 +44,12 @@ def live_view(
 
     plain = view.to_plain() if isinstance(view, View) else view
     data = {"view": plain, "index": int(index), "heard": position().get("sentAt", 0), "plotly": PLOTLY_PATH}
-    _component()(
+    result = _component()(
         key=key,
         data=data | {"heardEdit": points().get("sentAt", 0)},
         on_position_change=moved,
         on_points_change=lambda: on_edit(points().get("layers")),
+        on_action_change=lambda: None,
     )
+    action = result.get("action")
+    return action if isinstance(action, dict) else {}

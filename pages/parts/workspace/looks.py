@@ -7,6 +7,7 @@ from typing import Self
 
 from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import Analysis, Checks, Search
 
 
@@ -21,6 +22,12 @@ class Looks(PageState):
 
     def add(self, models: Iterable[str]) -> None:
         self.models = tuple(dict.fromkeys([*self.models, *models]))
+
+    def add_steps(self, result: Result, steps: Iterable[int]) -> None:
+        analysis, exploration = result.analysis, result.exploration
+        if len(exploration.setup.held_out):
+            choices = (exploration.choice_at(step, analysis.choice) for step in steps)
+            self.add(model_digest(analysis.replace(choice=choice), exploration) for choice in choices)
 
 
 def digest(description: str) -> str:

@@ -1,4 +1,5 @@
 const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const HINT_REACH = 10; // pixels
 const NO_PLOTLY = "This chart needs Plotly's script, which did not load. Refresh the page. A proxy must pass on the path /spsvm/ too.";
 
 // Plotly's labels are escaped for Plotly; the key shows them as the text that they stand for.
@@ -53,8 +54,12 @@ class LiveChart {
     this.area = element("div", "live-area");
     this.plot = element("div", "live-plot");
     this.overlay = svgElement("svg", { class: "live-overlay", "aria-hidden": true });
-    this.area.append(this.plot, this.overlay);
-    this.root.append(this.head, this.key, this.area, saveButtons(this));
+    this.note = element("div", "live-note");
+    this.hint = element("div", "live-hint");
+    this.area.append(this.plot, this.overlay, this.hint);
+    this.area.addEventListener("pointermove", (event) => this.showHint(event));
+    this.area.addEventListener("pointerleave", () => this.hint.replaceChildren());
+    this.root.append(this.head, this.note, this.key, this.area, saveButtons(this));
     this.area.addEventListener("click", (event) => this.pick(event, onPick));
     this.resizing = new ResizeObserver(() => this.render());
     this.resizing.observe(this.area);
@@ -70,6 +75,9 @@ class LiveChart {
     this.paths = this.layers.map(layerPath);
     this.labels = svgElement("g");
     this.overlay.replaceChildren(...this.paths, this.labels);
+    // Another chart's axes would put the marks in the wrong places for a moment.
+    if (this.chart.title !== this.title) this.axes = undefined;
+    this.title = this.chart.title;
     this.draw(this.index);
     this.render();
   }
@@ -78,6 +86,7 @@ class LiveChart {
     const { chart, cell } = this;
     this.head.replaceChildren(element("span", "live-title", chart.title));
     if (chart.help) this.head.append(helpMark(chart.help));
+    this.note.textContent = chart.note ?? "";
     const tabs = element("span", "live-tabs");
     cell.charts.forEach((other, tab) => {
       const button = element("button", "", other.tab);
@@ -114,7 +123,7 @@ class LiveChart {
     const { data, layout } = this.chart.figure;
     const themed = themedLayout(layout, getComputedStyle(this.root), width, height);
     const drawn = JSON.stringify([data, themed]);
-    if (drawn === this.drawn) return;
+    if (drawn === this.drawn && this.axes) return;
     this.drawn = drawn;
     await Plotly.react(this.plot, ...JSON.parse(drawn), PLOTLY_CONFIG);
     const { axes, left, top } = axesOf(this.plot);
@@ -134,6 +143,21 @@ class LiveChart {
     this.labels.replaceChildren(...this.layers.flatMap((layer) => layerLabels(layer, index, this.axes)));
     if (this.chart.editing) this.editor ??= new PointEditor(this);
     this.editor?.draw();
+  }
+
+  showHint(event) {
+    if (!this.axes || !this.layers.some((layer) => layer.hints)) return;
+    const [marks, area] = [this.overlay, this.area].map((node) => node.getBoundingClientRect());
+    let nearest = { distance: HINT_REACH, text: "" };
+    for (const layer of this.layers.filter((layer) => layer.hints)) {
+      eachPoint(atStep(layer.x, this.index), atStep(layer.y, this.index), (x, y, i) => {
+        const distance = Math.hypot(marks.left + this.axes.x(x) - event.clientX, marks.top + this.axes.y(y) - event.clientY);
+        if (distance < nearest.distance) nearest = { distance, text: layer.hints[i] };
+      });
+    }
+    this.hint.textContent = nearest.text;
+    const left = Math.min(event.clientX - area.left + 10, area.width - this.hint.offsetWidth);
+    this.hint.style.translate = `${left}px ${Math.max(event.clientY - area.top - 28, 0)}px`;
   }
 
   pick(event, onPick) {

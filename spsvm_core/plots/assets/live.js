@@ -14,14 +14,22 @@ class LiveView {
     this.input = element("input");
     Object.assign(this.input, { type: "range", min: 0, step: 1 });
     this.sentence = element("p", "live-sentence");
+    this.actions = element("div", "live-actions");
+    this.typed = element("input");
+    Object.assign(this.typed, { type: "number", step: "any" });
+    this.typing = element("label", "live-typed", "At most");
+    this.typing.append(this.typed);
     this.readouts = element("div", "live-readouts");
     this.grid = element("div", "live-grid");
     this.below = element("div", "live-below");
-    const [top, control, heading] = ["live-top", "live-control", "live-heading"].map((name) => element("div", name));
+    const [top, control, heading, track] = ["top", "control", "heading", "track"].map((name) => element("div", `live-${name}`));
     heading.append(this.label, this.marks);
-    control.append(heading, this.input);
+    track.append(this.input, this.typing);
+    control.append(heading, track);
     top.append(control, this.readouts);
-    this.root.append(top, this.sentence, this.grid, this.below);
+    this.saying = element("div", "live-saying");
+    this.saying.append(this.sentence, this.actions);
+    this.root.append(top, this.saying, this.grid, this.below);
     parent.append(this.root);
     this.listen();
   }
@@ -39,11 +47,12 @@ class LiveView {
       };
       for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal: ending.signal });
     });
+    this.typed.addEventListener("change", () => this.moveToTyped());
     // An edit has changed the marks, so the next view is drawn even if it is this one again.
     this.root.addEventListener("live-edit", () => (this.view = { ...this.view, revision: null }));
     // No event tells of a change of theme, but a transition on the inherited colour does.
     this.root.addEventListener("transitionend", (event) => {
-      if (event.target === this.root) this.charts.forEach((chart) => chart.render());
+      if (event.target === this.root) this.charts.forEach((chart) => chart.render?.());
     });
   }
 
@@ -63,6 +72,20 @@ class LiveView {
     if (!this.dragging) this.committing = setTimeout(() => this.commit(), COMMIT_DELAY_MS);
   }
 
+  moveToTyped() {
+    const { values } = this.view.slider;
+    if (Number.isNaN(this.typed.valueAsNumber)) return void (this.typed.value = values[this.index]);
+    const value = (this.typed.value = Math.max(values[0], Math.min(this.typed.valueAsNumber, values.at(-1))));
+    const index = values.indexOf(value);
+    if (index >= 0 && index < this.ready) this.moveByUser(index);
+    else this.act("typed", value);
+  }
+
+  act(key, value) {
+    if (this.uncommitted) this.commit();
+    this.root.dispatchEvent(new CustomEvent("live-action", { detail: { key, value } }));
+  }
+
   commit() {
     clearTimeout(this.committing);
     this.uncommitted = false;
@@ -80,21 +103,26 @@ class LiveView {
     this.input.dataset.testid = slider.test_id;
     this.input.setAttribute("aria-label", slider.name);
     this.root.dataset.complete = this.ready === slider.labels.length;
-    this.sentence.hidden = !view.sentences;
+    this.saying.hidden = !view.sentences && !view.actions;
+    this.typing.hidden = !slider.values;
+    this.root.classList.toggle("live-answer", Boolean(view.headlines));
+    this.sentence.dataset.testid = view.headlines ? "answer" : "sentence";
+    this.showActions(view.actions ?? []);
     this.grid.style.gridAutoRows = typeof height === "number" ? `${height}px` : height;
     this.showMarks(slider.marks);
     this.showReadouts(view.readouts ?? []);
     const pick = (index) => this.moveByUser(index);
-    this.fit(this.charts, cells, this.grid, () => new LiveChart(this.plotly, pick));
-    this.fit(this.panels, panels, this.below, () => new LivePanel());
+    this.fit(this.charts, cells, this.grid, pick);
+    this.fit(this.panels, panels, this.below);
     this.moveTo(this.index);
   }
 
   // Parts are kept from one view to the next, so that open tabs and rows stay open.
-  fit(parts, contents, parent, make) {
-    while (parts.length > contents.length) parts.pop().remove();
+  fit(parts, contents, parent, onPick) {
+    const suits = (part, i) => i < contents.length && part instanceof (contents[i].charts ? LiveChart : LivePanel);
+    while (!parts.every(suits)) parts.pop().remove();
     while (parts.length < contents.length) {
-      parts.push(make());
+      parts.push(contents[parts.length].charts ? new LiveChart(this.plotly, onPick) : new LivePanel());
       parent.append(parts.at(-1).root);
     }
     parts.forEach((part, i) => part.show(contents[i]));
@@ -112,6 +140,23 @@ class LiveView {
     );
   }
 
+  // The buttons stay from one view to the next, so that a click is not lost as results arrive.
+  showActions(actions) {
+    if (this.buttons?.length !== actions.length) {
+      this.buttons = actions.map(() => element("button"));
+      const tabs = element("span", "live-switch");
+      const isTab = (button, i) => actions[i].pressed !== undefined;
+      tabs.append(...this.buttons.filter(isTab));
+      this.actions.replaceChildren(tabs, ...this.buttons.filter((button, i) => !isTab(button, i)));
+    }
+    actions.forEach(({ key, label, help, pressed }, i) => {
+      const button = this.buttons[i];
+      if (button.textContent !== label) button.textContent = label;
+      Object.assign(button, { title: help, onclick: () => this.act(key) }).dataset.testid = key;
+      if (pressed !== undefined) button.setAttribute("aria-pressed", pressed);
+    });
+  }
+
   showReadouts(readouts) {
     this.readouts.replaceChildren();
     this.figures = readouts.map((readout) => {
@@ -127,11 +172,14 @@ class LiveView {
 
   moveTo(wanted) {
     const index = Math.max(0, Math.min(wanted, this.ready - 1));
-    const { labels } = this.view.slider;
+    const { labels, values } = this.view.slider;
+    // What is half typed outlives a new view, but not a move.
+    if (values && (index !== this.index || !this.typed.matches(":focus"))) this.typed.value = values[index];
     this.index = this.input.value = index;
     this.label.textContent = labels[index];
     this.input.setAttribute("aria-valuetext", labels[index]);
-    this.sentence.textContent = atStep(this.view.sentences, index) ?? "";
+    const [headline, sentence = ""] = [this.view.headlines, this.view.sentences].map((list) => atStep(list, index));
+    this.sentence.replaceChildren(...(headline ? [element("strong", "", headline), " ", element("span", "", sentence)] : [sentence]));
     for (const button of this.marks.children) button.setAttribute("aria-pressed", button.dataset.index == index);
     for (const { readout, value, detail } of this.figures) {
       value.textContent = atStep(readout.values, index) ?? "…";

@@ -1,4 +1,4 @@
-// A table under the charts. A row with members opens to show them, and stays open as the slider moves.
+// A table, among the charts or under them. A row with members opens to show them, and stays open as the slider moves.
 class LivePanel {
   constructor() {
     this.root = element("section", "live-panel");
@@ -20,7 +20,9 @@ class LivePanel {
     this.footer = element("p");
     const scroller = element("div", "live-scroller");
     scroller.append(table);
-    this.root.replaceChildren(element("div", "live-title", panel.title), scroller, this.footer);
+    const title = element("div", "live-title", panel.title);
+    if (panel.help) title.append(helpMark(panel.help));
+    this.root.replaceChildren(title, scroller, this.footer);
   }
 
   line(tag, cells) {
@@ -45,8 +47,20 @@ class LivePanel {
   lines(row, position) {
     const line = this.line("td", row.cells);
     if (this.panel.diagonal) line.children[position + 1]?.classList.add("live-diagonal");
-    if (!row.members?.length) return [line];
     const [name] = row.cells;
+    if (row.dot) {
+      const dot = element("i", "live-dot");
+      dot.style.background = row.dot;
+      line.children[this.panel.dotted].prepend(dot);
+    }
+    if (row.bar !== undefined) {
+      line.className = "live-ranked";
+      line.style.setProperty("--live-bar", `${100 * row.bar}%`);
+      line.children[this.panel.dotted].title = row.cells[this.panel.dotted];
+      // A long name, such as a pathway's, breaks after its underscores.
+      line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
+    }
+    if (!row.members?.length) return [line];
     const open = this.opened.has(name);
     const button = element("button", "live-opener", name);
     button.setAttribute("aria-expanded", open);

@@ -1,0 +1,18 @@
+"""What the Explore page keeps beside the analysis."""
+
+from dataclasses import dataclass
+
+from pages.parts.workspace.links import among
+from pages.parts.workspace.state import PageState
+
+VIEWS = ("answer", "method")
+
+
+@dataclass
+class ExploreState(PageState):
+    link_parsers = {"view": among(VIEWS)}  # noqa: RUF012
+
+    view: str = VIEWS[0]
+    first_card: int = 0
+    across: str | None = None  # the scatter's features, while they are selected
+    up: str | None = None

@@ -1,0 +1,70 @@
+"""The live view in its two forms, and what its buttons do."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from pages.parts.explore.state import VIEWS, ExploreState
+from pages.parts.widgets.live import live_view
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.evaluation.task import Measure
+from spsvm_core.examples import EXAMPLES
+from spsvm_core.plots.answer_view import answer_view
+from spsvm_core.plots.explore_view import explore_view
+from spsvm_core.plots.live import Action
+
+# Built once for each result, however many tabs and reruns show it.
+_CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()
+
+
+def _actions(view: str, is_example: bool) -> list[Action]:
+    return [
+        Action("view-answer", "Answer", "What was found.", view == "answer"),
+        Action(
+            "view-method",
+            "Method",
+            "How ν-SP-SVM found it: its weights, cut-off and settings.",
+            view == "method",
+        ),
+        Action(
+            "own-table", "Use your own table" if is_example else "Change the table", "Go to the Data page."
+        ),
+    ]
+
+
+def _content(workspace: Workspace, exploration: Exploration, measure: Measure, view: str) -> dict[str, Any]:
+    contents, key = _CONTENTS.setdefault(exploration, {}), (view, measure, workspace.example)
+    if key not in contents:
+        truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
+        if view == "answer":
+            shown = answer_view(exploration, measure, workspace.dataset().ids, truth)
+        else:
+            shown = explore_view(exploration, measure, truth)
+        slider = replace(shown.slider, values=exploration.setup.grid.tolist())
+        contents[key] = replace(
+            shown, slider=slider, actions=_actions(view, workspace.example is not None)
+        ).to_plain()
+    return contents[key]
+
+
+def show_view(workspace: Workspace, exploration: Exploration) -> None:
+    state, setup, choice = ExploreState.of(workspace), exploration.setup, workspace.analysis.choice
+    action = live_view(
+        _content(workspace, exploration, setup.measure(choice), state.view),
+        key="explore-view",
+        index=exploration.index_of(choice),
+        on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),
+    )
+    key, value = str(action.get("key")), action.get("value")
+    if key == "own-table":
+        st.switch_page("pages/data.py")
+    elif (view := key.removeprefix("view-")) in VIEWS:
+        state.view = view
+        st.rerun()  # the sidebar changes too
+    elif key == "typed" and isinstance(value, int | float) and setup.grid[0] <= value <= setup.grid[-1]:
+        workspace.update(**setup.axis.settings_at(setup.axis.limit(value) or value))
+        st.rerun()  # a value between two steps needs a new path

@@ -1,0 +1,42 @@
+"""Would more samples help?"""
+
+import streamlit as st
+
+from pages.parts.widgets.charts import chart
+from pages.parts.workspace import jobs
+from pages.parts.workspace.exploration import SLOT
+from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.errors import InputError
+from spsvm_core.plots.learning_curve import learning_figure
+from spsvm_core.text.samples import learning_sentence
+
+
+def show(workspace: Workspace, setup: Setup) -> None:
+    analysis = workspace.analysis
+    is_asked, place = analysis.checks.learning_curve, st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_pressed = st.button(
+            "Leave the curve out" if is_asked else "Draw the learning curve",
+            type="secondary" if is_asked else "primary",
+        )
+        st.caption(
+            "It selects and fits again on fewer and fewer rows. If the error is still falling when all are "
+            "used, more would help. The report shows it too."
+        )
+    with place:
+        try:
+            if is_pressed:
+                workspace.stages(analysis.replace(learning_curve=not is_asked)).check("learning_curve")
+                workspace.update(learning_curve=not is_asked)
+                st.rerun()
+            plan = workspace.stages().check("learning_curve")
+        except InputError as error:
+            st.info(str(error))
+            return
+        exploration = jobs.wait(SLOT, workspace.stages().exploration())
+        if exploration and (found := jobs.wait("learning_curve", plan)):
+            measure = setup.measure(analysis.choice)
+            points = found.points(exploration, exploration.index_of(analysis.choice), measure)
+            st.info(learning_sentence(points, measure))
+            chart(learning_figure(points, measure), "learning-curve", height=360)
