@@ -15,6 +15,7 @@ from spsvm_core.solvers.pulls import Pulls
 # The side of a matrix above which conjugate gradients are tried first, and above which they are all there is.
 LARGE, _HUGE = 700, 4000
 _RESIDUAL = 0.1  # the next Newton step mends the rest
+_BLOCK_ENTRIES = 2**21
 
 
 @dataclass(eq=False)
@@ -47,16 +48,13 @@ class Hessian:
         return self._by_weights(descent)
 
     def _by_weights(self, descent: np.ndarray) -> np.ndarray | None:
-        n_scores, size = descent.shape
-        if n_scores == 1:
+        if len(descent) == 1:
             matrix = gram(self.rows.T)
         else:
-            roots = np.sqrt(self.support.sum(axis=0))
-            spread = spread_over(self.rows, (self.support / roots).T)
-            matrix = gram(spread.T)
-            matrix *= -1
-            blocks = np.einsum("kikj->kij", matrix.reshape(n_scores, size, n_scores, size))
-            blocks += dense(spread.T @ scaled_rows(self.rows, roots)).reshape(blocks.shape)
+            height = _BLOCK_ENTRIES // descent.size + 1
+            matrix = _class_terms(self.rows[:height], self.support[:, :height])
+            for top in range(height, self.rows.shape[0], height):
+                matrix += _class_terms(self.rows[top : top + height], self.support[:, top : top + height])
         if self.held is not None:
             matrix = self.held.remove_from_columns(self.held.remove_from_columns(matrix).T)
         diagonal = np.einsum("ii->i", matrix).reshape(descent.shape)
@@ -111,6 +109,17 @@ class Hessian:
 
     def _free(self, vector: np.ndarray) -> np.ndarray:
         return vector if self.held is None else self.held.remove_from(vector)
+
+
+def _class_terms(rows: Matrix, support: np.ndarray) -> np.ndarray:
+    """Σ (I - 11ᵀ / n) ⊗ x xᵀ, over the n classes that each row x is split among."""
+    roots, shape = np.sqrt(support.sum(axis=0)), (len(support), rows.shape[1])
+    spread = spread_over(rows, (support / roots).T)
+    matrix = gram(spread.T)
+    matrix *= -1
+    blocks = np.einsum("kikj->kij", matrix.reshape(shape + shape))
+    blocks += dense(spread.T @ scaled_rows(rows, roots)).reshape(blocks.shape)
+    return matrix
 
 
 def _factor_and_solve(matrix: np.ndarray, target: np.ndarray) -> np.ndarray | None:

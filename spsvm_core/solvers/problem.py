@@ -28,6 +28,10 @@ class Solution:
     gap: float  # relative
     route: str
 
+    @property
+    def start(self) -> "Start":
+        return Start(self.coef, self.intercept, self.alpha)
+
 
 class Start(NamedTuple):
     """Where a route begins: a rule, and multipliers within their box."""

@@ -66,9 +66,10 @@ class Solver:
     def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
         loss = problem.loss
         steepness = _steepness(problem)
+        found = None
         if not self._named and steepness <= _STEEP and self._is_crowded(problem):
-            yield solve_smoothed(problem, self._known(problem), self._tol)
-        start = self._start(problem, steepness)
+            yield (found := solve_smoothed(problem, self._known(problem), self._tol))
+        start = found.start if found is not None and found.gap < 1e-2 else self._start(problem, steepness)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
         is_steep = loss.is_tall and steepness > _STEEP
         if is_steep:
@@ -81,7 +82,7 @@ class Solver:
             if found.gap <= self._tol / 10 or backend != "proxqp":
                 yield found
             if found.bound > 0:
-                start = Start(found.coef, found.intercept, found.alpha)
+                start = found.start
         if loss.is_tall and not is_steep:
             yield solve_near_margin(problem, start, interior[0], self._tol)
         for backend in interior:
@@ -89,7 +90,7 @@ class Solver:
 
     def _known(self, problem: Problem) -> Start:
         if self._last is not None:
-            return Start(self._last.coef, self._last.intercept, self._last.alpha)
+            return self._last.start
         if self._guess is not None:
             return self._guess._replace(intercept=self._guess.intercept - problem.loss.offset)
         return _origin(problem)
@@ -123,7 +124,7 @@ class Solver:
         return loss.rivals
 
     def _newton_backends(self, loss: HingeLoss) -> list[tuple[str, int]]:
-        """ProxQP opens a fresh fit. DAQP is over twice as fast from a warm start, so it takes the rest."""
+        """ProxQP opens a small classifier's fresh fit. DAQP is over twice as fast on the rest."""
         # Where the margin can hold more rows than one QP, a step settles only a block of them.
         steps = _NEWTON_STEPS * (1 + loss.most_on_margin // BLOCK)
         if self._named:
