@@ -103,7 +103,11 @@ class Encoding:
         """The encoding that yields only these output columns, from only the inputs that they need."""
         wanted = self.order[columns]
         distinct = np.unique(wanted)
-        widths = [len(self.numeric_names), *(len(part.names) for part in (*self.categories, self.products))]
+        widths = [
+            len(self.numeric_names),
+            *(len(code.names) for code in self.categories),
+            len(self.products.names),
+        ]
         starts = np.cumsum([0, *widths])
         numeric, *blocks, terms, blanks = (
             part - start

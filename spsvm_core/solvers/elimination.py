@@ -16,6 +16,7 @@ _ROUNDS = 5
 
 def solve_box_qp(qp: qpsolvers.Problem, backend: str) -> tuple[np.ndarray, np.ndarray] | None:
     """The optimum and the equalities' multipliers, for a QP whose optimum is expected near 0."""
+    assert qp.lb is not None and qp.ub is not None
     start = np.zeros(len(qp.q))
     if backend == "daqp" and len(qp.q) > _FEWEST:
         room = np.minimum(-qp.lb, qp.ub)
@@ -40,6 +41,7 @@ def _without(
     qp: qpsolvers.Problem, inside: np.ndarray, start: np.ndarray, backend: str
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """The optimum when the variables ``inside`` have no bounds. They take up the equalities too."""
+    assert qp.lb is not None and qp.ub is not None and qp.A is not None and qp.b is not None
     free, rest = inside.nonzero()[0], (~inside).nonzero()[0]
     top, n = qp.P[free], len(rest)
     root, failed = lapack.dpotrf(top.take(free, 1).T, lower=True, overwrite_a=True, clean=False)
@@ -56,13 +58,13 @@ def _without(
         return None
     schur = unmet.T @ multipliers - whitened.T @ whitened
     G = h = None
-    if qp.G is not None and (kept := ~qp.G[:, free].any(axis=1)).any():
+    if qp.G is not None and qp.h is not None and (kept := ~qp.G[:, free].any(axis=1)).any():
         G, h = qp.G[kept][:, rest], qp.h[kept]
     P, q = qp.P[rest].take(rest, 1) + schur[:n, :n], qp.q[rest] + schur[:n, n]
     found = solve_qp(qpsolvers.Problem(P, q, G, h, lb=qp.lb[rest], ub=qp.ub[rest]), backend, start[rest])
     if found is None or not found.found:
         return None
-    x, known = np.empty(len(inside)), np.append(found.x, 1.0)
+    x, known = np.empty(len(inside)), np.append(np.asarray(found.x), 1.0)
     y = multipliers @ known
     x[rest], x[free] = found.x, -blas.dtrsv(root, whitened @ known + balances @ y, lower=1, trans=1)
     return (x, y) if np.abs(qp.A @ x - qp.b).max() <= 1e-9 else None
