@@ -7,6 +7,7 @@ run: .venv/installed
 	$(BIN)/spsvm
 
 test: .venv/installed-test browser
+	@sh .ci/install-libreoffice
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
 lint: .venv/installed-test

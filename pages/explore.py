@@ -8,6 +8,7 @@ from pages.parts.explore.features import show_features
 from pages.parts.explore.sidebar import show_settings
 from pages.parts.explore.state import ExploreState
 from pages.parts.explore.views import show_view
+from pages.parts.export.state import ExportState
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
@@ -80,7 +81,10 @@ jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 st.divider()
 if example is not None:
     st.caption(literal(f"{example.shows} {example.credit}"))
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     st.page_link("pages/validate.py", label="Get the figure to publish", icon=":material/verified:")
+    if st.button("Predict new rows", type="tertiary", icon=":material/person_search:"):
+        ExportState.of(workspace).update(tab="Predict", predict_with="current")
+        st.switch_page("pages/export.py")
     st.page_link("pages/data.py", label="Open another table or example", icon=":material/table:")
     st.page_link("pages/groups.py", label="Say which columns belong together", icon=":material/category:")

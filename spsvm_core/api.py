@@ -38,7 +38,8 @@ class RunResult(Result):
     """One model, and how it was reached.
 
     Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `verdict`,
-    `notes`, `weights`, `curve`, `predict()`, `plot()` and `to_dict()`. After a search, `analysis` holds the
+    `notes`, `weights`, `curve`, `predict()`, `predict_proba()`,
+    `plot()` and `to_dict()`. After a search, `analysis` holds the
     winner. A notebook displays it as the dashboard's Answer view.
     """
 
@@ -53,6 +54,10 @@ class RunResult(Result):
     def predict(self, data: Any) -> np.ndarray:
         """The class of each row of a data frame or a file, which needs only the selected columns."""
         return self._model.predict(data)
+
+    def predict_proba(self, data: Any) -> np.ndarray:
+        """Each row's probabilities, with one column for each class in sorted order, as in scikit-learn."""
+        return self._model.predict_proba(data)
 
     @property
     def weights(self) -> pd.DataFrame:
@@ -103,10 +108,11 @@ class RunResult(Result):
     def _checks(self) -> dict[str, Any]:
         """Only those that were asked for, or that the data gives."""
         model, assessment, test = self.analysis.model, self.assessment, self.permutation_test
-        estimates = assessment.reported.figures() if self.analysis.checks.nested else {}
+        estimates = assessment.figures if self.analysis.checks.nested else {}
         figures = {name: estimate._asdict() for name, estimate in estimates.items()}
         tuned = {"norm": model.norm, "C": model.C, "C_prime": model.C_prime}
         checks = {
+            "cv_cost": assessment.on_the_curve if assessment.measure.costs else None,
             "nested_error": self.nested_error,
             "held_out_error": assessment.held_out and assessment.held_out.error().value,
             "always_kept_error": assessment.kept_alone and assessment.kept_alone.error().value,

@@ -1,7 +1,7 @@
 """Which error to report for an analysis, and the figures that go with it."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched, procedure_of
+from spsvm_core.evaluation.calibration import Calibration
 from spsvm_core.evaluation.curve import PickRule
-from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.evaluation.metrics import Estimate, Predictions
+from spsvm_core.evaluation.scoring import Scored
 from spsvm_core.evaluation.task import Measure
 from spsvm_core.tables import Dataset
 
@@ -39,15 +41,16 @@ class Assessment:
     by_hand: bool  # the model is not the one that the nested procedure picks from all the training rows
     kept_cross_validated: Predictions | None
     kept_held_out: Predictions | None
+    on_the_curve: float  # the model's figure as the curve shows it, whatever threshold was set by hand
+    calibration: Calibration  # of the model, from its out-of-fold scores
 
     @property
     def measure(self) -> Measure:
         return self.setup.measure(self.analysis.choice)
 
     @property
-    def on_the_curve(self) -> float:
-        """The model's cross-validated error as the curve shows it, whatever the threshold."""
-        return replace(self.cross_validated, threshold=0.0).error(self.measure).value
+    def figures(self) -> dict[str, Estimate]:
+        return self.reported.figures(self.analysis.choice.prevalence, self.measure)
 
     @property
     def left_the_winner(self) -> bool:
@@ -98,6 +101,11 @@ class Assessment:
         return None if self.training_basis == "flattered" else self.from_training_rows.error().value
 
 
+def hand_threshold(analysis: Analysis, setup: Setup) -> float:
+    """It is for two classes, and gives way to a goal."""
+    return analysis.choice.score_threshold if len(setup.classes) == 2 and not analysis.goal else 0.0
+
+
 def needs_nesting(analysis: Analysis) -> bool:
     return is_searched(analysis) or not is_planned(analysis)
 
@@ -111,27 +119,27 @@ def assess(
 ) -> Assessment:
     """The results must be finished ones, of this analysis's own plans."""
     setup, index = exploration.setup, exploration.index_of(analysis.choice)
-    subjects, threshold = (
-        dataset.subjects,
-        analysis.choice.score_threshold if len(setup.classes) == 2 else 0.0,
-    )
+    subjects, moved, point = dataset.subjects, hand_threshold(analysis, setup), exploration.points[index]
 
-    def from_folds(scores: list[np.ndarray]) -> Predictions:
-        return Predictions.from_folds(setup.y, subjects, setup.splits, scores, threshold)
+    def from_folds(fits: list[Scored]) -> Predictions:
+        scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
+        return Predictions.from_folds(setup.y, subjects, setup.splits, scores, thresholds)
 
-    def from_held_out(scores: np.ndarray | None) -> Predictions | None:
-        owners = None if subjects is None else subjects[setup.held_out]
-        return (
-            None if scores is None else Predictions(setup.y[setup.held_out], scores[None], owners, threshold)
-        )
+    def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> Predictions | None:
+        if scores is None:
+            return None
+        y, owners = setup.y[setup.held_out], None if subjects is None else subjects[setup.held_out]
+        return Predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
 
+    cross_validated = from_folds([fold[index] for fold in exploration.folds])
+    calibration = cross_validated.fit_calibration()
     rule, by_hand, picked, positions, is_certified = None, False, [], [], True
     if nested is not None:
         procedure, (rule, by_hand) = nested.procedure, _rule_behind(nested, analysis, setup, index)
         for fold in nested.finished:
-            point = procedure.point(fold.inner, rule or "min")
-            picked.append(fold.outer[point].rows)
-            positions.append(procedure.grid[point % len(procedure.grid)])
+            chosen = procedure.point(fold.inner, rule or "min")
+            picked.append(fold.outer[chosen])
+            positions.append(procedure.grid[chosen % len(procedure.grid)])
         curves = [nested.curve, *(fold.inner for fold in nested.finished)]
         is_certified = all(curve.gaps.max() <= GAP_TOLERANCE for curve in curves)
     shared = set() if subjects is None else set(subjects[setup.train]) & set(subjects[setup.held_out])
@@ -139,16 +147,20 @@ def assess(
         analysis=analysis,
         setup=setup,
         index=index,
-        cross_validated=from_folds([fold[index].rows for fold in exploration.folds]),
-        held_out=from_held_out(exploration.points[index].held_out_scores),
+        cross_validated=cross_validated,
+        held_out=from_held_out(point.held_out_scores, point.threshold),
         shared_subjects=len(shared),
         nested=from_folds(picked) if picked else None,
         nested_rule=rule,
         nested_positions=tuple(positions),
         nested_is_certified=is_certified,
         by_hand=by_hand,
-        kept_cross_validated=None if kept is None else from_folds(kept.by_split),
+        kept_cross_validated=None
+        if kept is None
+        else Predictions.from_folds(setup.y, subjects, setup.splits, kept.by_split, moved),
         kept_held_out=None if kept is None else from_held_out(kept.held_out),
+        on_the_curve=float(exploration.curve.error(setup.measure(analysis.choice))[index]),
+        calibration=calibration,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold
+from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold, threshold_setter
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Curve
@@ -30,6 +30,7 @@ class Point:
     step: Step
     radii: Radii | None
     held_out_scores: np.ndarray | None
+    threshold: Any = 0.0  # what a goal takes from the scores
     importance: Importance | None = None  # comes with the radii
     _memos: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -117,6 +118,14 @@ def _points(
     X_held_out = encoded.transform(held_out) if len(held_out) else None
     path_radii = PathRadii(encoded.design.X)
     importance = PathImportance(encoded.design, recipe.model.class_weight) if radii else None
-    for step in fit_path(recipe.model, encoded.design, grid):
+    fit = partial(fit_path, recipe.model, grid=grid)
+    threshold_of = threshold_setter(dataset, train, recipe, encoded.design, fit)
+    for step in fit(encoded.design):
         scores = None if X_held_out is None else step.predictor.scores(X_held_out)
-        yield Point(step, path_radii.of(step) if radii else None, scores, importance and importance.of(step))
+        yield Point(
+            step,
+            path_radii.of(step) if radii else None,
+            scores,
+            threshold_of(step) if threshold_of else 0.0,
+            importance and importance.of(step),
+        )

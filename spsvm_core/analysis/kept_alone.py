@@ -6,25 +6,33 @@ from functools import partial
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import Recipe, encode
+from spsvm_core.analysis.recipe import Recipe, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.execution.plan import Plan
 from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design, Step
 from spsvm_core.tables import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class KeptAlone:
-    """The scores of a model of the always-kept columns."""
+    """The scores of a model of the always-kept columns, less any threshold that a goal sets."""
 
     by_split: list[np.ndarray]
     held_out: np.ndarray | None
 
 
 def _kept_scores(dataset: Dataset, split: Split, recipe: Recipe) -> Iterator[np.ndarray]:
+    def fit(design: Design) -> list[Step]:
+        return [Step(Finisher(recipe.model, design).kept_alone(), np.empty(0, int))]
+
     encoded = encode(dataset, split.train, recipe)
-    yield Finisher(recipe.model, encoded.design).kept_alone().scores(encoded.transform(split.test))
+    (step,), threshold_of = (
+        fit(encoded.design),
+        threshold_setter(dataset, split.train, recipe, encoded.design, fit),
+    )
+    yield step.predictor.scores(encoded.transform(split.test)) - (threshold_of(step) if threshold_of else 0.0)
 
 
 def plan_kept_alone(dataset: Dataset, setup: Setup, _: object = None) -> Plan[KeptAlone]:

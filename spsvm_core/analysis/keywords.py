@@ -54,16 +54,20 @@ class Keywords(TypedDict, total=False):
     kernel_degree: int
     kernel_gamma: float | None
     output_bound: float
+    # The goal: one or the other
+    miss_costs: Mapping[Any, float] | Sequence[tuple[str, float]]
+    sensitivity: float | None
     # Where on the path to stand
     keep: int | None
     nu: float | None
     at: float | None
     rule: Literal["min", "one-se"]
-    measure: Literal["auto", "error", "balanced"]
+    measure: Literal["auto", "error", "balanced", "auc"]
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]
     picked_from: int
     score_threshold: float
+    prevalence: float | None
     # Tuning and validation
     tune: Literal["off", "quick", "wide", "paper"]
     norms: Sequence[Literal[1, 2]]
@@ -80,6 +84,7 @@ class Keywords(TypedDict, total=False):
     roles: Any
     preprocessing: Any
     model: Any
+    goal: Any
     choice: Any
     search: Any
     checks: Any

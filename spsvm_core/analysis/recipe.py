@@ -1,7 +1,9 @@
 """From a dataset's rows to folds, designs and scored paths, learning from the training rows alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split, batch_splits
+from spsvm_core.evaluation.goal import Goal
 from spsvm_core.evaluation.scoring import Detail, Scored, score_path
 from spsvm_core.evaluation.task import Classification, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
@@ -19,6 +22,9 @@ from spsvm_core.preprocessing import Preprocessing, Preprocessor
 from spsvm_core.tables import Dataset
 
 UNBALANCED_BELOW = 0.2
+THRESHOLD_FOLDS = 3
+# With this many rows of every class for each column, a model scores its own rows as it does new ones.
+_ROWS_A_COLUMN = 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Recipe:
     preprocessing: Preprocessing
     groups: GroupSet
     model: ModelSettings
+    goal: Goal = Goal()  # noqa: RUF009
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +79,8 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
     return Encoded(preprocessor, layout, design, columns, raw)
 
 
-def task_of(dataset: Dataset) -> Task:
-    return Classification(dataset.classes)
+def task_of(dataset: Dataset, goal: Goal = Goal()) -> Task:  # noqa: B008
+    return Classification(dataset.classes, goal)
 
 
 def splits_within(
@@ -105,6 +112,32 @@ def fit_path(model: ModelSettings, design: Design, grid: Sequence[float] | np.nd
     return method_named(model.method).fit(model, design, np.asarray(grid))
 
 
+def threshold_setter(
+    dataset: Dataset,
+    rows: np.ndarray,
+    recipe: Recipe,
+    design: Design,
+    fit: Callable[[Design], Iterable[Step]],
+) -> Callable[[Step], np.ndarray] | None:
+    """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
+    if not recipe.goal:
+        return None
+    task, inner = task_of(dataset, recipe.goal), []
+    if recipe.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
+        with suppress(InputError):  # a class too small to split leaves only the model's own rows
+            inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, by_batch=False)
+    if not inner:
+        return lambda step: task.threshold(design.y, step.predictor.scores(design.X))
+
+    def unseen_scores(split: Split) -> Iterator[np.ndarray]:
+        encoded = encode(dataset, split.train, recipe)
+        X = encoded.transform(split.test)
+        return (step.predictor.scores(X) for step in fit(encoded.design))
+
+    y, paths = dataset.y[np.concatenate([split.test for split in inner])], list(map(unseen_scores, inner))
+    return lambda _: task.threshold(y, np.concatenate([next(path) for path in paths]))
+
+
 def score_fold(
     dataset: Dataset,
     recipe: Recipe,
@@ -115,7 +148,8 @@ def score_fold(
 ) -> Iterator[Scored]:
     """The path on one fold, of the recipe's model or of each of `models` in turn. They must be settled."""
     encoded = encode(dataset, split.train, recipe)
-    steps = (step for model in models or [recipe.model] for step in fit_path(model, encoded.design, grid))
-    yield from score_path(
-        steps, encoded.transform(split.test), dataset.y[split.test], task_of(dataset), detail
-    )
+    X, y, task = encoded.transform(split.test), dataset.y[split.test], task_of(dataset, recipe.goal)
+    for model in models or [recipe.model]:
+        fit = partial(fit_path, model, grid=grid)
+        threshold_of = threshold_setter(dataset, split.train, recipe, encoded.design, fit)
+        yield from score_path(fit(encoded.design), X, y, task, detail, threshold_of)

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from spsvm_core.analysis.assessment import Assessment, assess
+import numpy as np
+
+from spsvm_core.analysis.assessment import Assessment, assess, hand_threshold
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.learning_curve import LearningCurve
@@ -93,5 +95,7 @@ class Result:
         return self.exploration.points[self.index].step.predictor
 
     @property
-    def threshold(self) -> float:
-        return self.analysis.choice.score_threshold if len(self.dataset.classes) == 2 else 0.0
+    def threshold(self) -> np.ndarray:
+        """What is taken from each score to decide, be it set by a goal or by hand."""
+        moved = hand_threshold(self.analysis, self.exploration.setup)
+        return np.zeros(len(self.predictor.coef)) + self.exploration.points[self.index].threshold + moved

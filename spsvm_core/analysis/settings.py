@@ -13,6 +13,7 @@ from spsvm_core.analysis.keywords import Keywords
 from spsvm_core.documents import SETTINGS
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import PickRule
+from spsvm_core.evaluation.goal import Goal
 from spsvm_core.groups import GroupSet
 from spsvm_core.methods.model import COST_RANGE, ModelSettings
 from spsvm_core.preprocessing import Preprocessing
@@ -34,13 +35,14 @@ class Choice:
     nu: float | None = None  # the budget as a fraction
     at: float | None = None  # λ or C, for a method that has no budget
     rule: PickRule = "one-se"
-    measure: Literal["auto", "error", "balanced"] = "auto"
+    measure: Literal["auto", "error", "balanced", "auc"] = "auto"  # a goal brings its own
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"
     picked_from: int = 0  # how many methods were compared before this one was picked; 0 if none were
     # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
     score_threshold: float = 0.0
+    prevalence: float | None = None  # of the positive class, to restate the predictive values at
 
     @property
     def position(self) -> tuple[float | None, ...]:
@@ -71,6 +73,7 @@ PARTS: dict[str, type] = {
     "roles": Roles,
     "preprocessing": Preprocessing,
     "model": ModelSettings,
+    "goal": Goal,
     "choice": Choice,
     "search": Search,
     "checks": Checks,
@@ -89,6 +92,7 @@ class Analysis:
     preprocessing: Preprocessing = Preprocessing()  # noqa: RUF009
     groups: GroupSet = GroupSet()  # noqa: RUF009
     model: ModelSettings = ModelSettings()  # noqa: RUF009
+    goal: Goal = Goal()  # noqa: RUF009
     choice: Choice = Choice()
     search: Search = Search()
     checks: Checks = Checks()
@@ -133,6 +137,10 @@ class Analysis:
             raise InputError("A search needs a norm to try. Give 1, 2 or both.")
         if choice.nu is not None and not 0 < choice.nu <= 1:
             raise InputError(f"ν must be above 0 and at most 1, not {choice.nu}.")
+        if choice.prevalence is not None and not 0 < choice.prevalence < 1:
+            raise InputError(
+                f"The prevalence must be a share above 0 and below 1, not {choice.prevalence:g}."
+            )
         if sum(getattr(choice, name) is not None for name in POSITIONS) > 1:
             raise InputError("Give only one of keep, nu and at.")
 

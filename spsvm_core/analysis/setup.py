@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from spsvm_core.analysis.oddities import find_oddities
 from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
@@ -102,9 +104,17 @@ class Setup:
         marks = [mark for column in members if (mark := self.preprocessor.blanks_.get(column)) is not None]
         return [*members, *(np.intersect1d(marks, predictor.columns).tolist() if marks else ())]
 
+    def training_rows(self, dataset: Dataset) -> Any:
+        """Encoded, as the model on all the training rows sees them."""
+        X = dataset.take(self.train).X
+        if sparse.issparse(X) and self.n_features < len(dataset.columns):
+            used = set(self.preprocessor.inputs_)
+            X = X[:, [position for position, name in enumerate(dataset.columns) if name in used]]
+        return self.preprocessor.transform(X)
+
     def measure(self, choice: Choice) -> Measure:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
-        return self.task.measures[usual if choice.measure == "auto" else choice.measure]
+        return self.task.measure(usual if choice.measure == "auto" else choice.measure)
 
     def baseline(self, measure: Measure) -> float:
         return measure.baseline(self.y[self.train])
@@ -138,7 +148,8 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         )
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
-    recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model)
+    recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal)
+    (task := task_of(dataset, analysis.goal)).check_goal(dataset.y[train])
     encoded = encode(dataset, train, recipe)
     model, shape = settle(analysis.model, encoded.design), encoded.design.shape
 
@@ -153,8 +164,8 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     if analysis.model.class_weight == "auto" and model.class_weight == "balanced":
         share = np.bincount(dataset.y[train]).min() / len(train)
         notes.append(
-            f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally "
-            "and models are judged by balanced error."
+            f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally"
+            + ("." if analysis.goal else " and models are judged by balanced error.")
         )
     if model.multiclass != analysis.model.multiclass and shape.classes > 2 and method.refines(model):
         notes.append(
@@ -172,7 +183,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         layout=encoded.layout,
         n_features=len(encoded.columns),
         shape=shape,
-        task=task_of(dataset),
+        task=task,
         y=dataset.y,
         train=train,
         held_out=held_out,

@@ -145,7 +145,7 @@ def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:
 
 def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuning]:
     procedure = fitted = procedure_of(setup, analysis)
-    if shows_both := analysis.search.tune == "paper" and not analysis.model.refine:
+    if shows_both := analysis.search.tune == "paper" and not (analysis.model.refine or analysis.goal):
         fitted = replace(procedure, models=tuple(replace(model, refit=True) for model in procedure.models))
 
     def combine(by_split: list[list[Scored]]) -> Tuning:

@@ -2,15 +2,18 @@
 
 import argparse
 import json
+from contextlib import suppress
+from typing import Any
 
 from spsvm_core.api import RunResult, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
-from spsvm_core.evaluation.task import BALANCED, ERROR
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text import refinement, verdict
+from spsvm_core.text.decision import calibration_sentence, goal_sentence
 from spsvm_core.text.samples import learning_sentence
 from spsvm_core.text.slider import position_label
 from spsvm_core.wording import counted
@@ -27,6 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--tune", choices=list(SEARCH_GRIDS), help="search the norm, C and C′ too, over this grid"
     )
+    goal = parser.add_argument_group("goal").add_mutually_exclusive_group()
+    goal.add_argument(
+        "--miss-cost",
+        nargs=2,
+        action="append",
+        metavar=("CLASS", "X"),
+        help="missing a row of CLASS costs X times another mistake; repeatable",
+    )
+    goal.add_argument("--sensitivity", type=float, metavar="X", help="find this share of the positive class")
     checks = parser.add_argument_group("checks")
     checks.add_argument(
         "--nested",
@@ -48,7 +60,9 @@ def execute(args: argparse.Namespace) -> None:
     check_saving_arguments(args)
     checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples", "learning_curve")}
     search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
-    request = read_request(args, method=args.method, keep=args.keep, nu=args.nu, **search, **checks)
+    request = read_request(
+        args, method=args.method, keep=args.keep, nu=args.nu, goal=_goal(args), **search, **checks
+    )
     with terminal_progress("Solving") as progress, quiet_solvers():
         result = run(
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
@@ -62,6 +76,16 @@ def execute(args: argparse.Namespace) -> None:
         print(
             "\n".join(map(printable, [*_describe(result), *(f"Note: {note}" for note in summary["notes"])]))
         )
+
+
+def _goal(args: argparse.Namespace) -> dict[str, Any] | None:
+    if args.miss_cost is None:
+        return None if args.sensitivity is None else {"sensitivity": args.sensitivity}
+    costs: dict[str, Any] = dict(args.miss_cost)
+    for name, text in costs.items():
+        with suppress(ValueError):  # the goal itself says what is wrong with it
+            costs[name] = float(text)
+    return {"miss_costs": costs}
 
 
 def _describe_checks(result: RunResult) -> list[str]:
@@ -79,8 +103,10 @@ def _describe_checks(result: RunResult) -> list[str]:
             lines.append(f"  {caution} See the notes.")
         lines += [
             f"  {verdict.figure_title(name, result.dataset.classes)}: {verdict.estimate_text(estimate, name)}"
-            for name, estimate in assessment.reported.figures().items()
+            for name, estimate in assessment.figures.items()
         ]
+        if reliability := assessment.reported.reliability:
+            lines.append(f"  {calibration_sentence(reliability)}")
     if assessment.basis == "held-out" and result.nested_error is not None:
         lines.append(f"Nested error on the training rows: {result.nested_error:.1%}")
     if sentence := verdict.kept_sentence(assessment):
@@ -103,14 +129,18 @@ def _describe(result: RunResult) -> list[str]:
         or (choice.chosen_by == "rule" and not result.assessment.left_the_winner)
         else ""
     )
-    estimate = verdict.estimate_text(result.exploration.predictions(index).error())
     lines = [
         f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; classes: {counts}",
         f"{position_label(setup, index)}{chosen}",
-        f"Cross-validated error: {estimate}, against {setup.baseline(ERROR):.1%} by {setup.task.guess}",
     ]
-    if setup.measure(choice) == BALANCED:
-        lines.append(f"Balanced error: {result.exploration.curve.error(BALANCED)[index]:.1%}")
+    measure = setup.measure(choice)
+    if setup.task.goal:
+        lines.append(goal_sentence(setup.task))
+    for shown in dict.fromkeys((measure, ERROR) if setup.task.goal else (ERROR, measure)):
+        estimate = verdict.estimate_text(result.exploration.predictions(index).error(shown), shown)
+        is_judged = shown == measure or not setup.task.goal
+        baseline = f", against {shown.text(setup.baseline(shown))} by {setup.task.guess}" * is_judged
+        lines.append(f"Cross-validated {shown.name}: {estimate}{baseline}")
     lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
     shares, step = result.selection_frequencies, result.exploration.points[index].step
     lines += [

@@ -11,6 +11,7 @@ from spsvm_core.export.files import write_whole
 from spsvm_core.export.model import load_model
 from spsvm_core.export.predictions import PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.text.decision import calibration_sentence
 from spsvm_core.text.verdict import estimate_text, figure_title
 from spsvm_core.wording import counted, quoted
 
@@ -55,10 +56,12 @@ def _summary(predictions: PredictedTable) -> list[str]:
     lines = [predictions.summary]
     if (labelled := predictions.labelled) and (confusion := predictions.confusion) is not None:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
-        figures, classes = labelled.figures().items(), predictions.model.record.classes
+        figures, classes = predictions.figures.items(), predictions.model.record.classes
         lines += [
             f"  {figure_title(name, classes)}: {estimate_text(estimate, name)}" for name, estimate in figures
         ]
+        if reliability := labelled.reliability:
+            lines.append(f"  {calibration_sentence(reliability)}")
         lines += confusion.rename_axis(columns="true ↓ predicted →").to_string().splitlines()
     return lines
 

@@ -16,6 +16,7 @@ from spsvm_core.export.report import report_bytes
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES, table_paths
+from spsvm_core.export.workbook import workbook_bytes
 from spsvm_core.wording import quoted
 
 
@@ -24,6 +25,7 @@ def add_saving_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="OUT.json", help="the model, for 'spsvm predict'")
     add("--report", metavar="OUT.html", help="a report that opens with no network")
     add("--tables", metavar="FOLDER", help="the selection, the path, predictions and reduced data, as CSV")
+    add("--workbook", metavar="OUT.xlsx", help="the model in spreadsheet formulas, and as a points card")
     add("--script", metavar="OUT.py", help="a Python script that reproduces the result")
     add("--project", metavar="OUT.spsvm", help="the analysis and the table, to open again")
     add("--without-data", action="store_true", help="put only the table's checksum in the project")
@@ -49,7 +51,11 @@ def require_outputs(outputs: Sequence[str | Path], inputs: Sequence[str | None])
 def check_saving_arguments(args: argparse.Namespace) -> None:
     if args.without_data and not args.project:
         raise InputError("--without-data goes with --project. Add that, or leave it out.")
-    outputs = [path for path in (args.model, args.report, args.script, args.project) if path is not None]
+    outputs = [
+        path
+        for path in (args.model, args.report, args.workbook, args.script, args.project)
+        if path is not None
+    ]
     if args.tables is not None:
         require_writable(args.tables, folder=True)
         outputs += table_paths(args.tables).values() if Path(args.tables).expanduser().exists() else []
@@ -66,6 +72,8 @@ def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...],
         contents[args.model] = model_bytes(result)
     if args.report:
         contents[args.report] = report_bytes(result, notes)
+    if args.workbook:
+        contents[args.workbook] = workbook_bytes(result)
     if args.script:
         contents[args.script] = script_bytes(result)
     if args.project:

@@ -170,7 +170,9 @@ class Predictions:
 
     def _ranking(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Who is in class k, and each row's lead for it, with the repeats pooled."""
-        return self._pooled_y == k, class_leads(self._pooled_scores)[k]
+        # Of over two classes, a lead depends on the thresholds, which a model file holds in its intercepts.
+        scores = self.scores if self.n_classes == 2 else self.scores - self.threshold
+        return self._pooled_y == k, class_leads(scores.reshape(len(self._pooled_y), -1))[k]
 
     def class_auc(self, k: int) -> Estimate:
         area = float(roc_auc_score(*self._ranking(k)))
@@ -220,13 +222,19 @@ class Predictions:
         factor = (prevalence / (1 - prevalence) * (1 - share) / share) ** (2 * k - 1)
         return Estimate(*(float(p * factor / (p * factor + 1 - p)) for p in precision))
 
-    def figures(self, prevalence: float | None = None) -> dict[str, Estimate]:
-        """The usual figures by name, as far as these rows give them."""
-        found = {"error": self.error(), "balanced_error": self.error(BALANCED), "auc": self.auc()}
+    def figures(self, prevalence: float | None = None, measure: Measure = ERROR) -> dict[str, Estimate]:
+        """The usual figures by name, as far as these rows give them, and the cost if that is the measure."""
+        found = {
+            "cost": self.error(measure) if measure.costs else None,
+            "error": self.error(),
+            "balanced_error": self.error(BALANCED),
+            "auc": self.auc(),
+        }
         if self.n_classes == 2:
             found |= {
                 "sensitivity": self.recall(1),
                 "specificity": self.specificity(1),
                 "precision": self.predictive_value(1, prevalence),
+                "npv": self.predictive_value(0, prevalence),
             }
         return {name: estimate for name, estimate in found.items() if estimate is not None}

@@ -13,9 +13,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import MODEL, damaged, document_bytes, read_document
 from spsvm_core.errors import InputError
+from spsvm_core.evaluation.calibration import Calibration
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model_record import ModelRecord, record_of
-from spsvm_core.export.predictions import PredictedTable, predictions_of
+from spsvm_core.export.predictions import NO_PROBABILITIES, PredictedTable, predictions_of
 from spsvm_core.methods.model import Effect, LinearModel, predicted_classes
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.preprocessing import Preprocessor
@@ -51,6 +52,8 @@ class SavedModel(ClassifierMixin, BaseEstimator):
             None if record.kernel is None else ProximityMap.from_dict(record.kernel),
             tuple(Effect(places[c.term], np.array(c.knots), np.array(c.values)) for c in record.curves),
         )
+        stored = record.calibration
+        self.calibration = None if stored is None else Calibration(stored.slope, np.array(stored.intercepts))
         self.feature_names_in_ = np.array(list(record.types), dtype=object)
         self.n_features_in_ = len(record.types)
         self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
@@ -74,6 +77,12 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         if len(self.classes_) > 2:
             return scores[:, np.argsort(self._places)]
         return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """One column for each of `classes_`."""
+        if self.calibration is None:
+            raise InputError(NO_PROBABILITIES)
+        return self.calibration.probabilities(self.scores(self._needed(X)))[:, np.argsort(self._places)]
 
     def predict_table(self, source: Any, **options: Any) -> PredictedTable:
         """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
@@ -167,6 +176,10 @@ def _try_out(model: SavedModel) -> None:
         or codes.keys() != {column.name for column in record.columns if column.type != "number"}
         or not all(_codes_every_level(codes[c.name], c.levels) for c in record.columns if c.name in codes)
         or features.shape[1] != len(record.terms)
+        or (
+            record.moments
+            and {len(record.moments.means), len(record.moments.deviations)} != {encoded.shape[1]}
+        )
         or (record.kernel is None and preprocessor.get_feature_names_out().tolist() != record.terms)
     ):
         raise ValueError

@@ -11,12 +11,14 @@ from pydantic import Field, model_validator
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import Record
+from spsvm_core.export.shift import moments
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types, low_values
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.wording import counted
 
+FAR = 0.5  # of the training range's width, beyond either end
 Pair = Field(min_length=2, max_length=2)
 
 
@@ -72,6 +74,19 @@ class CurveRecord(Record):
     values: list[list[float]]
 
 
+class CalibrationRecord(Record):
+    slope: Annotated[float, Field(ge=0)]
+    intercepts: list[float]  # one for each class
+
+
+class Moments(Record):
+    """Of the encoded training rows, to tell when new ones differ."""
+
+    rows: Annotated[int, Field(ge=1)]
+    means: list[float]
+    deviations: list[float]
+
+
 class ModelRecord(Record):
     method: str
     label: Label
@@ -84,6 +99,8 @@ class ModelRecord(Record):
     intercepts: list[float]
     curves: list[CurveRecord]
     threshold: float
+    calibration: CalibrationRecord | None = None  # a file of version 1 has neither
+    moments: Moments | None = None
     columns: list[Column]
     unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
@@ -104,6 +121,19 @@ class ModelRecord(Record):
     def lows(self) -> dict[str, float]:
         return {column.name: column.below_limit for column in self.columns if column.below_limit is not None}
 
+    def usual_range(self, column: Column) -> tuple[float, float]:
+        """A number outside it is far from all that training saw."""
+        if column.range is None:
+            return -1e308, 1e308
+        (low, high), numeric = column.range, self.preprocessing["numeric"]
+        if not numeric["floor"][numeric["names"].index(column.name)]:
+            return low - FAR * (high - low), high + FAR * (high - low)
+        return (
+            (low / (high / low) ** FAR, high * (high / low) ** FAR)
+            if low > 0
+            else (0, high + FAR * (high - low))
+        )
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         n_classes = len(self.classes)
@@ -122,6 +152,8 @@ class ModelRecord(Record):
                 raise ValueError("a curve's knots do not rise")
             if list(map(len, curve.values)) != [len(curve.knots)] * len(self.weights):
                 raise ValueError("a curve does not have one value for each knot")
+        if self.calibration is not None and len(self.calibration.intercepts) != n_classes:
+            raise ValueError("the calibration does not match the classes")
         if self.threshold and n_classes > 2:
             raise ValueError("a threshold needs two classes")
         return self
@@ -161,6 +193,10 @@ def record_of(result: Result) -> ModelRecord:
         terms = [f"kernel row {number + 1}" for number in range(len(rows))]
         kernel = replace(predictor.feature_map, rows=rows).to_dict()
     label, gap = result.dataset.label, result.duality_gap
+    # The file has one threshold, so those of more than two classes go into the intercepts.
+    threshold, moved = (result.threshold[0], 0.0) if len(setup.classes) == 2 else (0.0, result.threshold)
+    calibration = result.assessment.calibration
+    means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
     return ModelRecord(
         method=setup.model.method,
         label=Label(
@@ -176,12 +212,16 @@ def record_of(result: Result) -> ModelRecord:
         always_keep=setup.inputs_of(setup.layout.always_keep),
         terms=terms,
         weights=weights.tolist(),
-        intercepts=predictor.intercept.astype(float).tolist(),
+        intercepts=(predictor.intercept - moved).tolist(),
         curves=[
             CurveRecord(term=setup.column_names[column], knots=knots.tolist(), values=values.tolist())
             for column, knots, values in predictor.curves
         ],
-        threshold=result.threshold,
+        threshold=float(threshold),
+        calibration=CalibrationRecord(
+            slope=calibration.slope, intercepts=(calibration.intercepts + calibration.slope * moved).tolist()
+        ),
+        moments=Moments(rows=len(setup.train), means=means.tolist(), deviations=deviations.tolist()),
         columns=_columns(result, list(preprocessor.inputs_)),
         unnamed_columns=len(table.columns) if table.options.header is False else None,
         reading=Reading(

@@ -1,7 +1,9 @@
 """A saved model's verdict on new rows: classes, scores, doubts, and what each feature contributed."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,9 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation import metrics
+from spsvm_core.evaluation.task import Classification, Measure
 from spsvm_core.export.model_record import Column, ModelRecord
+from spsvm_core.export.shift import shift_warning
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.ticks import boxes_of, has_known_boxes
 from spsvm_core.tables import Roles, Samples, Table
@@ -23,7 +28,9 @@ from spsvm_core.wording import counted, listed, quoted, unknown
 if TYPE_CHECKING:
     from spsvm_core.export.model import SavedModel
 
-FAR = 0.5  # of the training range's width, beyond either end
+NO_PROBABILITIES = (
+    "This model file is from an earlier release and gives no probabilities. Save the model again for them."
+)
 MOST_NOTES = 10  # of each kind
 BASELINE = "(baseline)"
 _ROWS_AT_ONCE = 256
@@ -49,8 +56,28 @@ class PredictedTable:
         if not (known := self.truth >= 0).any():
             return None
         return metrics.Predictions(
-            self.truth[known], self.scores[None, known], None, self.model.record.threshold
+            self.truth[known],
+            self.scores[None, known],
+            None,
+            self.model.record.threshold,
+            calibration=self.model.calibration,
         )
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """The one that made the model. Its settings are for the reader, who may have spoilt them."""
+        with suppress(InputError):
+            return Analysis.from_json(json.dumps(self.model.record.settings))
+        return Analysis()
+
+    @property
+    def measure(self) -> Measure:
+        return Classification(self.model.record.classes, self.analysis.goal).measure("error")
+
+    @property
+    def figures(self) -> dict[str, metrics.Estimate]:
+        """On the labelled rows, as Validate gives them."""
+        return self.labelled.figures(self.analysis.choice.prevalence, self.measure) if self.labelled else {}
 
     @property
     def confusion(self) -> pd.DataFrame | None:
@@ -117,6 +144,12 @@ def score_columns(scores: np.ndarray, classes: Sequence[str]) -> dict[str, np.nd
     return {f"score {name}": column for name, column in zip(classes, scores.T, strict=True)}
 
 
+def probability_columns(probabilities: np.ndarray, classes: Sequence[str]) -> dict[str, np.ndarray]:
+    if len(classes) == 2:
+        return {"probability": probabilities[:, 1]}
+    return {f"probability {name}": column for name, column in zip(classes, probabilities.T, strict=True)}
+
+
 def with_ids(columns: dict[str, np.ndarray], id_column: str | None, ids: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({unused_name(id_column or "row", columns): ids, **columns})
 
@@ -126,7 +159,8 @@ def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
     id_column = record.id if record.id in table.kinds else samples.id_column
     id_column = None if id_column == record.label.name else id_column
     ids, classes = row_ids(table, id_column), np.array(record.classes, dtype=object)
-    scores = model.scores(samples.X)
+    encoded = model.encode(samples.X)
+    scores = model.predictor.scores(encoded)
     if not np.isfinite(scores).all():
         first = ids[np.argmin(np.isfinite(scores).all(axis=1))]
         raise InputError(f"The values of sample {quoted(first)} are too large to give a score. Correct them.")
@@ -134,6 +168,12 @@ def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
     columns = {"prediction": classes[predicted], **score_columns(scores, record.classes)}
 
     warnings, flags = _doubts(record, samples.X, ids)
+    if (known := record.moments) is not None and len(known.means):
+        categorical = {column.name for column in record.columns if column.type != "number"}
+        sources = model.preprocessor.sources_.tolist()
+        warnings[:0] = filter(
+            None, [shift_warning(encoded, sources, known.means, known.deviations, known.rows, categorical)]
+        )
     if table.options.header is False and record.unnamed_columns not in (None, len(table.columns)):
         warnings.append(
             f"With no header, columns are matched by position, and this file has {len(table.columns):,} "
@@ -143,10 +183,13 @@ def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
     if labels is not None:
         columns["actual"] = labels
     columns["warning"] = flags
+    notes = [*samples.notes, *warnings]
+    if model.calibration is None:
+        notes.append(NO_PROBABILITIES)
+    else:
+        columns |= probability_columns(model.calibration.probabilities(scores), record.classes)
     frame = with_ids(columns, id_column, ids)
-    return PredictedTable(
-        model, samples, ids, scores, predicted, truth, frame, warnings, [*samples.notes, *warnings]
-    )
+    return PredictedTable(model, samples, ids, scores, predicted, truth, frame, warnings, notes)
 
 
 def _truth(record: ModelRecord, table: Table, warnings: list[str]) -> tuple[np.ndarray, np.ndarray | None]:
@@ -174,12 +217,10 @@ def _truth(record: ModelRecord, table: Table, warnings: list[str]) -> tuple[np.n
 
 def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list[str], np.ndarray]:
     """Notes on values unlike any in training, and the same in brief for each row."""
-    numeric = record.preprocessing["numeric"]
-    logged = {name for name, floor in zip(numeric["names"], numeric["floor"], strict=True) if floor > 0}
     notes: dict[str, list[str]] = defaultdict(list)
     by_row: dict[int, list[str]] = defaultdict(list)
     for column in record.columns:
-        for kind, where, text in _oddities(column, X[column.name], column.name in logged):
+        for kind, where, text in _oddities(record, column, X[column.name]):
             if not len(rows := np.flatnonzero(where)):
                 continue
             place = f"{counted(len(rows), 'row')} ({listed(ids[rows], 3)})"
@@ -204,7 +245,9 @@ def _doubts(record: ModelRecord, X: pd.DataFrame, ids: np.ndarray) -> tuple[list
     return shown, flags
 
 
-def _oddities(column: Column, values: pd.Series, logged: bool) -> Iterator[tuple[str, np.ndarray, str]]:
+def _oddities(
+    record: ModelRecord, column: Column, values: pd.Series
+) -> Iterator[tuple[str, np.ndarray, str]]:
     missing = values.isna().to_numpy()
     yield "missing value", missing, "no value, which is handled as it was in training."
     if column.levels is not None:
@@ -219,9 +262,7 @@ def _oddities(column: Column, values: pd.Series, logged: bool) -> Iterator[tuple
         )
     elif column.range is not None:
         (low, high), numbers = column.range, values.to_numpy(dtype=float)
-        least, most = low - FAR * (high - low), high + FAR * (high - low)
-        if logged:
-            least, most = (low / (high / low) ** FAR, high * (high / low) ** FAR) if low > 0 else (0, most)
+        least, most = record.usual_range(column)
         far = (numbers < least) | (numbers > most)
         if far.any():
             yield (

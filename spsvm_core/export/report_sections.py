@@ -13,11 +13,13 @@ from spsvm_core.export.tables import selected_columns, selected_table
 from spsvm_core.plots.comparison import error_figure
 from spsvm_core.plots.features import feature_figure, heat_map_figure, pair_figure, scatter_axis
 from spsvm_core.plots.learning_curve import learning_figure
+from spsvm_core.plots.probabilities import probability_figures
 from spsvm_core.plots.validation import Figure, roc_figure
 from spsvm_core.plots.validation_maps import stability_figure
 from spsvm_core.text import comparison, samples, verdict
 from spsvm_core.text import features as words
-from spsvm_core.text.class_figures import class_table
+from spsvm_core.text.class_figures import class_table, predictive_sentence
+from spsvm_core.text.decision import DECISION_CURVE, UNSEEN, calibration_sentence, goal_sentence
 from spsvm_core.text.held_out import looks_sentence
 from spsvm_core.wording import capitalised
 
@@ -48,6 +50,8 @@ def error_section(result: Result, looks: int | None) -> Section:
     assessment, test = result.assessment, result.permutation_test
     sentences = [
         verdict.explanation(assessment),
+        goal_sentence(assessment.setup.task),
+        predictive_sentence(assessment),
         assessment.held_out and looks_sentence(looks),
         verdict.kept_sentence(assessment),
         test and verdict.permutation_sentence(test),
@@ -65,6 +69,18 @@ def classes_section(result: Result, figures: Figures) -> Section:
     return {
         "roc": figures.add(roc_figure(reported, classes)),
         "table": _from_columns(class_table(reported, classes)),
+    }
+
+
+def probabilities_section(result: Result, figures: Figures) -> Section | None:
+    assessment, classes = result.assessment, result.dataset.classes
+    if (reliability := assessment.reported.reliability) is None:
+        return None
+    shown = probability_figures(reliability, classes, assessment.measure.costs)
+    return {
+        "sentence": calibration_sentence(reliability),
+        "figures": list(map(figures.add, shown)),
+        "note": f"{UNSEEN} {DECISION_CURVE * (len(shown) > 1)}",
     }
 
 

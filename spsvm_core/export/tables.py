@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spsvm_core.analysis.assessment import hand_threshold
 from spsvm_core.analysis.result import Result
 from spsvm_core.evaluation.task import BALANCED, ERROR
 from spsvm_core.export.files import make_folder, write_whole
-from spsvm_core.export.predictions import score_columns, with_ids
+from spsvm_core.export.predictions import probability_columns, score_columns, with_ids
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.methods.model import predicted_classes
 from spsvm_core.tables import feature_types
@@ -136,7 +137,7 @@ def path_table(result: Result) -> pd.DataFrame:
     if len(curve.pruned):
         content["pruned cv error"] = curve.pruned.error()
     if len(setup.held_out):
-        tallies = [setup.task.tally(setup.y[setup.held_out], np.asarray(p.held_out_scores)) for p in points]
+        tallies = [setup.task.tally(setup.y[setup.held_out], p.held_out_scores - p.threshold) for p in points]
         content["held-out error"] = ERROR.of(np.array(tallies))
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
     content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
@@ -144,6 +145,8 @@ def path_table(result: Result) -> pd.DataFrame:
         content["epsilon"] = [point.step.values.get("epsilon") for point in points]
     content["duality gap"] = [point.step.gap for point in points]
     content["selected"] = [_one_cell(exploration.selected_names(index)) for index in range(len(points))]
+    if (measure := result.assessment.measure) not in (ERROR, BALANCED):
+        content[f"cv {measure.name}"] = curve.error(measure)
     return pd.DataFrame(content)
 
 
@@ -176,21 +179,31 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
     repeats, folds = np.divmod(np.repeat(np.arange(len(sizes)), sizes), per_repeat)
     # Kept in single precision, whose shortest text has no spurious digits.
     scores = np.concatenate([fold[index].rows for fold in exploration.folds]).astype(str).astype(float)
+    fits = [fold[index] for fold in exploration.folds]
+    thresholds = np.concatenate([np.zeros(fit.rows.shape) + fit.threshold for fit in fits])
     order = np.lexsort((rows, repeats))
-    rows, scores = rows[order], scores[order]
+    rows, scores, thresholds = rows[order], scores[order], thresholds[order]
     places = {"repeat": (repeats[order] + 1).tolist(), "fold": (folds[order] + 1).tolist()}
     if (held_out := exploration.points[index].held_out_scores) is not None:
         rows, scores = np.concatenate([rows, setup.held_out]), np.concatenate([scores, held_out])
+        thresholds = np.concatenate(
+            [thresholds, np.zeros(held_out.shape) + exploration.points[index].threshold]
+        )
         places["repeat"] += [None] * len(held_out)
         places["fold"] += ["held out"] * len(held_out)
     content: dict[str, Any] = {
         **places,
         "actual": classes[setup.y[rows]],
-        "prediction": classes[predicted_classes(scores)],
+        "prediction": classes[predicted_classes(scores - thresholds)],
         **score_columns(scores, setup.classes),
     }
-    if threshold := result.threshold:
+    if threshold := hand_threshold(result.analysis, setup):
         content["prediction at the threshold"] = classes[predicted_classes(scores - threshold)]
+    fair = (p.reliability for p in (result.assessment.cross_validated, result.assessment.held_out) if p)
+    if setup.repeats == 1:  # the cross-fitted probabilities are those of the first repeat
+        content |= probability_columns(
+            np.concatenate([part.probabilities for part in fair if part]), setup.classes
+        )
     return with_ids(content, complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows])
 
 

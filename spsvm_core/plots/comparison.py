@@ -50,7 +50,7 @@ def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any
             "opacity": 1,
             "line": {"width": 0},
         },
-        "hovertemplate": "%{y:.1%} with %{x:,.1~f}<extra>%{fullData.name}</extra>",
+        "hovertemplate": "%{y} with %{x:,.1~f}<extra>%{fullData.name}</extra>",
     }
 
 
@@ -73,7 +73,10 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})
     layout = {
         "xaxis": {"type": "log", "title": f"Selected {setup.noun}s", "tickvals": ticks, "tickformat": ","},
-        "yaxis": {"title": f"Cross-validated {leaderboard.measure.name}", "tickformat": ".1~%"},
+        "yaxis": {
+            "title": f"Cross-validated {leaderboard.measure.name}",
+            "tickformat": leaderboard.measure.tick,
+        },
         "shapes": shapes,
         "showlegend": True,
         "legend": {

@@ -112,7 +112,7 @@ def _error_chart(after: Exploration, before: Exploration | None, edit: str, meas
         x_axis = {"type": "log", "range": [np.log10(least) - 0.05, np.log10(most) + 0.1], "dtick": 1}
     layout = {
         "xaxis": {**x_axis, "title": "Columns in the model"},
-        "yaxis": {"range": [0, top], "tickformat": ".0%" if top > 0.06 else ".1%", "hoverformat": ".1%"},
+        "yaxis": {"range": [0, top], "tickformat": measure.tick},
     }
     dots = [*error, *[None] * (len(columns) - len(error))]
     return Chart(

@@ -158,7 +158,7 @@ def _error_chart(path: Exploration, measure: Measure, plain_error: float) -> Cha
         "kernel values, and no radius term. Click to move the slider."
     )
     chart = _chart(path, usual.title, traces, error, style.RETRAINED, about)
-    chart.figure["layout"]["yaxis"] |= {"tickformat": ".1~%", "hoverformat": ".1%"}
+    chart.figure["layout"]["yaxis"] |= {"tickformat": measure.tick, "hoverformat": measure.tick}
     lowest = [_mark(path, path.curve.pick("min", measure), error, "Lowest", "diamond")] if len(error) else []
     return replace(chart, layers=[*chart.layers, *lowest])
 

@@ -8,6 +8,7 @@ from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
 
@@ -70,7 +71,7 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
         f"{measure.title} against {setup.axis.name}",
         traces,
         xaxis=knob_axis(setup, ticks=5),
-        yaxis={"range": [0, 1.08 * top], "tickformat": ".1~%", "hoverformat": ".1%"},
+        yaxis={"range": [0, 1.08 * top], "tickformat": measure.tick},
     )
 
 
@@ -124,7 +125,7 @@ def precision_recall_figure(predictions: Predictions, classes: tuple[str, ...]) 
     return framed(title, traces, **_share_axes("Recall (sensitivity)", "Precision"))
 
 
-def permutation_figure(test: PermutationTest) -> Figure:
+def permutation_figure(test: PermutationTest, measure: Measure) -> Figure:
     assert test.observed is not None
     top = 1.1 * max(test.observed, *test.shuffled, 0.01)
     counts, edges = np.histogram(test.shuffled, bins=40, range=(0, top))
@@ -137,10 +138,10 @@ def permutation_figure(test: PermutationTest) -> Figure:
     }
     real = line([test.observed] * 2, [0, max(counts.max(), 1)], "Real labels", style.ORANGE, width=3)
     return framed(
-        "The lowest cross-validated error that the search finds",
+        f"The lowest cross-validated {measure.name} that the search finds",
         [bars, real | {"hovertemplate": "%{x}<extra>Real labels</extra>"}],
         220,
-        xaxis={"range": [-0.02 * top, top], "tickformat": ".0%", "hoverformat": ".1%"},
+        xaxis={"range": [-0.02 * top, top], "tickformat": measure.tick},
         yaxis={"title": {"text": "Shuffles"}},
         bargap=0.05,
     )

@@ -25,16 +25,22 @@ def settings_text(model: ModelSettings) -> str:
 
 
 def _heat_map(
-    title: str, setup: Setup, grid: Sequence[float], rows: list[str], cells: dict[str, Any], outline: Any
+    title: str,
+    setup: Setup,
+    grid: Sequence[float],
+    rows: list[str],
+    cells: dict[str, Any],
+    outline: Any,
+    tick: str = ".1~%",
 ) -> Figure:
     """One column a step. `outline` is a step, or a (row, step) cell."""
     axis, ticks = setup.axis, list(range(0, len(grid), -(-len(grid) // MOST_TICKS)))
     trace = {
         "type": "heatmap",
         "text": [[f"{row}<br>{axis.place(value)}" for value in grid] for row in rows],
-        "hovertemplate": "%{text}: %{z:.1%}<extra></extra>",
+        "hovertemplate": f"%{{text}}: %{{z:{tick}}}<extra></extra>",
         "hoverongaps": False,
-        "colorbar": {"tickformat": ".1~%", "thickness": 10, "outlinewidth": 0},
+        "colorbar": {"tickformat": tick, "thickness": 10, "outlinewidth": 0},
         "xgap": 1,
         "ygap": 1,
         **cells,
@@ -86,6 +92,7 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
         [settings_text(models[i]) for i in order],
         {"z": error[order], "colorscale": "Cividis", "reversescale": True, **limits},
         pick and (order.index(pick.model), pick.step),
+        tuning.procedure.measure.tick,
     )
 
 
@@ -120,7 +127,11 @@ def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figur
                 traces,
                 320,
                 xaxis=knob_axis(replace(setup, grid=x)),
-                yaxis={"range": [0, top], "tickformat": ".1~%", "title": {"text": "Cross-validated error"}},
+                yaxis={
+                    "range": [0, top],
+                    "tickformat": surface.measure.tick,
+                    "title": {"text": surface.measure.title},
+                },
                 yaxis2={**count_axis, "title": {"text": f"{setup.noun.capitalize()}s selected"}},
             )
         )

@@ -33,22 +33,13 @@ class Plane:
     classes: tuple[str, ...]
 
 
-def training_rows(dataset: Dataset, setup: Setup) -> Any:
-    """Encoded, as the model on all the training rows sees them."""
-    X = dataset.take(setup.train).X
-    if sparse.issparse(X) and setup.n_features < len(dataset.columns):
-        used = set(setup.preprocessor.inputs_)
-        X = X[:, [position for position, name in enumerate(dataset.columns) if name in used]]
-    return setup.preprocessor.transform(X)
-
-
 def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
     """The numeric columns, those that best tell the classes apart first. The first two differ usefully."""
     numeric = set(dataset.columns)
     positions = np.array([i for i, name in enumerate(setup.column_names) if name in numeric], dtype=int)
     if len(positions) < 2:
         return setup.column_names[positions].tolist()
-    X = training_rows(dataset, setup)[:, positions]
+    X = setup.training_rows(dataset)[:, positions]
     with warnings.catch_warnings(action="ignore"):  # of constant columns, which score nothing
         scores = np.nan_to_num(f_classif(X, setup.y[setup.train])[0], posinf=1e300)
         order = np.argsort(-scores, kind="stable")
@@ -61,7 +52,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
 
 def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
     positions = [setup.column_names.tolist().index(name) for name in names]
-    points = training_rows(dataset, setup)[:, positions]
+    points = setup.training_rows(dataset)[:, positions]
     points = points.toarray() if sparse.issparse(points) else points
     return Plane(names, points, setup.y[setup.train], setup.classes)
 

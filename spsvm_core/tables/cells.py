@@ -21,11 +21,11 @@ ALWAYS_MISSING = frozenset(
     {"?", ".", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "<na>", "nat", "\\n", "(blank)"}
     | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv"}
 )
-_MISSING_NUMBER = frozenset(
+MISSING_NUMBER = frozenset(
     {"-", "--", "---", "–", "—", "..", "...", "*", "none", "nil", "missing", "unknown", "not available"}
     | {"nd", "n.d.", "n/d", "not done", "not measured", "undetermined", "tbd"}
 )
-_MARKERS = pa.array(sorted(ALWAYS_MISSING | _MISSING_NUMBER), pa.large_string())
+_MARKERS = pa.array(sorted(ALWAYS_MISSING | MISSING_NUMBER), pa.large_string())
 _LIMIT = r"(l?lo[dq]|m?dl|ql|(the )?(detection )?limit( of detection)?)"
 _LOW = (
     rf"^((<=?|≤|below)\s*{_LIMIT}|l?lo[dq]|bdl|bld|blq|bql|blo[dq]|(not |un|non-?)detect(ed|able)?|oor ?<)$"

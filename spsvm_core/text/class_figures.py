@@ -1,5 +1,6 @@
 """How each class fares, as a table for the Validate page and the report."""
 
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.evaluation.metrics import Estimate, Predictions
 from spsvm_core.text.verdict import interval_text, value_text
 
@@ -24,3 +25,14 @@ def class_table(found: Predictions, classes: tuple[str, ...]) -> dict[str, list[
         "Precision": [_cell(found.precision(k)) for k in places],
         "AUC": [_cell(areas.get(k), "auc") for k in places],
     }
+
+
+def predictive_sentence(assessment: Assessment) -> str | None:
+    figures, prevalence = assessment.figures, assessment.analysis.choice.prevalence
+    if not {"precision", "npv"} <= figures.keys():
+        return None
+    where = (
+        "At these rows' mix of classes" if prevalence is None else f"At a prevalence of {100 * prevalence:g}%"
+    )
+    positive, negative = (_cell(figures[name]) for name in ("precision", "npv"))
+    return f"{where}, the positive predictive value is {positive} and the negative one is {negative}."

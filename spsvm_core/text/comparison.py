@@ -33,7 +33,8 @@ def verdict(board: Leaderboard) -> tuple[str, str]:
     if best.error >= board.baseline - 1e-12:
         return (
             "No method does better than always guessing the largest class.",
-            f"That has {board.baseline:.1%} {board.measure.name}, and {best.title} {_figures(board, best)}.",
+            f"That has {board.measure.text(board.baseline)} {board.measure.name}, "
+            f"and {best.title} {_figures(board, best)}.",
         )
     # The contest is between ν-SP-SVM and the rest, where both take part.
     opponents = [row for row in running if (row.name in OURS) != (best.name in OURS)] or running[1:]
@@ -54,7 +55,7 @@ def verdict(board: Leaderboard) -> tuple[str, str]:
 
 def _figures(board: Leaderboard, row: LeaderboardRow) -> str:
     noun = board.fits.setup.noun + ("" if row.count == 1 else "s")
-    return f"{row.error:.1%} {board.measure.name} with {count_text(row.count)} {noun}"
+    return f"{board.measure.text(row.error)} {board.measure.name} with {count_text(row.count)} {noun}"
 
 
 def picking_note(board: Leaderboard) -> str | None:
@@ -114,14 +115,15 @@ def skip_notes(board: Leaderboard) -> list[str]:
 
 def table(board: Leaderboard) -> dict[str, list[str]]:
     """As people read it, column by column."""
-    rows, setup = board.rows, board.fits.setup
+    rows, setup, text = board.rows, board.fits.setup, board.measure.text
     marks = ["*" if row.picked == "same-folds" else "" for row in rows]
     columns = {
         "Method": [row.title for row in rows],
         board.measure.title: [
-            f"{row.error:.1%} ± {100 * row.spread:.1f}{mark}" for row, mark in zip(rows, marks, strict=True)
+            f"{text(row.error)} ± {text(row.spread).removesuffix('%')}{mark}"
+            for row, mark in zip(rows, marks, strict=True)
         ],
-        "Held out": [f"{row.held_out_error:.1%}" for row in rows if row.held_out_error is not None],
+        "Held out": [text(row.held_out_error) for row in rows if row.held_out_error is not None],
         f"{setup.noun.capitalize()}s": [count_text(row.count) + " (over)" * row.over_budget for row in rows],
         "Score": [f"{score:g}" for score in board.scores],
         "Time": [f"{row.seconds:.2f} s" for row in rows],

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core import __version__
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import is_searched, procedure_of
-from spsvm_core.evaluation.metrics import Predictions
-from spsvm_core.evaluation.task import BALANCED
+from spsvm_core.evaluation.task import ERROR
 from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.text import refinement, verdict
+from spsvm_core.text.decision import goal_clause
 from spsvm_core.wording import counted, listed, percent, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
@@ -226,27 +227,36 @@ def _outcome(result: Result) -> list[str]:
     uses = f"selected {counted(len(result.selected), setup.noun)}"
     if result.predictor.feature_map is not None:
         uses = f"used kernel values against {counted(len(result.predictor.columns), 'training row')}"
-    balanced = ""
-    if setup.measure(result.analysis.choice) == BALANCED:
-        balanced = f"; balanced error {percent(curve.error(BALANCED)[index])}"
+    measure, other = setup.measure(result.analysis.choice), ""
+    if measure != ERROR:
+        other = f"; {measure.name} {measure.text(curve.error(measure)[index])}"
     sentences = [
         f"The final model, fitted on all {len(setup.train):,} samples, {uses}. Its cross-validated error was "
-        f"{percent(result.cv_error)} (standard error {percent(curve.standard_error()[index])}{balanced})."
+        f"{percent(result.cv_error)} (standard error {percent(curve.standard_error()[index])}{other})."
     ]
-    if threshold := result.threshold:
+    if setup.task.goal:
+        sentences.append(
+            f"The threshold was set {goal_clause(setup.task)}, on the training rows of each fold."
+        )
+    elif threshold := result.threshold[0]:
         sentences.append(
             f"That is at a threshold of 0; for what follows, and for new samples, a score above "
             f"{threshold:.4g} meant {quoted(setup.classes[1])}."
         )
+    sentences.append("Probabilities came from a logistic recalibration of the model's out-of-fold scores.")
     return sentences
 
 
-def _figures(predictions: Predictions) -> str:
+def _figures(assessment: Assessment) -> str:
     return ", ".join(
-        f"{'AUC' if name == 'auc' else verdict.FIGURE_NAMES[name].lower()} "
+        f"{_in_a_sentence(verdict.FIGURE_NAMES[name])} "
         f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
-        for name, estimate in predictions.figures().items()
+        for name, estimate in assessment.figures.items()
     )
+
+
+def _in_a_sentence(title: str) -> str:
+    return title if title.isupper() else title[0].lower() + title[1:]
 
 
 def _checks(result: Result) -> list[str]:
@@ -259,13 +269,15 @@ def _checks(result: Result) -> list[str]:
             "The same folds served to choose the model, so its cross-validated error is optimistic."
         )
     elif assessment.nested is not None and assessment.basis != "nested":
-        error = verdict.estimate_text(assessment.nested.error(assessment.measure))
+        error = verdict.estimate_text(assessment.nested.error(assessment.measure), assessment.measure)
         stood_in = " That rule stood in for our own choice." * assessment.by_hand
         sentences.append(f"{nesting} gave {assessment.measure.name} {error}.{stood_in}")
     if assessment.basis != "flattered":
         sources = {"held-out": f"The {counted(len(setup.held_out), 'held-out sample')}", "nested": nesting}
         source = sources.get(assessment.basis, "Cross-validation of the final settings")
-        sentences.append(f"{source} gave ({positive}with 95% intervals): {_figures(assessment.reported)}.")
+        sentences.append(f"{source} gave ({positive}with 95% intervals): {_figures(assessment)}.")
+        if (prevalence := result.analysis.choice.prevalence) and len(setup.classes) == 2:
+            sentences.append(f"The predictive values are restated at a prevalence of {100 * prevalence:g}%.")
         if assessment.basis == "nested" and assessment.by_hand:
             sentences.append("That rule stood in for our own choice.")
     if (test := result.permutation_test) is not None:

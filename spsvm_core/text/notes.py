@@ -10,7 +10,12 @@ def result_notes(result: Result) -> list[str]:
     notes = [*result.dataset.notes, *setup.notes, uncertified_note(result.exploration.gaps)]
     if keep is not None and keep > setup.n_units:
         notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
-    if result.analysis.checks.nested or result.analysis.choice.score_threshold or len(setup.held_out):
+    if (
+        result.analysis.checks.nested
+        or result.analysis.choice.score_threshold
+        or result.analysis.goal
+        or len(setup.held_out)
+    ):
         notes += cautions(result.assessment)
     else:
         notes.append(against_guessing(result.assessment))

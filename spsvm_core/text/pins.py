@@ -41,12 +41,12 @@ def pin_verdict(first: Pinned, second: Pinned, comparison: Comparison) -> tuple[
     measure = setup.measure(first.pin.choice)
     a, b = first.error(measure)[0], second.error(measure)[0]
     if abs(a - b) < 1e-12:
-        return "A and B are level.", f"Both have {a:.1%} {measure.name}."
+        return "A and B are level.", f"Both have {measure.text(a)} {measure.name}."
     scored = [first.scored(), second.scored()]
     difference = differences(scored, setup.splits, comparison.test, measure, setup.repeats)[0][1]
     is_clear = difference.is_significant and (difference.excess < 0) == (a < b)
     return (
         f"{'A' if a < b else 'B'} wins{'' if is_clear else ', but not clearly'}.",
-        f"It has {min(a, b):.1%} {measure.name}, against {max(a, b):.1%}. "
+        f"It has {measure.text(min(a, b))} {measure.name}, against {measure.text(max(a, b))}. "
         f"{gap_sentence(difference, comparison)}",
     )

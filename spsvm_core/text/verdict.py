@@ -1,19 +1,20 @@
 """An assessment in plain words, the same on the page, in the terminal and in a report. All is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from spsvm_core.analysis.assessment import Assessment
+from spsvm_core.analysis.assessment import Assessment, hand_threshold
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
 from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
-from spsvm_core.evaluation.task import BALANCED
+from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS, Measure, decimals
 from spsvm_core.tables import Dataset
-from spsvm_core.wording import counted, quoted
+from spsvm_core.text.decision import goal_caution
+from spsvm_core.wording import counted, percent, quoted
 
 FIGURE_NAMES = {
     "error": "Error",
@@ -21,7 +22,9 @@ FIGURE_NAMES = {
     "auc": "AUC",
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
-    "precision": "Precision",
+    "precision": "Precision (PPV)",
+    "npv": "NPV",
+    "cost": "Cost per row",
 }
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
 FEW_HELD_OUT = 30
@@ -43,17 +46,21 @@ def design_caution(dataset: Dataset) -> str | None:
     return f"The study's design may make this figure look too good. Still open: {', '.join(topics)}."
 
 
-def value_text(estimate: Estimate, name: str = "error") -> str:
-    return f"{estimate.value:.3f}" if name == "auc" else f"{estimate.value:.1%}"
+def _format(kind: str | Measure) -> Callable[[float], str]:
+    return kind.text if isinstance(kind, Measure) else decimals if kind in ("auc", "cost") else percent
 
 
-def interval_text(estimate: Estimate, name: str = "error") -> str:
-    form = ".3f" if name == "auc" else ".1%"
-    return f"{estimate.low:{form}} to {estimate.high:{form}}"
+def value_text(estimate: Estimate, kind: str | Measure = "error") -> str:
+    """`kind` is a measure, or the name of a figure."""
+    return _format(kind)(estimate.value)
 
 
-def estimate_text(estimate: Estimate, name: str = "error") -> str:
-    return f"{value_text(estimate, name)} (95% interval {interval_text(estimate, name)})"
+def interval_text(estimate: Estimate, kind: str | Measure = "error") -> str:
+    return " to ".join(map(_format(kind), (estimate.low, estimate.high)))
+
+
+def estimate_text(estimate: Estimate, kind: str | Measure = "error") -> str:
+    return f"{value_text(estimate, kind)} (95% interval {interval_text(estimate, kind)})"
 
 
 def figure_name(assessment: Assessment) -> str:
@@ -65,7 +72,7 @@ def figure_name(assessment: Assessment) -> str:
 def headline(assessment: Assessment) -> str:
     advice = "Too hopeful to report" if assessment.basis == "flattered" else "Report this"
     estimate = assessment.reported.error(assessment.measure)
-    return f"{advice}: {figure_name(assessment)} {estimate_text(estimate)}"
+    return f"{advice}: {figure_name(assessment)} {estimate_text(estimate, assessment.measure)}"
 
 
 def _what_is_chosen(assessment: Assessment) -> str:
@@ -94,14 +101,14 @@ def explanation(assessment: Assessment) -> str:
             f"The rows that give this figure were also used to choose {chosen}, which flatters it. "
             "The nested estimate repeats that choice in each fold, without the rows that score it."
         )
-    nested = f"{assessment.nested.error(measure).value:.1%}"
+    nested = measure.text(assessment.nested.error(measure).value)
     if assessment.basis == "by hand":
         return (
             f"Your own choice cannot be repeated inside a fold, so a rule stood in for it and got {nested}. "
             "Your model as it stands does no better, and the higher of the two is the safe one."
         )
     stand_in = "A rule stood in for your own choice: each" if assessment.by_hand else "Each"
-    curve = f"{assessment.on_the_curve:.1%}"
+    curve = measure.text(assessment.on_the_curve)
     return f"{stand_in} fold chose {chosen} afresh, without the rows that score it. " + (
         "The curve happens to show the same error; call it nested when you report it."
         if curve == nested
@@ -113,13 +120,18 @@ def cautions(assessment: Assessment) -> list[str]:
     """What a reader of the figure must be told, the gravest first."""
     analysis, model, reported = assessment.analysis, assessment.analysis.model, assessment.reported
     found = [against_guessing(assessment) or _by_row(assessment), *_about_held_out(assessment)]
-    if reported.threshold:
+    found.append(goal_caution(assessment.setup.task, reported))
+    if threshold := hand_threshold(analysis, assessment.setup):
         found.append(
-            f"The threshold is {reported.threshold:g}, not 0. It applies to these figures and to the saved "
-            "model, but not to the curve's cross-validated error. Moving it to improve them flatters them."
+            f"The threshold is {threshold:g}, not 0. It applies to these figures and to the saved model, but "
+            "not to the curve. Moving it to improve them flatters them: give the costs of mistakes or a "
+            "needed sensitivity instead, and it is set fairly."
         )
     elif analysis.choice.score_threshold:
-        found.append("The threshold is not used: with more than two classes the highest score wins.")
+        why = (
+            "the goal sets its own" if analysis.goal else "with more than two classes the highest score wins"
+        )
+        found.append(f"The threshold is not used: {why}.")
     if assessment.basis != "held-out" and not is_searched(analysis) and (model.C or model.C_prime):
         found.append(
             "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
@@ -147,8 +159,14 @@ def uncertified_note(gaps: np.ndarray) -> str | None:
 
 def against_guessing(assessment: Assessment) -> str | None:
     reported, measure = assessment.reported, assessment.measure
+    if measure == ERROR and hand_threshold(assessment.analysis, assessment.setup):
+        measure = BALANCED  # whoever moves the threshold does not count every mistake alike
     estimate, guess = reported.error(measure), reported.majority_error(measure)
-    guessing = f"{assessment.setup.task.guess} ({guess:.1%} {assessment.measure.name})"
+    if measure == FALSE_ALARMS and (found := reported.recall(1)) and estimate.high >= found.low:
+        return (
+            f"This model flags the other rows about as often as the wanted ones. {remedy(assessment.setup)}"
+        )
+    guessing = f"{assessment.setup.task.guess} ({measure.text(guess)} {measure.name})"
     if estimate.value >= guess - 1e-12:
         return f"This model is no better than {guessing}. {remedy(assessment.setup)}"
     if estimate.high >= guess:
@@ -164,7 +182,7 @@ def remedy(setup: Setup, on_page: bool = False) -> str:
         ways.append("refining the list" + " (--refine)" * (not on_page))
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
-    if model.class_weight != "balanced" and counts.max() > UNEVEN_FROM * counts.min():
+    if model.class_weight != "balanced" and not setup.task.goal and counts.max() > UNEVEN_FROM * counts.min():
         ways.append("balanced class weights" + ' (class_weight="balanced")' * (not on_page))
     ways.append("a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}")
     return f"Try {', '.join(ways)} or more rows."
@@ -204,8 +222,11 @@ def kept_sentence(assessment: Assessment) -> str | None:
         gain = "The selection adds nothing to them."
     else:
         overlap = ", though the intervals overlap" if both.high >= alone.low else ""
-        gain = f"The selection lowers that to {both.value:.1%}{overlap}."
-    return f"The always-kept columns alone have {assessment.measure.name} {estimate_text(alone)}. {gain}"
+        gain = f"The selection lowers that to {assessment.measure.text(both.value)}{overlap}."
+    return (
+        f"The always-kept columns alone have {assessment.measure.name} "
+        + f"{estimate_text(alone, assessment.measure)}. {gain}"
+    )
 
 
 def permutation_sentence(test: PermutationTest) -> str:

@@ -59,6 +59,8 @@ CHANGES = {
     "kernel_degree": (3, ALL),
     "kernel_gamma": (2.0, ALL),
     "output_bound": (3.0, ALL),
+    "miss_costs": ({"1": 5}, ALL),
+    "sensitivity": (0.8, ALL),
     "keep": (2, SEARCHES),
     "nu": (0.41, ALL - {"kept_alone"}),
     "measure": ("balanced", SEARCHES),
@@ -70,7 +72,7 @@ CHANGES = {
     "repeats": (2, ALL - {"stability", "permutation_test"}),
     "seed": (1, ALL),
 }
-ONLY_READ = {"rule": "min", "score_threshold": 0.5, "chosen_by": "eye", "tuned": True}
+ONLY_READ = {"rule": "min", "score_threshold": 0.5, "prevalence": 0.1, "chosen_by": "eye", "tuned": True}
 ONLY_READ |= {"picked_from": 3, "changed_since": True}
 # These need another base to have an effect.
 WITH_OTHERS = {

@@ -45,3 +45,26 @@ def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_p
     page.get_by_role("tab", name="Stability").click()
     page.get_by_role("button", name="Resample 60 times").click()
     expect(page.get_by_text("of 60 resamples")).to_be_visible()
+
+
+def test_a_goal_reaches_the_verdict_explore_and_predict(page, server, tmp_path):
+    frame = noise(0, 90, 2)
+    frame["x0"] += 1.5 * (frame.label == "b")
+    frame.to_csv(path := tmp_path / "loans.csv", index=False)
+    page.goto(f"{server.url}/data")
+    upload(page, path)
+    go_to(page, "Validate")
+    page.get_by_text("Lowest cost").click()
+    cost = run(frame, Analysis(refine=True, miss_costs={"b": 5})).to_dict()["cv_cost"]
+    expect(page.get_by_test_id("reported-error")).to_have_text(f"{cost:.3f}")
+    expect(page.get_by_text("The Brier score is")).to_be_visible()
+
+    go_to(page, "Explore")
+    expect(page.get_by_test_id("cv-error")).to_contain_text(f"{cost:.3f}")
+    page.get_by_role("button", name="Predict new rows").click()
+    expect(page).to_have_title("Export · SP-SVM Explorer")
+    frame.assign(x0=frame.x0 + 2).to_csv(shifted := tmp_path / "cohort.csv", index=False)
+    wait_until_idle(page)
+    page.locator("input[type=file]").set_input_files(shifted)
+    expect(page.get_by_text("These rows differ from the training rows")).to_be_visible()
+    expect(page.get_by_test_id("figure-cost")).to_be_visible()

@@ -32,6 +32,7 @@ def test_figures_agree_with_scikit_learn(threshold):
             "sensitivity": metrics.recall_score(y, called),
             "specificity": metrics.recall_score(y, called, pos_label=0),
             "precision": metrics.precision_score(y, called),
+            "npv": metrics.precision_score(y, called, pos_label=0),
         }
     )
 
@@ -69,7 +70,7 @@ def test_scores_from_repeated_folds_return_to_their_rows():
 
 def test_figures_that_need_an_absent_class_are_left_out():
     found = Predictions(np.zeros(4, int), -np.ones((1, 4, 1)))
-    assert set(found.figures()) == {"error", "balanced_error", "specificity"}
+    assert set(found.figures()) == {"error", "balanced_error", "specificity", "npv"}
 
 
 def test_many_classes_are_each_judged_against_the_rest():

@@ -22,6 +22,7 @@ from spsvm_core.export.report import report_bytes, result_views
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES
+from spsvm_core.export.workbook import unwritable_reason, workbook_bytes
 from spsvm_core.text.methods_paragraph import methods_text
 from spsvm_core.wording import counted, listed
 
@@ -51,7 +52,7 @@ def _once_solved(show: Callable[[Workspace, Result], None]) -> Callable[[Workspa
 @_once_solved
 def show_files(workspace: Workspace, result: Result) -> None:
     stem, needed = file_stem(workspace.table.name), needed_columns(result)
-    report, model = st.columns(2, border=True)
+    report, workbook, model = st.columns(3, border=True)
     with report:
         st.subheader("Report", anchor=False)
         board, looks = finished_comparison(workspace), len(Looks.of(workspace).models)
@@ -72,6 +73,20 @@ def show_files(workspace: Workspace, result: Result) -> None:
                 "pages/validate.py",
                 label="The error is optimistic. Get the one to publish on Validate",
                 icon=":material/warning:",
+            )
+    with workbook:
+        st.subheader("Workbook", anchor=False)
+        st.write(
+            "The model in Excel formulas: type or paste values, and read the decision. With a points card."
+        )
+        if reason := unwritable_reason(result):
+            st.caption(literal(reason))
+        else:
+            download(
+                "Download the workbook",
+                lambda: workbook_bytes(result),
+                f"{stem}-model.xlsx",
+                help="It has no macros and none of your rows, and opens in Excel or LibreOffice.",
             )
     with model:
         st.subheader("Model", anchor=False)

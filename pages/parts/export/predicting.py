@@ -9,6 +9,7 @@ from pages.parts.export.state import ExportState
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.downloads import download
+from pages.parts.widgets.figures import show_figures, show_reliability
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
@@ -16,12 +17,11 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.model import load_model, model_bytes
-from spsvm_core.export.predictions import PredictedTable
+from spsvm_core.export.predictions import NO_PROBABILITIES, PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.plots.contributions import contributions_figure
 from spsvm_core.plots.validation import roc_figure
 from spsvm_core.tables import AmbiguousInput
-from spsvm_core.text import verdict
 from spsvm_core.wording import counted, listed, quoted
 
 MODELS = {"current": "The current model", "file": "A model file"}
@@ -111,6 +111,8 @@ def _show_predictions(predictions: PredictedTable, upload: Upload) -> None:
             help="One row for each row of the file, in its order.",
         )
         st.markdown(literal(predictions.summary), width="content")
+    if predictions.model.calibration is None:
+        st.info(NO_PROBABILITIES)
     if predictions.warnings:
         st.warning("  \n".join(map(literal, predictions.warnings)), icon=":material/warning:")
     rows, reasons = st.columns(2)
@@ -156,14 +158,8 @@ def _show_error(predictions: PredictedTable) -> None:
     assert labelled is not None and confusion is not None
     st.subheader(f"Against the labels of {counted(len(labelled.y), 'row')}", anchor=False)
     st.caption("These figures are fair only if the model never saw these rows.")
-    figures = labelled.figures()
-    for place, (name, estimate) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        interval = f"95% interval: {verdict.interval_text(estimate, name)}"
-        place.metric(
-            literal(verdict.figure_title(name, predictions.model.record.classes)),
-            verdict.value_text(estimate, name),
-            help=interval,
-        )
+    classes = predictions.model.record.classes
+    show_figures(predictions.figures, classes, predictions.analysis.choice.prevalence)
     matrix, curve = st.columns(2)
     matrix.markdown("**Confusion matrix**")
     matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))
@@ -172,3 +168,5 @@ def _show_error(predictions: PredictedTable) -> None:
             chart(roc_figure(labelled, tuple(confusion.index)), "roc")
     else:
         curve.caption("A ROC curve needs labelled rows of two classes.")
+    if reliability := labelled.reliability:
+        show_reliability(reliability, classes, predictions.measure.costs)

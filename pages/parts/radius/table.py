@@ -13,7 +13,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.geometry import RadiusBounds, radius_bounds
 from spsvm_core.methods.model import ModelSettings
-from spsvm_core.studies.radius import drawable_columns, training_rows
+from spsvm_core.studies.radius import drawable_columns
 from spsvm_core.wording import unknown
 
 _MOST_OPTIONS = 200
@@ -33,7 +33,7 @@ def geometry_of(workspace: Workspace) -> TableGeometry:
     def make() -> TableGeometry:
         dataset, setup = workspace.dataset(), workspace.setup(analysis)
         return TableGeometry(
-            key, setup, drawable_columns(dataset, setup), radius_bounds(training_rows(dataset, setup))
+            key, setup, drawable_columns(dataset, setup), radius_bounds(setup.training_rows(dataset))
         )
 
     return workspace.memo(

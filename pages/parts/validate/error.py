@@ -8,6 +8,7 @@ import streamlit as st
 from pages.parts.validate import held_out, tune
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, bound_setting
+from pages.parts.widgets.figures import show_figures, show_reliability
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
@@ -29,6 +30,7 @@ from spsvm_core.plots.validation import (
 )
 from spsvm_core.tables import Dataset
 from spsvm_core.text import verdict
+from spsvm_core.text.decision import UNSEEN, goal_sentence
 from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
 
@@ -62,7 +64,8 @@ def show(workspace: Workspace, setup: Setup) -> None:
         _show_model(workspace, assessment, exploration)
 
     predictions, classes = assessment.reported, setup.classes
-    _show_figures(assessment)
+    prevalence = workspace.analysis.choice.prevalence
+    show_figures(assessment.figures, classes, prevalence)
     left, middle, right = st.columns([4, 3, 3])
     with left:
         chart(estimates_figure(assessment, exploration), "estimates")
@@ -70,8 +73,18 @@ def show(workspace: Workspace, setup: Setup) -> None:
         chart(roc_figure(predictions, classes), "roc")
     with right:
         chart(precision_recall_figure(predictions, classes), "precision-recall")
+    if reliability := predictions.reliability:
+        with st.expander("Can the probabilities be trusted?", expanded=True):
+            st.caption(UNSEEN)
+            show_reliability(reliability, classes, assessment.measure.costs)
     if len(classes) == 2:
-        _show_threshold(workspace, classes[1])
+        moved = bool(prevalence or workspace.analysis.choice.score_threshold)
+        with st.expander(
+            "Another prevalence" if setup.task.goal else "Another threshold or prevalence", expanded=moved
+        ):
+            if not setup.task.goal:
+                _show_threshold(workspace, classes[1])
+            _show_prevalence(workspace, classes[1])
     else:
         with st.expander("Each class"):
             _show_classes(assessment)
@@ -98,12 +111,14 @@ def _nested(workspace: Workspace) -> Nested | None:
 
 
 def _show_verdict(assessment: Assessment) -> None:
-    estimate, name = assessment.reported.error(assessment.measure), verdict.figure_name(assessment)
+    measure = assessment.measure
+    estimate, name = assessment.reported.error(measure), verdict.figure_name(assessment)
     flattered = assessment.basis == "flattered"
     st.html(
         f'<div class="verdict{" flattered" if flattered else ""}" data-testid="verdict"><div>'
-        f'<div class="verdict-number" data-testid="reported-error">{verdict.value_text(estimate)}</div>'
-        f"<small>95% interval {verdict.interval_text(estimate)}</small></div>"
+        '<div class="verdict-number" data-testid="reported-error">'
+        f"{verdict.value_text(estimate, measure)}</div>"
+        f"<small>95% interval {verdict.interval_text(estimate, measure)}</small></div>"
         f'<div class="verdict-words"><b>{"Not yet the one to report" if flattered else "Report this"}: '
         f"{escape(name)}</b>{escape(verdict.explanation(assessment))}</div></div>"
     )
@@ -134,13 +149,16 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             )
         selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
         text = f"Your model selects {selected}, at {position_text(setup, assessment.index)}."
+        text += f" {goal_sentence(setup.task)}".rstrip()
         if (chosen := assessment.nested_positions) and not is_planned(analysis):
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
             text += (
                 f" The folds set {setup.axis.name} to {low if low == high else f'between {low} and {high}'}."
             )
         if assessment.basis == "held-out" and assessment.training_basis != "flattered":
-            estimate = verdict.estimate_text(assessment.from_training_rows.error(assessment.measure))
+            estimate = verdict.estimate_text(
+                assessment.from_training_rows.error(assessment.measure), assessment.measure
+            )
             kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"
             text += f" {kind}, on the training rows: {estimate}."
         st.caption(literal(text))
@@ -153,24 +171,25 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             )
 
 
-def _show_figures(assessment: Assessment) -> None:
-    negative, positive = assessment.setup.classes[0], assessment.setup.classes[-1]
-    meanings = {
-        "error": "The share of unseen rows that the model gets wrong.",
-        "balanced_error": "The error within each class, averaged over the classes.",
-        "auc": "How often a row of the class outscores a row from outside it. Guessing gives 0.5.",
-        "sensitivity": f"The share of “{positive}” rows that are found.",
-        "specificity": f"The share of “{negative}” rows that raise no false alarm.",
-        "precision": f"The share of the rows called “{positive}” that are so, at this mix of classes.",
-    }
-    cards = "".join(
-        f'<div title="{escape(meanings[name])} Below it is its 95% interval." data-testid="figure-{name}">'
-        f"<small>{escape(verdict.figure_title(name, assessment.setup.classes))}</small>"
-        f"<b>{verdict.value_text(estimate, name)}</b>"
-        f"<small>{verdict.interval_text(estimate, name)}</small></div>"
-        for name, estimate in assessment.reported.figures().items()
+def _show_prevalence(workspace: Workspace, positive: str) -> None:
+    prevalence = workspace.analysis.choice.prevalence
+    st.number_input(
+        f"Restate PPV and NPV for a population with this % of “{literal(positive)}”",
+        0.0,
+        100.0,
+        value=None,
+        step=1.0,
+        format="%g",
+        placeholder="as in this table",
+        width=420,
+        help="A study often holds far more cases than the people who will be tested, which flatters the PPV.",
+        **bound(
+            "validate-prevalence",
+            prevalence and 100 * prevalence,
+            lambda p: workspace.update(prevalence=p and p / 100),
+            typed=True,
+        ),
     )
-    st.html(f'<div class="figures">{cards}</div>')
 
 
 def _show_threshold(workspace: Workspace, positive: str) -> None:
@@ -189,7 +208,7 @@ def _show_threshold(workspace: Workspace, positive: str) -> None:
         st.button(
             "Back to 0",
             disabled=not threshold,
-            help="The SVM's own threshold.",
+            help="The model's own threshold.",
             on_click=lambda: workspace.update(score_threshold=0.0),
         )
 
@@ -221,7 +240,7 @@ def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
     def draw(test: PermutationTest) -> None:
         if test.observed is not None and len(test.shuffled):
             st.markdown(literal(verdict.permutation_sentence(test)))
-            chart(permutation_figure(test), "permutations")
+            chart(permutation_figure(test, setup.measure(workspace.analysis.choice)), "permutations")
 
     count = workspace.analysis.checks.permutations
     st.caption(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.parts.validate.goal import show_goal
 from pages.parts.widgets.controls import bound_setting, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
@@ -13,14 +14,17 @@ from spsvm_core.wording import counted
 def show(workspace: Workspace, setup: Setup | None) -> None:
     """`setup` is None where the data cannot be used, which other folds may mend."""
     analysis = workspace.analysis
-    if setup is not None:
+    show_goal(workspace)
+    if setup is not None and not analysis.goal:
         one_of(
             "Judge by",
-            {"error": "Error", "balanced": "Balanced"},
+            {"error": "Error", "balanced": "Balanced", "auc": "AUC"},
             help="Error counts every row the same. Balanced error averages over the classes, so that a model "
-            "cannot score well by ignoring a small one.",
+            "cannot score well by ignoring a small one. AUC goes by the order of the scores, whatever the "
+            "threshold, and is shown as 1 − AUC so that lower is better.",
             **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
         )
+    if setup is not None:
         one_of(
             "Class weights",
             {"none": "By row", "balanced": "Equal"},

@@ -180,11 +180,12 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
     pruned = "" if model.refit else ", pruned"
     winner = f"{settings_text(model)}{pruned}, with at most {counted(int(budget), setup.axis.unit)}"
+    figure = tuning.procedure.measure.text(tuning.surface.error[pick])
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(
             literal(
-                f"Your model is now {winner}. Its {tuning.surface.error[pick]:.1%} is the pick of many "
-                "tries, so do not report it: see the Honest error tab."
+                f"Your model is now {winner}. Its {figure} is "
+                "the pick of many tries, so do not report it: see the Honest error tab."
             )
         )
     else:

@@ -185,6 +185,8 @@ class Workspace(Work):
             classes = self.dataset().classes
             if len(classes) == 2 and guesses_differ(classes):
                 changed = changed.replace(positive=classes[1])
+        if changed.goal and changed.roles.label != self.analysis.roles.label:
+            changed = changed.replace(goal={})  # it was about the old label's classes
         self.analysis = changed
         self.save()
 
