@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 import chardet
 
+from spsvm_core import documents
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
 from spsvm_core.wording import quoted, unknown
@@ -61,8 +62,11 @@ class Unpacked(NamedTuple):
 
 
 def load(source: Source, name: str | None = None) -> tuple[str, bytes]:
-    """The name and the unpacked content of a file."""
-    return unpack(*fetch(source, name))[:2]
+    """The name and the unpacked content of a group file."""
+    name, data = unpack(*fetch(source, name))[:2]
+    if data[:1000].lstrip().startswith((b"{", b"[")):
+        documents.check_size(data, documents.GROUPS)
+    return name, data
 
 
 def fetch(source: Source, name: str | None = None) -> tuple[str, bytes]:
