@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.parts.explore import panel
 from pages.parts.explore.features import show_features
 from pages.parts.explore.sidebar import show_settings
 from pages.parts.explore.state import ExploreState
@@ -36,10 +37,13 @@ def show(exploration: Exploration, finished: bool) -> None:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
         return
     show_view(workspace, exploration)
+    with st.container():
+        if finished:
+            panel.show_controls(workspace, exploration)
     with st.container(key="explore-notes", gap="xxsmall"):
         for note in exploration.setup.notes:
             st.caption(literal(note))
-    if finished and ExploreState.of(workspace).view == "answer":
+    if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
         show_features(workspace, exploration, exploration.index_of(workspace.analysis.choice))
 
 
@@ -60,6 +64,8 @@ if workspace.analysis.model.method != ModelSettings().method:
         st.rerun()
     st.stop()
 
+with notices:
+    panel.show_banner(workspace)
 setup = None
 try:
     setup = workspace.setup(workspace.analysis)
@@ -76,6 +82,8 @@ if dataset.warnings:
     with notices.container(key="explore-warning", horizontal=True, vertical_alignment="center"):
         st.warning(literal(first), icon=":material/warning:")
         st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")
+with notices:
+    panel.show_warning(workspace, setup)
 jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
 st.divider()

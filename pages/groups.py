@@ -5,6 +5,7 @@ import streamlit as st
 from pages.parts.groups.editor import show_editor
 from pages.parts.groups.effect import show_effect
 from pages.parts.groups.files import export_dialog, import_dialog
+from pages.parts.groups.prices import prices_dialog
 from pages.parts.groups.state import GroupsState
 from pages.parts.groups.suggest import suggest_dialog
 from pages.parts.shell import explained_errors
@@ -19,6 +20,7 @@ DIALOGS = {
         "upload",
         "Read groups from JSON, a two-column table, GMT gene sets or a list.",
     ),
+    "Prices": (prices_dialog, "sell", "Paste or upload what each group or column costs."),
     "Export": (export_dialog, "download", "Save the groups, for another table or for `spsvm fit --groups`."),
 }
 
@@ -40,7 +42,7 @@ with editing:
     show_editor(state)
 if state.dialog is not None:
     st.dialog(
-        f"{state.dialog} groups",
+        "Prices" if state.dialog == "Prices" else f"{state.dialog} groups",
         width="small" if state.dialog == "Export" else "large",
         on_dismiss=state.close_dialog,
     )(DIALOGS[state.dialog][0])(state)

@@ -25,6 +25,7 @@ from spsvm_core.export.model import SavedModel
 from spsvm_core.export.model_record import record_of
 from spsvm_core.export.report import notebook_html
 from spsvm_core.export.tables import path_table, selected_table
+from spsvm_core.methods.axis import BUDGET
 from spsvm_core.plots.answer_charts import curve_figure
 from spsvm_core.tables import Table, read_table
 from spsvm_core.text import comparison as words
@@ -37,10 +38,9 @@ T = TypeVar("T")
 class RunResult(Result):
     """One model, and how it was reached.
 
-    Its public part is `analysis`, `selected`, `nu`, `cv_error`, `nested_error`, `duality_gap`, `verdict`,
-    `notes`, `weights`, `curve`, `predict()`, `predict_proba()`,
-    `plot()` and `to_dict()`. After a search, `analysis` holds the
-    winner. A notebook displays it as the dashboard's Answer view.
+    Its public part is `analysis`, `selected`, `nu`, `price`, `cv_error`, `nested_error`, `duality_gap`,
+    `verdict`, `notes`, `weights`, `curve`, `predict()`, `predict_proba()`, `plot()` and `to_dict()`. After a
+    search, `analysis` holds the winner. A notebook displays it as the dashboard's Answer view.
     """
 
     @cached_property
@@ -97,8 +97,9 @@ class RunResult(Result):
             "classes": dict(zip(setup.classes, counts, strict=True)),
             "positive": setup.classes[1] if len(setup.classes) == 2 else None,
             "nu": self.nu,
-            **({setup.axis.key: self.position} if self.nu is None else {}),
+            **({setup.axis.key: self.position} if setup.axis.key != BUDGET.key else {}),
             "selected": self.selected,
+            **({} if self.price is None else {"price": self.price}),
             "cv_error": self.cv_error,
             **self._checks(),
             "duality_gap": self.duality_gap,

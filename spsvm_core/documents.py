@@ -55,7 +55,7 @@ SETTINGS = Format(
     "Give it to 'spsvm fit --settings'.",
     upgrades=(dict,),  # a setting that is left out takes its default, which is what version 1 did
 )
-GROUPS = Format("spsvm-groups", "group file", "Import it on the Groups page.")
+GROUPS = Format("spsvm-groups", "group file", "Import it on the Groups page.", upgrades=(dict,))
 MODEL = Format(
     "spsvm-model",
     "model file",

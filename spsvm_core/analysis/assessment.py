@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
+from spsvm_core.analysis.hindsight import Hindsight
 from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.settings import Analysis
@@ -49,6 +50,10 @@ class Assessment:
         return self.setup.measure(self.analysis.choice)
 
     @property
+    def hindsight(self) -> Hindsight | None:
+        return self.setup.hindsight(self.analysis.choice)
+
+    @property
     def figures(self) -> dict[str, Estimate]:
         return self.reported.figures(self.analysis.choice.prevalence, self.measure)
 
@@ -57,7 +62,8 @@ class Assessment:
         """Whether a search was run, and the model can no longer be said to be its choice."""
         if not is_searched(self.analysis):
             return False
-        if self.nested is not None and not (self.by_hand and self.analysis.choice.chosen_by == "eye"):
+        by_eye = self.by_hand and (self.hindsight or self.analysis.choice.chosen_by == "eye")
+        if self.nested is not None and not by_eye:
             return self.by_hand  # nesting has run the search again
         tried = procedure_of(self.setup, self.analysis).models
         return self.analysis.search.changed_since or self.setup.model not in tried
@@ -65,7 +71,7 @@ class Assessment:
     @property
     def training_basis(self) -> Basis:
         """Of the best figure that the training rows give."""
-        if not needs_nesting(self.analysis):
+        if not needs_nesting(self.setup, self.analysis):
             return "planned"
         if self.nested is None:
             return "flattered"
@@ -106,8 +112,8 @@ def hand_threshold(analysis: Analysis, setup: Setup) -> float:
     return analysis.choice.score_threshold if len(setup.classes) == 2 and not analysis.goal else 0.0
 
 
-def needs_nesting(analysis: Analysis) -> bool:
-    return is_searched(analysis) or not is_planned(analysis)
+def needs_nesting(setup: Setup, analysis: Analysis) -> bool:
+    return is_searched(analysis) or not is_planned(analysis) or setup.hindsight(analysis.choice) is not None
 
 
 def assess(
@@ -152,7 +158,7 @@ def assess(
         shared_subjects=len(shared),
         nested=from_folds(picked) if picked else None,
         nested_rule=rule,
-        nested_positions=tuple(positions),
+        nested_positions=() if setup.hindsight(analysis.choice) else tuple(positions),
         nested_is_certified=is_certified,
         by_hand=by_hand,
         kept_cross_validated=None
@@ -169,6 +175,8 @@ def _rule_behind(
 ) -> tuple[PickRule | None, bool]:
     """The rule that comes nearest to the model as it stands, and whether it misses that model."""
     procedure, choice = nested.procedure, analysis.choice
+    if setup.hindsight(choice):
+        return "min", True  # a person who picks columns is after the lowest error
     rules = [choice.rule, *(() if setup.position_of(choice) is None else get_args(PickRule))]
     picks = {rule: procedure.pick(nested.curve, rule) for rule in rules}
     distances = {rule: abs(procedure.grid[pick.step] - setup.grid[index]) for rule, pick in picks.items()}

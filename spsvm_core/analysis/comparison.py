@@ -1,7 +1,7 @@
 """The settings of a comparison, and the work that it takes: every method on the same folds."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -73,7 +73,7 @@ class Pin:
 @dataclass(frozen=True)
 class Comparison:
     methods: tuple[str, ...] | None = None  # of the entrants; None for all
-    keep: int | None = None  # judge at this budget, and not at each method's lowest error
+    keep: int | float | None = None  # judge at this budget, which with prices is money, and not at the best
     nested: bool = False  # pick each method's point inside each fold's training rows
     test: TestName = "corrected-t"
     pins: tuple[Pin | None, Pin | None] = (None, None)
@@ -82,7 +82,7 @@ class Comparison:
         for name in self.methods or ():
             if name not in entrants():
                 raise unknown("method", name, list(entrants()))
-        if self.keep is not None and self.keep < 1:
+        if self.keep is not None and not self.keep >= isinstance(self.keep, int):
             raise InputError(f"The number to keep must be at least 1, not {self.keep}.")
 
     @classmethod
@@ -97,7 +97,7 @@ class Comparison:
             is_named = methods is not None and not variants
             names += [n for n in own or [name] if is_named or analysis.model.refine or n not in WITH_REFINING]
         return cls(
-            tuple(names), analysis.choice.keep, analysis.checks.nested, validated(TestName, test, "test")
+            tuple(names), analysis.choice.budget, analysis.checks.nested, validated(TestName, test, "test")
         )
 
     @property
@@ -110,14 +110,11 @@ class Contender:
     name: str
     model: ModelSettings  # settled
     grid: tuple[float, ...]
+    axis: Axis = field(compare=False)
 
     @property
     def title(self) -> str:
         return titles()[self.name]
-
-    @property
-    def axis(self) -> Axis:
-        return METHODS[self.model.method].axis
 
 
 # A contender; the fold, or None for all the training rows; and whether it has folds within.
@@ -173,7 +170,7 @@ def common_analysis(analysis: Analysis) -> Analysis:
     model = analysis.model
     if model.method != NU_SP_SVM.name:
         model = ModelSettings(class_weight=model.class_weight)
-    return analysis.of_path().replace(model=replace(model, multiclass="joint", refine=False))
+    return analysis.of_path().replace(model=replace(model, multiclass="joint", refine=False, panel=()))
 
 
 def model_named(name: str, ours: ModelSettings, norm: int | None) -> ModelSettings:
@@ -230,13 +227,14 @@ def plan_comparison(
     )
 
 
-def _contender(name: str, setup: Setup, keep: int | None) -> Contender:
+def _contender(name: str, setup: Setup, keep: float | None) -> Contender:
     model = model_named(name, setup.model, setup.model.norm)
     method = METHODS[model.method]
     model = method.settle(model, setup.shape)
     if reason := method.too_slow(model, setup.shape):
         raise InputError(reason)
-    return Contender(name, model, method.axis.compared(method.grid(model, setup.shape), keep)[0])
+    axis = method.axis.over(setup.n_units, setup.noun, setup.shape.prices)
+    return Contender(name, model, axis.compared(method.grid(model, setup.shape), keep)[0], axis)
 
 
 def _fits(score: Any, outer: Split, inner: list[Split]) -> Iterator[OuterFold | str | None]:

@@ -35,6 +35,7 @@ class Keywords(TypedDict, total=False):
     missing_level: bool
     degree: Literal[1, 2]
     groups: GroupSet | Mapping[str, Any]
+    prices: Mapping[str, float] | None
     # The method
     method: str
     norm: Literal[1, 2] | None
@@ -46,6 +47,7 @@ class Keywords(TypedDict, total=False):
     refine: bool
     effects: Literal["auto", "straight"]
     top_up: bool
+    panel: Sequence[str]
     class_weight: Literal["auto", "balanced", "none"]
     solver: str
     radius: Literal["pairwise", "exact"]
@@ -61,10 +63,12 @@ class Keywords(TypedDict, total=False):
     keep: int | None
     nu: float | None
     at: float | None
+    spend: float | None
     rule: Literal["min", "one-se"]
     measure: Literal["auto", "error", "balanced", "auc"]
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]
+    prespecified: bool | None
     picked_from: int
     score_threshold: float
     prevalence: float | None

@@ -12,6 +12,7 @@ from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.scoring import Scored
 from spsvm_core.evaluation.significance import Difference, differences, paper_scores
 from spsvm_core.evaluation.task import Measure
+from spsvm_core.groups.money import tidy
 
 CURRENT_MARK = "★"
 
@@ -27,6 +28,7 @@ class LeaderboardRow:
     spread: float  # the standard error
     held_out_error: float | None
     over_budget: bool
+    price: float | None  # of the scored models, on average
     selected: list[str]  # on all the training rows
 
     @property
@@ -81,11 +83,19 @@ class Leaderboard:
     def rows(self) -> list[LeaderboardRow]:
         """Those within the budget first; then by error, and by how many they select."""
         rows = map(self._row, self.fits.runs)
-        return sorted(rows, key=lambda row: (row.over_budget, round(row.error, 12), row.count))
+        return sorted(rows, key=lambda row: (row.over_budget, round(row.error, 12), row.price or row.count))
+
+    def spent(self, curve: Curve) -> np.ndarray:
+        """At each step, on average over the folds: in money if there are prices, and otherwise the count."""
+        if not (axis := self.fits.setup.axis).prices:
+            return curve.counts
+        steps = zip(*curve.by_split, strict=False)
+        return np.array([tidy(np.mean([axis.spent(fit.selected) for fit in step])) for step in steps])
 
     def _best(self, curve: Curve) -> int:
         """Among the steps that keep within the budget, if there are any."""
-        within = np.flatnonzero(curve.counts <= (self.comparison.keep or np.inf)).tolist()
+        keep = self.comparison.keep
+        within = None if keep is None else np.flatnonzero(self.spent(curve) <= keep).tolist()
         return curve.pick("min", self.measure, within or None)
 
     def _row(self, run: Run) -> LeaderboardRow:
@@ -106,7 +116,8 @@ class Leaderboard:
             held_out_error=float(self.measure.of(getattr(whole, self.measure.part)))
             if len(setup.held_out)
             else None,
-            over_budget=keep is not None and bool(point.counts[0] > keep),
+            over_budget=keep is not None and bool(self.spent(point)[0] > keep),
+            price=float(self.spent(point)[0]) if setup.axis.prices else None,
             selected=sorted(setup.group_names[group] for group in whole.selected),
         )
 

@@ -7,7 +7,7 @@ from typing import get_args
 from spsvm_core.analysis.recipe import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import Procedure, procedure_of
+from spsvm_core.analysis.tuning import Procedure, judged_procedure
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import Curve, PickRule
 from spsvm_core.evaluation.folds import Split
@@ -51,7 +51,7 @@ def _picks(procedure: Procedure, curve: Curve) -> list[int]:
 
 def plan_nested(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Nested]:
     procedure, inner = (
-        procedure_of(setup, analysis),
+        judged_procedure(setup, analysis),
         inner_splits(dataset, setup, analysis.folds, analysis.seed),
     )
     score, picks = partial(procedure.score, dataset, detail="scores"), partial(_picks, procedure)

@@ -9,7 +9,7 @@ import numpy as np
 from spsvm_core.analysis.recipe import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import Procedure, procedure_of
+from spsvm_core.analysis.tuning import Procedure, judged_procedure
 from spsvm_core.evaluation.nested_cv import cross_validate
 from spsvm_core.execution.plan import Plan
 from spsvm_core.tables import Dataset
@@ -62,7 +62,7 @@ def _lowest_errors(
 
 
 def plan_permutations(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[PermutationTest]:
-    procedure, numbers = procedure_of(setup, analysis), range(analysis.checks.permutations + 1)
+    procedure, numbers = judged_procedure(setup, analysis), range(analysis.checks.permutations + 1)
     task = partial(_lowest_errors, dataset, procedure, analysis.folds, analysis.seed)
 
     def combine(items: list[list[float | None]]) -> PermutationTest:

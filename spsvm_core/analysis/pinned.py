@@ -22,6 +22,8 @@ class Pinned:
     def is_picked(self) -> bool:
         """Whether a person or a rule chose the point by looking at these folds."""
         choice = self.pin.choice
+        if self.exploration.setup.hindsight(choice) or self.pin.model.panel:
+            return not choice.prespecified
         return self.exploration.setup.position_of(choice) is None or choice.chosen_by != "plan"
 
     @property

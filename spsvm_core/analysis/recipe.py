@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spsvm_core.analysis.panel import nameable, require_selectable
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split, batch_splits
 from spsvm_core.evaluation.goal import Goal
@@ -17,9 +18,10 @@ from spsvm_core.evaluation.task import Classification, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
 from spsvm_core.methods.model import Design, ModelSettings, Step
-from spsvm_core.methods.registry import method_named
+from spsvm_core.methods.registry import method_of
 from spsvm_core.preprocessing import Preprocessing, Preprocessor
 from spsvm_core.tables import Dataset
+from spsvm_core.wording import listed
 
 UNBALANCED_BELOW = 0.2
 THRESHOLD_FOLDS = 3
@@ -62,9 +64,7 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
     if len(columns) < len(dataset.columns):
         positions = pd.Index(dataset.columns).get_indexer(columns)
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
-    preprocessor = recipe.preprocessing.build(
-        columns, method_named(recipe.model.method).refines(recipe.model)
-    )
+    preprocessor = recipe.preprocessing.build(columns, method_of(recipe.model).refines(recipe.model))
     preprocessor.set_output(transform="default")  # arrays, whatever `sklearn.set_config` says
     X = preprocessor.fit_transform(_rows_of(raw, rows))
     sources = preprocessor.sources_[: X.shape[1] - len(preprocessor.blanks_)]
@@ -73,10 +73,32 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
         raise InputError(
             "Every column is always kept or excluded, which leaves no choice. Free at least one."
         )
+    prices = layout.prices
+    if panel := recipe.model.panel:  # it has no budget, so it needs no prices
+        require_selectable(panel, list(layout.groups), nameable(recipe.groups, dataset.columns))
+        prices = None
+    elif prices is not None:
+        _require_prices(prices, layout)
     design = Design(
-        X, dataset.y[rows], layout.groups, layout.weights, layout.always_keep, preprocessor.blanks_
+        X,
+        dataset.y[rows],
+        layout.groups,
+        layout.weights,
+        layout.always_keep,
+        blanks=preprocessor.blanks_,
+        prices=prices,
     )
     return Encoded(preprocessor, layout, design, columns, raw)
+
+
+def _require_prices(prices: dict[str, float], layout: Layout) -> None:
+    if unpriced := [name for name in layout.groups if name not in prices]:
+        raise InputError(
+            f"There is no price for {listed(unpriced)}. What does each cost? Give it a price, where 0 means "
+            "free, or exclude it."
+        )
+    if not any(prices.values()):
+        raise InputError("Every price is 0, so there is nothing to save. Raise some, or do without prices.")
 
 
 def task_of(dataset: Dataset, goal: Goal = Goal()) -> Task:  # noqa: B008
@@ -105,11 +127,11 @@ def settle(model: ModelSettings, design: Design) -> ModelSettings:
         counts = np.bincount(design.y)
         is_unbalanced = len(counts) == 2 and counts.min() < UNBALANCED_BELOW * len(design.y)
         model = replace(model, class_weight="balanced" if is_unbalanced else "none")
-    return method_named(model.method).settle(model, design.shape)
+    return method_of(model).settle(model, design.shape)
 
 
 def fit_path(model: ModelSettings, design: Design, grid: Sequence[float] | np.ndarray) -> Iterator[Step]:
-    return method_named(model.method).fit(model, design, np.asarray(grid))
+    return method_of(model).fit(model, design, np.asarray(grid))
 
 
 def threshold_setter(

@@ -59,6 +59,11 @@ class Result:
         return self.exploration.setup.axis.share(self.position)
 
     @property
+    def price(self) -> float | None:
+        """What the selection costs, without what is always kept. None unless it has prices."""
+        return self.exploration.setup.price_of(self.exploration.points[self.index].step.selected)
+
+    @property
     def cv_error(self) -> float:
         """The fraction of rows misclassified in cross-validation, whichever measure chose the model."""
         return float(self.exploration.curve.error()[self.index])

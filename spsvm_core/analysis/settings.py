@@ -7,6 +7,7 @@ from functools import cache
 from inspect import Parameter, Signature
 from typing import Any, Literal, Unpack
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from spsvm_core.analysis.keywords import Keywords
@@ -34,19 +35,27 @@ class Choice:
     keep: int | None = None  # the budget
     nu: float | None = None  # the budget as a fraction
     at: float | None = None  # λ or C, for a method that has no budget
+    spend: float | None = None  # the budget in money, where there are prices
     rule: PickRule = "one-se"
     measure: Literal["auto", "error", "balanced", "auc"] = "auto"  # a goal brings its own
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"
+    # Whether the panel and the always-kept columns were fixed before this table was seen. None: not said.
+    prespecified: bool | None = None
     picked_from: int = 0  # how many methods were compared before this one was picked; 0 if none were
     # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
     score_threshold: float = 0.0
     prevalence: float | None = None  # of the positive class, to restate the predictive values at
 
     @property
+    def budget(self) -> float | None:
+        """As a count or in money, whichever was given."""
+        return self.spend if self.keep is None else self.keep
+
+    @property
     def position(self) -> tuple[float | None, ...]:
-        return self.keep, self.nu, self.at
+        return self.keep, self.nu, self.at, self.spend
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,7 @@ PARTS: dict[str, type] = {
     "search": Search,
     "checks": Checks,
 }
-POSITIONS = ("keep", "nu", "at")
+POSITIONS = ("keep", "nu", "at", "spend")
 
 
 @dataclass(frozen=True, init=False)
@@ -103,6 +112,10 @@ class Analysis:
     def __init__(self, /, **keywords: Unpack[Keywords]) -> None:
         settings: dict[str, Any] = dict(keywords)
         values = {field.name: settings.pop(field.name, field.default) for field in fields(self)}
+        if "prices" in settings:
+            values["groups"] = validated(GroupSet, values["groups"], "groups").with_prices(
+                settings.pop("prices")
+            )
         if any(name in settings for name in POSITIONS):
             settings = dict.fromkeys(POSITIONS) | settings  # a new position replaces the old one
             if tuple(settings[name] for name in POSITIONS) != getattr(values["choice"], "position", None):
@@ -142,10 +155,19 @@ class Analysis:
                 f"The prevalence must be a share above 0 and below 1, not {choice.prevalence:g}."
             )
         if sum(getattr(choice, name) is not None for name in POSITIONS) > 1:
-            raise InputError("Give only one of keep, nu and at.")
+            raise InputError("Give only one of keep, nu, at and spend.")
+        if choice.spend is not None and not 0 <= choice.spend < math.inf:
+            raise InputError(f"The amount to spend must be a number, 0 or more, not {choice.spend:g}.")
+        if model.panel and any(value is not None for value in choice.position):
+            raise InputError("A panel is fitted as it is, so it takes no budget. Leave out one or the other.")
+        if choice.keep is not None and self.groups.is_priced:
+            raise InputError("With prices the budget is money. Give spend or nu in the place of keep.")
+        if choice.spend is not None and not self.groups.is_priced:
+            raise InputError("An amount to spend needs prices. Give each group or column one, or use keep.")
 
     def replace(self, /, **settings: Any) -> "Analysis":
-        """A copy with some settings changed."""
+        """A copy with some settings changed, and without those that the change leaves meaningless."""
+        settings = self._outdated_by(settings) | settings
         return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
 
     def kept_batches(self, table: Table) -> tuple[str, ...]:
@@ -156,6 +178,29 @@ class Analysis:
     def dataset(self, table: Table) -> Dataset:
         roles = replace(self.roles, features=(*self.roles.features, *self.kept_batches(table)))
         return make_dataset(table, roles, thresholded=bool(self.choice.score_threshold))
+
+    def _outdated_by(self, settings: dict[str, Any]) -> dict[str, Any]:
+        resets: dict[str, Any] = {}
+        is_placed = any(settings.get(name) is not None for name in POSITIONS)
+        if (is_placed or "method" in settings) and self.model.panel and "model" not in settings:
+            resets["panel"] = ()
+        if "choice" in settings:
+            return resets
+        groups, choice = self.groups, self.choice
+        if "groups" in settings or "prices" in settings:
+            priced = {"prices": settings["prices"]} if "prices" in settings else {}
+            groups = Analysis(groups=settings.get("groups", groups), **priced).groups  # type: ignore[arg-type]
+        if groups.is_priced != self.groups.is_priced:  # a count is no amount of money
+            resets |= {"at_most": None} | (
+                {"keep": None} if (choice.keep, choice.spend) != (None, None) else {}
+            )
+        panel = (resets | settings).get("panel", self.model.panel)
+        if panel is not self.model.panel and np.size(panel):
+            resets["keep"] = None
+        if panel is not self.model.panel or groups.marked_kept != self.groups.marked_kept:
+            is_still_picked = choice.prespecified is False and bool(groups.marked_kept)
+            resets["prespecified"] = False if is_still_picked else None
+        return resets
 
     def of_path(self) -> "Analysis":
         """Only the settings that a path and its cross-validation depend on."""
@@ -181,6 +226,7 @@ class Analysis:
 def _signature() -> Signature:
     """For `help`, with each setting's default. Of two parts that share a name, the first takes it."""
     defaults = {f.name: f.default for kind in (*reversed(PARTS.values()), Analysis) for f in fields(kind)}
+    defaults["prices"] = None
     return Signature(
         [Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name]) for name in Keywords.__annotations__]
     )

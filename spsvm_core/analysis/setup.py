@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.analysis.hindsight import Hindsight, kept_look_picked
 from spsvm_core.analysis.oddities import find_oddities
+from spsvm_core.analysis.panel import spelt
 from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.task import Measure, Task
-from spsvm_core.groups.layout import Layout
+from spsvm_core.groups.layout import Layout, with_panel
+from spsvm_core.groups.money import total_price
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import LinearModel, ModelSettings, Shape
-from spsvm_core.methods.registry import method_named
+from spsvm_core.methods.registry import method_of
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import counted, listed
@@ -47,6 +50,7 @@ class Setup:
     cells: int  # stored, of the encoded training rows
     by_class: bool  # whether the budget counts (class, group) pairs
     copies: list[list[str]]  # the names of groups that are exact copies of one another
+    kept_look_picked: bool  # from this table
     notes: tuple[str, ...]
 
     @property
@@ -55,7 +59,7 @@ class Setup:
 
     @property
     def method(self) -> Method:
-        return method_named(self.model.method)
+        return method_of(self.model)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -64,7 +68,7 @@ class Setup:
     @cached_property
     def axis(self) -> Axis:
         unit = f"class–{self.noun} pair" if self.by_class else self.noun
-        return replace(self.method.axis, total=self.n_units, unit=unit)
+        return self.method.axis.over(self.n_units, unit, self.shape.prices)
 
     @property
     def fits_side_by_side(self) -> bool:
@@ -112,6 +116,21 @@ class Setup:
             X = X[:, [position for position, name in enumerate(dataset.columns) if name in used]]
         return self.preprocessor.transform(X)
 
+    def price_of(self, groups: Iterable[int]) -> float | None:
+        """What they cost together, if each has a price."""
+        prices, names = self.layout.prices, [self.group_names[group] for group in groups]
+        if prices is None or not all(name in prices for name in names):
+            return None
+        return total_price(prices[name] for name in names)
+
+    def hindsight(self, choice: Choice) -> Hindsight | None:
+        """What a person picked with this table in view, as far as can be told."""
+        if choice.prespecified or not (self.model.panel or self.shape.always_kept):
+            return None
+        if self.model.panel:
+            return "panel"
+        return "kept" if choice.prespecified is False else "suspected" if self.kept_look_picked else None
+
     def measure(self, choice: Choice) -> Measure:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
         return self.task.measure(usual if choice.measure == "auto" else choice.measure)
@@ -141,7 +160,7 @@ class Setup:
 
 def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     """Takes no notice of the analysis's choice; `Setup.including` does."""
-    method = method_named(analysis.model.method)
+    method = method_of(analysis.model)
     if method.compared_only:
         raise InputError(
             f"{method.title} serves comparisons alone, as it cannot be saved. Choose another method."
@@ -149,9 +168,13 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
     recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal)
+    if analysis.model.panel:
+        panel = spelt(analysis.model.panel, recipe.groups, dataset.columns)
+        groups = with_panel(recipe.groups, panel, dataset.columns)
+        recipe = replace(recipe, groups=groups, model=replace(recipe.model, panel=panel))
     (task := task_of(dataset, analysis.goal)).check_goal(dataset.y[train])
     encoded = encode(dataset, train, recipe)
-    model, shape = settle(analysis.model, encoded.design), encoded.design.shape
+    model, shape = settle(recipe.model, encoded.design), encoded.design.shape
 
     notes = list(encoded.layout.notes)
     if len(held_out):
@@ -171,6 +194,11 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         notes.append(
             "A refined model selects for all the classes at once. Turn refining off to select by class."
         )
+    if shape.prices:
+        if model.multiclass != analysis.model.multiclass and shape.classes > 2 and not method.refines(model):
+            notes.append("A price is paid once for all the classes, so they share one selection.")
+        if strangers := sorted(dict(analysis.groups.prices).keys() - set(dataset.columns)):
+            notes.append(f"There is a price for what is neither a group nor a feature: {listed(strangers)}.")
     oddities = find_oddities(dataset, train, encoded)
     notes += oddities.notes
     if ignored := method.ignored(analysis.model, shape):
@@ -193,5 +221,6 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
         copies=oddities.copies,
+        kept_look_picked=kept_look_picked(encoded),
         notes=tuple(notes),
     )

@@ -72,7 +72,9 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
     splits = splits_within(dataset, setup.train, PARTS, analysis.seed, -(-wanted // 2), by_batch=False)[
         :wanted
     ]
-    recipe = replace(setup.recipe, model=replace(setup.model, refit=False))
+    recipe = replace(setup.recipe, model=replace(setup.model, refit=False, panel=()))
+    if setup.model.panel:  # it never changes, so ask how often a list of its size has each member
+        recipe = replace(recipe, groups=replace(recipe.groups, use_prices=False))
 
     def combine(items: list[list[np.ndarray]]) -> Stability:
         paths = [path for path in items if len(path) == len(grid)]

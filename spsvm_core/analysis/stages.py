@@ -21,7 +21,10 @@ from spsvm_core.tables import Dataset
 CHECKS: dict[
     str, tuple[Callable[[Setup, Analysis], object], Callable[[Dataset, Setup, Analysis], Plan[Any]]]
 ] = {
-    "nested": (lambda _, analysis: analysis.checks.nested and needs_nesting(analysis), plan_nested),
+    "nested": (
+        lambda setup, analysis: analysis.checks.nested and needs_nesting(setup, analysis),
+        plan_nested,
+    ),
     "kept_alone": (
         lambda setup, analysis: analysis.checks.nested and setup.shape.always_kept,
         plan_kept_alone,

@@ -15,9 +15,10 @@ from spsvm_core.evaluation.grid_search import Pick, Surface
 from spsvm_core.evaluation.scoring import Detail, Scored
 from spsvm_core.evaluation.task import Measure
 from spsvm_core.execution.plan import Plan
+from spsvm_core.groups.editing import mark_groups
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.registry import method_named
+from spsvm_core.methods.registry import method_of
 from spsvm_core.tables import Dataset
 
 
@@ -75,13 +76,17 @@ class Tuning:
 
 
 def is_searched(analysis: Analysis) -> bool:
-    return analysis.search.tune != "off" and method_named(analysis.model.method).search is not None
+    return analysis.search.tune != "off" and method_of(analysis.model).search is not None
 
 
 def awaits_search(analysis: Analysis) -> bool:
     """Whether the analysis asks for a search whose winner is not yet in its model."""
     if analysis.search.tune == "off" or analysis.search.tuned:
         return False
+    if analysis.model.panel:
+        raise InputError(
+            "Tuning is for selecting, and a panel is fitted as it is. Leave out one or the other."
+        )
     if not is_searched(analysis):
         raise InputError(
             f"Tuning searches the norm, C and C′ of ν-SP-SVM, which {analysis.model.method} lacks. "
@@ -93,7 +98,8 @@ def awaits_search(analysis: Analysis) -> bool:
 def is_planned(analysis: Analysis) -> bool:
     """Whether the position was fixed before any error was seen."""
     choice = analysis.choice
-    return choice.chosen_by == "plan" and any(value is not None for value in choice.position)
+    is_placed = any(value is not None for value in choice.position)
+    return bool(analysis.model.panel) or (choice.chosen_by == "plan" and is_placed)
 
 
 def untuned(analysis: Analysis) -> Analysis:
@@ -141,6 +147,21 @@ def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:
     )
     recipe = replace(setup.recipe, model=models[0])
     return Procedure(recipe, tuple(models), tuple(grid.tolist()), setup.measure(choice), fixed)
+
+
+def judged_procedure(setup: Setup, analysis: Analysis) -> Procedure:
+    """What nesting and shuffling repeat. Where a person picked columns from this table, the method picks."""
+    if setup.hindsight(analysis.choice) is None:
+        return procedure_of(setup, analysis)
+    groups, model = analysis.of_path().groups, replace(setup.model, panel=())
+    groups = mark_groups(groups, [group.name for group in groups.groups if group.mark == "keep"], "free")
+    groups = replace(groups, always_keep=(), use_prices=False)
+    freed = len(setup.inputs_of(setup.layout.always_keep))
+    shape = setup.shape._replace(groups=setup.shape.groups + freed, always_kept=0, prices=())
+    recipe, grid = replace(setup.recipe, groups=groups, model=model), method_of(model).grid(model, shape)
+    search = Search() if setup.model.panel else analysis.search
+    unaided = analysis.replace(panel=(), keep=None, at_most=None, search=search)
+    return procedure_of(replace(setup, recipe=recipe, shape=shape, grid=grid), unaided)
 
 
 def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuning]:

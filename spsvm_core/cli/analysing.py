@@ -15,6 +15,7 @@ from spsvm_core.cli.reading import (
     roles_from_arguments,
 )
 from spsvm_core.groups import import_groups
+from spsvm_core.groups.prices import read_prices
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.wording import unknown
 
@@ -23,7 +24,7 @@ from spsvm_core.wording import unknown
 class CommandInput:
     table: Table
     analysis: Analysis
-    notes: tuple[str, ...]  # from reading the groups
+    notes: tuple[str, ...]  # from reading the groups and the prices
     pages: dict[str, Any]  # the settings of pages, from a project
 
 
@@ -45,6 +46,11 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         help="a column outside the budget; repeatable",
+    )
+    group.add_argument(
+        "--prices",
+        metavar="FILE",
+        help="a table of name and price, for the groups or columns to select among",
     )
     group.add_argument(
         "--refine",
@@ -87,6 +93,9 @@ def read_request(args: argparse.Namespace, **settings: Any) -> CommandInput:
         )
         notes = tuple(imported.notes)
     groups = replace(groups, ungrouped=args.ungrouped or groups.ungrouped)
+    if args.prices is not None:
+        price_list = read_prices(args.prices, groups, make_dataset(table, roles).columns)
+        groups, notes = groups.with_prices(price_list.prices), (*notes, *price_list.notes[1:])
     for column in args.always_keep:
         if column not in table.columns:
             raise unknown("column", column, table.columns)

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--keep", type=int, metavar="K", help="judge at K features (default: each at its best)"
     )
+    group.add_argument("--spend", type=float, metavar="X", help="or at this much money, given --prices")
     group.add_argument("--nested", action="store_true", help="pick each method's point inside each fold")
     group.add_argument(
         "--significance", choices=list(TEST_TITLES), default=Comparison().test, help="the test"
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    request = read_request(args, keep=args.keep, nested=args.nested or None)
+    request = read_request(args, keep=args.keep, spend=args.spend, nested=args.nested or None)
     analysis = request.analysis
     comparison = Comparison.of(analysis, args.method, args.significance, args.norm)
     dataset = analysis.dataset(request.table)

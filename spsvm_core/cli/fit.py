@@ -16,6 +16,7 @@ from spsvm_core.text import refinement, verdict
 from spsvm_core.text.decision import calibration_sentence, goal_sentence
 from spsvm_core.text.samples import learning_sentence
 from spsvm_core.text.slider import position_label
+from spsvm_core.text.spending import cost_sentence
 from spsvm_core.wording import counted
 
 
@@ -27,6 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     position = group.add_mutually_exclusive_group()
     position.add_argument("--keep", type=int, metavar="K", help="at most K features or groups")
     position.add_argument("--nu", type=float, metavar="X", help="at most this fraction of them")
+    position.add_argument("--spend", type=float, metavar="X", help="at most this much money, given --prices")
+    position.add_argument(
+        "--panel", nargs="+", metavar="NAME", help="select nothing: fit just these features or groups"
+    )
     group.add_argument(
         "--tune", choices=list(SEARCH_GRIDS), help="search the norm, C and C′ too, over this grid"
     )
@@ -46,6 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="the error to report: repeats every choice in each fold",
     )
+    checks.add_argument(
+        "--prespecified",
+        action=argparse.BooleanOptionalAction,
+        help="whether the panel and the always-kept columns were fixed before this table was seen",
+    )
     checks.add_argument("--permutations", type=int, metavar="N", help="test against N shuffles of the labels")
     checks.add_argument("--resamples", type=int, metavar="N", help="count the selections over N resamples")
     checks.add_argument(
@@ -58,11 +68,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     check_saving_arguments(args)
-    checks = {name: getattr(args, name) for name in ("nested", "permutations", "resamples", "learning_curve")}
+    checks = ("prespecified", "nested", "permutations", "resamples", "learning_curve")
+    given = {name: getattr(args, name) for name in ("method", "keep", "nu", "spend", "panel", *checks)}
     search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
-    request = read_request(
-        args, method=args.method, keep=args.keep, nu=args.nu, goal=_goal(args), **search, **checks
-    )
+    request = read_request(args, goal=_goal(args), **search, **given)
     with terminal_progress("Solving") as progress, quiet_solvers():
         result = run(
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
@@ -125,7 +134,7 @@ def _describe(result: RunResult) -> list[str]:
     counts += f"; positive class: {setup.classes[1]}" if len(setup.classes) == 2 else ""
     chosen = (
         " (chosen by cross-validation)"
-        if setup.position_of(choice) is None
+        if (setup.position_of(choice) is None and not setup.model.panel)
         or (choice.chosen_by == "rule" and not result.assessment.left_the_winner)
         else ""
     )
@@ -148,7 +157,11 @@ def _describe(result: RunResult) -> list[str]:
     ]
     if len(kept := setup.layout.always_keep):
         lines.append(f"Always kept: {', '.join(dict.fromkeys(setup.preprocessor.sources_[kept]))}")
-    if setup.method.refines(setup.model):
+    if cost := cost_sentence(setup, step):
+        lines.append(cost)
+    if setup.model.panel:
+        lines += refinement.shapes(setup, step)
+    elif setup.method.refines(setup.model):
         lines += [
             refinement.changes(setup, step),
             *refinement.shapes(setup, step),

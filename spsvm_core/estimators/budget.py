@@ -23,6 +23,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.estimators.named_groups import Columns, index_groups
 from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
+from spsvm_core.methods.axis import BUDGET
 from spsvm_core.methods.model import ModelSettings, Step, predicted_classes
 from spsvm_core.tables import Dataset
 
@@ -42,6 +43,10 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         From each group's name to its columns, by name or position; or one label a column. Groups may overlap.
     always_keep : sequence of str or int, optional
         Columns that are in the model, outside the budget.
+    prices : mapping, optional
+        From each group's or column's name to its price. The budget is then `spend`, and not `keep`.
+    spend : float, optional
+        The most that the selection may cost. With it no folds are run.
     effects : "auto" or "straight"
         Whether a column's effect may be curved.
     class_weight : "auto", "balanced", None or a mapping from class to weight
@@ -62,7 +67,9 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
     support_ : ndarray of bool, shape (n_features_in_,)
         The columns that the model reads, the always kept included. `transform` keeps these.
     keep_ : int
-        The budget that was given or picked.
+        The budget that was given or picked; with prices, how many were selected.
+    spend_, price_ : float or None
+        With prices, the budget that was given or picked, and what the selection costs.
     classes_ : ndarray
     """
 
@@ -72,6 +79,8 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         *,
         groups: Any = None,
         always_keep: Any = None,
+        prices: Any = None,
+        spend: float | None = None,
         effects: str = "auto",
         class_weight: Any = "auto",
         log: Any = (),
@@ -83,6 +92,8 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         self.keep = keep
         self.groups = groups
         self.always_keep = always_keep
+        self.prices = prices
+        self.spend = spend
         self.effects = effects
         self.class_weight = class_weight
         self.log = log
@@ -97,13 +108,16 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         analysis = self._analysis(dataset.columns)
         recipe = Recipe(analysis.preprocessing, analysis.groups, analysis.model)
         encoded = encode(dataset, np.arange(len(dataset.y)), recipe)
-        if analysis.choice.keep is None:
-            self.keep_, step = self._cross_validated(dataset, analysis)
+        shape = encoded.design.shape
+        axis = BUDGET.over(shape.groups, "column" if self.groups is None else "group", shape.prices)
+        if (budget := axis.position(analysis.choice)) is None:
+            budget, step = self._cross_validated(dataset, analysis)
         else:
-            self.keep_ = min(analysis.choice.keep, len(encoded.design.groups))
             (step,) = fit_path(
-                self._weighted(settle(analysis.model, encoded.design)), encoded.design, [self.keep_]
+                self._weighted(settle(analysis.model, encoded.design)), encoded.design, [budget]
             )
+        self.keep_ = len(step.selected) if shape.prices else int(budget)
+        self.spend_, self.price_ = (budget, axis.spent(step.selected)) if shape.prices else (None, None)
         names, columns = list(encoded.design.groups), step.predictor.columns
         self.selected_ = sorted(names[group] for group in step.selected)
         self._preprocessor, self._model = encoded.preprocessor.restricted(columns), step.predictor.alone()
@@ -178,7 +192,8 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
             "seed": self.random_state or 0,
             "folds": self.cv,
         }
-        settings |= {name: getattr(self, name) for name in ("keep", "effects", "log", "at_most")}
+        settings |= {name: getattr(self, name) for name in ("keep", "spend", "effects", "log", "at_most")}
+        settings |= {} if self.prices is None else {"prices": self.prices}
         return Analysis(refine=True, **settings)
 
     def _weighted(self, model: ModelSettings) -> ModelSettings:
@@ -190,13 +205,13 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
             raise InputError("class_weight must hold finite numbers above zero.")
         return replace(model, class_weight=weights)
 
-    def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[int, Step]:
+    def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[float, Step]:
         setup = set_up(dataset, analysis)
         grid = setup.grid[: setup.axis.steps_within(setup.grid, analysis.choice.at_most)]
         setup = replace(setup, grid=grid, recipe=replace(setup.recipe, model=self._weighted(setup.model)))
         exploration = execute(plan_exploration(dataset, setup, radii=False), n_jobs=self.n_jobs)
         index = exploration.index_of(analysis.choice)
-        return int(setup.grid[index]), exploration.points[index].step
+        return float(setup.grid[index]), exploration.points[index].step
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -205,5 +220,8 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        tags.classifier_tags.poor_score = self.keep is not None  # a toy problem may need every column
+        tags.classifier_tags.poor_score = (self.keep, self.spend) != (
+            None,
+            None,
+        )  # a toy may need every column
         return tags

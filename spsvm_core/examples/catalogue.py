@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+from spsvm_core.examples.clinic import clinic
 from spsvm_core.examples.generators import Simulation, expression_study, orange, waveform
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
@@ -20,6 +21,11 @@ class Example:
     presets: dict[str, GroupSet] = field(default_factory=dict)
     true_features: frozenset[str] | None = None
 
+    @property
+    def starting_groups(self) -> GroupSet:
+        """An example that is about prices opens with them."""
+        return next((groups for groups in self.presets.values() if groups.is_priced), GroupSet())
+
 
 def _real(
     key: str,
@@ -35,8 +41,10 @@ def _real(
     )
 
 
-def _simulated(key: str, title: str, shows: str, credit: str, data: Simulation) -> Example:
-    presets = {"Pathways": data.groups} if data.groups.groups else {}
+def _simulated(
+    key: str, title: str, shows: str, credit: str, data: Simulation, preset: str = "Pathways"
+) -> Example:
+    presets = {preset: data.groups} if data.groups.groups else {}
     return Example(key, title, shows, credit, cache(partial(data.table, title)), presets, data.true_features)
 
 
@@ -123,6 +131,14 @@ EXAMPLES: dict[str, Example] = {
             "2,000 genes and 120 patients: twelve genes in three of 40 overlapping pathways matter.",
             "Simulated: no real patients, genes or pathways.",
             expression_study(),
+        ),
+        _simulated(
+            "clinic",
+            "Clinic (simulated, made-up prices)",
+            "Ten tests, from a questionnaire at 5 to a scan at 240: the slider runs over money.",
+            "Simulated: no real patients, and the prices are made up.",
+            clinic(),
+            "Tests with made-up prices",
         ),
     )
 }

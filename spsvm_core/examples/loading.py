@@ -6,7 +6,10 @@ from spsvm_core.wording import unknown
 
 
 def load_example(name: str) -> Table:
-    """A bundled table: wdbc, ionosphere, spambase, abalone, adult, digits, orange, waveform or expression."""
+    """A bundled table.
+
+    The names are wdbc, ionosphere, spambase, abalone, adult, digits, orange, waveform, expression and clinic.
+    """
     if name not in EXAMPLES:
         raise unknown("example", name, list(EXAMPLES))
     return EXAMPLES[name].load()

@@ -198,7 +198,7 @@ def record_of(result: Result) -> ModelRecord:
     calibration = result.assessment.calibration
     means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
     return ModelRecord(
-        method=setup.model.method,
+        method=setup.method.name,
         label=Label(
             name=label,
             numeric=table.kinds[label] == "number" and roles.threshold is None,
@@ -237,6 +237,7 @@ def record_of(result: Result) -> ModelRecord:
             "checksum": table.fingerprint,
             "rows": len(setup.train),
             setup.axis.key: result.position,
+            **({} if result.price is None else {"price": result.price}),
             "cv_error": result.cv_error,
             "duality_gap": gap if gap is not None and np.isfinite(gap) else None,
         },

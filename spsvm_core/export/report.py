@@ -21,6 +21,7 @@ from spsvm_core.export import report_sections as sections
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.project import example_key
 from spsvm_core.export.script import script_bytes
+from spsvm_core.groups.money import amount
 from spsvm_core.plots.answer_view import answer_view
 from spsvm_core.plots.live import PLOTLY_JS, View, live_css, live_js, plain, still_js
 from spsvm_core.plots.path_view import path_view
@@ -59,11 +60,13 @@ def result_views(result: Result) -> tuple[View, View]:
 
 def summary_line(result: Result) -> str:
     setup, assessment = result.exploration.setup, result.assessment
-    position = position_text(setup, result.index)
+    how = f"selected by {setup.method.title} at {position_text(setup, result.index)}"
+    how = "in your own panel" if setup.model.panel else how
+    cost = "" if result.price is None else f", costing {amount(result.price)}"
     error = assessment.measure.text(assessment.reported.error(assessment.measure).value)
     return (
-        f"{len(result.selected):,} of {counted(len(setup.group_names), setup.noun)} selected by "
-        f"{setup.method.title} at {position}, with a {verdict.figure_name(assessment)} of {error}"
+        f"{len(result.selected):,} of {counted(len(setup.group_names), setup.noun)} {how}{cost}, "
+        f"with a {verdict.figure_name(assessment)} of {error}"
         f"{' (an optimistic figure)' if assessment.basis == 'flattered' else ''}."
     )
 

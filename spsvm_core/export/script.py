@@ -32,6 +32,11 @@ def _arguments(analysis: Analysis) -> dict[str, Any]:
     for name, value in _changed(analysis).items():
         flat = name in parts and all(names.count(setting) == 1 for setting in value)
         arguments |= value if flat else {name: value}
+    groups = analysis.groups
+    if (prices := groups.price_list()) and groups.with_prices(prices) == groups:
+        del arguments["groups"]
+        arguments |= {"groups": bare} if (bare := _changed(groups.with_prices(None))) else {}
+        arguments["prices"] = prices
     return arguments
 
 

@@ -145,6 +145,8 @@ def path_table(result: Result) -> pd.DataFrame:
         content["epsilon"] = [point.step.values.get("epsilon") for point in points]
     content["duality gap"] = [point.step.gap for point in points]
     content["selected"] = [_one_cell(exploration.selected_names(index)) for index in range(len(points))]
+    if setup.layout.prices is not None:
+        content["price"] = [setup.price_of(point.step.selected) for point in points]
     if (measure := result.assessment.measure) not in (ERROR, BALANCED):
         content[f"cv {measure.name}"] = curve.error(measure)
     return pd.DataFrame(content)

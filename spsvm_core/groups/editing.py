@@ -1,12 +1,13 @@
 """Edits, each from one group set to the next, and the history that undoes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import Group, GroupSet, Mark
-from spsvm_core.groups.layout import unused_name
+from spsvm_core.groups.layout import price_of, unused_name
+from spsvm_core.groups.money import total_price
 
 MAX_UNDO = 500
 
@@ -38,8 +39,9 @@ def add_groups(group_set: GroupSet, groups: Iterable[Group]) -> GroupSet:
 
 
 def combine(group_set: GroupSet, other: GroupSet) -> GroupSet:
-    """Add another set's groups and column marks, keeping this one's options."""
+    """Add another set's groups and its columns' marks and prices, keeping this one's options."""
     group_set = mark_columns(add_groups(group_set, other.groups), other.always_keep, "keep")
+    group_set = replace(group_set, prices=(*group_set.prices, *other.prices))
     return mark_columns(group_set, other.excluded, "exclude")
 
 
@@ -99,11 +101,13 @@ def split(group_set: GroupSet, group: str, members: Sequence[str], name: str = "
 
 
 def merge(group_set: GroupSet, groups: Sequence[str], name: str = "") -> GroupSet:
-    """One group in the place of the first, with all their members and notes. Differing marks give "free"."""
+    """One group in the place of the first, with their members, notes and prices. Mixed marks give "free"."""
     parts = [group_set.named(group) for group in dict.fromkeys(groups)]
     if len(parts) < 2:
         raise InputError("To merge, tick two groups or more.")
     rest = dissolve(group_set, [part.name for part in parts[1:]])
+    prices = [price for part in parts if (price := price_of(group_set)(part.name, part.members)) is not None]
+    has_own = len(prices) == len(parts) and any(part.price is not None for part in parts)
     joined = " + ".join(part.name for part in parts)
     name = _tidy(name) or (joined if len(joined) <= 60 else f"{parts[0].name} + {len(parts) - 1} more")
     return _changed(
@@ -113,6 +117,7 @@ def merge(group_set: GroupSet, groups: Sequence[str], name: str = "") -> GroupSe
         members=tuple(member for part in parts for member in part.members),
         note=" ".join(dict.fromkeys(part.note for part in parts if part.note)),
         mark=parts[0].mark if len({part.mark for part in parts}) == 1 else "free",
+        price=total_price(prices) if has_own else None,
     )
 
 
@@ -138,6 +143,27 @@ def mark_columns(group_set: GroupSet, members: Sequence[str], mark: Mark) -> Gro
     )
 
 
+def set_price(
+    group_set: GroupSet, price: float | None, groups: Sequence[str] = (), members: Sequence[str] = ()
+) -> GroupSet:
+    """One price for each of some groups and columns. None takes theirs away."""
+    chosen, leaving = set(groups), set(members)
+    prices = [pair for pair in group_set.prices if pair[0] not in leaving]
+    return replace(
+        group_set,
+        groups=tuple(replace(g, price=price) if g.name in chosen else g for g in group_set.groups),
+        prices=(*prices, *((name, price) for name in members if price is not None)),
+    )
+
+
+def add_prices(group_set: GroupSet, prices: Mapping[str, float]) -> GroupSet:
+    """These prices, by name, beside those that it has."""
+    new = group_set.with_prices(prices)
+    pairs = zip(group_set.groups, new.groups, strict=True)
+    groups = tuple(old if group.price is None else group for old, group in pairs)
+    return replace(new, groups=groups, prices=(*group_set.prices, *new.prices))
+
+
 def absent_names(group_set: GroupSet, columns: Iterable[str]) -> list[str]:
     """The members and marked columns that a table lacks."""
     return list(_without(group_set.mentioned(), columns))
@@ -145,7 +171,7 @@ def absent_names(group_set: GroupSet, columns: Iterable[str]) -> list[str]:
 
 def forget(group_set: GroupSet, members: Sequence[str]) -> GroupSet:
     """Remove every mention of these columns, and the groups that this empties."""
-    result = mark_columns(ungroup(group_set, members), members, "free")
+    result = set_price(mark_columns(ungroup(group_set, members), members, "free"), None, members=members)
     pairs = zip(group_set.groups, result.groups, strict=True)
     return dissolve(result, [old.name for old, new in pairs if old.members and not new.members])
 

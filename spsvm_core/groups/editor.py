@@ -10,6 +10,8 @@ from spsvm_core.groups.editing import History
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.layout import standing
 from spsvm_core.groups.matching import match_names, pasted_names
+from spsvm_core.groups.money import amount
+from spsvm_core.groups.prices import typed_prices
 from spsvm_core.wording import counted, listed, quoted
 
 MAX_REPLIES = 300
@@ -29,6 +31,8 @@ _EDITS: dict[str, tuple[Callable[..., GroupSet], str]] = {
     "mark_groups": (editing.mark_groups, "Marked {groups} as {mark}"),
     "mark_columns": (editing.mark_columns, "Marked {members} as {mark}"),
     "forget": (editing.forget, "Forgot {members}"),
+    "price": (editing.set_price, "{pricing}"),
+    "use_prices": (replace, "Switched prices {enabled}"),
     "switch": (replace, "Switched groups {enabled}"),
     "weigh": (replace, "Changed the weighting by size"),
     "rest": (replace, "Changed the rule for ungrouped columns"),
@@ -97,6 +101,9 @@ class Editor:
                 arguments["group"] = self.present_name(arguments["group"])
             if "groups" in arguments:
                 arguments["groups"] = [self.present_name(name) for name in arguments["groups"]]
+            if action == "price":
+                text, first = arguments.pop("text").strip(), _priced_names(arguments)[0]
+                arguments["price"] = typed_prices([(first, text)])[0] if text else None
             edit_function, wording = _EDITS[action]
             after = edit_function(before, **arguments)
             description = _described(wording, arguments, set(after.names).difference(before.names))
@@ -136,16 +143,22 @@ def _lost_marks(before: GroupSet, after: GroupSet, columns: Sequence[str]) -> li
     ]
 
 
+def _priced_names(arguments: dict[str, Any]) -> list[str]:
+    return [*arguments.get("groups", ()), *arguments.get("members", ())] or [""]
+
+
 def _described(wording: str, arguments: dict[str, Any], new_names: set[str]) -> str:
     def few(key: str, noun: str) -> str:
         names = arguments.get(key, ())
         return listed(names) if len(names) == 1 else counted(len(names), noun)
 
+    priced, price = listed(_priced_names(arguments), 2), arguments.get("price")
     return wording.format(
+        pricing=f"Removed the price of {priced}" if price is None else f"Priced {priced} at {amount(price)}",
         new=listed(new_names),
         group=quoted(arguments.get("group")),
         members=few("members", "column"),
         groups=few("groups", "group"),
         mark={"keep": "always kept", "exclude": "excluded"}.get(arguments.get("mark", ""), "free"),
-        enabled="on" if arguments.get("enabled") else "off",
+        enabled="on" if arguments.get("enabled") or arguments.get("use_prices") else "off",
     )

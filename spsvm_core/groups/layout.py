@@ -1,10 +1,11 @@
 """From groups of named columns to the index form that the models take."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
-from spsvm_core.groups.group_set import GroupSet
+from spsvm_core.groups.group_set import Group, GroupSet
+from spsvm_core.groups.money import total_price
 from spsvm_core.wording import listed
 
 REST = "Ungrouped columns"
@@ -18,6 +19,7 @@ class Layout:
     weights: dict[str, float] | None
     always_keep: list[int]
     notes: tuple[str, ...]
+    prices: dict[str, float] | None = None  # of those groups that have one, if the budget is money
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,19 @@ def used_columns(group_set: GroupSet, columns: Sequence[str]) -> list[str]:
     """The table columns that take part at all, in the order given."""
     left_out = standing(group_set, columns).left_out
     return [column for column in columns if column not in left_out]
+
+
+def price_of(group_set: GroupSet) -> Callable[[str | None, Iterable[str]], float | None]:
+    """From a group's name, if any, and its columns to its own price, or else theirs if they all have one."""
+    own, of_columns = {group.name: group.price for group in group_set.groups}, dict(group_set.prices)
+
+    def price(name: str | None, columns: Iterable[str]) -> float | None:
+        if name is not None and own.get(name) is not None:
+            return own[name]
+        columns = set(columns)
+        return total_price(map(of_columns.__getitem__, columns)) if columns <= of_columns.keys() else None
+
+    return price
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -95,7 +110,12 @@ def resolve(
     groups = {name: indices(units[name]) for name in sorted(units)}
     weighted = group_set.enabled and group_set.weighting == "size" and groups
     weights = _size_weights(groups) if weighted else None
-    return Layout(groups, weights, indices(state.kept), _notes(group_set, state))
+    prices, price = None, price_of(group_set)
+    if group_set.is_priced:
+        inputs = {name: [c for f in units[name] for c in derived.get(f, (f,))] for name in groups}
+        found = {name: price(name if name in state.free else None, inputs[name]) for name in groups}
+        prices = {name: value for name, value in found.items() if value is not None}
+    return Layout(groups, weights, indices(state.kept), _notes(group_set, state), prices)
 
 
 def _join_derived(units: dict[str, list[str]], derived: dict[str, set[str]]) -> set[str]:
@@ -125,3 +145,11 @@ def _notes(group_set: GroupSet, state: Standing) -> tuple[str, ...]:
     if idle and group_set.enabled:
         return (f"Groups with no column to select take no part: {listed(idle)}.",)
     return ()
+
+
+def with_panel(group_set: GroupSet, panel: Sequence[str], columns: Sequence[str]) -> GroupSet:
+    """So that each column that a panel names can be selected by itself, whatever groups hold it."""
+    state, taken = standing(group_set, columns), set(group_set.names)
+    present = set(columns).difference(group_set.excluded, state.kept, taken) if state.free else set()
+    own = (Group(name, (name,)) for name in panel if name in present)
+    return replace(group_set, groups=(*group_set.groups, *own))

@@ -55,7 +55,9 @@ def parse_groups(text: str, title: str, columns: Sequence[str]) -> Parsed:
     try:
         rows = [
             row
-            for row in (_cells(row) for row in csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter))
+            for row in (
+                row_cells(row) for row in csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter)
+            )
             if row
         ]
     except csv.Error:
@@ -80,7 +82,7 @@ def _is_comment(line: str, known: set[str]) -> bool:
     return line.startswith("#") and not re.search(r"[\t,;]", line) and folded(line) not in known
 
 
-def _cells(row: list[str]) -> list[str]:
+def row_cells(row: list[str]) -> list[str]:
     cells = [cell.strip() for cell in row]
     while cells and not cells[-1]:
         cells.pop()
@@ -110,7 +112,9 @@ def _from_columns(lines: list[str], known: set[str]) -> Parsed | None:
     """If a set stands in each column under its name, as in GMX. GMT has no members in its first fields."""
     delimiter = next((mark for mark in "\t;," if lines[1:] and mark in lines[0]), None)
     try:
-        names, *rows = (_cells(row) for row in csv.reader(lines, delimiter=delimiter)) if delimiter else [[]]
+        names, *rows = (
+            (row_cells(row) for row in csv.reader(lines, delimiter=delimiter)) if delimiter else [[]]
+        )
     except csv.Error:
         return None
     if len(names) < 2 or max(map(len, rows), default=0) > len(names) or _headed_sides(names, known):
@@ -222,9 +226,12 @@ def _checked(stored: Any, default: Group | GroupSet) -> dict[str, Any]:
                 f"The groups file has the unknown field {quoted(key)}. There are {listed(allowed, 8)}."
             )
         kind = type(getattr(default, key))
-        if kind is tuple and key != "groups":
+        if key == "prices":
+            if not isinstance(value, dict):
+                raise InputError("In the groups file, 'prices' must map each column's name to its price.")
+        elif kind is tuple and key != "groups":
             _names(value, quoted(key))
-        elif not isinstance(value, list if kind is tuple else kind):
+        elif key != "price" and not isinstance(value, list if kind is tuple else kind):
             wanted = {tuple: "a list", bool: "true or false", str: "text"}[kind]
             raise InputError(f"In the groups file, {quoted(key)} must be {wanted}.")
     return stored

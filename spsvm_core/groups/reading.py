@@ -59,6 +59,7 @@ def import_groups(source: Source, columns: Sequence[str], unused: Sequence[str] 
         groups=tuple(new for old, new in pairs if new.members or not old.members),
         always_keep=matches.of(written.always_keep),
         excluded=matches.of(written.excluded),
+        prices=tuple((column, price) for name, price in written.prices for column in matches.of([name])),
     )
     holders = {column: groups for column, groups in group_set.memberships().items() if column in features}
     notes = [
@@ -83,15 +84,19 @@ def import_groups(source: Source, columns: Sequence[str], unused: Sequence[str] 
     return Import(group_set, written, matches, form == OWN_FORM, tuple(notes))
 
 
+def sheet_text(workbook: bytes, sheet: str | None = None) -> str:
+    """With tabs between the cells."""
+    grid = read_workbook(workbook, ReadOptions(sheet=sheet))[0]
+    rows = (grid.row(row) for row in range(len(grid.lengths)))
+    return "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
+
+
 def _from_workbook(content: bytes, title: str, columns: Sequence[str]) -> Parsed:
     """Each sheet is read as a file would be. Where there are several, a list is named after its sheet."""
     sheets, parts, faults = sheet_names(content), list[Parsed](), dict[str, InputError]()
     for sheet in sheets:
         try:
-            grid = read_workbook(content, ReadOptions(sheet=sheet))[0]
-            rows = (grid.row(row) for row in range(len(grid.lengths)))
-            text = "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
-            parts.append(parse_groups(text, sheet if sheets[1:] else title, columns))
+            parts.append(parse_groups(sheet_text(content, sheet), sheet if sheets[1:] else title, columns))
         except InputError as fault:
             faults[sheet] = fault
     if not parts:

@@ -17,7 +17,8 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def to_json(group_set: GroupSet) -> str:
-    return json.dumps(GROUPS.header | asdict(group_set), indent=2, ensure_ascii=False) + "\n"
+    content = asdict(group_set) | {"prices": dict(group_set.prices)}
+    return json.dumps(GROUPS.header | content, indent=2, ensure_ascii=False) + "\n"
 
 
 def spreadsheet_text(rows: Iterable[Iterable[str]]) -> str:
@@ -56,7 +57,7 @@ class FileFormat:
 
 
 FILE_FORMATS = (
-    FileFormat("JSON", "Everything: groups, notes, marks and options.", "json", to_json),
+    FileFormat("JSON", "Everything: groups, notes, marks, prices and options.", "json", to_json),
     FileFormat(
         "Two-column table", "One row for each column and its group, for a spreadsheet.", "csv", to_table
     ),

@@ -1,25 +1,32 @@
 """What a method's slider moves: its values, where a setting puts it, and what it is called."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from spsvm_core.errors import InputError
+from spsvm_core.groups.money import amount, tidy, total_price
+from spsvm_core.methods.model import Shape
+from spsvm_core.methods.shopping import allowance
 from spsvm_core.wording import counted
 
 COMPARED_BUDGETS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 3000, 10_000)
 _ALL_COUNTS_UP_TO = 64
 _FIRST_COUNTS = 20
 _LATER_COUNTS = 25
+_ROUND_AMOUNTS = ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,))
+_MOST_AMOUNTS = 40
 
 
 class Position(Protocol):
     """The settings that say where to stand. At most one is given."""
 
     @property
-    def position(self) -> tuple[float | None, ...]: ...  # keep, nu, at
+    def position(self) -> tuple[float | None, ...]: ...  # keep, nu, at, spend
 
 
 def budget_grid(total: int) -> np.ndarray:
@@ -28,6 +35,35 @@ def budget_grid(total: int) -> np.ndarray:
         return np.arange(min(total, 1), total + 1)
     later = np.geomspace(_FIRST_COUNTS, total, _LATER_COUNTS + 1).round().astype(int)
     return np.union1d(np.arange(1, _FIRST_COUNTS), later)
+
+
+def money_grid(prices: Sequence[float]) -> np.ndarray:
+    """Round amounts from the lowest price to the total, each cut to what the prices can add up to."""
+    if len(set(prices)) == 1:
+        return _tidy(budget_grid(len(prices)) * prices[0])
+    paid, total = [price for price in prices if price > 0], total_price(prices)
+    cents = _tidy(100 * np.array(paid))
+    coin = math.gcd(*map(int, cents)) / 100 if not (cents % 1).any() else 0.0
+    powers = 10.0 ** np.arange(math.floor(math.log10(min(paid))), math.ceil(math.log10(total)))
+    for digits in _ROUND_AMOUNTS:
+        amounts = _tidy(np.outer(powers, digits).ravel())
+        if len(amounts := amounts[(amounts > min(paid)) & (amounts < total)]) <= _MOST_AMOUNTS:
+            break
+    if coin:
+        amounts = (
+            np.arange(1, _MOST_AMOUNTS + 1) if total <= _MOST_AMOUNTS * coin else _tidy(amounts / coin) // 1
+        )
+        amounts = (coin * amounts).clip(min(paid), total)
+    return np.unique(_tidy(np.append(amounts, [min(prices), min(paid), total])))
+
+
+def _tidy(amounts: np.ndarray) -> np.ndarray:
+    return np.array([tidy(value) for value in amounts])
+
+
+def budgets(shape: Shape, layers: int = 1) -> np.ndarray:
+    """The slider's values for a method that selects: amounts of money if there are prices, else counts."""
+    return money_grid(shape.prices) if shape.prices else budget_grid(shape.groups * layers)
 
 
 def whole_budget(k: float) -> int:
@@ -48,9 +84,14 @@ class Axis:
     # Of one table, from its setup: how many units there are to select among, and what one is called.
     total: int = 0
     unit: str = "feature"
+    prices: tuple[float, ...] = ()  # of those units
 
     settings: ClassVar[tuple[str, ...]] = ("at",)
-    mismatch: ClassVar[str] = "has no budget. Leave out keep and nu, or choose another method."
+    mismatch: ClassVar[str] = "has no budget. Leave out keep, nu and spend, or choose another method."
+
+    def over(self, total: int, unit: str = "feature", prices: tuple[float, ...] = ()) -> "Axis":
+        """On one table."""
+        return replace(self, total=total, unit=unit, prices=prices)
 
     def position(self, choice: Position) -> float | None:
         """The value that `choice` asks for, if it asks for one on this axis."""
@@ -63,15 +104,19 @@ class Axis:
         """ν, of one value or an array of them."""
         return None
 
-    def limit(self, value: float) -> int | None:
+    def limit(self, value: float) -> float | None:
         """The most that a model at this value may spend."""
         return None
+
+    def spent(self, selected: Sequence[int] | np.ndarray) -> float:
+        """What some units take of a budget."""
+        return len(selected)
 
     def steps_within(self, grid: np.ndarray, at_most: int | None) -> int:
         """How many of the first steps a rule may pick from."""
         return len(grid)
 
-    def compared(self, grid: np.ndarray, keep: int | None) -> tuple[tuple[float, ...], int | None]:
+    def compared(self, grid: np.ndarray, keep: float | None) -> tuple[tuple[float, ...], int | None]:
         """The values that a comparison fits, and which of them stands for the budget `keep`, if any."""
         return tuple(grid.tolist()), None
 
@@ -105,8 +150,11 @@ class Budget(Axis):
     settings = ("keep", "nu")
     mismatch = "is steered by a budget. Give keep or nu."
 
+    def over(self, total: int, unit: str = "feature", prices: tuple[float, ...] = ()) -> Axis:
+        return replace(MONEY if prices else self, total=total, unit=unit, prices=prices)
+
     def position(self, choice: Position) -> float | None:
-        keep, nu, _ = choice.position
+        keep, nu, *_ = choice.position
         if nu is None:
             return None if keep is None else min(keep, self.total)
         k = nu * self.total
@@ -123,13 +171,13 @@ class Budget(Axis):
     def share(self, value: Any) -> Any:
         return value / self.total
 
-    def limit(self, value: float) -> int:
+    def limit(self, value: float) -> float:
         return whole_budget(value)
 
     def steps_within(self, grid: np.ndarray, at_most: int | None) -> int:
         return len(grid) if at_most is None else max(1, int(np.count_nonzero(grid <= at_most)))
 
-    def compared(self, grid: np.ndarray, keep: int | None) -> tuple[tuple[float, ...], int | None]:
+    def compared(self, grid: np.ndarray, keep: float | None) -> tuple[tuple[float, ...], int | None]:
         total = int(grid[-1])
         values = tuple(sorted({min(budget, total) for budget in (*COMPARED_BUDGETS, keep or 1, total)}))
         return values, None if keep is None else values.index(min(keep, total))
@@ -151,6 +199,82 @@ class Budget(Axis):
         return f"The budget, {self.place(value)} (ν = {self.share(value):.3g}),"
 
 
+@dataclass(frozen=True)
+class Money(Budget):
+    """The most that the selected groups may cost, which ν is as a share of their total price."""
+
+    key: str = "spend"
+
+    settings = ("spend", "nu")
+    mismatch = "is steered by a budget, which with prices is money. Give spend or nu."
+
+    @cached_property
+    def everything(self) -> float:
+        return self.spent(range(len(self.prices)))
+
+    def position(self, choice: Position) -> float | None:
+        _, nu, _, spend = choice.position
+        value = spend if nu is None else tidy(nu * self.everything)
+        return None if value is None else self._payable(value)
+
+    def _payable(self, value: float) -> float:
+        if allowance(value) < min(self.prices):
+            raise InputError(
+                f"A budget of {amount(value)} buys nothing: the cheapest {self.unit} costs "
+                f"{amount(min(self.prices))}. Spend at least that."
+            )
+        return min(value, self.everything)
+
+    def settings_at(self, value: float) -> dict[str, Any]:
+        return {"spend": float(value)}
+
+    def share(self, value: Any) -> Any:
+        return value / self.everything
+
+    def limit(self, value: float) -> float:
+        return value
+
+    def spent(self, selected: Sequence[int] | np.ndarray) -> float:
+        return total_price(self.prices[unit] for unit in selected)
+
+    def compared(self, grid: np.ndarray, keep: float | None) -> tuple[tuple[float, ...], int | None]:
+        """The budget `keep` is an amount."""
+        spend = None if keep is None else self._payable(keep)
+        values = grid.tolist() if len(grid) <= _MOST_AMOUNTS // 2 else grid[::-2].tolist()
+        values = sorted({*values, *([] if spend is None else [spend])})
+        return tuple(values), None if spend is None else values.index(spend)
+
+    @property
+    def title(self) -> str:
+        return "Budget in money, and as ν"
+
+    def place(self, value: float) -> str:
+        return f"spending at most {amount(value)} of {amount(self.everything)}"
+
+
+@dataclass(frozen=True)
+class PanelSize(Budget):
+    """The one step of a panel that the user named."""
+
+    name: str = "the panel"
+
+    settings = ()
+
+    def over(self, total: int, unit: str = "feature", prices: tuple[float, ...] = ()) -> Axis:
+        return replace(self, total=total, unit=unit)
+
+    def position(self, choice: Position) -> None:
+        return None
+
+    def settings_at(self, value: float) -> dict[str, Any]:
+        return {}
+
+    def place(self, value: float) -> str:
+        return f"{self.limit(value):,} of {counted(self.total, self.unit)}"
+
+
 BUDGET = Budget()
+MONEY = Money()
+PANEL_SIZE = PanelSize()
 COST = Axis("C", "C", "C")
 LAMBDA = Axis("lam", "λ", "λ")

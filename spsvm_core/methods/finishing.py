@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
-from spsvm_core.methods.refinement import Refiner, classification_loss
+from spsvm_core.methods.refinement import PricedRefiner, Refiner, classification_loss
 from spsvm_core.methods.retraining import Retrainer, row_weights
 
 
@@ -23,12 +24,17 @@ class Finisher:
     @cached_property
     def _refiner(self) -> Refiner:
         curved = self._model.refine and self._model.effects == "auto"
-        return Refiner(self._design, classification_loss(self._design.y, self._weights), curved=curved)
+        kind = Refiner if self._design.prices is None else PricedRefiner
+        return kind(self._design, classification_loss(self._design.y, self._weights), curved=curved)
 
     def finish(self, step: Step, budget: float) -> Step:
         """`step` predicts by its pruned weights. A method that has none is always refined or retrained."""
+        if self._model.panel:
+            if self._model.refine:
+                return replace(step, predictor=self.fitted(step.selected))
+            return self._retrainer.retrained(step, step.predictor.columns)
         if self._model.refine:
-            refined = self._refiner.refine(step.selected, whole_budget(budget))
+            refined = self._refiner.refine(step.selected, self._limit(budget))
             return replace(step, predictor=refined.model, selected=refined.selected, proposed=step.selected)
         columns = step.predictor.columns
         if self._model.top_up and len(selected := self._topped_up(step, budget)) > len(step.selected):
@@ -40,11 +46,23 @@ class Finisher:
 
     def kept_alone(self) -> LinearModel:
         """The model of just the always-kept columns."""
+        return self.fitted(np.zeros(0, np.intp))
+
+    def fitted(self, groups: np.ndarray) -> LinearModel:
+        """The model of just these groups and the always-kept columns."""
         if self._model.refine:
-            return self._refiner.fit(()).model
-        return self._retrainer.fit(self._design.always_keep)[0]
+            return self._refiner.fit(groups.tolist()).model
+        return self._retrainer.fit(Membership(self._design).columns(groups))[0]
+
+    def promising(self, groups: list[int], count: int) -> list[int]:
+        return self._refiner.promising(groups, count)
+
+    def _limit(self, budget: float) -> Any:
+        return whole_budget(budget) if self._design.prices is None else budget
 
     def _topped_up(self, step: Step, budget: float) -> np.ndarray:
+        if self._design.prices is not None:
+            return self._refiner.top_up(step.selected, self._limit(budget))
         # Where the budget counts (class, group) pairs, a new group costs one for each class.
         chosen = np.ones((1, len(step.selected))) if step.chosen is None else step.chosen
         room = min((whole_budget(budget) - int(chosen.sum())) // len(chosen), len(self._design.groups))

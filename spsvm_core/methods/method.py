@@ -1,13 +1,13 @@
 """A method: a named way to turn a design into a path of linear models, and all that is known of it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spsvm_core.methods.axis import BUDGET, Axis, budget_grid
+from spsvm_core.methods.axis import BUDGET, Axis, budgets
 from spsvm_core.methods.finishing import Finisher
 from spsvm_core.methods.model import Design, ModelSettings, Shape, Step
 
@@ -33,7 +33,7 @@ class Method:
     reads: tuple[str, ...] = ()  # which settings, besides the class weights
     axis: Axis = BUDGET
     # The axis's values, from the simplest model on. Here a method raises InputError if it cannot run.
-    grid: Callable[[ModelSettings, Shape], np.ndarray] = lambda _, shape: budget_grid(shape.groups)
+    grid: Callable[[ModelSettings, Shape], np.ndarray] = lambda _, shape: budgets(shape)
     # A step for each value, in order, from settings that hold no None and no "auto" class weight.
     # A method that reads `refit` only proposes: its steps are then finished.
     path: Callable[[ModelSettings, Design, np.ndarray], Iterator[Step]]
@@ -49,6 +49,8 @@ class Method:
     def fit(self, model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
         if not self.is_finished:
             return self.path(model, design, grid)
+        if len(set(prices := design.shape.prices)) == 1:  # then money is a count by another name
+            return self.fit(model, replace(design, prices=None), (grid / prices[0]).round(9))
         # A refined list grows from the last one, so every caller must take the same route to a budget.
         usual = self.grid(model, design.shape) if model.refine else grid
         route = np.union1d(grid, usual[usual < grid.max()]) if model.refine else grid

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -26,6 +27,7 @@ class ModelSettings:
     refine: bool = False
     effects: Literal["auto", "straight"] = "auto"  # of a refined model
     top_up: bool = False  # ν-SP-SVM settles it on under `fill`, `refit` and its default costs
+    panel: tuple[str, ...] = ()  # the groups or columns to fit, in the place of any selection
     class_weight: Literal["auto", "balanced", "none"] = "auto"
     solver: str = "auto"
     # The radius-margin models and RMM
@@ -45,6 +47,7 @@ class Shape(NamedTuple):
     groups: int
     classes: int
     always_kept: int = 0
+    prices: tuple[float, ...] = ()  # of the groups, if the budget is money
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,12 @@ class Design:
     def shape(self) -> Shape:
         n_classes = count_classes(self.y)
         n_columns = self.X.shape[1] - len(self.blanks)
-        return Shape(len(self.y), n_columns, len(self.groups), n_classes, len(self.always_keep))
+        prices = () if self.price_array is None else tuple(self.price_array.tolist())
+        return Shape(len(self.y), n_columns, len(self.groups), n_classes, len(self.always_keep), prices)
+
+    @cached_property
+    def price_array(self) -> np.ndarray | None:
+        return None if self.prices is None else np.array([self.prices[name] for name in self.groups], float)
 
 
 class FeatureMap(Protocol):

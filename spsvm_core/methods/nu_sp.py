@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.methods.axis import budget_grid
+from spsvm_core.methods.axis import budgets
 from spsvm_core.methods.method import Method, Variant
 from spsvm_core.methods.model import COST_RANGE, Design, ModelSettings, Shape, Step
 from spsvm_core.methods.retraining import row_weights
@@ -26,7 +26,7 @@ SEARCH_GRIDS: dict[str, Callable[[float, float, int], Iterable[tuple[float, floa
 }
 
 
-def _path(model: ModelSettings, design: Design, budgets: np.ndarray) -> Iterator[Step]:
+def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
     assert model.norm is not None and model.C is not None and model.C_prime is not None
     weights = row_weights(design.y, model.class_weight)
     fitter = SPFitter(
@@ -38,7 +38,9 @@ def _path(model: ModelSettings, design: Design, budgets: np.ndarray) -> Iterator
         fill=model.fill,
         solver=model.solver,
     )
-    return (fitter.at_count(min(float(budget), fitter.n_units)).step for budget in budgets)
+    if design.prices is not None:
+        return (fitter.at_spend(float(budget)).step for budget in grid)
+    return (fitter.at_count(min(float(budget), fitter.n_units)).step for budget in grid)
 
 
 def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
@@ -62,7 +64,7 @@ def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
         C=C,
         C_prime=C_prime,
         top_up=not model.refine and (model.top_up or by_default),
-        multiclass="joint" if model.refine else model.multiclass,
+        multiclass="joint" if model.refine or shape.prices else model.multiclass,
     )
 
 
@@ -113,7 +115,7 @@ NU_SP_SVM = Method(
     "C′ = {model.C_prime:g}.",
     references=(_GOMEZ_VERDEJO,),
     reads=("norm", "C", "C_prime", "multiclass", "fill", "refit", "solver"),
-    grid=lambda model, shape: budget_grid(shape.groups * budget_layers(shape.classes, model.multiclass)),
+    grid=lambda model, shape: budgets(shape, budget_layers(shape.classes, model.multiclass)),
     path=_path,
     settle=_settle,
     too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,

@@ -2,7 +2,9 @@
 
 from spsvm_core.errors import InputError
 from spsvm_core.methods.method import Method
+from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.methods.panel import in_place_of
 from spsvm_core.methods.radius.methods import RADIUS_METHODS
 from spsvm_core.methods.rivals import RIVALS
 
@@ -13,3 +15,11 @@ def method_named(name: str) -> Method:
     if name not in METHODS:
         raise InputError(f"There is no method called {name!r}. Choose one of: {', '.join(METHODS)}.")
     return METHODS[name]
+
+
+def method_of(model: ModelSettings) -> Method:
+    """What fits `model`: the method that it names, unless it has a panel."""
+    method = method_named(model.method)
+    if model.panel and not method.is_finished:
+        raise InputError(f"{method.title} cannot be held to a panel. Leave out the method, or the panel.")
+    return in_place_of(method) if model.panel else method

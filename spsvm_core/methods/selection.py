@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spsvm_core.methods.shopping import in_turn
 from spsvm_core.solvers.penalty import Penalty
 from spsvm_core.solvers.problem import Solution
 
@@ -54,7 +55,7 @@ def select(penalty: Penalty, solution: Solution, fill: bool) -> Selection:
             # The tied groups may all be too dear, and the change then goes to those just below ε.
             below = np.flatnonzero(is_open & ~tied)
             below = below[np.argsort((price[below] * largest / sizes[below]).round(7), kind="stable")]
-            chosen[_in_turn(below, price, penalty.allowance - price @ chosen)] = True
+            chosen[in_turn(below, price, penalty.allowance - price @ chosen)] = True
         else:
             chosen[waiting[: int(room)]] = True
     return Selection(sizes, epsilon, above, tied, chosen)
@@ -62,18 +63,8 @@ def select(penalty: Penalty, solution: Solution, fill: bool) -> Selection:
 
 def _knapsack(ranked: np.ndarray, gain: np.ndarray, price: np.ndarray, room: float) -> list[int]:
     """The groups in turn, unless more is gained by taking first one that they would crowd out."""
-    greedy = _in_turn(ranked, price, room)
+    greedy = in_turn(ranked, price, room)
     left_out = np.setdiff1d(ranked[price[ranked] <= room], greedy)
     firsts = left_out[np.argsort(-gain[left_out], kind="stable")[:_FIRSTS]]
-    others = (_in_turn(np.append(first, ranked[ranked != first]), price, room) for first in firsts)
+    others = (in_turn(np.append(first, ranked[ranked != first]), price, room) for first in firsts)
     return max([greedy, *others], key=lambda groups: gain[groups].sum().round(7))
-
-
-def _in_turn(ranked: np.ndarray, price: np.ndarray, room: float) -> list[int]:
-    """Each group that can still be afforded when its turn comes."""
-    taken = []
-    for group, cost in zip(ranked.tolist(), price[ranked].tolist(), strict=True):
-        if cost <= max(room, 0):
-            taken.append(group)
-            room -= cost
-    return taken

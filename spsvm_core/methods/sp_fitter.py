@@ -67,9 +67,7 @@ class SPFitter:
         scale = np.array([weights.get(name, 1.0) for name in design.groups], float)
         self.n_layers = budget_layers(n_classes, multiclass)
         layer = np.arange(self._loss.n_scores)[:, None] % self.n_layers
-        prices = np.array(
-            [1.0 if design.prices is None else design.prices[name] for name in design.groups], float
-        )
+        prices = np.ones(self.n_groups) if design.price_array is None else design.price_array
         grouping = Grouping(
             np.where(group_of < 0, -1, group_of + layer * self.n_groups),
             np.tile(scale, self.n_layers),

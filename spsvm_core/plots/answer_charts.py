@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.task import Measure
+from spsvm_core.groups.money import amount
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer, Panel, Row
 from spsvm_core.plots.path_charts import BOUNDS, band, cursor_layers, knob_axis, line, pick_layers
@@ -103,6 +104,8 @@ def _share(share: float) -> str:
 
 def ranking_panel(exploration: Exploration, true_features: Collection[str] | None, columns: int) -> Panel:
     setup, folds = exploration.setup, len(exploration.folds)
+    prices, has_folds = setup.layout.prices, not setup.model.panel  # every fold has the whole panel
+    more = ["Folds"] * has_folds + ["Price"] * (prices is not None) + ["Real"] * (true_features is not None)
     rows, footers = [], []
     for index, point in enumerate(exploration.points):
         assert point.importance is not None
@@ -113,7 +116,9 @@ def ranking_panel(exploration: Exploration, true_features: Collection[str] | Non
         for group, share, (text, towards) in zip(groups, lost, ways, strict=True):
             name = setup.group_names[group]
             chosen = "…" if frequencies is None else f"{round(frequencies[group] * folds)} of {folds}"
-            cells = [name, _share(share), text, chosen]
+            cells = [name, _share(share), text, *[chosen] * has_folds]
+            if prices is not None:
+                cells.append(amount(prices[name]) if name in prices else "?")
             if true_features is not None:
                 sources = setup.preprocessor.sources_[setup.layout.groups[name]]
                 cells.append("yes" if any(source in true_features for source in sources) else "no")
@@ -126,11 +131,11 @@ def ranking_panel(exploration: Exploration, true_features: Collection[str] | Non
         footers.append(" ".join(notes))
     return Panel(
         f"Selected {setup.noun}s, the most needed first",
-        [setup.noun.capitalize(), "Fit lost", "Direction", "Folds", *["Real"] * (true_features is not None)],
+        [setup.noun.capitalize(), "Fit lost", "Direction", *more],
         rows,
         footers,
         columns,
-        numeric=(1, 3, 4),
+        numeric=(1, 3, 4, 5),
         dotted=2,
         help=f"Fit lost: about how much of its fit to the training rows the model loses without this "
         f"{setup.noun}, once the others have made up for it. Direction: which values point to which class, "

@@ -22,16 +22,17 @@ def answer_view(
     said = answers(exploration, measure)
     is_ranked = exploration.points[0].importance is not None
     ranking: list[Cell | Panel] = [ranking_panel(exploration, true_features, columns=6)] if is_ranked else []
+    cells = [
+        Cell([answer_error_chart(exploration, measure)], columns=6 if is_ranked else 12),
+        *ranking,
+        Cell([class_scores_chart(exploration, ids)]),
+        Cell([radius_band_chart(exploration)]),
+    ]
     return View(
         slider=path_slider(exploration, measure),
         readouts=path_readouts(exploration, measure),
         headlines=[answer.headline for answer in said],
         sentences=[answer.rest for answer in said],
-        cells=[
-            Cell([answer_error_chart(exploration, measure)], columns=6 if is_ranked else 12),
-            *ranking,
-            Cell([class_scores_chart(exploration, ids)]),
-            Cell([radius_band_chart(exploration)]),
-        ],
+        cells=[cells[-2], *ranking] if exploration.setup.model.panel else cells,  # one step draws no curve
         row_height=ROW_HEIGHT,
     )

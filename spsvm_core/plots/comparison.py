@@ -31,7 +31,7 @@ def _look(name: str) -> tuple[str, str, str]:
 
 
 def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any]:
-    counts, error = row.run.folds.counts, row.run.folds.error(leaderboard.measure)
+    counts, error = leaderboard.spent(row.run.folds), row.run.folds.error(leaderboard.measure)
     # One point for each size: the marked one, or else the best.
     order = np.lexsort((error, np.arange(len(counts)) != row.index, counts))
     steps = order[np.unique(counts[order], return_index=True)[1]]
@@ -69,10 +69,11 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": leaderboard.baseline, "y1": leaderboard.baseline}
         shapes.append({**dotted, **level, "label": {**label, "text": "Always the largest class"}})
     if keep is not None:
-        at = min(keep, setup.n_units)
+        at = min(keep, setup.axis.spent(range(setup.n_units)))
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})
+    across = "Money spent" if setup.axis.prices else f"Selected {setup.noun}s"
     layout = {
-        "xaxis": {"type": "log", "title": f"Selected {setup.noun}s", "tickvals": ticks, "tickformat": ","},
+        "xaxis": {"type": "log", "title": across, "tickvals": ticks, "tickformat": ","},
         "yaxis": {
             "title": f"Cross-validated {leaderboard.measure.name}",
             "tickformat": leaderboard.measure.tick,

@@ -5,6 +5,7 @@ from functools import partial
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.evaluation.task import Measure
+from spsvm_core.groups.money import amount
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
@@ -46,14 +47,30 @@ def path_slider(
         columns = {index: columns_in(setup, point.step) for index, point in enumerate(exploration.points)}
     labels = [position_label(setup, index, columns.get(index)) for index in range(len(setup.grid))]
     marks = {}
-    if exploration.is_complete:
+    if exploration.is_complete and not setup.model.panel:
         marks = {"□ Simplest": curve.pick("one-se", measure), "◇ Lowest": curve.pick("min", measure)}
     name = name or f"{capitalised(setup.axis.name)}: how much the model may use"
     return Slider(name, labels, test_id, len(exploration.points), marks)
 
 
 def path_readouts(exploration: Exploration, measure: Measure) -> list[Readout]:
-    return [count_readout(exploration), error_readout(exploration, measure), radius_readout(exploration)]
+    last = price_readout(exploration) or radius_readout(exploration)
+    return [count_readout(exploration), error_readout(exploration, measure), last]
+
+
+def price_readout(exploration: Exploration) -> Readout | None:
+    setup = exploration.setup
+    prices = [setup.price_of(point.step.selected) for point in exploration.points]
+    if None in prices:
+        return None
+    whole = setup.price_of(range(len(setup.group_names)))
+    return Readout(
+        "price",
+        "Price",
+        [amount(price or 0) for price in prices],
+        ["" if whole is None else f"of {amount(whole)} for all"],
+        f"What the selected {setup.noun}s cost together. Whatever is always kept is not counted.",
+    )
 
 
 def count_readout(exploration: Exploration) -> Readout:

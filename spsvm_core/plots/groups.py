@@ -12,7 +12,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.task import Measure
 from spsvm_core.methods.model import Step
 from spsvm_core.plots import style
-from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider
+from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider, price_readout
 from spsvm_core.plots.live import Cell, Chart, Layer, Panel, Row, View
 from spsvm_core.plots.path_charts import knob_axis, line
 from spsvm_core.text.slider import columns_in
@@ -40,7 +40,7 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     slider = path_slider(after, measure, "Budget ν: the most groups that the model may use")
     return View(
         slider=replace(slider, marks={}),
-        readouts=[count_readout(after), error_readout(after, measure)],
+        readouts=[price_readout(after) or count_readout(after), error_readout(after, measure)],
         sentences=[
             _naming([short[name] for name in shown], len(step))
             for shown, step in zip(selected, chosen, strict=True)
@@ -83,16 +83,21 @@ def _size(setup: Setup, group: int) -> int:
     return len(set(setup.preprocessor.sources_[setup.layout.groups[setup.group_names[group]]]))
 
 
-def _error_by_columns(exploration: Exploration, measure: Measure) -> tuple[list[int], np.ndarray]:
-    setup = exploration.setup
+def _error_by_columns(exploration: Exploration, measure: Measure) -> tuple[list[float], np.ndarray]:
+    """With prices, by what is spent."""
+    setup, steps = exploration.setup, [point.step for point in exploration.points]
     kept = len(set(setup.preprocessor.sources_[setup.layout.always_keep]))
-    columns = [columns_in(setup, point.step) + kept for point in exploration.points]
+    columns = [
+        setup.axis.spent(s.selected) if setup.axis.prices else columns_in(setup, s) + kept for s in steps
+    ]
     return columns, exploration.curve.error(measure)[: len(columns)]
 
 
-def _rising_line(columns: list[int], error: np.ndarray, name: str, colour: str, dash: str) -> dict[str, Any]:
+def _rising_line(
+    columns: list[float], error: np.ndarray, name: str, colour: str, dash: str
+) -> dict[str, Any]:
     """A larger budget can select fewer columns. The line passes over such steps, so as not to double back."""
-    reached = np.array(columns[: len(error)], dtype=int)
+    reached = np.array(columns[: len(error)])
     rising = reached >= np.maximum.accumulate(reached)
     return line(reached[rising], error[rising], name, colour, dash)
 
@@ -101,17 +106,18 @@ def _error_chart(after: Exploration, before: Exploration | None, edit: str, meas
     # Against columns, since a budget of three groups and one of three features are not the same size.
     columns, error = _error_by_columns(after, measure)
     traces = [_rising_line(columns, error, "Now", style.RETRAINED, "solid")]
-    if before is not None:
+    is_priced = bool(after.setup.axis.prices)
+    if before is not None and bool(before.setup.axis.prices) == is_priced:
         name = style.plot_text(f"Before: {edit[:1].lower()}{edit[1:]}", 46)
         traces.insert(0, _rising_line(*_error_by_columns(before, measure), name, style.REFERENCE, "dash"))
     counts = [*columns, *traces[0]["x"]]
-    least, most = max(min(counts), 1), max(*counts, 2)
+    least, most = min(filter(None, counts), default=1), max(counts) or 1
     top = 1.1 * max([*error, *traces[0]["y"], 0.01])
     x_axis: dict[str, Any] = {"range": [0, 1.04 * most]}
     if most > 60 * least:
         x_axis = {"type": "log", "range": [np.log10(least) - 0.05, np.log10(most) + 0.1], "dtick": 1}
     layout = {
-        "xaxis": {**x_axis, "title": "Columns in the model"},
+        "xaxis": {**x_axis, "title": "Money spent" if is_priced else "Columns in the model"},
         "yaxis": {"range": [0, top], "tickformat": measure.tick},
     }
     dots = [*error, *[None] * (len(columns) - len(error))]

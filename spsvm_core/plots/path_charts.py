@@ -1,5 +1,6 @@
 """The charts of a path, against whatever its slider moves."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,9 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.radii import Radii
 from spsvm_core.evaluation.task import Measure
+from spsvm_core.groups.money import amount, tidy
+from spsvm_core.methods.axis import Money
+from spsvm_core.methods.shopping import for_price
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer
 from spsvm_core.text.slider import spent
@@ -36,6 +40,8 @@ def knob_axis(setup: Setup, ticks: int = 7, with_share: bool = True) -> dict[str
     axis = {"type": "log" if logarithmic else "linear", "range": [ends[0] - padding, ends[1] + padding]}
     if setup.axis.share(high) is None:
         return {**axis, "title": setup.axis.title, "dtick": 1 if logarithmic else None}
+    if isinstance(setup.axis, Money):
+        return axis | _money_ticks(setup.axis, low, high, logarithmic, ticks)
     if logarithmic:
         ladders = [
             [m * 10**p for p in range(7) for m in steps if m * 10**p <= high] for steps in ((1, 3), (1,))
@@ -51,6 +57,19 @@ def knob_axis(setup: Setup, ticks: int = 7, with_share: bool = True) -> dict[str
         return {**axis, "tickvals": values, "tickformat": ",", "tickangle": 0, "title": title}
     texts = [f"{value:,}<br>{'ν = ' if value == 1 else ''}{setup.axis.text(value)}" for value in values]
     return {**axis, "tickvals": values, "ticktext": texts, "tickangle": 0}
+
+
+def _money_ticks(axis: Money, low: float, high: float, logarithmic: bool, ticks: int) -> dict[str, Any]:
+    title = {"text": f"Money allowed, of {amount(axis.everything)}", "font": {"size": 12}}
+    if not logarithmic:
+        return {"title": title, "nticks": ticks, "tickformat": ",~g", "tickangle": 0}
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    ladders = [
+        [value for p in powers for m in steps if low <= (value := tidy(m * 10.0**p)) <= high]
+        for steps in ((1, 2, 5), (1, 3), (1,))
+    ]
+    values = next((ladder for ladder in ladders if len(ladder) <= ticks), ladders[-1][::2]) or [low, high]
+    return {"title": title, "tickvals": values, "ticktext": list(map(amount, values)), "tickangle": 0}
 
 
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2) -> dict[str, Any]:
@@ -82,7 +101,8 @@ def path_figure(
     setup: Setup, traces: list[dict[str, Any]], y_axis: dict[str, Any], ticks: int = 7
 ) -> dict[str, Any]:
     x_axis = {**knob_axis(setup, ticks), "hoverformat": ",.4~g"}
-    meta = {"x_title": f"Most {setup.axis.unit}s allowed, and ν"}  # for the downloaded figure
+    title = "Money allowed" if isinstance(setup.axis, Money) else f"Most {setup.axis.unit}s allowed, and ν"
+    meta = {"x_title": title}  # for the downloaded figure
     layout = {"xaxis": x_axis, "yaxis": {"hoverformat": ".3~g", **y_axis}, "meta": meta}
     return {"data": traces, "layout": layout}
 
@@ -149,6 +169,8 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
 
 def count_chart(exploration: Exploration) -> Chart:
     setup = exploration.setup
+    if isinstance(setup.axis, Money):
+        return _spending_chart(exploration)
     counts = [spent(point.step) for point in exploration.points]
     traces = [line(setup.grid, counts, "Selected", style.SELECTED)]
     most = max([*counts, 1])
@@ -166,11 +188,26 @@ def count_chart(exploration: Exploration) -> Chart:
     )
 
 
+def _spending_chart(exploration: Exploration) -> Chart:
+    setup, x = exploration.setup, exploration.setup.grid
+    amounts = [setup.axis.spent(point.step.selected) for point in exploration.points]
+    traces = [line(x, amounts, "Spent", style.SELECTED), line(x, x, "Budget", style.REFERENCE, "dot", 1.5)]
+    return Chart(
+        "Money spent",
+        path_figure(setup, traces, {"range": [-0.03 * x[-1], 1.05 * x[-1]], "hoverformat": ",~g"}, ticks=4),
+        cursor_layers(setup, len(amounts), amounts, style.SELECTED),
+        "What the selection costs, beside the most that the budget allows.",
+    )
+
+
 def weights_chart(exploration: Exploration) -> Chart:
     setup, steps = exploration.setup, [point.step for point in exploration.points]
     sizes = np.array([step.sizes.ravel() for step in steps if step.sizes is not None])
     chosen = np.array([step.chosen.ravel() for step in steps if step.chosen is not None])
     tied = np.array([step.tied.ravel() for step in steps if step.tied is not None])
+    if prices := setup.axis.prices:  # the cut-off is ε for each average price, so what is free has none
+        sizes = for_price(sizes, np.array(prices) / np.mean(prices))
+        sizes = sizes.clip(max=sizes[np.isfinite(sizes)].max())
     # In order of entry, so that the selection grows from the top; those never selected go by size.
     final = chosen.copy()
     for row, step in zip(final, steps, strict=True):
@@ -223,7 +260,7 @@ def weights_chart(exploration: Exploration) -> Chart:
     layout = {"xaxis": {"range": [0, 1.04 * sizes.max() or 1]}, "yaxis": y_axis}
     leading = f": the first {len(shown)} of {setup.n_units:,}" if len(shown) < setup.n_units else ""
     return Chart(
-        f"Weight of each {setup.noun}{leading}",
+        f"Weight of each {setup.noun}{', for its price' * bool(prices)}{leading}",
         {"data": [hover], "layout": layout},
         layers,
         "The size of each weight before pruning, in order of entry. The model pays for the part of a "

@@ -9,6 +9,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.by_class import for_every_class
 from spsvm_core.evaluation.importance import part_of
 from spsvm_core.evaluation.task import Measure
+from spsvm_core.groups.money import amount
 from spsvm_core.methods.model import Effect, LinearModel
 from spsvm_core.tables import Roles
 from spsvm_core.tables.normalising import WAYS
@@ -48,6 +49,10 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
     counts, total = [len(point.step.selected) for point in exploration.points], len(setup.group_names)
     guessing = f"{measure.text(baseline)} by {setup.task.guess}"
 
+    def cost(index: int, wording: str) -> str:
+        price = setup.price_of(exploration.points[index].step.selected)
+        return "" if price is None else wording.format(amount(price))
+
     def answer(index: int, count: int) -> Answer:
         if not count and not setup.layout.always_keep:
             return Answer(f"No {setup.noun} is selected here.", "Move the slider to the right.")
@@ -55,6 +60,7 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
         if count == total:
             these = f"All {total:,} {setup.noun}s" if total > 1 else f"The one {setup.noun}"
         is_one = count == 1 and not setup.layout.always_keep
+        these += cost(index, ", costing {},")
         these += " and those always kept" * bool(setup.layout.always_keep)
         are = "is" if is_one else "are"
         if index >= len(errors):
@@ -71,10 +77,11 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
             return Answer(gives, f"against {guessing}.")
         lowest, simplest = curve.pick("min", measure), curve.pick("one-se", measure)
         with_all = "with all of them" if counts[-1] == total else "when all are allowed"
-        unlimited = f"{measure.text(errors[-1])} {with_all}"
+        unlimited = f"{measure.text(errors[-1])} {with_all}{cost(-1, ' for {}')}"
         if errors[index] <= errors[lowest] + spreads[lowest] + 1e-12 and count < counts[-1]:
             return Answer(f"{these} {are} enough to {purpose(setup)}:", f"{figure}, against {unlimited}.")
-        others = [f"{measure.text(errors[simplest])} with {counts[simplest]:,}"] * (counts[simplest] != count)
+        simpler = f"{measure.text(errors[simplest])} with {counts[simplest]:,}{cost(simplest, ' for {}')}"
+        others = [simpler] * ((counts[simplest], cost(simplest, "{}")) != (count, cost(index, "{}")))
         others.append(unlimited if counts[-1] not in (count, counts[simplest]) else guessing)
         return Answer(gives, f"against {' and '.join(others)}.")
 

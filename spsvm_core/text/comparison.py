@@ -8,7 +8,7 @@ from spsvm_core.analysis.leaderboard import CURRENT_MARK, Leaderboard, Leaderboa
 from spsvm_core.analysis.tuning import is_planned
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TEST_TITLES, Difference
-from spsvm_core.wording import counted
+from spsvm_core.wording import counted, figure_of
 
 
 def count_text(count: float) -> str:
@@ -55,7 +55,8 @@ def verdict(board: Leaderboard) -> tuple[str, str]:
 
 def _figures(board: Leaderboard, row: LeaderboardRow) -> str:
     noun = board.fits.setup.noun + ("" if row.count == 1 else "s")
-    return f"{board.measure.text(row.error)} {board.measure.name} with {count_text(row.count)} {noun}"
+    cost = "" if row.price is None else f" for {figure_of(row.price)}"
+    return f"{board.measure.text(row.error)} {board.measure.name} with {count_text(row.count)} {noun}{cost}"
 
 
 def picking_note(board: Leaderboard) -> str | None:
@@ -125,6 +126,7 @@ def table(board: Leaderboard) -> dict[str, list[str]]:
         ],
         "Held out": [text(row.held_out_error) for row in rows if row.held_out_error is not None],
         f"{setup.noun.capitalize()}s": [count_text(row.count) + " (over)" * row.over_budget for row in rows],
+        "Price": [figure_of(row.price) for row in rows if row.price is not None],
         "Score": [f"{score:g}" for score in board.scores],
         "Time": [f"{row.seconds:.2f} s" for row in rows],
     }
@@ -157,6 +159,7 @@ def to_dict(board: Leaderboard) -> dict[str, Any]:
             row.run.contender.axis.key: row.position,
             "picked": row.picked,
             "mean_selected": row.count,
+            **({} if row.price is None else {"price": row.price}),
             "over_budget": row.over_budget,
             "selected": row.selected,
             "score": score,

@@ -17,7 +17,7 @@ from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
-from spsvm_core.text import refinement, verdict
+from spsvm_core.text import hindsight, refinement, spending, verdict
 from spsvm_core.text.decision import goal_clause
 from spsvm_core.wording import counted, listed, percent, quoted
 
@@ -151,6 +151,7 @@ def _model(result: Result) -> list[str]:
     sentences = [
         (sentence(model) if callable(sentence) else sentence).format(model=model, cite=list(numbers))
     ]
+    sentences += spending.method_sentences(setup, step)
     if isinstance(kernel := step.predictor.feature_map, ProximityMap):
         name = _KERNELS[kernel.kernel].format(**vars(kernel))
         sentences.append(f"Each row was replaced by its values against the training rows under a {name}.")
@@ -218,13 +219,16 @@ def _validation(result: Result) -> list[str]:
         f"Error was estimated by {folds}"
         f"{repeated} (seed {analysis.seed}){together}; preprocessing, selection and fitting were redone "
         "inside each fold.",
-        f"{setup.axis.subject(result.position)} {how}.",
+        spending.panel_sentence(setup)
+        if setup.model.panel
+        else f"{setup.axis.subject(result.position)} {how}.",
+        *hindsight.origin_sentences(result.assessment),
     ]
 
 
 def _outcome(result: Result) -> list[str]:
     setup, curve, index = result.exploration.setup, result.exploration.curve, result.index
-    uses = f"selected {counted(len(result.selected), setup.noun)}"
+    uses = f"{'used' if setup.model.panel else 'selected'} {counted(len(result.selected), setup.noun)}"
     if result.predictor.feature_map is not None:
         uses = f"used kernel values against {counted(len(result.predictor.columns), 'training row')}"
     measure, other = setup.measure(result.analysis.choice), ""
@@ -262,7 +266,8 @@ def _in_a_sentence(title: str) -> str:
 def _checks(result: Result) -> list[str]:
     assessment, setup, sentences = result.assessment, result.exploration.setup, []
     positive = f"taking {quoted(setup.classes[1])} as positive, " if len(setup.classes) == 2 else ""
-    nesting = "Nested cross-validation, which repeated the choice inside each outer fold by "
+    choosing = "selected automatically" if assessment.hindsight else "repeated the choice"
+    nesting = f"Nested cross-validation, which {choosing} inside each outer fold by "
     nesting += f"{verdict.RULE_NAMES[assessment.nested_rule or 'min']},"
     if assessment.training_basis == "flattered":
         sentences.append(

@@ -2,7 +2,7 @@
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.text.refinement import changes, copy_notes
-from spsvm_core.text.verdict import against_guessing, cautions, uncertified_note
+from spsvm_core.text.verdict import against_guessing, cautions, explanation, uncertified_note
 
 
 def result_notes(result: Result) -> list[str]:
@@ -19,6 +19,8 @@ def result_notes(result: Result) -> list[str]:
         notes += cautions(result.assessment)
     else:
         notes.append(against_guessing(result.assessment))
+    if result.assessment.basis == "flattered" and result.assessment.hindsight:
+        notes.append(explanation(result.assessment))
     step = result.exploration.points[result.index].step
     if step.proposed is not None and not setup.model.refine:
         notes.append(changes(setup, step))

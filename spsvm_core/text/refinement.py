@@ -59,12 +59,26 @@ def method_sentences(setup: Setup, step: Step) -> list[str]:
         "Unless numeric columns outnumbered the rows, each could have a piecewise-linear effect, with knots "
         "at its quantiles, which was kept only if it clearly lowered the loss. "
     )
+    terms = f"{curved * (setup.model.effects == 'auto')}A missing number could have a weight of its own."
+    ridge = (
+        f"a ridge {kind} regression (penalty ½‖w‖² on standardised columns, with dominating outliers capped "
+        "at Tukey's outer fences)"
+    )
+    if setup.model.panel:
+        return [f"The classifier is {ridge}.", terms, *shapes(setup, step)]
+    moves = (
+        f"the budget was filled and, up to a budget of {SWAPS_UP_TO}, one {noun} was swapped for another "
+        f"while that lowered the loss by more than the logarithm of the number of {noun}s"
+    )
+    if len(set(setup.shape.prices)) > 1:
+        moves = (
+            f"the budget was filled by gain for price, and one {noun} was exchanged for one or more "
+            f"while that lowered the loss by more than the logarithm of the number of {noun}s, scaled "
+            "by the ratio of columns to rows where that is below 1"
+        )
     return [
-        f"That selection was refined by a local search on the loss of a ridge {kind} regression (penalty "
-        f"½‖w‖² on standardised columns, with dominating outliers capped at Tukey's outer fences): the "
-        f"budget was filled and, up to a budget of {SWAPS_UP_TO}, one {noun} was swapped for another while "
-        f"that lowered the loss by more than the logarithm of the number of {noun}s.",
-        f"{curved * (setup.model.effects == 'auto')}A missing number could have a weight of its own.",
+        f"That selection was refined by a local search on the loss of {ridge}: {moves}.",
+        terms,
         "The classifier is that regression.",
         *shapes(setup, step),
         certified(setup, step),

@@ -5,10 +5,12 @@ import numpy as np
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.task import Measure
-from spsvm_core.methods.axis import whole_budget
+from spsvm_core.groups.money import amount
+from spsvm_core.methods.axis import Money, whole_budget
 from spsvm_core.methods.model import Step
 from spsvm_core.methods.nu_sp import NU_SP_SVM
 from spsvm_core.text.refinement import changes
+from spsvm_core.text.spending import spending_sentence
 from spsvm_core.text.verdict import remedy
 from spsvm_core.wording import counted
 
@@ -27,9 +29,9 @@ def position_label(setup: Setup, index: int, features: int | None = None) -> str
 def position_text(setup: Setup, index: int) -> str:
     """To follow "at" in a sentence."""
     axis, value = setup.axis, float(setup.grid[index])
-    if (limit := axis.limit(value)) is None or setup.method is NU_SP_SVM:
+    if (limit := axis.limit(value)) is None or (setup.method is NU_SP_SVM and not axis.prices):
         return f"{axis.symbol} = {axis.text(value)}"
-    return f"a budget of {limit:,}"
+    return f"a {'size' if setup.model.panel else 'budget'} of {amount(limit)}"
 
 
 def columns_in(setup: Setup, step: Step) -> int:
@@ -68,6 +70,9 @@ def step_sentences(exploration: Exploration, measure: Measure) -> list[str]:
 
 def step_sentence(setup: Setup, index: int, step: Step, drift: float | None) -> str:
     """Why the count is what it is."""
+    if isinstance(setup.axis, Money):
+        spending = spending_sentence(setup, float(setup.grid[index]), step)
+        return spending if step.proposed is None else f"{spending} {changes(setup, step)}"
     if step.proposed is not None:
         return changes(setup, step)
     if step.tied is None or step.chosen is None:

@@ -14,6 +14,7 @@ from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS, Measure, decimals
 from spsvm_core.tables import Dataset
 from spsvm_core.text.decision import goal_caution
+from spsvm_core.text.hindsight import hindsight_explanation
 from spsvm_core.wording import counted, percent, quoted
 
 FIGURE_NAMES = {
@@ -91,9 +92,12 @@ def explanation(assessment: Assessment) -> str:
             f"It comes from the {counted(len(assessment.reported.y), 'held-out row')}, which played no part "
             "in selecting, tuning or fitting. It stays fair as long as you change nothing to improve it."
         )
+    if assessment.hindsight is not None:
+        return hindsight_explanation(assessment)
     if assessment.basis == "planned":
+        does = "is fitted" if assessment.setup.model.panel else "selects"
         return (
-            f"You fixed {assessment.setup.axis.name} in advance, and each fold selects without the rows "
+            f"You fixed {assessment.setup.axis.name} in advance, and each fold {does} without the rows "
             "that score it, so this figure needs no nesting."
         )
     if assessment.nested is None:
@@ -132,9 +136,15 @@ def cautions(assessment: Assessment) -> list[str]:
             "the goal sets its own" if analysis.goal else "with more than two classes the highest score wins"
         )
         found.append(f"The threshold is not used: {why}.")
-    if assessment.basis != "held-out" and not is_searched(analysis) and (model.C or model.C_prime):
+    is_by_hand = (model.C or model.C_prime) and not (is_searched(analysis) or model.panel)
+    if assessment.basis != "held-out" and is_by_hand:
         found.append(
             "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
+        )
+    if assessment.hindsight and assessment.basis == "nested":
+        found.append(
+            "The model's probabilities are calibrated on its own cross-validation, which is the flattered "
+            "one, so they may be too sure. Check them on new rows."
         )
     if assessment.left_the_winner:
         found.append("Something changed after tuning, so the model may no longer be the winner. Tune again.")
@@ -178,13 +188,14 @@ def against_guessing(assessment: Assessment) -> str | None:
 def remedy(setup: Setup, on_page: bool = False) -> str:
     """For a model that does no better than guessing."""
     model, counts, ways = setup.model, np.bincount(setup.y[setup.train]), []
-    if setup.method.is_finished and not model.refine:
+    if setup.method.is_finished and not model.refine and not model.panel:
         ways.append("refining the list" + " (--refine)" * (not on_page))
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
     if model.class_weight != "balanced" and not setup.task.goal and counts.max() > UNEVEN_FROM * counts.min():
         ways.append("balanced class weights" + ' (class_weight="balanced")' * (not on_page))
-    ways.append("a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}")
+    further = "a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}"
+    ways.append("another panel" if model.panel else further)
     return f"Try {', '.join(ways)} or more rows."
 
 
@@ -217,6 +228,8 @@ def kept_sentence(assessment: Assessment) -> str | None:
     """What the selection adds to the always-kept columns."""
     if (kept := assessment.kept_alone) is None:
         return None
+    if assessment.hindsight in ("kept", "suspected") and assessment.basis != "held-out":
+        return None  # their own figure is the flattered one
     alone, both = kept.error(assessment.measure), assessment.reported.error(assessment.measure)
     if both.value >= alone.value:
         gain = "The selection adds nothing to them."

@@ -76,5 +76,5 @@ def test_bad_settings_name_the_cause(text, message):
 def test_help_and_editors_are_shown_every_keyword():
     names = {field.name for kind in (Analysis, *PARTS.values()) for field in fields(kind)}
     shown = inspect.signature(Analysis).parameters
-    assert shown.keys() == names
+    assert shown.keys() == names | {"prices"}  # which the groups hold
     assert Analysis(**{name: parameter.default for name, parameter in shown.items()}) == Analysis()

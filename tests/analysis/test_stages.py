@@ -73,7 +73,7 @@ CHANGES = {
     "seed": (1, ALL),
 }
 ONLY_READ = {"rule": "min", "score_threshold": 0.5, "prevalence": 0.1, "chosen_by": "eye", "tuned": True}
-ONLY_READ |= {"picked_from": 3, "changed_since": True}
+ONLY_READ |= {"picked_from": 3, "changed_since": True, "prespecified": True}
 # These need another base to have an effect.
 WITH_OTHERS = {
     "at": ({"method": "l2-svm"}, 0.37, "exploration"),
@@ -91,6 +91,16 @@ WITH_OTHERS = {
     ),
     "split": ({"features": ("part",)}, "part", "exploration"),
     "top_up": ({"C": 2.0}, True, "exploration"),
+    "spend": (
+        {
+            "prices": dict.fromkeys(
+                ["a", "b", "c", "other", "three", "spelt", "code", "part", "flat", "mixed"], 2
+            )
+        },
+        3,
+        "exploration",
+    ),
+    "panel": ({"tune": "off"}, ("b",), "exploration"),
     "nested": ({}, False, "nested"),
     "learning_curve": ({}, False, "learning_curve"),
 }

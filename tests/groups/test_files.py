@@ -27,9 +27,11 @@ def members(group_set):
     return {group.name: list(group.members) for group in group_set.groups}
 
 
-def test_version_1_is_still_read_and_is_what_is_written():
+def test_every_version_is_read_and_the_last_is_what_is_written():
     assert read_groups(HERE / "groups_v1.json") == VERSION_1
-    assert json.loads(to_json(VERSION_1)) == json.loads((HERE / "groups_v1.json").read_bytes())
+    priced = VERSION_1.with_prices({"inflammation": 30, "SEPT2": 0.5})
+    assert read_groups(HERE / "groups_v2.json") == priced
+    assert json.loads(to_json(priced)) == json.loads((HERE / "groups_v2.json").read_bytes())
 
 
 def test_gene_sets_as_people_save_them():

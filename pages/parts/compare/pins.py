@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts.compare.state import change, comparison_of
 from pages.parts.shell import explained_errors
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, budget_input, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
@@ -83,9 +83,10 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
 
     def switch(name: str) -> None:
         model = model_named(name, common_analysis(analysis).model, pin.model.norm if is_ours else None)
-        edit(model=model, keep=pin.choice.keep if "keep" in METHODS[model.method].axis.settings else None)
+        edit(model=model, **{budget: pin.choice.budget if METHODS[model.method].axis.limit(1) else None})
 
     analysis, name = pin.applied_to(workspace.analysis), pin.model.method
+    budget = "spend" if pin.groups.is_priced else "keep"
     if is_ours := name == ModelSettings().method:
         name = REFINED if pin.model.refine else f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
@@ -95,15 +96,17 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
         help="Another method starts from its own defaults.",
         **bound(f"pin-{side}-method", name, switch),
     )
-    right.number_input(
-        "Budget",
-        1,
-        value=None,
-        placeholder="auto",
-        disabled=pin.model.method in METHODS and "keep" not in METHODS[pin.model.method].axis.settings,
-        help="The most that it may select. Leave it empty to let cross-validation pick.",
-        **bound(f"pin-{side}-keep", pin.choice.keep, lambda keep: edit(keep=keep)),
-    )
+    with right:
+        budget_input(
+            "Budget",
+            (axis := workspace.setup(analysis).axis),
+            pin.choice.budget,
+            f"pin-{side}-keep",
+            lambda value: edit(**{budget: value}),
+            placeholder="auto",
+            disabled=budget not in axis.settings,
+            help="The most that it may select. Leave it empty to let cross-validation pick.",
+        )
 
 
 def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.compare.state import CompareState, change, comparison_of
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, budget_input, titled
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import entrants
 from spsvm_core.analysis.setup import Setup
@@ -21,11 +21,13 @@ def _setting(workspace: Workspace, name: str) -> dict[str, Any]:
 
 def show_method_controls(workspace: Workspace, setup: Setup) -> None:
     comparison = comparison_of(workspace)
-    budget = CompareState.of(workspace).own_budget or min(FIRST_BUDGET, setup.n_units)
+    budget = CompareState.of(workspace).own_budget or (
+        setup.grid[len(setup.grid) // 2].item() if setup.axis.prices else min(FIRST_BUDGET, setup.n_units)
+    )
     st.radio(
         "Judge each method",
         **titled({False: "At its lowest error", True: "At one budget"}),
-        help="At one budget, every method that selects keeps the same number, and nothing has to be picked.",
+        help="At one budget, every method that selects has the same limit, and nothing has to be picked.",
         **bound(
             "compare-at-budget",
             comparison.keep is not None,
@@ -33,12 +35,13 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         ),
     )
     if comparison.keep is not None:
-        st.number_input(
-            f"Budget in {setup.noun}s",
-            1,
-            max(setup.n_units, comparison.keep),
+        budget_input(
+            "Budget in money" if setup.axis.prices else f"Budget in {setup.noun}s",
+            setup.axis,
+            comparison.keep,
+            "compare-keep",
+            lambda keep: change(workspace, keep=keep),
             help="The most that a method may select.",
-            **_setting(workspace, "keep"),
         )
     st.toggle(
         "Nest the choice",

@@ -19,7 +19,9 @@ from spsvm_core.evaluation.significance import TEST_TITLES
 class CompareState(PageState):
     link_parsers: ClassVar = {
         "view": among(("Errors", "Selections", "Significance", "Two settings")),
-        "budget": within(int, 1, 1e9),
+        "budget": lambda text: (
+            within(int, 1, 1e18)(text) if text.isdecimal() else within(float, 0, 1e18)(text)
+        ),
         "methods": lambda text: tuple(map(among(titles()), filter(None, text.split(",")))),
         "nested": among((True, False)),
         "test": among(TEST_TITLES),
@@ -28,7 +30,7 @@ class CompareState(PageState):
     comparison: Comparison = field(default_factory=Comparison)
     view: str = "Errors"
     adopted: str | None = None  # the method just made current, until that is announced
-    own_budget: int | None = None  # the current model's, when this page last saw it
+    own_budget: float | None = None  # the current model's, when this page last saw it
 
     @classmethod
     def initial(cls, workspace: Workspace) -> Self:
@@ -53,16 +55,21 @@ class CompareState(PageState):
         self.comparison = replace(self.comparison, keep=own.pop("budget"), **own)
 
 
-def own_budget(workspace: Workspace) -> int | None:
+def own_budget(workspace: Workspace) -> float | None:
     """The current model's. Where a rule picks it, only if Explore's curve is ready."""
     try:
         stages, choice = workspace.stages(), workspace.analysis.choice
         position = stages.setup.position_of(choice)
     except InputError:  # the other methods may still run
         return None
+    if stages.setup.model.panel:
+        members = map(stages.setup.group_names.index, stages.setup.model.panel)
+        return (
+            stages.setup.price_of(members) if stages.analysis.groups.is_priced else int(stages.setup.grid[0])
+        )
     if position is None:
         if exploration := jobs.peek("own budget", stages.exploration()):
-            position = exploration.setup.grid[exploration.index_of(choice)]
+            position = float(exploration.setup.grid[exploration.index_of(choice)])
         jobs.abandon("own budget")
     return None if position is None or stages.setup.by_class else stages.setup.axis.limit(position)
 

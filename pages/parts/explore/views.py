@@ -40,14 +40,13 @@ def _content(workspace: Workspace, exploration: Exploration, measure: Measure, v
     contents, key = _CONTENTS.setdefault(exploration, {}), (view, measure, workspace.example)
     if key not in contents:
         truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
-        if view == "answer":
+        if view == "answer" or exploration.setup.model.panel:
             shown = answer_view(exploration, measure, workspace.dataset().ids, truth)
         else:
             shown = explore_view(exploration, measure, truth)
         slider = replace(shown.slider, values=exploration.setup.grid.tolist())
-        contents[key] = replace(
-            shown, slider=slider, actions=_actions(view, workspace.example is not None)
-        ).to_plain()
+        actions = [] if exploration.setup.model.panel else _actions(view, workspace.example is not None)
+        contents[key] = replace(shown, slider=slider, actions=actions).to_plain()
     return contents[key]
 
 

@@ -30,6 +30,7 @@ class ColumnsPane {
       ungrouped: ["Ungrouped", (name) => !holders.has(name)],
       grouped: ["Grouped", (name) => holders.has(name)],
       shared: ["Shared", (name) => holders.get(name)?.length > 1],
+      unpriced: ["Unpriced", (name) => this.editor.prices.unpriced.members.has(name)],
       keep: [MARK_WORDS.keep, (name) => marks.get(name) === "keep"],
       exclude: [MARK_WORDS.exclude, (name) => marks.get(name) === "exclude"],
     };
@@ -99,6 +100,7 @@ class ColumnsPane {
       selected && selectedTag(),
       mark && h("span.ge-tag.ge-mark", {}, MARK_WORDS[mark].toLowerCase()),
       groups.length > 0 && h("span.ge-tag", { title: groups.join("\n") }, groups.length > 1 ? counted(groups.length, "group") : groups[0]),
+      this.editor.prices.ofColumn(name),
     );
   }
 
@@ -129,6 +131,7 @@ class ColumnsPane {
       h("div.ge-line", {},
         h("span.ge-grow", {}, disabled ? "Tick columns, or search for them" : `${count} ${editor.ticked.size ? "ticked" : "found"}`),
         editor.ticked.size > 0 && button("Clear", "Untick them all", () => (editor.ticked.clear(), editor.render()), { class: "ge-link" }),
+        !disabled && editor.prices.ofMany("One price for each of these columns", { members }),
         choice("Mark or ungroup these columns", "", more, act, { disabled }),
       ),
       h("div.ge-line", {},

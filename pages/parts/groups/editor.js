@@ -9,6 +9,7 @@ class GroupEditor {
     this.heard = new Set(Object.keys(data.replies));
     this.columnsPane = new ColumnsPane(this);
     this.groupsPane = new GroupsPane(this);
+    this.prices = new Prices(this);
     parent.append(this.root);
 
     this.listening = new AbortController();
@@ -34,6 +35,7 @@ class GroupEditor {
     const earlier = new Set(this.data?.groups.map((group) => group.name));
     this.data = data;
     this.index();
+    this.prices.index();
     this.outbox.settle(data.replies);
     const replies = Object.entries(data.replies).filter(([id]) => !this.heard.has(id));
     for (const [id, reply] of replies) {
@@ -117,6 +119,7 @@ class GroupEditor {
       step("undo", "Undo", undo, "Ctrl+Z"),
       step("redo", "Redo", redo, "Ctrl+Shift+Z"),
       h("span.ge-grow.ge-faint", { role: "status", title: this.status }, this.status ?? ""),
+      this.prices.switch(),
       (groups.length > 0 || !enabled) && h("label.ge-line", { title: "Switched off, the groups and marks are kept, and the slider counts columns again" },
         tickBox("Use groups", enabled, () => this.send("switch", { enabled: !enabled }), { role: "switch" }),
         "Use groups",
@@ -132,6 +135,7 @@ class GroupEditor {
         h("span", {}, this.problem),
         button("Dismiss", "Hide this message", () => ((this.problem = null), this.render()), link),
       ),
+      this.prices.question(),
       absent.length > 0 && h("div.ge-notice.ge-warning", { key: "absent" },
         h("span", {}, `This table lacks ${counted(absent.length, "column")} that the groups name, kept in case ${absent.length > 1 ? "they return" : "it returns"}: ${absent.join(", ")}.`),
         button("Forget", "Take these names out of the groups", () => this.send("forget", { members: absent }), link),

@@ -1,5 +1,6 @@
 """The editor on the page: it shows the groups, and passes the browser's requests to the page state."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -11,12 +12,14 @@ import streamlit as st
 from pages.parts.groups.state import GroupsState
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.editing import absent_names
+from spsvm_core.groups.layout import price_of, standing
+from spsvm_core.groups.prices import unpriced
 from spsvm_core.groups.reading import OVERLAP_RULE
 from spsvm_core.wording import counted, listed
 
 KEY = "group-editor"
 _HERE = Path(__file__).parent
-_SCRIPTS = ("patch.js", "outbox.js", "columns_pane.js", "groups_pane.js", "editor.js")
+_SCRIPTS = ("patch.js", "outbox.js", "columns_pane.js", "groups_pane.js", "prices.js", "editor.js")
 
 
 @cache
@@ -47,6 +50,8 @@ def _content(state: GroupsState) -> dict[str, Any]:
         "columns": dataset.columns,
         "categorical": state.workspace.memo("categorical", lambda: _categorical(dataset.X)),
         "absent": absent_names(group_set, table.columns),
+        "unpriced": dict(zip(("groups", "members"), unpriced(group_set, dataset.columns), strict=True)),
+        "summed_prices": _summed_prices(group_set, dataset.columns),
         "offers": [{"title": title, "detail": _detail(offer)} for title, offer in state.offers().items()],
         "overlap_rule": OVERLAP_RULE,
         "undo": history.past[-1][0] if history.past else None,
@@ -60,6 +65,12 @@ def _content(state: GroupsState) -> dict[str, Any]:
         ],
         "storage_key": _address(state),
     }
+
+
+def _summed_prices(group_set: GroupSet, columns: Sequence[str]) -> list[tuple[str, float]]:
+    """What each group's columns cost together, where they all have a price."""
+    price, free = price_of(group_set), standing(group_set, columns).free if group_set.prices else {}
+    return [(name, total) for name, members in free.items() if (total := price(None, members)) is not None]
 
 
 def _address(state: GroupsState) -> str:

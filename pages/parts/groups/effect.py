@@ -16,6 +16,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import standing
+from spsvm_core.groups.prices import unpriced
 from spsvm_core.plots.groups import effect_view
 from spsvm_core.text.verdict import uncertified_note
 
@@ -29,7 +30,8 @@ def _effect_of(group_set: GroupSet, columns: Sequence[str]) -> Hashable:
     units = sorted(tuple(members) for members in state.free.values())
     together = bool(units and state.ungrouped) and group_set.ungrouped == "together"
     weighted = group_set.enabled and group_set.weighting == "size"
-    return tuple(units), frozenset(state.kept), frozenset(state.left_out), together, weighted
+    prices = tuple(sorted(group_set.price_list().items())) if group_set.is_priced else ()
+    return tuple(units), prices, frozenset(state.kept), frozenset(state.left_out), together, weighted
 
 
 def _last_effective_edit(state: GroupsState) -> tuple[str, GroupSet] | None:
@@ -52,6 +54,9 @@ def _plan_before(state: GroupsState) -> tuple[str, Plan[Exploration] | None]:
 
 def show_effect(state: GroupsState) -> None:
     workspace = state.workspace
+    if state.groups.is_priced and any(unpriced(state.groups, workspace.dataset().columns)):
+        st.info("Once everything has a price, the slider here runs over money.", icon=":material/sell:")
+        return
     edit, before_plan = _plan_before(state)
     # Asked for first, so that a path still being solved is handed over and not cancelled.
     before_job = jobs.request(BEFORE_SLOT, before_plan) if before_plan else None
@@ -70,6 +75,7 @@ def show_effect(state: GroupsState) -> None:
             if shown.get("of") != (after, before, edit, measure):
                 shown["view"] = effect_view(after, before, edit, measure).to_plain()
             shown.update(of=(after, before, edit, measure), index=after.index_of(choice))
+            state.in_view = after, shown["index"]
 
         def move(index: int) -> None:
             if is_current:

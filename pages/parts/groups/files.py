@@ -31,7 +31,7 @@ def import_dialog(state: GroupsState) -> None:
             "| GMT gene sets | One set a line: its name, a description and its members, with tabs between |\n"
             "| Two-column table | CSV or TSV, best with the headings `column` and `group` |\n"
             "| Plain list | One column name a line. They become one group. |\n"
-            "| JSON | What Export writes, with notes, marks and options |"
+            "| JSON | What Export writes, with notes, marks, prices and options |"
         )
         return
     columns, table_columns = state.workspace.dataset().columns, state.workspace.table.columns

@@ -80,6 +80,7 @@ class GroupsPane {
       selected && selectedTag(),
       mark !== "free" && h("span.ge-tag.ge-mark", {}, MARK_WORDS[mark].toLowerCase()),
       h("span.ge-faint.ge-size", { title: `${counted(size, "column")} of this table` }, size.toLocaleString("en")),
+      editor.prices.ofGroup(group),
     );
     return open ? [row, this.details(group)] : [row];
   }
@@ -153,6 +154,7 @@ class GroupsPane {
     return h("div.ge-foot", {},
       h("div.ge-line", {},
         h("span.ge-grow", {}, `${counted(groups.length, "group")} ticked`),
+        this.editor.prices.ofMany("One price for each of these groups", { groups }),
         button("Clear", "Untick them all", () => this.set({ ticked: new Set() }), { class: "ge-link" }),
       ),
       h("div.ge-line", {},

@@ -9,6 +9,7 @@ from typing import Any, Self
 import streamlit as st
 
 from pages.parts.workspace.state import PageState, Workspace
+from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.editing import History
@@ -25,6 +26,7 @@ class GroupsState(PageState):
     name: str = field(default_factory=lambda: secrets.token_hex(8))
     dialog: str | None = None
     threshold: float = 0.8
+    in_view: tuple[Exploration, int] | None = None  # the path beside the editor, and the slider's step
     # An interrupted run of the page can still be going when the next one starts.
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -55,8 +57,18 @@ class GroupsState(PageState):
         st.rerun()
 
     def _publish(self) -> None:
-        if self.groups != self.workspace.analysis.groups:
-            self.workspace.update(groups=self.groups)
+        if self.groups != (before := self.workspace.analysis.groups):
+            is_picked = self._was_selected(self.groups.marked_kept - before.marked_kept)
+            self.workspace.update(groups=self.groups, **({"prespecified": False} if is_picked else {}))
+
+    def _was_selected(self, columns: frozenset[str]) -> bool:
+        """To keep a column that the model was seen to select is to choose it from the table."""
+        if not columns or self.in_view is None:
+            return False
+        path, index = self.in_view
+        step = path.points[min(index, len(path.points) - 1)].step
+        groups = (path.setup.layout.groups[path.setup.group_names[group]] for group in step.selected)
+        return not columns.isdisjoint(path.setup.inputs_of(i for members in groups for i in members))
 
     def open_dialog(self, name: str) -> None:
         self.dialog = name

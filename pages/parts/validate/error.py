@@ -139,7 +139,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
         workspace.update(chosen_by="plan" if planned else "eye")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        if needs_nesting(analysis) and not analysis.checks.nested:
+        if needs_nesting(setup, analysis) and not analysis.checks.nested:
             is_needed = assessment.basis == "flattered"
             st.button(
                 "Get the honest error" if is_needed else "Add the nested estimate",
@@ -149,6 +149,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             )
         selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
         text = f"Your model selects {selected}, at {position_text(setup, assessment.index)}."
+        text = f"Your panel has {selected}." if setup.model.panel else text
         text += f" {goal_sentence(setup.task)}".rstrip()
         if (chosen := assessment.nested_positions) and not is_planned(analysis):
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
@@ -168,6 +169,17 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                 help="Tick it only if the budget comes from outside the data, such as the size of an assay. "
                 "One that you slid to while watching the curve was chosen from the data.",
                 **bound("validate-planned", is_planned(analysis), declare),
+            )
+        if setup.model.panel or setup.shape.always_kept:
+            st.checkbox(
+                f"The {'panel was' if setup.model.panel else 'always-kept columns were'} prespecified",
+                help="Tick it only if they were fixed before you saw this table, as a published panel or a "
+                "study's covariates are. Those taken from an earlier selection on these rows were not.",
+                **bound(
+                    "validate-prespecified",
+                    assessment.hindsight is None,
+                    lambda is_fixed: workspace.update(prespecified=is_fixed),
+                ),
             )
 
 

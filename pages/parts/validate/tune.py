@@ -138,8 +138,8 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
         1,
         value=None,
         placeholder="any",
-        disabled=is_fixed or "keep" not in setup.axis.settings,
-        help=f"The most {setup.axis.unit}s that the rule may pick. Set it by your needs, not by the curve.",
+        disabled=is_fixed or "nu" not in setup.axis.settings,
+        help="The largest budget that the rule may pick. Set it by your needs, not by the curve.",
         **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
     )
     if not can_search:
@@ -179,7 +179,12 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     pick = tuning.pick(analysis.choice.rule)
     model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
     pruned = "" if model.refit else ", pruned"
-    winner = f"{settings_text(model)}{pruned}, with at most {counted(int(budget), setup.axis.unit)}"
+    limit = (
+        setup.axis.place(budget)
+        if setup.axis.prices
+        else f"with at most {counted(int(budget), setup.axis.unit)}"
+    )
+    winner = f"{settings_text(model)}{pruned}, {limit}"
     figure = tuning.procedure.measure.text(tuning.surface.error[pick])
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(

@@ -10,6 +10,7 @@ import streamlit as st
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
+from spsvm_core.methods.axis import Axis
 
 _SECONDS_TO_DRAW = 3.0
 
@@ -60,6 +61,18 @@ def bound_field(key: str, state: object, name: str) -> dict[str, Any]:
 def bound_setting(workspace: Workspace, name: str, value: Any, *, typed: bool = False) -> dict[str, Any]:
     """`bound`, to one of the analysis's settings."""
     return bound(f"setting-{name}", value, lambda new: workspace.update(**{name: new}), typed=typed)
+
+
+def budget_input(
+    label: str, axis: Axis, budget: float | None, key: str, store: Callable[[Any], None], **more: Any
+) -> None:
+    """A count, or with prices an amount of money."""
+    if axis.prices:
+        shown = None if budget is None else float(budget)
+        st.number_input(label, 0.0, None, None, 1.0, "%g", **more, **bound(f"{key}-money", shown, store))
+    else:
+        shown = None if budget is None else max(int(budget), 1)
+        st.number_input(label, 1, value=None, **more, **bound(key, shown, store))
 
 
 def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:

@@ -17,7 +17,9 @@ def settings_of(analysis: Analysis) -> dict[str, Any]:
     """The table of all that an address can hold."""
     settings: dict[str, Any] = {}
     for name, part in vars(analysis).items():
-        if not isinstance(part, GroupSet):
+        if isinstance(part, GroupSet):
+            settings["prices"] = {}  # `texts_of` knows which prices the groups' name already implies
+        else:
             settings |= vars(part) if is_dataclass(part) else {name: part}
     return settings
 
@@ -34,11 +36,16 @@ def texts_of(analysis: Analysis, presets: Mapping[str, GroupSet]) -> tuple[dict[
     is_placed = any(value is not None for value in analysis.choice.position)
     usual = settings_of(Analysis(chosen_by="eye" if is_placed else analysis.choice.chosen_by))
     texts = {name: as_text(value) for name, value in settings_of(analysis).items() if value != usual[name]}
+    groups, known = analysis.groups, {**presets, "": GroupSet()}
+    prices = groups.price_list()
+    if groups not in known.values():
+        groups = next((other for other in known.values() if other.with_prices(prices) == groups), groups)
+        texts |= {"prices": as_text(prices)} if groups in known.values() else {}
     left_out = [name for name, text in texts.items() if len(text) > LONGEST_VALUE]
-    if preset := next((name for name in presets if presets[name] == analysis.groups), None):
-        texts = {"groups": preset} | texts
-    elif analysis.groups != GroupSet():
+    if groups not in known.values():
         left_out.insert(0, "groups")
+    elif preset := next(name for name in known if known[name] == groups):
+        texts = {"groups": preset} | texts
     return {name: text for name, text in texts.items() if name not in left_out}, left_out
 
 

@@ -90,7 +90,7 @@ def follow(workspace: Workspace, page: type[PageState] = PageState) -> None:
     own = read_link(page.link_parsers)
     if example or texts or own:
         work = Work.of_example(example) if example else starting_work()
-        base = Analysis() if work.example else work.analysis
+        base = Analysis(groups=work.analysis.groups) if work.example else work.analysis
         work.analysis, refused = analysis_of(texts, _presets(work), base)
         omitted = [name for name in incoming().get(OMITS, "").split(",") if name]
         # After a refresh the open work is the one that wrote the link, and has what that could not hold.
@@ -152,4 +152,7 @@ def _texts(work: Work) -> tuple[dict[str, str], list[str]]:
 
 
 def _presets(work: Work) -> Mapping[str, GroupSet]:
-    return {} if work.example is None else EXAMPLES[work.example].presets
+    if work.example is None:
+        return {}
+    example = EXAMPLES[work.example]
+    return example.presets | ({"none": GroupSet()} if example.starting_groups.groups else {})

@@ -79,7 +79,9 @@ class Work:
 
     @staticmethod
     def of_example(key: str) -> "Work":
-        return Work(EXAMPLES[key].load(), example=key)
+        return Work(
+            EXAMPLES[key].load(), starting_analysis().replace(groups=EXAMPLES[key].starting_groups), key
+        )
 
     @staticmethod
     def of_project(project: Project) -> "Work":

@@ -72,6 +72,11 @@ class Refiner:
         """The model of just these groups, with the curves and blanks that pay."""
         return self._finished(self._shaped(self._try(Subset(frozenset(groups)), self._last)))
 
+    def promising(self, groups: Iterable[int], count: int) -> list[int]:
+        """The `count` others that would add most to these groups."""
+        trial = self._try(Subset(frozenset(groups)), self._last)
+        return self._ranked(trial, self._gains(trial).groups, count).tolist()
+
     def top_up(self, selected: Iterable[int], budget: int) -> np.ndarray:
         """`selected`, and within the budget each further group that lowers the loss by over the guard."""
         selected = list(selected)

@@ -13,6 +13,7 @@ from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
 from spsvm_core.methods.retraining import row_weights
 from spsvm_core.methods.rivals.scikit import fitted
+from spsvm_core.methods.shopping import best_buy
 
 _MOST_ROWS_A_TREE = 5000
 
@@ -36,8 +37,14 @@ def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[St
     importance = np.bincount(members.owners, grown(design.X).feature_importances_[members.members])
     ranked, classes = np.argsort(-importance, kind="stable"), design.shape.classes
     contrast = np.eye(classes) if classes > 2 else np.array([[-1.0, 1.0]])
-    for budget in map(whole_budget, grid):
-        selected = np.sort(ranked[:budget])
+    prices = design.price_array
+    for budget in grid:
+        # A forest needs a column to grow on, so even one of no importance may be bought.
+        selected = (
+            np.sort(ranked[: whole_budget(budget)])
+            if prices is None
+            else best_buy(importance + 1e-12, prices, budget)
+        )
         columns = members.columns(selected)
         forest = grown(design.X[:, columns])
         coef, votes = contrast[:, forest.classes_], _Votes(forest, columns)

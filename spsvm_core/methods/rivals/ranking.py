@@ -10,6 +10,7 @@ from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
+from spsvm_core.methods.shopping import allowance, best_buy
 
 UNTIL_FULL = "lowering the penalty until the budget was filled"
 _RUNG = 1.3
@@ -22,11 +23,21 @@ class Ranking:
     own: LinearModel | None = None  # the method's own classifier, if it has one
     gap: float | None = None
     values: dict[str, float] = field(default_factory=dict)
+    is_order: bool = False  # the sizes say which group is better, and not by how much
 
-    def best(self, budget: int) -> np.ndarray:
+    def best(self, budget: float, prices: np.ndarray | None = None) -> np.ndarray:
         """Equal sizes go in order of name."""
-        first = np.argsort(-self.sizes, kind="stable")[:budget]
+        if prices is not None:
+            return best_buy(self.sizes, prices, budget, self.is_order)
+        first = np.argsort(-self.sizes, kind="stable")[: whole_budget(budget)]
         return np.sort(first[self.sizes[first] > 0])
+
+    def fills(self, budget: float, prices: np.ndarray | None) -> bool:
+        if prices is None:
+            return np.count_nonzero(self.sizes) >= whole_budget(budget)
+        is_affordable = prices <= allowance(budget)
+        is_ranked = is_affordable & (self.sizes > 0)
+        return bool(prices[is_ranked].sum() >= budget > 0 or (is_ranked == is_affordable).all())
 
 
 def falling_penalties(design: Design, weights: np.ndarray) -> np.ndarray:
@@ -36,26 +47,26 @@ def falling_penalties(design: Design, weights: np.ndarray) -> np.ndarray:
     return max(float(np.abs(design.X.T @ residuals).max()), 1e-12) / _RUNG ** np.arange(1, _RUNGS + 1)
 
 
-def first_to_fill(rankings: Iterator[Ranking], budgets: Iterable[int]) -> Iterator[Ranking]:
+def first_to_fill(rankings: Iterator[Ranking], design: Design, budgets: Iterable[float]) -> Iterator[Ranking]:
     """For each of the rising budgets, the first ranking that can fill it, or else the last."""
     ranking = next(rankings)
     for budget in budgets:
-        while np.count_nonzero(ranking.sizes) < budget and (following := next(rankings, None)):
+        while not ranking.fills(budget, design.price_array) and (following := next(rankings, None)):
             ranking = following
         yield ranking
 
 
 def budget_method(
-    rank: Callable[[ModelSettings, Design, list[int]], Iterable[Ranking]],
+    rank: Callable[[ModelSettings, Design, list[float]], Iterable[Ranking]],
     default_cost: Callable[[int], float] | None = None,
     **about: Any,
 ) -> Method:
     """`rank` gives one ranking for each budget. `default_cost` gives C from the number of rows."""
 
     def path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
-        budgets, members = list(map(whole_budget, grid)), Membership(design)
+        budgets, members = grid.tolist(), Membership(design)
         for budget, ranking in zip(budgets, rank(model, design, budgets), strict=True):
-            selected, own = ranking.best(budget), ranking.own
+            selected, own = ranking.best(budget, design.price_array), ranking.own
             columns = members.columns(selected)
             pruned = own and own.pruned(np.isin(own.columns, columns), columns)
             predictor = pruned or LinearModel(columns, np.zeros((1, len(columns))), np.zeros(1))

@@ -38,7 +38,7 @@ def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
         return estimator.fit(X, y, sample_weight=weights)
 
 
-def _eliminate(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _eliminate(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
     """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
     assert model.C is not None
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
@@ -53,7 +53,7 @@ def _eliminate(model: ModelSettings, design: Design, budgets: list[int]) -> Iter
         weakest = np.argsort(members.lengths(coef)[left], kind="stable")[:count]
         lifetime[left[weakest]] = dropped + np.arange(1, count + 1)
         left, dropped = np.delete(left, weakest), dropped + count
-    return iter([Ranking(lifetime / members.n_groups)] * len(budgets))
+    return iter([Ranking(lifetime / members.n_groups, is_order=True)] * len(budgets))
 
 
 def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
@@ -74,11 +74,11 @@ def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
         yield Ranking(members.lengths(coef), own, values={"lambda1": float(lambda1)})
 
 
-def _rank_by_logistic(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
-    return first_to_fill(_logistic_fits(model, design), budgets)
+def _rank_by_logistic(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
+    return first_to_fill(_logistic_fits(model, design), design, budgets)
 
 
-def _rank_by_f(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _rank_by_f(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # about constant columns, which score 0
         f = np.abs(f_classif(design.X, design.y)[0])  # rounding can turn a perfect column's F negative

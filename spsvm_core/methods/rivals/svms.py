@@ -67,8 +67,8 @@ def _sparse_fits(model: ModelSettings, design: Design, norm: int) -> Iterator[Ra
         yield Ranking(members.lengths(found.coef), own, found.gap, {"lambda1": float(lambda1)})
 
 
-def _rank(model: ModelSettings, design: Design, budgets: list[int], norm: int) -> Iterator[Ranking]:
-    return first_to_fill(_sparse_fits(model, design, norm), budgets)
+def _rank(model: ModelSettings, design: Design, budgets: list[float], norm: int) -> Iterator[Ranking]:
+    return first_to_fill(_sparse_fits(model, design, norm), design, budgets)
 
 
 _ZHU = (

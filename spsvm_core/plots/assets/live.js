@@ -105,6 +105,7 @@ class LiveView {
     this.root.dataset.complete = this.ready === slider.labels.length;
     this.saying.hidden = !view.sentences && !view.actions;
     this.typing.hidden = !slider.values;
+    this.root.dataset.steps = slider.labels.length;
     this.root.classList.toggle("live-answer", Boolean(view.headlines));
     this.sentence.dataset.testid = view.headlines ? "answer" : "sentence";
     this.showActions(view.actions ?? []);

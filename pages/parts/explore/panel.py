@@ -1,0 +1,175 @@
+"""My own panel: swap, remove, add or paste features, and go back to the slider."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.widgets.controls import bound, bound_field
+from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
+from pages.parts.workspace.state import PageState, Workspace
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.panel import nameable, pasted_panel
+from spsvm_core.analysis.settings import POSITIONS
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.swaps import Swap, plan_swaps
+from spsvm_core.errors import InputError
+from spsvm_core.groups.money import amount
+from spsvm_core.text.hindsight import curve_warning
+from spsvm_core.wording import listed, quoted
+
+SLOT = "swaps"
+MOST_MEMBERS = 60
+
+
+@dataclass
+class PanelState(PageState):
+    is_open: bool = False
+    leaving: str | None = None  # the member whose stand-ins are shown
+    past: tuple[dict[str, Any], ...] = ()  # the settings before each edit, the slider's first
+    remark: str = ""  # on the last edit
+
+
+def _edit(workspace: Workspace, panel: Sequence[str], remark: str, prespecified: bool | None = False) -> None:
+    state, analysis = PanelState.of(workspace), workspace.analysis
+    settings: dict[str, Any] = {"panel": tuple(dict.fromkeys(panel)), "prespecified": prespecified}
+    settings |= {} if analysis.search.tuned else {"tune": "off"}
+    workspace.setup(analysis.replace(**settings))  # which refuses a name that cannot be used
+    before = {name: getattr(analysis.choice, name) for name in (*POSITIONS, "chosen_by", "prespecified")}
+    past = state.past if analysis.model.panel else ()
+    state.update(past=(*past, before | {"panel": analysis.model.panel}), remark=remark)
+    workspace.update(**settings)
+
+
+def _go_back(workspace: Workspace, steps: int | None) -> None:
+    """By some edits, or with None to the slider."""
+    state = PanelState.of(workspace)
+    place = 0 if steps is None else len(state.past) - steps
+    settings = state.past[place] if state.past and (steps or not state.past[0]["panel"]) else {"panel": ()}
+    state.update(past=state.past[:place], remark="")
+    try:
+        workspace.update(**settings)
+    except InputError:  # prices have come or gone since, so the old budget means nothing
+        workspace.update(panel=settings["panel"])
+
+
+def show_banner(workspace: Workspace) -> None:
+    """It needs no setup, so that a panel that has become unusable can still be left."""
+    state, panel = PanelState.of(workspace), workspace.analysis.model.panel
+    if not panel:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="panel-banner"):
+        st.markdown(f"**Your own panel.** {literal(state.remark or listed(panel) + '.')}", width="stretch")
+        if state.past:
+            st.button("Undo", icon=":material/undo:", on_click=_go_back, args=(workspace, 1))
+        st.button("Back to the slider", icon=":material/tune:", on_click=_go_back, args=(workspace, None))
+
+
+def show_warning(workspace: Workspace, setup: Setup) -> None:
+    if (hindsight := setup.hindsight(workspace.analysis.choice)) is not None:
+        with st.container(horizontal=True, vertical_alignment="center", key="panel-warning"):
+            st.markdown(f":orange[:material/warning:] {curve_warning(hindsight)}", width="stretch")
+            if st.button("Get the error to report"):
+                workspace.update(nested=True)
+                st.switch_page("pages/validate.py")
+
+
+def show_controls(workspace: Workspace, exploration: Exploration) -> None:
+    """For a whole exploration."""
+    state, setup = PanelState.of(workspace), exploration.setup
+    members = exploration.selected_names(exploration.index_of(workspace.analysis.choice))
+    title = f"Make it your own: swap, remove or add {setup.noun}s, or paste a published panel"
+    with st.expander(
+        title, state.is_open, icon=":material/swap_horiz:", **bound_field("panel-open", state, "is_open")
+    ):
+        if not state.is_open:
+            jobs.abandon(SLOT)
+            return
+        swapping, adding = st.columns([3, 2], gap="large")
+        with adding:
+            _show_adding(workspace, setup, members)
+        with swapping:
+            if len(members) > MOST_MEMBERS:
+                st.caption(f"To swap or remove, first bring the list down to {MOST_MEMBERS} {setup.noun}s.")
+            elif members:
+                _show_swapping(workspace, setup, members)
+
+
+def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> None:
+    state, measure = PanelState.of(workspace), setup.measure(workspace.analysis.choice)
+    leaving = state.leaving if state.leaving in members else members[0]
+    st.pills(
+        f"The {setup.noun} to swap or remove",
+        members,
+        format_func=literal,
+        required=True,
+        **bound("panel-leaving", leaving, lambda name: state.update(leaving=name)),
+    )
+    if (swaps := jobs.wait(SLOT, plan_swaps(workspace.dataset(), setup, members, leaving))) is None:
+        return
+    is_priced = setup.layout.prices is not None
+    ranked = swaps.ranked(measure)
+    any_alike = any(swap.likeness for swap in ranked)
+    row = partial(st.columns, [3.6, *[2] * any_alike, 3, *[2] * is_priced, 2], vertical_alignment="center")
+    with st.container(gap="xsmall", key="panel-swaps"):
+        titles = [f"In place of {quoted(leaving, 24)}", *["Correlation"] * any_alike]
+        titles += [f"Change in {measure.name}", *["Total price"] * is_priced]
+        for cell, title in zip(row(), titles, strict=False):
+            cell.caption(literal(title))
+        for place, swap in enumerate(ranked):
+            if not (panel := [n for n in (*members, swap.newcomer) if n is not None and n != leaving]):
+                continue
+            price = setup.price_of(map(setup.group_names.index, panel))
+            size = measure.text(abs(swap.change))
+            texts = [
+                "*Nothing*" if swap.newcomer is None else literal(swap.newcomer),
+                *["" if swap.likeness is None else f"{swap.likeness:.2f}"] * any_alike,
+                "no change" if size == measure.text(0) else f"{'+' if swap.change > 0 else '−'}{size}",
+                *["?" if price is None else amount(price)] * is_priced,
+            ]
+            *cells, last = row()
+            for cell, text in zip(cells, texts, strict=True):
+                cell.markdown(text)
+            if last.button("Swap" if swap.newcomer else "Remove", f"panel-swap-{place}", width="stretch"):
+                _edit(workspace, panel, _described(swap, leaving))
+                state.leaving = swap.newcomer
+                st.rerun()
+    st.caption(
+        "Each change is cross-validated, with the others left in place. A small one may be chance. "
+        f"On offer are the {setup.noun}s most like this one, and those that add most to the rest."
+    )
+
+
+def _described(swap: Swap, leaving: str) -> str:
+    if swap.newcomer is None:
+        return f"Removed {quoted(leaving)}."
+    return f"Swapped {quoted(leaving)} for {quoted(swap.newcomer)}."
+
+
+def _show_adding(workspace: Workspace, setup: Setup, members: list[str]) -> None:
+    with st.form("panel-names", border=False):
+        text = st.text_area(
+            "Names to add, or a whole panel",
+            placeholder="One name a line, or with commas between. Case does not matter.",
+            height=120,
+        )
+        is_outside = st.checkbox(
+            "This panel was fixed before I saw this table",
+            help="As a published panel is. Only then is its own cross-validated error the one to report.",
+        )
+        row = st.container(horizontal=True)
+        add, replace = row.form_submit_button("Add to the list"), row.form_submit_button("Use only these")
+    if not (add or replace):
+        return
+    known = [*nameable(workspace.analysis.groups, workspace.dataset().columns), *setup.group_names]
+    try:
+        names, notes = pasted_panel(text, list(dict.fromkeys(known)))
+        remark = " ".join([f"{'Added' if add else 'Took'} {listed(names)}.", *notes])
+        _edit(workspace, [*members * add, *names], remark, replace and is_outside)
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+        return
+    st.rerun()

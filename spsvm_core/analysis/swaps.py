@@ -1,0 +1,83 @@
+"""What replacing or removing one member of a list would do to the error, with the others left in place."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spsvm_core.analysis.recipe import Recipe, encode, task_of, threshold_setter
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.stability import stand_ins
+from spsvm_core.evaluation.curve import Curve
+from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.scoring import Scored, score_path
+from spsvm_core.evaluation.task import Measure
+from spsvm_core.execution.plan import Plan
+from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.model import Design, Step
+from spsvm_core.tables import Dataset
+
+OFFERED = 4
+
+
+class Swap(NamedTuple):
+    newcomer: str | None  # None for doing without
+    likeness: float | None  # to the member that leaves, if they are alike
+    change: float  # in the cross-validated measure
+
+
+@dataclass(frozen=True, eq=False)
+class Swaps:
+    newcomers: list[tuple[str, float | None]]
+    curve: Curve  # the list as it is, the list without the member, and then with each newcomer
+
+    def ranked(self, measure: Measure) -> list[Swap]:
+        """The best first, and last of all doing without."""
+        now, without, *others = self.curve.error(measure)
+        swaps = (Swap(*newcomer, float(e - now)) for newcomer, e in zip(self.newcomers, others, strict=True))
+        return [*sorted(swaps, key=lambda swap: swap.change), Swap(None, None, float(without - now))]
+
+
+def _tried(
+    dataset: Dataset,
+    recipe: Recipe,
+    train: np.ndarray,
+    splits: Sequence[Split],
+    stay: list[int],
+    leaving: int,
+) -> Iterator[Any]:
+    """The newcomers, and then each fold's scores. Look-alikes go first, then those that add most."""
+    design = encode(dataset, train, recipe).design
+    alike: dict[int, float | None] = dict(stand_ins(design, [*stay, leaving], [leaving])[0])
+    useful = [
+        group for group in Finisher(recipe.model, design).promising(stay, OFFERED + 1) if group != leaving
+    ]
+    newcomers, names = list(dict.fromkeys([*alike, *useful]))[:OFFERED], list(design.groups)
+    yield [(names[group], alike.get(group)) for group in newcomers]
+    lists = [np.array(sorted(stay + own), np.intp) for own in ([leaving], [], *([g] for g in newcomers))]
+
+    def fit(design: Design) -> Iterator[Step]:
+        finisher = Finisher(recipe.model, design)
+        return (Step(finisher.fitted(groups), groups) for groups in lists)
+
+    for split in splits:
+        encoded, task = encode(dataset, split.train, recipe), task_of(dataset, recipe.goal)
+        X, y = encoded.transform(split.test), dataset.y[split.test]
+        threshold_of = threshold_setter(dataset, split.train, recipe, encoded.design, fit)
+        yield list(score_path(fit(encoded.design), X, y, task, threshold_of=threshold_of))
+
+
+def plan_swaps(dataset: Dataset, setup: Setup, members: Sequence[str], leaving: str) -> Plan[Swaps | None]:
+    """The members are names of the setup's groups. The result is None until it is whole."""
+    stay = [setup.group_names.index(name) for name in members if name != leaving]
+    task = partial(
+        _tried, dataset, setup.recipe, setup.train, setup.splits, stay, setup.group_names.index(leaving)
+    )
+
+    def combine(items: list[list[Any]]) -> Swaps | None:
+        folds: list[list[Scored]] = items[0][1:]
+        return Swaps(items[0][0], Curve(folds, setup.repeats)) if len(folds) == len(setup.splits) else None
+
+    return Plan([task], combine, 1 + len(setup.splits), doing="Trying stand-ins")
