@@ -17,7 +17,7 @@ links.follow(workspace, RadiusState)
 view = RadiusState.of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
-facts = f"{subject} · an SVM does well with a wide margin inside a small ball"
+facts = f"{subject} · a model learns best when a wide gap parts classes that fit in a small ball"
 show_table_heading(workspace, "Radius", facts)
 st.segmented_control(
     "View", **titled(VIEWS), required=True, label_visibility="collapsed", **control(workspace, "view")

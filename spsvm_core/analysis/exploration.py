@@ -12,9 +12,10 @@ from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.importance import Importance, PathImportance
-from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.evaluation.metrics import Estimate, Predictions
 from spsvm_core.evaluation.radii import PathRadii, Radii
 from spsvm_core.evaluation.scoring import Scored
+from spsvm_core.evaluation.task import Measure
 from spsvm_core.execution.plan import Plan
 from spsvm_core.methods.model import Step
 from spsvm_core.tables import Dataset
@@ -84,6 +85,10 @@ class Exploration:
         fits, setup = [fold[index] for fold in self.folds], self.setup
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
         return Predictions.from_folds(setup.y, self.subjects, setup.splits, scores, thresholds)
+
+    def estimate(self, index: int, measure: Measure) -> Estimate:
+        """A point of the curve, with its 95% interval."""
+        return self.points[index].once(measure, lambda: self.predictions(index).error(measure))
 
     def out_of_fold(self, index: int) -> np.ndarray:
         """The training rows' scores in the first repeat, less any threshold that a goal sets."""

@@ -45,7 +45,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         action="append",
         default=[],
-        help="a column outside the budget; repeatable",
+        help="a column to use in any case, uncounted; repeatable",
     )
     group.add_argument(
         "--prices",
@@ -60,7 +60,12 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--effects", choices=("auto", "straight"), help="whether a refined model may curve (default: auto)"
     )
-    group.add_argument("--norm", type=int, choices=(1, 2), help="default: by the table's shape")
+    group.add_argument(
+        "--norm",
+        type=int,
+        choices=(1, 2),
+        help="1 leans on a few strong columns, 2 spreads the weight (default: by the table's shape)",
+    )
     group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
     group.add_argument(
         "--settings", metavar="FILE", help="an analysis as JSON, or a project; flags override it"

@@ -94,6 +94,7 @@ def _describe(result: ComparisonResult) -> list[str]:
         "",
         *([f"Not finished: {', '.join(waiting)}."] if waiting else words.verdict(result)),
         *filter(None, [words.picking_note(result)]),
-        "Score: from each other method, 1 for a significant win, 0 for a loss, else ½. Time: one whole path.",
+        "Score: from each other method, 1 for a significant win, 0 for a loss, else ½. "
+        "Time: all sizes on one fold.",
         *words.skip_notes(result),
     ]

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_analysis_arguments(parser)
     group = parser.add_argument_group("model")
     methods = [name for name, method in METHODS.items() if not method.compared_only]
-    group.add_argument("--method", choices=methods, help="default: nu-sp-svm")
+    group.add_argument("--method", choices=methods, help="how to select (default: nu-sp-svm)")
     position = group.add_mutually_exclusive_group()
     position.add_argument("--keep", type=int, metavar="K", help="at most K features or groups")
     position.add_argument("--nu", type=float, metavar="X", help="at most this fraction of them")
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--panel", nargs="+", metavar="NAME", help="select nothing: fit just these features or groups"
     )
     group.add_argument(
-        "--tune", choices=list(SEARCH_GRIDS), help="search the norm, C and C′ too, over this grid"
+        "--tune", choices=list(SEARCH_GRIDS), help="also search for the best penalties (norm, C and C′)"
     )
     goal = parser.add_argument_group("goal").add_mutually_exclusive_group()
     goal.add_argument(
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--nested",
         action="store_true",
         default=None,
-        help="the error to report: repeats every choice in each fold",
+        help="get the error to report, by repeating every choice in each fold",
     )
     checks.add_argument(
         "--prespecified",
@@ -57,7 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="whether the panel and the always-kept columns were fixed before this table was seen",
     )
     checks.add_argument("--permutations", type=int, metavar="N", help="test against N shuffles of the labels")
-    checks.add_argument("--resamples", type=int, metavar="N", help="count the selections over N resamples")
+    checks.add_argument(
+        "--resamples", type=int, metavar="N", help="how often each feature comes back in N resamples"
+    )
     checks.add_argument(
         "--learning-curve", action="store_true", default=None, help="whether more samples would help"
     )

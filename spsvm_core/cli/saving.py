@@ -24,7 +24,11 @@ def add_saving_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("files to write").add_argument
     add("--model", metavar="OUT.json", help="the model, for 'spsvm predict'")
     add("--report", metavar="OUT.html", help="a report that opens with no network")
-    add("--tables", metavar="FOLDER", help="the selection, the path, predictions and reduced data, as CSV")
+    add(
+        "--tables",
+        metavar="FOLDER",
+        help="the selection, the error curve, predictions and reduced data, as CSV",
+    )
     add("--workbook", metavar="OUT.xlsx", help="the model in spreadsheet formulas, and as a points card")
     add("--script", metavar="OUT.py", help="a Python script that reproduces the result")
     add("--project", metavar="OUT.spsvm", help="the analysis and the table, to open again")
@@ -65,7 +69,7 @@ def check_saving_arguments(args: argparse.Namespace) -> None:
 def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...], pages: dict) -> None:
     """`notes` are the command's own, for the report; `pages` are the settings from an opened project."""
     if args.report or args.tables:
-        with terminal_progress("Solving the whole path") as progress, quiet_solvers():
+        with terminal_progress("Fitting the other budgets") as progress, quiet_solvers():
             result = result.with_whole_path(n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)
     contents: dict[str | Path, bytes] = {}
     if args.model:

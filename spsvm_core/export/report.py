@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from spsvm_core.analysis.features import features_at
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
+from spsvm_core.analysis.setup import Setup
 from spsvm_core.documents import REPORT
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
@@ -150,12 +151,16 @@ def report_bytes(
     return html.encode()
 
 
+def _is_on_the_same_rows(one: Setup, other: Setup) -> bool:
+    return np.array_equal(one.y, other.y) and np.array_equal(one.train, other.train)
+
+
 def save_report(result: Result, path: str | Path, *, comparison: Leaderboard | None = None) -> None:
     """Write what `run` returned as one HTML file that needs no network, solving the rest of the path.
 
     With what `compare` returned for the same table, it shows that too.
     """
-    if comparison is not None and not np.array_equal(comparison.fits.setup.y, result.dataset.y):
+    if comparison is not None and not _is_on_the_same_rows(comparison.fits.setup, result.exploration.setup):
         raise InputError(
             "The comparison is of other rows than the result. Run both on the same table and roles."
         )

@@ -236,8 +236,10 @@ TABLES = {
     "curves": ResultTable(
         "Curved effects", "What each curved or capped feature adds to the score, knot by knot.", curves_table
     ),
-    "path": ResultTable("Whole path", "Error, radius and selection at every step of the slider.", path_table),
-    "path-weights": ResultTable("Weights along the path", "Every weight at every step.", path_weights_table),
+    "path": ResultTable(
+        "Every budget", "Error, radius and selection at every step of the slider.", path_table
+    ),
+    "path-weights": ResultTable("Weights at every budget", "Every weight at every step.", path_weights_table),
     "out-of-fold": ResultTable(
         "Out-of-fold predictions",
         "Each row's fold, and what a model that had not seen it predicted.",

@@ -10,7 +10,7 @@ from spsvm_core.evaluation.importance import sample_by_class
 from spsvm_core.methods.model import predicted_classes
 from spsvm_core.plots import style
 from spsvm_core.plots.live import Chart, Layer
-from spsvm_core.text.features import MOST_POINTS, row_name
+from spsvm_core.text.features import MOST_POINTS
 
 MOST_LANES = 12
 _REACH = 200  # scores go out as whole numbers up to this, which is as fine as a screen shows them
@@ -48,7 +48,7 @@ def class_scores_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     layers, shades = [Layer("vline", [0], colour=style.REFERENCE, size=1)], []
     for lane, k in enumerate(lanes):
         own = y[shown] == k
-        x, names = [*places[:, own], *waiting], [row_name(name) for name in ids[setup.train[shown[own]]]]
+        x, names = [*places[:, own], *waiting], [f"Sample {name}" for name in ids[setup.train[shown[own]]]]
         spread = (lane + 0.34 * heights[own]).round(2)
         layers.append(Layer("points", x, [spread], style.class_colour(k), size, fill=0.8, hints=names))
         side = edge if is_pair and k == 0 else -edge

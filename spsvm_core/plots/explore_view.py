@@ -1,7 +1,6 @@
 """The Method view, and the slider and readouts that every view of a path shares."""
 
 from collections.abc import Collection
-from functools import partial
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.evaluation.task import Measure
@@ -89,11 +88,11 @@ def count_readout(exploration: Exploration) -> Readout:
 
 def error_readout(exploration: Exploration, measure: Measure) -> Readout:
     def interval(index: int) -> str:
-        _, low, high = map(measure.text, exploration.predictions(index).error(measure))
+        _, low, high = map(measure.text, exploration.estimate(index, measure))
         return f"likely {low} to {high}"
 
     curve, points = exploration.curve, exploration.points
-    intervals = [point.once(measure, partial(interval, i)) for i, point in enumerate(points[: len(curve)])]
+    intervals = [interval(index) for index in range(min(len(curve), len(points)))]
     waiting = len(points) - len(curve)
     return Readout(
         "cv-error",

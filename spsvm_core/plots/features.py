@@ -11,7 +11,7 @@ from spsvm_core.evaluation.by_class import for_every_class, own_leads
 from spsvm_core.evaluation.importance import sample_by_class
 from spsvm_core.plots import style
 from spsvm_core.plots.validation import Figure, framed
-from spsvm_core.text.features import MOST_POINTS, feature_facts, row_name
+from spsvm_core.text.features import MOST_POINTS, feature_facts
 
 MOST_LEVELS = 8
 MOST_CLASSES = 12
@@ -29,7 +29,7 @@ def _sample(features: Features) -> dict[int, np.ndarray]:
 
 
 def _names(features: Features, rows: np.ndarray) -> list[str]:
-    return [style.plot_text(row_name(name), 60) for name in features.ids[rows]]
+    return [style.plot_text(name, 60) for name in features.ids[rows]]
 
 
 def _jitter(count: int, reach: float, seed: int = 0) -> np.ndarray:
@@ -100,7 +100,7 @@ def _number_parts(feature: Feature, features: Features) -> tuple[list[dict[str, 
                     "size": 3.5 + 2 * (len(rows) < 80),
                     "opacity": 0.6,
                 },
-                "hovertemplate": "%{text}: %{x}<extra></extra>",
+                "hovertemplate": "Sample %{text}: %{x}<extra></extra>",
             }
         )
     _, firsts = np.unique(values[known], return_index=True)
@@ -219,7 +219,7 @@ def heat_map_figure(features: Features) -> Figure:
         "ygap": 1,
         "hoverongaps": False,
         "showscale": False,
-        "hovertemplate": "%{x}<br>%{y}: %{z:+.1f} standard deviations<extra></extra>",
+        "hovertemplate": "Sample %{x}<br>%{y}: %{z:+.1f} standard deviations<extra></extra>",
     }
     strip = {
         "type": "rect",
@@ -295,7 +295,7 @@ def pair_figure(features: Features, across: Feature, up: Feature) -> Figure:
                 "size": 6,
                 "opacity": 0.7,
             },
-            "hovertemplate": "%{text}<extra>%{fullData.name}</extra>",
+            "hovertemplate": "Sample %{text}<extra>%{fullData.name}</extra>",
         }
         for (k, rows), xs, ys in zip(_sample(features).items(), x["places"], y["places"], strict=True)
     ]

@@ -37,6 +37,8 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     order, entries = _entries(after)
     chosen = [set(point.step.selected.tolist()) for point in after.points]
     selected = [[names[group] for group in order[:MOST_LISTED] if group in step] for step in chosen]
+    # With no groups every tile would be the same size.
+    maps = [_map(after, order)] if after.setup.is_grouped else []
     slider = path_slider(after, measure, "Budget ν: the most groups that the model may use")
     return View(
         slider=replace(slider, marks={}),
@@ -47,7 +49,7 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
         ],
         cells=[
             Cell([_error_chart(after, before, edit, measure)], columns=12, rows=4),
-            Cell([_map(after, order), _entry_chart(after, order, entries)], columns=12, rows=5),
+            Cell([*maps, _entry_chart(after, order, entries)], columns=12, rows=5),
         ],
         panels=[_entry_panel(after, order, entries)],
         row_height=ROW_HEIGHT,
@@ -269,17 +271,14 @@ def _entry_chart(exploration: Exploration, order: list[int], entries: np.ndarray
 
 def _entry_panel(exploration: Exploration, order: list[int], entries: np.ndarray) -> Panel:
     setup, ready = exploration.setup, len(exploration.points)
-    absent = "never" if ready == len(setup.grid) else "…"
+    entered = [group for group in order if entries[group] < ready]
+    sizes = {group: [f"{_size(setup, group):,}"] * setup.is_grouped for group in entered[:MOST_LISTED]}
     rows = [
-        Row(
-            [
-                setup.group_names[g],
-                f"{_size(setup, g):,}",
-                setup.axis.text(setup.grid[entries[g]]) if entries[g] < ready else absent,
-            ]
-        )
-        for g in order[:MOST_LISTED]
+        Row([setup.group_names[group], *size, f"{setup.grid[entries[group]]:,.6g}"])
+        for group, size in sizes.items()
     ]
-    footer = f"The first {MOST_LISTED} of {len(order):,}." if len(order) > MOST_LISTED else ""
-    header = [setup.noun.capitalize(), "Columns", f"Enters at {setup.axis.symbol}"]
-    return Panel("Order of entry", header, [rows], [footer], columns=12, numeric=[1, 2])
+    notes = [f"The first {MOST_LISTED} of {len(entered):,}."] * (len(entered) > MOST_LISTED)
+    if (rest := len(order) - len(entered)) and ready == len(setup.grid):
+        notes.append(f"{counted(rest, 'other is', 'others are')} never selected.")
+    header = [setup.noun.capitalize(), *["Columns"] * setup.is_grouped, f"Enters when {setup.axis.name} is"]
+    return Panel("Order of entry", header, [rows], [" ".join(notes)], columns=12, numeric=[1, 2])

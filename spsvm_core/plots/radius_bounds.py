@@ -28,7 +28,7 @@ QUANTITIES = (
     Quantity("feature_max", "Widest column", "lower bound", style.LOWER_BOUND, "dot"),
     Quantity("half_diameter", "Half diameter", "lower bound", style.LOWER_BOUND, "dash"),
     Quantity("exact", "Exact", "radius", style.RADIUS, "solid"),
-    Quantity("lemma", "1.366 claim", "upper, to 13 dim.", style.CLAIMED_BOUND, "dashdot"),
+    Quantity("lemma", "Paper's bound", "upper, to 13 dim.", style.CLAIMED_BOUND, "dashdot"),
     Quantity("jung", "Jung", "upper bound", style.UPPER_BOUND, "dash"),
     Quantity("feature_sum", "Box", "upper bound", style.UPPER_BOUND, "dot"),
 )

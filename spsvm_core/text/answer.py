@@ -17,7 +17,7 @@ from spsvm_core.text.verdict import remedy
 from spsvm_core.wording import counted
 
 LONGEST_CLASS = 14  # of a name that the sentence has room for
-CLEAR_BY = 2  # standard errors
+TELLS_BELOW = 2 / 3  # of the baseline: where the whole interval must lie for a list to be called enough
 _WIGGLE = 0.25  # of a curve's span: how far it may turn back and still count as going one way
 
 
@@ -66,7 +66,7 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
         if index >= len(errors):
             return Answer(f"{these} {are} selected.", f"The {measure.name} is still being measured.")
         figure = f"{measure.text(errors[index])} {measure.name}"
-        if errors[index] + CLEAR_BY * spreads[index] >= baseline - 1e-12:
+        if (worst := exploration.estimate(index, measure).high) >= baseline - 1e-12:
             better = "no better" if errors[index] >= baseline - 1e-12 else "not clearly better"
             return Answer(
                 f"{these} {are} {better} than {setup.task.guess}:",
@@ -79,6 +79,9 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
         with_all = "with all of them" if counts[-1] == total else "when all are allowed"
         unlimited = f"{measure.text(errors[-1])} {with_all}{cost(-1, ' for {}')}"
         if errors[index] <= errors[lowest] + spreads[lowest] + 1e-12 and count < counts[-1]:
+            if worst > TELLS_BELOW * baseline:
+                as_well = f"{'does' if is_one else 'do'} about as well as any number"
+                return Answer(f"{these} {as_well}:", f"{figure}, against {guessing}.")
             return Answer(f"{these} {are} enough to {purpose(setup)}:", f"{figure}, against {unlimited}.")
         simpler = f"{measure.text(errors[simplest])} with {counts[simplest]:,}{cost(simplest, ' for {}')}"
         others = [simpler] * ((counts[simplest], cost(simplest, "{}")) != (count, cost(index, "{}")))

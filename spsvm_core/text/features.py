@@ -23,11 +23,6 @@ WRONG = (
 )
 
 
-def row_name(name: object) -> str:
-    """A table with no ID column has its rows' numbers."""
-    return f"row {name}" if str(name).isdigit() else str(name)
-
-
 def sampling_note(features: Features) -> str:
     parts, used = [], len(features.y)
     if len(features.shown) < features.total:
@@ -73,7 +68,7 @@ def wrong_rows(features: Features) -> dict[str, list[str]]:
     rows = wrong[np.argsort(leads[wrong], kind="stable")[:MOST_WRONG]]
     sureness = np.searchsorted(np.sort(np.abs(leads)), np.abs(leads[rows])) / len(leads)
     return {
-        "Row": [row_name(name) for name in features.ids[rows]],
+        "Sample": features.ids[rows].tolist(),
         "Labelled": [features.classes[k] for k in features.y[rows]],
         "Predicted": [features.classes[k] for k in predicted[rows]],
         "Confidence": [f"top {max(1 - share, 0.01):.0%}" for share in sureness],

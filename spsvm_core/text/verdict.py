@@ -108,12 +108,17 @@ def explanation(assessment: Assessment) -> str:
     nested = measure.text(assessment.nested.error(measure).value)
     if assessment.basis == "by hand":
         return (
-            f"Your own choice cannot be repeated inside a fold, so a rule stood in for it and got {nested}. "
-            "Your model as it stands does no better, and the higher of the two is the safe one."
+            f"You chose this model after seeing the curve. Choosing automatically in each fold gives "
+            f"{nested}. Your model does no better on the curve, and the higher of the two is the safe one."
         )
-    stand_in = "A rule stood in for your own choice: each" if assessment.by_hand else "Each"
+    how = f"Each fold chose {chosen} afresh, without the rows that score it. "
+    if assessment.by_hand:
+        how = (
+            f"You chose this model after seeing the curve. This estimate chooses {chosen} automatically in "
+            "each fold, so it is not biased by that. "
+        )
     curve = measure.text(assessment.on_the_curve)
-    return f"{stand_in} fold chose {chosen} afresh, without the rows that score it. " + (
+    return how + (
         "The curve happens to show the same error; call it nested when you report it."
         if curve == nested
         else f"Do not quote the curve's {curve}, which helped to make the choice."
@@ -263,5 +268,5 @@ def stability_sentence(
     if steady < len(selected):
         text += " Another study might well not find the rest, so publish each with its share."
     if (agreement := stability.agreement(index)) is not None:
-        text += f" The lists agree at {agreement:.2f}, where 1 is identical and 0 is chance."
+        text += f" The lists' agreement is {agreement:.2f}, where 1 is identical and 0 is chance."
     return text

@@ -74,6 +74,9 @@ def test_the_report_works_from_a_file_and_its_figures_hold_what_moves(page, tmp_
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.get_by_test_id("cv-error")).to_have_text(f"{result.cv_error:.1%}")
+    page.get_by_label("Across").select_option(MARKUP)
+    expect(page.locator("#features .beside .xtitle")).to_have_text(MARKUP)
+    expect(page.locator("[data-figure] > :not([data-drawn])")).to_have_count(0)
     weights = page.locator(".live-chart[data-drawn]", has_text="Weight of each")
 
     def selected_pixels():
@@ -104,3 +107,23 @@ def test_predictions_line_up_with_a_file_that_has_a_blank_row(page, server, tmp_
     expect(page.get_by_test_id("stAlert")).to_contain_text("is missing in 1 row")
     found = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
     assert found.row.tolist() == [1, 2, 3, 4, 5] and found.warning[2] == "every value is missing"
+
+
+def test_a_notebook_shows_the_live_answer_with_no_server_and_no_network(page, tmp_path):
+    result = run(SAMPLES / "study.csv", Analysis(label="status", id="sample", keep=3, folds=2))
+    (tmp_path / "cell.html").write_text(f'<meta charset="utf-8">{result._repr_html_()}', encoding="utf-8")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "cell.html").as_uri())
+    cell = page.frame_locator("iframe")
+    expect(cell.get_by_test_id("answer")).to_contain_text(f"{result.cv_error:.1%} error")
+    scores = cell.locator(".live-chart[data-drawn]", has_text="pull apart")
+    cell.get_by_test_id("nu-slider").press("Home")
+    expect(cell.locator(".live-ranked")).to_have_count(1)
+
+    x, y = scores.locator(".live-points").first.evaluate(
+        "(path) => [path.getPointAtLength(0).x, path.getPointAtLength(0).y]"
+    )
+    corner = scores.locator(".live-overlay").bounding_box()
+    page.mouse.move(corner["x"] + x + 3, corner["y"] + y)
+    first = result.dataset.ids[result.dataset.y == 0][0]
+    expect(scores.locator(".live-hint")).to_have_text(f"Sample {first}")

@@ -46,6 +46,7 @@ def test_a_link_is_not_laid_over_the_visitors_settings(page, server):
     expect(page).to_have_url(re.compile("scaling=robust"))
     page.goto(link)
     assert solved() != own and page.url == link
+    page.get_by_test_id("view-method").click()
     expect(page.get_by_role("radio", name="2-norm")).to_be_checked()
 
     go_to(page, "Groups")

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from spsvm_core import Analysis, __version__, run
+from spsvm_core import Analysis, InputError, __version__, compare, run, save_report
 from spsvm_core.export.report import report_bytes
 from spsvm_core.text.methods_paragraph import methods_text
 
@@ -34,6 +34,23 @@ def test_the_report_holds_the_whole_path_and_names_stay_text(frame):
         "data:,"
     ]
     assert "Left out 'constant'" in unescape(html[: html.index("<script")])
+
+
+def test_the_report_leads_with_the_answer_and_adds_what_was_asked_for(frame, result, tmp_path):
+    def sections(html):
+        return [found["id"] for tag, found in tags_of(html) if tag == "section"]
+
+    usual = sections(report_bytes(result).decode())
+    assert (usual[0], usual[-1]) == ("view", "method") and {"features", "stability", "samples"} < set(usual)
+
+    frame = frame.assign(part=["train"] * 48 + ["test"] * 12)
+    analysis = Analysis(label="status", split="part", keep=2, folds=2, learning_curve=True)
+    board, tested = compare(frame, analysis, methods=["f-test", "l2-svm"]), run(frame, analysis)
+    html = report_bytes(tested, comparison=board, looks=3).decode()
+    assert set(sections(html)) - set(usual) == {"learning", "comparison"}
+    assert board.verdict in unescape(html) and "3 models were tried on the test rows" in html
+    with pytest.raises(InputError, match="other rows"):
+        save_report(result, tmp_path / "report.html", comparison=board)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.groups.correlation import correlation_tree
 from spsvm_core.plots.dendrogram import THRESHOLDS, threshold_view
 from spsvm_core.plots.groups import effect_view, tiles
+from tests.support.samples import noise
 
 MARKUP = '<a href="x">size</a>'
 GROUPS = GroupSet.from_mapping(
@@ -52,6 +53,15 @@ def test_a_single_group_fills_the_map(abalone):
     everything = GroupSet.from_mapping({"all": abalone.columns})
     view = effect_view(run(abalone, Analysis(groups=everything, folds=2)).exploration, None, "", ERROR)
     assert view.cells[1].charts[0].figure["data"][0]["text"] == ["all"]
+
+
+def test_with_no_groups_there_is_no_map_and_no_row_for_what_is_never_selected():
+    exploration = run(noise(0, 20, 100), Analysis(folds=2)).exploration
+    view = effect_view(exploration, None, "", ERROR)
+    ever = {name for index in range(len(exploration.points)) for name in exploration.selected_names(index)}
+    assert [chart.tab for chart in view.cells[1].charts] == ["Entry"]
+    assert {row.cells[0] for row in view.panels[0].rows[0]} == ever
+    assert view.panels[0].footers == [f"{100 - len(ever)} others are never selected."]
 
 
 def test_tiles_have_the_areas_asked_for():

@@ -37,7 +37,7 @@ _COLUMN_HELP = {
     "Features": "How many it selects, on average over the folds.",
     "Groups": "How many it selects, on average over the folds.",
     "Score": "From each other method: 1 for a significant win, 0 for a significant loss, and else ½.",
-    "Time": "Processor time for the method's whole line on one fold.",
+    "Time": "Processor time to fit the method at every size, on one fold.",
 }
 
 
@@ -170,7 +170,9 @@ def show_selections(workspace: Workspace, leaderboard: Leaderboard) -> None:
     left, right = st.columns(2)
     with left:
         st.subheader(
-            "Who selects what", anchor=False, help="Each method at its point, on all the training rows."
+            "Who selects what",
+            anchor=False,
+            help="Each method at the size in the table, fitted to all the training rows.",
         )
         chart(charts.selection_figure(rows), "selections")
         if (total := len({name for row in rows for name in row.selected})) > charts.MOST_NAMES:

@@ -114,7 +114,7 @@ def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
         return
     pinned, setup = Pinned(pin, exploration), exploration.setup
     measure = setup.measure(pin.choice)
-    error, low, high = map(measure.text, exploration.predictions(pinned.index).error(measure))
+    error, low, high = map(measure.text, exploration.estimate(pinned.index, measure))
     left, right = st.columns([3, 2])
     left.metric(f"Cross-validated {measure.name}", error)
     left.caption(f"95% interval {low} to {high}")

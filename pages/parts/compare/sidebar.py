@@ -44,8 +44,8 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
             help="The most that a method may select.",
         )
     st.toggle(
-        "Nest the choice",
-        help="Each fold picks each method's point from its own training rows, so that the picking cannot "
+        "Pick inside each fold (nested)",
+        help="Each fold picks each method's size from its own training rows, so that the picking cannot "
         "flatter the error. It takes about three times as long.",
         **_setting(workspace, "nested"),
     )

@@ -42,7 +42,7 @@ def preview(frame: Any, **more: Any) -> None:
 def _once_solved(show: Callable[[Workspace, Result], None]) -> Callable[[Workspace, Result | None], None]:
     def tab(workspace: Workspace, result: Result | None) -> None:
         if result is None:
-            st.caption("This appears once the model is solved. Meanwhile you can save or open a project.")
+            st.caption("This appears once the model is fitted. Meanwhile you can save or open a project.")
         else:
             show(workspace, result)
 
@@ -66,8 +66,9 @@ def show_files(workspace: Workspace, result: Result) -> None:
             f"{stem}-report.html",
             help="It opens in any browser, with no network and nothing installed.",
         )
+        st.caption("It shows rows' IDs and their selected values. Share it only as you would share those.")
         if result.learning_curve is None:
-            st.caption("For a learning curve or resampled stability in it, run them on Validate first.")
+            st.caption("To add a learning curve, draw it on Validate under “More samples?”.")
         if result.assessment.basis == "flattered":
             st.page_link(
                 "pages/validate.py",

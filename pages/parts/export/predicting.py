@@ -71,7 +71,7 @@ def _chosen_model(state: ExportState, result: Result | None) -> bytes | None:
         upload = _kept_upload(state, "model_file", "Model file", "A JSON file from Export or `spsvm fit`.")
         return None if upload is None else upload.data
     if result is None:
-        st.caption("The current model is not solved yet.")
+        st.caption("The current model is not fitted yet.")
     return None if result is None else model_bytes(result)
 
 
@@ -132,7 +132,7 @@ def _show_contributions(predictions: PredictedTable) -> None:
         "What each feature contributed for",
         placeholder=f"{predictions.ids[0]} (type another ID or row number)",
         key="predict-row",
-        help="Each bar is a weight times the row's scaled value. With the baseline, they sum to the score.",
+        help="Each bar is what a feature adds for this row. With the baseline, they sum to the score.",
     )
     try:
         row = predictions.row_named(name) if name.strip() else 0

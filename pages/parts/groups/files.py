@@ -23,7 +23,7 @@ def import_dialog(state: GroupsState) -> None:
     upload = st.file_uploader(
         "A groups file",
         key="groups-upload",
-        help="Columns are matched by name, never by position. The form of the file is told by its content.",
+        help="Columns are matched by name, never by position. Any of the forms below will do.",
     )
     if upload is None:
         st.markdown(

@@ -37,7 +37,7 @@ def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
     if settings.model != "r-svm":
         about = "The cost of a training error. A larger C fits the rows more closely."
         st.number_input(
-            "Fit C", *limits.COSTS, step=1.0, format="%g", help=about, **control(workspace, "cost")
+            "Error penalty C", *limits.COSTS, step=1.0, format="%g", help=about, **control(workspace, "cost")
         )
         one_of(
             "Radius",

@@ -2,7 +2,6 @@
 
 from html import escape
 
-import pandas as pd
 import streamlit as st
 
 from pages.parts.validate import held_out, tune
@@ -21,7 +20,6 @@ from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.plots.validation import (
     estimates_figure,
     permutation_figure,
@@ -30,6 +28,7 @@ from spsvm_core.plots.validation import (
 )
 from spsvm_core.tables import Dataset
 from spsvm_core.text import verdict
+from spsvm_core.text.class_figures import class_table
 from spsvm_core.text.decision import UNSEEN, goal_sentence
 from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
@@ -87,7 +86,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
             _show_prevalence(workspace, classes[1])
     else:
         with st.expander("Each class"):
-            _show_classes(assessment)
+            st.dataframe(class_table(predictions, classes), hide_index=True)
     with st.expander(
         "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
     ):
@@ -144,7 +143,8 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
             st.button(
                 "Get the honest error" if is_needed else "Add the nested estimate",
                 type="primary" if is_needed else "secondary",
-                help="Nested cross-validation. It repeats the curve, and any tuning, once for each fold.",
+                help="Nested cross-validation: it makes the whole choice again in each fold, without the "
+                "rows that score it. That takes a few times as long as the curve.",
                 on_click=lambda: workspace.update(nested=True),
             )
         selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
@@ -223,29 +223,6 @@ def _show_threshold(workspace: Workspace, positive: str) -> None:
             help="The model's own threshold.",
             on_click=lambda: workspace.update(score_threshold=0.0),
         )
-
-
-def _show_classes(assessment: Assessment) -> None:
-    def cell(estimate: Estimate | None, name: str = "error") -> str:
-        return (
-            ""
-            if estimate is None
-            else f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
-        )
-
-    found = assessment.reported
-    rows = [
-        [
-            name,
-            cell(found.recall(k)),
-            cell(found.specificity(k)),
-            cell(found.precision(k)),
-            cell(found.class_auc(k) if k in found.ranked_classes else None, "auc"),
-        ]
-        for k, name in enumerate(assessment.setup.classes)
-    ]
-    columns = ["Class", "Sensitivity", "Specificity", "Precision", "AUC"]
-    st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
 
 
 def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:

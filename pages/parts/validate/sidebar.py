@@ -27,8 +27,8 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
     if setup is not None:
         one_of(
             "Class weights",
-            {"none": "By row", "balanced": "Equal"},
-            help="In fitting the model. By row: every row counts the same. Equal: every class does.",
+            {"none": "None", "balanced": "Balanced"},
+            help="In fitting the model. None: every row counts the same. Balanced: every class does.",
             **bound_setting(workspace, "class_weight", setup.model.class_weight),
         )
     with st.expander("Folds", expanded=setup is None):

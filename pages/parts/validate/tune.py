@@ -128,8 +128,8 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
     with rule:
         one_of(
             "Pick the budget by",
-            {"one-se": "Simplest near best", "min": "Lowest error"},
-            help="Simplest near best: the smallest budget within one standard error of the lowest error.",
+            {"one-se": "Simplest", "min": "Lowest error"},
+            help="Simplest: the smallest budget within one standard error of the lowest error.",
             disabled=is_fixed,
             **bound("validate-rule", analysis.choice.rule, lambda rule: hand_to_rule(rule=rule)),
         )

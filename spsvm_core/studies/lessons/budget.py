@@ -91,7 +91,7 @@ def _pressed_weights(steps: list[Selection], unpressed: np.ndarray) -> Cell:
     return _weights_chart(
         layers,
         max(unpressed.max(), *(max(step.sizes.max(), step.epsilon) for step in steps)),
-        "The size of each weight before pruning. The diamonds show where it would be with no pressure on it.",
+        "The size of each weight before pruning. The diamonds show where it would be with no penalty on it.",
     )
 
 
@@ -99,7 +99,7 @@ def _standing(steps: list[Selection]) -> list[Readout]:
     above, tied = (np.array([getattr(s, name).sum() for s in steps]) for name in ("above", "tied"))
     return [
         Readout("above", "Selected", [*map(str, above)], ["above ε"], "Weights that exceed the cut-off."),
-        Readout("tied", "Tied", [*map(str, tied)], ["exactly on ε"], "Weights pressed onto the cut-off."),
+        Readout("tied", "Tied", [*map(str, tied)], ["exactly on ε"], "Weights that lie on the cut-off."),
         Readout("below", "Dropped", [*map(str, N_FEATURES - above - tied)], ["below ε, or 0"], "The rest."),
     ]
 
@@ -110,7 +110,7 @@ def _budget_takeaway(budget: float, step: Selection) -> str:
         return f"The budget has room for every weight, so ε rests at 0 and all {N_FEATURES} are selected."
     if step.epsilon == 0:
         return (
-            f"The pressure has squeezed {counted(N_FEATURES - above, 'weight')} to nothing. A budget of "
+            f"The penalty has shrunk {counted(N_FEATURES - above, 'weight')} to nothing. A budget of "
             f"{budget} has room for the other {above}, so ε rests at 0."
         )
     lifted = f"A budget of {budget} lifts ε to {_epsilon_text(step)}"
@@ -120,7 +120,7 @@ def _budget_takeaway(budget: float, step: Selection) -> str:
         )
     return (
         f"ν is a ceiling, not a count. {lifted}, yet {counted(above, 'weight')} "
-        f"{'is' if above == 1 else 'are'} above it: {tied} are pressed exactly onto ε, and a tie is not "
+        f"{'is' if above == 1 else 'are'} above it: {tied} lie exactly on ε, and a tie is not "
         "selected. Explore can fill the budget with them."
     )
 

@@ -71,7 +71,7 @@ SVM_TERMS = {
 BUDGET_TERMS = {
     r"\varepsilon": "The cut-off. What does not exceed it is dropped.",
     r"\gamma": "The excess over the cut-off, for each of the G candidates.",
-    "C'": "The pressure on the largest weights.",
+    "C'": "The sparsity penalty: the cost of weight above the cut-off.",
     r"\nu": "The budget: at most this share of the candidates exceeds the cut-off.",
 }
 
