@@ -112,6 +112,14 @@ class Reliability:
         slope, _, loss = _logistic(logits, outcomes)
         return slope if loss > 1e-3 else None  # classes that are wholly apart fit any steep slope
 
+    @property
+    def misjudged_class(self) -> int | None:
+        """One whose share is clearly not what the probabilities add up to. The slope cannot see that."""
+        p = self.probabilities
+        excess = np.abs((p - self._outcomes).mean(axis=0))
+        is_off = excess > np.maximum(0.05, 3 * np.sqrt((p * (1 - p)).mean(axis=0) / len(p)))
+        return int(np.flatnonzero(is_off)[-1]) if is_off.any() else None
+
     def bins(self, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each band of probability of class k: its mean, the share in that class, and how many rows."""
         p, n_bins = self.probabilities[:, k], int(np.clip(len(self.y) // 25, 4, 10))

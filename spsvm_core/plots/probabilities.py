@@ -78,6 +78,6 @@ def _decision_figure(reliability: Reliability, costs: Sequence[float]) -> Figure
         yaxis={
             "range": [-0.15 * top, top],
             "hoverformat": ".3f",
-            "title": {"text": "Net benefit", "standoff": 4},
+            "title": {"text": "Net benefit", "standoff": 12},
         },
     )

@@ -41,10 +41,13 @@ def goal_caution(task: Task, predictions: Predictions) -> str | None:
 
 def calibration_sentence(reliability: Reliability) -> str:
     slope, brier, plain = reliability.slope, reliability.brier(), reliability.brier_of_prevalence
-    text = f"The Brier score is {brier:.3f} (0 is perfect), against {plain:.3f} "
+    text = f"The probabilities' Brier score is {brier:.3f} (0 is perfect), against {plain:.3f} "
     text += "for giving every row the prevalence."
     if brier >= plain:
-        text += " So the probabilities tell nothing about a row."
+        text += " So they tell nothing about a row."
+    if (k := reliability.misjudged_class) is not None:
+        expected, observed = reliability.probabilities[:, k].mean(), np.mean(reliability.y == k)
+        text += f" They are off as a whole: they expect {expected:.0%} of a class that has {observed:.0%}."
     if slope is None:
         return f"{text} These rows give no calibration slope."
     text += f" The calibration slope is {slope:.2f}, where 1 is right"

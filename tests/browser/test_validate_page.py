@@ -57,7 +57,7 @@ def test_a_goal_reaches_the_verdict_explore_and_predict(page, server, tmp_path):
     page.get_by_text("Lowest cost").click()
     cost = run(frame, Analysis(refine=True, miss_costs={"b": 5})).to_dict()["cv_cost"]
     expect(page.get_by_test_id("reported-error")).to_have_text(f"{cost:.3f}")
-    expect(page.get_by_text("The Brier score is")).to_be_visible()
+    expect(page.get_by_text("Brier score is")).to_be_visible()
 
     go_to(page, "Explore")
     expect(page.get_by_test_id("cv-error")).to_contain_text(f"{cost:.3f}")

@@ -61,6 +61,13 @@ def test_slope_brier_score_and_net_benefit_agree_with_their_definitions():
     assert (predicted @ counts, observed @ counts) == pytest.approx((p.sum(), y.sum()))
 
 
+def test_probabilities_that_are_all_too_high_are_noticed_though_their_slope_is_right():
+    y, _, truth = overconfident()
+    right, high = (Reliability(y, np.column_stack([1 - p, p])) for p in (truth, expit(logit(truth) + 1)))
+    assert (right.misjudged_class, high.misjudged_class) == (None, 1)
+    assert high.slope == pytest.approx(right.slope)
+
+
 def test_a_folds_own_labels_do_not_reach_its_probabilities():
     y, scores, _ = overconfident(200)
     splits = make_splits(y, "ab", folds=4, seed=0)

@@ -72,7 +72,7 @@ def show_files(workspace: Workspace, result: Result) -> None:
         if result.assessment.basis == "flattered":
             st.page_link(
                 "pages/validate.py",
-                label="The error is optimistic. Get the one to publish on Validate",
+                label="Get the figure to publish first",
                 icon=":material/warning:",
             )
     with workbook:
