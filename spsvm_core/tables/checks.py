@@ -74,7 +74,8 @@ def leaking(
         rows = values.T.compress(y == k, axis=1)
         lows[k], highs[k] = np.fmin.reduce(rows, axis=1), np.fmax.reduce(rows, axis=1)
     order = lows.argsort(axis=0)
-    leaks = (np.take_along_axis(highs, order, 0)[:-1] < np.take_along_axis(lows, order, 0)[1:]).all(axis=0)
+    apart = np.take_along_axis(highs, order, 0)[:-1] < np.take_along_axis(lows, order, 0)[1:]
+    leaks = np.asarray(apart.all(axis=0))
     leaks[leaks] = ~is_category[leaks] & (np.isnan(values[:, leaks]).mean(axis=0) < 0.5)
     # Codes and batches: the rows that share a value share a class. Three rows screen the columns.
     pure = np.zeros(values.shape[1], int)
@@ -102,9 +103,9 @@ def suspicious_codes(values: np.ndarray) -> list[tuple[int, float]]:
             cells, code = values[:, column], ends[column]
             far = sign * cells * _CODE_GAP >= sign * code
             rest = cells[~far & ~np.isnan(cells)]
-            # Among thousands of genes, one count will be 999 by chance.
+            # Among thousands of genes, a few values will be 999 or -9 by chance.
             times = np.count_nonzero(cells == code)
-            enough = times > 1 or values.shape[1] <= _FEW_COLUMNS
+            enough = times > (1 if abs(code) > 900 else 3) or values.shape[1] <= _FEW_COLUMNS
             if len(rest) > times and np.isin(cells[far], codes).all() and enough:
                 found += [(int(column), float(one)) for one in np.unique(cells[far])]
     return sorted(found)

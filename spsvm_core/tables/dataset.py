@@ -232,7 +232,7 @@ def feature_values(
 
 def _texts(table: Table, name: str, if_missing: str, numbered: bool = True) -> np.ndarray:
     values = as_category(table.column(name))
-    texts = np.append(values.categories.to_numpy(dtype=object), None)[values.codes]
+    texts = np.append(values.categories.to_numpy(dtype=object), "")[values.codes]
     missing = np.flatnonzero(values.codes < 0)
     texts[missing] = [f"{if_missing}{row + 1}" for row in missing] if numbered else if_missing
     return texts

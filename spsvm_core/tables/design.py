@@ -198,7 +198,7 @@ def _totals(study: Study) -> Iterator[Point]:
     if (medians := checks.totals_by_class(values, study.y)) is not None:
         high, low = (
             f"{figure_of(medians[k])} in {quoted(study.classes[k])}"
-            for k in (medians.argmax(), medians.argmin())
+            for k in map(int, (medians.argmax(), medians.argmin()))
         )
         yield Point(
             "Sample totals",

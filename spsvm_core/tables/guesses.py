@@ -8,6 +8,7 @@ import pandas as pd
 
 from spsvm_core.tables.names import (
     LABELS,
+    ROW_NAME,
     SURE_LABELS,
     names_a_batch,
     names_a_follow_up,
@@ -38,7 +39,7 @@ _ID_PARTS = (
     "id|index|unnamed|barcode|mrn|case|#|no|nr|num|code|name|subj|patient|donor|participant|individual|person"
     "|animal|mouse|sample|specimen|record|row|customer|respondent|volunteer"
 )
-_FEW_KINDS = 8
+FEW_KINDS = 8
 
 
 def _named(names: pd.Index, part: str, test: Callable[[str], bool]) -> list[str]:
@@ -83,7 +84,7 @@ def repeated_ids(table: Table) -> list[str]:
 
 def _holds_kinds(table: Table, name: str) -> bool:
     """Whether 'patient' is yes or no, or 'sample' is blood or urine."""
-    if table.profile.distinct[name] >= _FEW_KINDS or " " in words(name):
+    if table.profile.distinct[name] >= FEW_KINDS or (" " in words(name) and name != ROW_NAME):
         return False
     if table.kinds[name] == "number":
         return bool(table.frame[name].dropna().isin((0, 1)).all())

@@ -96,7 +96,7 @@ def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> n
     forms, flags = _forms_and_flags(cells, index)
     measured = (forms >= c.WHOLE) & (flags & (c.BELOW | c.ABOVE) == 0)
     n_measured, n_text = (part.sum(axis=0, dtype=np.int32) for part in (measured, forms == c.TEXT))
-    fractional = (forms > c.WHOLE).any(axis=0)
+    fractional = np.asarray((forms > c.WHOLE).any(axis=0))
     is_number = (n_measured > 0) | (forms <= c.MARKER).all(axis=0)
     is_number &= fractional | ~(flags & c.CODE).any(axis=0)
     mixed = np.flatnonzero(is_number & ((n_text > 0) | (flags & (c.ABOVE | c.MINUS_LAST)).any(axis=0)))

@@ -75,6 +75,10 @@ def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
         if found[role] is None:
             found[role] = guess(role)
             taken.add(found[role])
+    # With nothing else to predict, a few kinds of 'sample' are rather the classes.
+    name = found["subject"] if found["label"] is None and roles.subject is None else None
+    if name is not None and name not in roles.ignored and table.profile.distinct[name] < guesses.FEW_KINDS:
+        found |= {"subject": None, "label": name}
     return replace(roles, **found)  # type: ignore[arg-type]
 
 

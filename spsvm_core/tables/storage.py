@@ -104,7 +104,7 @@ def _restore(file: pq.ParquetFile) -> Table:
         dict(about["lows"]),
         checked_options(about["options"]),
         tuple(about["sheets"]),
-        dict(about["origin"]),
-        {name: str(why) for name, why in about["unused"].items() if name in levels},
-        tuple(about["joined"]),
+        origin=dict(about["origin"]),
+        unused={name: str(why) for name, why in about["unused"].items() if name in levels},
+        joined=tuple(about["joined"]),
     )

@@ -47,6 +47,11 @@ def test_the_coarsest_id_is_the_subject_and_other_repeats_are_none():
     assert (found.subjects, found.columns) == (None, ("x0", *others))
 
 
+def test_a_few_kinds_of_sample_are_the_label_if_nothing_else_is():
+    found = dataset(noise(), label=np.nan, Sample=np.array(["T1", "T2"])[ROWS % 2])
+    assert (found.label, found.subjects) == ("Sample", None)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_near_copies_that_no_column_explains(seed):
     sample = ROWS % 20

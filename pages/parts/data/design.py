@@ -1,6 +1,7 @@
 """The checklist of the study's design, with a button for each remedy."""
 
 from html import escape
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -37,7 +38,7 @@ def _show_point(state: DataState, point: Point) -> None:
         st.markdown(f"{mark} **{point.topic}.** {literal(point.text)}", width="stretch")
         # Only a file can be read again.
         if remedy and (remedy.roles or isinstance(state.files.source, Upload)):
-            kind = "secondary" if point.is_open else "tertiary"
+            kind: Literal["secondary", "tertiary"] = "secondary" if point.is_open else "tertiary"
             st.button(
                 remedy.title, key=f"data-remedy-{key}", type=kind, on_click=_apply, args=(state, remedy)
             )

@@ -27,7 +27,7 @@ def read_r_data(data: bytes, options: ReadOptions, notes: list[str]) -> Block:
         name: partial(_within_limits, expand, [0]) if name.startswith(b"compact") else expand
         for name, expand in rdata.parser.DEFAULT_ALTREP_MAP.items()
     }
-    classes = {
+    classes: dict[Any, Any] = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
         "Date": partial(_times, "D"),
         "POSIXct": partial(_times, "s"),

@@ -20,7 +20,7 @@ def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str])
     if not "".join(grid.row(0, 1)).startswith(("!Series_", "!Sample_")):
         return None
     marked = np.flatnonzero(grid.cells.matching(grid.starts, "^!"))
-    lines = [grid.row(row) for row in marked]
+    lines = [grid.row(row) for row in marked.tolist()]
     fields = {line[0]: line[1:] for line in lines}
     if not (samples := [name for name in fields.get("!Sample_geo_accession", ()) if name]):
         return None

@@ -127,7 +127,7 @@ def _keys(
         return rows, columns
     numeric = (block.cells.forms[block.body[:SAMPLE_ROWS]] > WHOLE).any(axis=0)
     ways = []
-    for other in np.flatnonzero(~numeric):
+    for other in np.flatnonzero(~numeric).tolist():
         if other != value and _pairs(places, codes := _codes(block, other)).max() + 1 == len(places):
             name = quoted(block.names[other])
             ways.append((_pairs(rows, codes), columns, f"A sample has a row for each {name}."))
