@@ -11,6 +11,7 @@ from spsvm_core.evaluation.metrics import Predictions
 from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots import style
 from spsvm_core.plots.path_charts import knob_axis, line
+from spsvm_core.wording import quoted
 
 Figure = dict[str, Any]
 MOST_POINTS = 500
@@ -105,7 +106,8 @@ def roc_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:
     if len(classes) == 2 and (found := predictions.recall(1)) and (spared := predictions.recall(0)):
         traces.append(marker(1 - spared.value, found.value, "At the threshold", style.ORANGE))
     title = "ROC curve" if len(classes) == 2 else "ROC, each class against the rest"
-    layout = _share_axes("False alarms (1 − specificity)", "Sensitivity")
+    whose = f" for {style.plot_text(quoted(classes[1], 20))}" if len(classes) == 2 else ""
+    layout = _share_axes("False alarms (1 − specificity)", f"Sensitivity{whose}")
     if 2 < len(classes) <= MOST_IN_LEGEND:
         layout |= {"showlegend": True, "legend": {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom"}}
     return framed(title, traces, **layout)

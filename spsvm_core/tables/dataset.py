@@ -40,6 +40,12 @@ class Dataset:
     by_batch: bool = False  # whether each fold tests on one batch
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
 
+    @property
+    def plain_warnings(self) -> list[str]:
+        """Without the command's flags."""
+        plain = {point.warning: point.text for point in self.design}
+        return [plain.get(warning, warning) for warning in self.warnings]
+
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows (positions or a mask), with the same columns and classes."""
         X = self.X.iloc[rows].reset_index(drop=True) if isinstance(self.X, pd.DataFrame) else self.X[rows]

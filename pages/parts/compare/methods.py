@@ -75,7 +75,7 @@ def show_comparison(
                 view(workspace, leaderboard)
         if view is not show_errors and (note := words.picking_note(leaderboard)):
             st.caption(literal(note.replace("marked *", "marked * under “Errors”")))
-        for note in (*words.skip_notes(leaderboard), *words.remarks(leaderboard), *dataset.warnings):
+        for note in (*words.skip_notes(leaderboard), *words.remarks(leaderboard), *dataset.plain_warnings):
             st.caption(literal(note))
 
     plan = plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known)

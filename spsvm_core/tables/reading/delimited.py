@@ -22,6 +22,7 @@ from spsvm_core.wording import counted, quoted
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2**20
 _PIECE = 2**18  # bytes that are split at a time, which the cache holds
+_LONGEST_CELL = 2**24
 _ONE_NUMBER = re.compile(r"\W{0,3}(\d+,\d+(e[-+]?\d+)?|\d{1,3}([,. ]\d{3})+([.,]\d+)?)\W{0,3}", re.IGNORECASE)
 _OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d[\d.]*( |$)")
 # Stands for "no delimiter", in a file of one column.
@@ -91,6 +92,8 @@ def _split_lines(data: bytes, delimiter: str) -> tuple[pa.Array, np.ndarray, np.
         if len(quotes) % 2 or not is_end[opening - 1].all() or (ends[owners] != closing + 1).any():
             return None
         offsets[1:] -= 2 * np.bincount(owners, minlength=len(ends)).cumsum()
+    if len(data) > _LONGEST_CELL and np.diff(offsets).max() > _LONGEST_CELL:
+        return None
     text = text_array(data.translate(None, f'{delimiter}\n"'.encode()), offsets)
     return text, np.diff(last_cells, prepend=-1), np.diff(ends[last_cells], prepend=-1) == 1
 

@@ -59,7 +59,7 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> Match:
         pairs = _paired(list(dict.fromkeys(filter(None, ours))), list(places), _without_zeros, _without_zeros)
         lost, spare = map(set, left())
         add({a: b for a, b in pairs.items() if a in lost and b in spare}, "when leading zeros were ignored")
-    if not found:
+    if not found and all(left()):
         pairs, doubt = _inside(*left())
         if not pairs and not doubt:
             pairs, doubt = _inside(*left()[::-1])

@@ -114,7 +114,8 @@ def _reach(present: np.ndarray) -> int:
 
 def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     """The other rows, and their usual length. '#id,a,b' is a header and '#12,3.4,5' a sample."""
-    marked = rows.first.str.match(r"#|//|```|!\w+_|%( |$)").to_numpy(bool)
+    marked = rows.first.str.startswith(tuple("#/`!%")).to_numpy(bool, copy=True)
+    marked[marked] = rows.first[marked].str.match(r"#|//|```|!\w+_|%( |$)").to_numpy(bool)
     plain = ~marked if not marked.all() else marked
     several = plain & (rows.filled > 1)
     width = _usual(rows.lengths[several if several.sum() > plain.sum() / 4 else plain])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from spsvm_core.tables.grid import Block, Expected
+from spsvm_core.tables.names import names_a_sample
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.wording import listed
 
@@ -14,7 +15,8 @@ _OLDER = "^(no_feature|ambiguous|not_aligned)$"  # words that count only beside 
 
 
 def arrange(block: Block, options: ReadOptions, expected: Expected, notes: list[str]) -> Block | None:
-    for line, in_rows in ((block.body[:, 0], True), (block.index[0], False)):
+    down = block.body[: 0 if names_a_sample(block.names[0]) else None, 0]
+    for line, in_rows in ((down, True), (block.index[0], False)):
         if (marked := block.cells.matching(line, _TOTALS)).any():
             marked |= block.cells.matching(line, _OLDER)
             notes.append(
