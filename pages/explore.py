@@ -76,9 +76,8 @@ finally:
 with heading:
     show_table_heading(workspace, workspace.title, " · ".join(table_facts(setup, workspace.analysis.roles)))
 dataset = workspace.dataset()
-plain = {point.warning: point.text for point in dataset.design}  # without the command's flags
 if dataset.warnings:
-    first, more = plain.get(dataset.warnings[0], dataset.warnings[0]), len(dataset.warnings) - 1
+    first, more = dataset.plain_warnings[0], len(dataset.warnings) - 1
     with notices.container(key="explore-warning", horizontal=True, vertical_alignment="center"):
         st.warning(literal(first), icon=":material/warning:")
         st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")

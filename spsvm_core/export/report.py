@@ -126,7 +126,12 @@ def report_bytes(
         **plain({"figures": figures, "pair": pair, "config": still_config()}),
     }
     paragraph, references = methods_text(result)
-    shown_elsewhere = {*result.dataset.warnings, *verdict.cautions(result.assessment)}
+    design = result.dataset.design
+    shown_elsewhere = {
+        *result.dataset.warnings,
+        *verdict.cautions(result.assessment),
+        *(p.text for p in design),
+    }
     html = _page(
         "report.html",
         result,
@@ -136,7 +141,8 @@ def report_bytes(
         facts=" · ".join(table_facts(setup, result.analysis.roles)),
         date=datetime.now(UTC).date().isoformat(),
         summary=summary_line(result),
-        warnings=result.dataset.warnings,
+        warnings=result.dataset.plain_warnings,
+        design=design,
         noun=setup.noun,
         paragraph=paragraph,
         references=references,

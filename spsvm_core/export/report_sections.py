@@ -60,7 +60,9 @@ def error_section(result: Result, looks: int | None) -> Section:
         "headline": verdict.headline(assessment),
         "is_fair": assessment.basis != "flattered",
         "sentences": list(filter(None, sentences)),
-        "cautions": verdict.cautions(assessment),
+        "cautions": list(
+            filter(None, [verdict.design_caution(result.dataset), *verdict.cautions(assessment)])
+        ),
     }
 
 

@@ -10,6 +10,7 @@ from spsvm_core import Analysis, InputError, Preprocessor, load_model, run
 from spsvm_core.cli.main import main
 from spsvm_core.evaluation.folds import batch_splits
 from spsvm_core.export.model import model_bytes
+from spsvm_core.export.report import report_bytes
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table
 
@@ -45,6 +46,15 @@ def test_depth_is_flagged_beside_the_error_and_goes_with_normalising(tmp_path, c
     main(["fit", str(path), "--keep", "3", "--normalise", "cpm", "--json"])
     result = json.loads(capsys.readouterr().out)
     assert result["cv_error"] > 0.3 and result["positive"] == "case"
+
+
+def test_the_report_has_the_checklist():
+    html = report_bytes(run(frame(NOISE[:, :2], batch=ROWS % 2), Analysis(keep=1, folds=2))).decode()
+    error, design = (
+        html.split(f'<section id="{name}">')[1].split("</section>")[0] for name in ("error", "design")
+    )
+    assert "Still open: batches" in error
+    assert "Batches (still open)" in design and "Positive class" in design
 
 
 @pytest.mark.parametrize("how", ["cpm", "clr"])

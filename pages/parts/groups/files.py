@@ -30,6 +30,7 @@ def import_dialog(state: GroupsState) -> None:
             "| Form | What it looks like |\n|---|---|\n"
             "| GMT gene sets | One set a line: its name, a description and its members, with tabs between |\n"
             "| Two-column table | CSV or TSV, best with the headings `column` and `group` |\n"
+            "| A set in each column | GMX, CSV or a workbook, with the sets' names in the first row |\n"
             "| Plain list | One column name a line. They become one group. |\n"
             "| JSON | What Export writes, with notes, marks, prices and options |"
         )
