@@ -97,6 +97,9 @@ class Solver:
 
     def _is_crowded(self, problem: Problem) -> bool:
         loss = problem.loss
+        # A QP bundles its distant rows by pair of classes, two bundles each way.
+        if min(2 * loss.n_classes**2, loss.n_rows) > _CROWDED // 2:
+            return True
         if loss.most_on_margin <= _CROWDED:
             return False
         if self._last is None:

@@ -40,6 +40,11 @@ def test_smoothing_to_the_end(monkeypatch, labels, shape, form, by_gradients):
     assert model.objective_ == pytest.approx(true, rel=2e-6)
 
 
+def test_many_classes_need_no_qp(monkeypatch):
+    monkeypatch.setattr(elimination, "solve_qp", None)
+    assert Retrainer(*sample(450, 3, n_classes=15)).fit(range(3))[1] <= 1e-6
+
+
 @pytest.mark.parametrize("labels", [2, "numbers"])
 def test_the_simplex_sets_distant_rows_aside(monkeypatch, labels):
     estimator, X, y = labelled(labels, 1200, 12)
