@@ -95,6 +95,19 @@ class Effect(NamedTuple):
         return np.array([np.interp(x, self.knots, row) for row in self.values]).T
 
 
+def _sum_of(curves: Sequence[Effect], features: Any) -> np.ndarray:
+    """Shape (N, scores). Those with two knots, of which a wide model has hundreds, go in one product."""
+    curves = sorted(curves, key=lambda curve: len(curve.knots))
+    x, n = features[:, [curve.column for curve in curves]], sum(len(curve.knots) == 2 for curve in curves)
+    x = x.toarray() if sparse.issparse(x) else x
+    total: Any = sum(map(Effect.at, curves[n:], x.T[n:]))
+    if n:
+        low, high = np.array([curve.knots for curve in curves[:n]]).T
+        first, last = np.array([curve.values for curve in curves[:n]]).T
+        total += (x[:, :n].clip(low, high) - low) / (high - low) @ (last - first).T + first.sum(axis=1)
+    return total
+
+
 @dataclass(frozen=True, eq=False)
 class LinearModel:
     """A linear classifier on some columns of the design, or of ``feature_map``'s output for a kernel.
@@ -129,12 +142,9 @@ class LinearModel:
         features = X if self.feature_map is None else self.feature_map.transform(X)
         weights = np.zeros((features.shape[1], len(self.coef)))
         weights[self.columns] = self.coef.T
-        if not self.curves:
-            return np.asarray(features @ weights) + self.intercept
-        curved = [curve.column for curve in self.curves]
-        weights[curved] = 0
-        values = features[:, curved].toarray() if sparse.issparse(features) else features[:, curved]
-        return sum(map(Effect.at, self.curves, values.T), np.asarray(features @ weights) + self.intercept)
+        weights[[curve.column for curve in self.curves]] = 0
+        straight = np.asarray(features @ weights) + self.intercept
+        return straight + _sum_of(self.curves, features) if self.curves else straight
 
     def sizes(self, n_columns: int) -> np.ndarray:
         """How much each of the design's columns counts. A curve goes by its span, as a U has no slope."""

@@ -120,7 +120,7 @@ NU_SP_SVM = Method(
     settle=_settle,
     too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,
     search=_search,
-    variants={REFINED: Variant("ν-SP-SVM, refined", _REFINED_SUMMARY, {"refine": True})}
+    variants={REFINED: Variant("Refined ν-SP-SVM", _REFINED_SUMMARY, {"refine": True})}
     | {
         f"nu-sp-svm-{norm}": Variant(f"ν-SP-SVM ({norm}-norm)", f"The paper's method, {how}.", {"norm": norm})
         for norm, how in (
