@@ -51,11 +51,12 @@ def test_columns_picked_from_noise_are_reported_as_noise(picked_from_noise, way)
     assert np.mean(own) < 0.3 and np.mean(reported) > 0.42
 
 
-def test_shuffling_repeats_the_choice_too(picked_from_noise):
-    table, names = picked_from_noise[0]
-    analysis = QUICK.replace(panel=names, nested=False, permutations=3)
-    assert run(table, analysis).permutation_test.as_good > 0
-    assert run(table, analysis.replace(prespecified=True)).permutation_test.as_good == 0
+def test_shuffling_repeats_the_choice_too():
+    def tested(**settings):
+        test = run(FRAME, QUICK.replace(nested=False, permutations=2, **settings)).permutation_test
+        return test.observed, *test.shuffled
+
+    assert tested(panel=["f"]) == tested() != tested(panel=["f"], prespecified=True)
 
 
 def test_what_was_fixed_beforehand_or_held_out_keeps_its_own_figure(picked_from_noise):
@@ -64,7 +65,7 @@ def test_what_was_fixed_beforehand_or_held_out_keeps_its_own_figure(picked_from_
     split = table.assign(part=np.where(np.arange(60) < 40, "train", "test"))
     assert run(split, Analysis(panel=names, split="part")).assessment.basis == "held-out"
     covariates = table.assign(age=np.arange(60) % 2 * 3 + table.x0)
-    analysis = QUICK.replace(groups=GroupSet(always_keep=("age", "x1", "x2")), keep=1)
+    analysis = QUICK.replace(groups=GroupSet(always_keep=("age", "x1", "x2")), keep=1, nested=False)
     assert run(covariates, analysis).assessment.basis == "planned"
     assert run(covariates, analysis.replace(prespecified=False)).assessment.hindsight == "kept"
 
