@@ -36,9 +36,10 @@ _ARCHIVE_FAULTS = (
     zipfile.BadZipFile,
 )
 # What spreadsheets save. Among all that the library knows, a short file is too often taken for a rare one.
+# Not cp1250: offered it, chardet takes many Western European tables for it, and garbles their names.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"),
-    *(f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 932, 949)),
+    *(f"cp{page}" for page in (1251, 1252, 1253, 1254, 1255, 1256, 932, 949)),
 )
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document",
@@ -171,9 +172,12 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         if re.match(magic, data[:1024]):
             raise InputError(f"This is {what}. {_REMEDY}")
     if encoding is None:
-        # The start of a plain file tells as much as the whole.
-        most = 4096 if data.isascii() else len(data)
-        found = chardet.detect(data, max_bytes=most, include_encodings=_ENCODINGS, compat_names=False)
+        # Rows of plain numbers would drown the few lines that tell. Wide text has no lines of bytes.
+        lines = () if b"\0" in data[:4096] else io.BytesIO(data)
+        telling = b"".join(line for line in lines if not line.isascii()) or data[:4096]
+        found = chardet.detect(
+            telling, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+        )
         encoding = "utf-8" if found["encoding"] in (None, "ascii", "utf-8-sig") else str(found["encoding"])
     try:
         text = data.decode(encoding)
