@@ -11,6 +11,7 @@ from pages.parts.explore.state import ExploreState
 from pages.parts.explore.views import show_view
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.recent import show_table_heading
+from pages.parts.widgets.spending import offered_higher_budget
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
@@ -83,6 +84,8 @@ if dataset.warnings:
         st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")
 with notices:
     panel.show_warning(workspace, setup)
+if offered_higher_budget(workspace):
+    st.stop()
 jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
 
 st.divider()

@@ -84,14 +84,14 @@ class Axis:
     # Of one table, from its setup: how many units there are to select among, and what one is called.
     total: int = 0
     unit: str = "feature"
-    prices: tuple[float, ...] = ()  # of those units
+    prices: tuple[float, ...] = ()  # of those units, if the budget is money
 
     settings: ClassVar[tuple[str, ...]] = ("at",)
     mismatch: ClassVar[str] = "has no budget. Leave out keep, nu and spend, or choose another method."
 
     def over(self, total: int, unit: str = "feature", prices: tuple[float, ...] = ()) -> "Axis":
-        """On one table."""
-        return replace(self, total=total, unit=unit, prices=prices)
+        """On one table. Only a budget heeds the prices."""
+        return replace(self, total=total, unit=unit)
 
     def position(self, choice: Position) -> float | None:
         """The value that `choice` asks for, if it asks for one on this axis."""

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.parts.groups.state import GroupsState
 from pages.parts.widgets.live import live_view
+from pages.parts.widgets.spending import offered_higher_budget
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
@@ -56,6 +57,8 @@ def show_effect(state: GroupsState) -> None:
     workspace = state.workspace
     if state.groups.is_priced and any(unpriced(state.groups, workspace.dataset().columns)):
         st.info("Once everything has a price, the slider here runs over money.", icon=":material/sell:")
+        return
+    if offered_higher_budget(workspace):
         return
     edit, before_plan = _plan_before(state)
     # Asked for first, so that a path still being solved is handed over and not cancelled.

@@ -45,6 +45,9 @@ def show(workspace: Workspace, setup: Setup) -> None:
                 help="Selects again on random two-thirds of the training rows, with the same settings.",
                 on_click=lambda: workspace.update(resamples=DEFAULT_RESAMPLES),
             )
+            if setup.model.panel:  # every fold has all of it
+                st.caption("Would the method pick your panel's members by itself, from other rows?")
+                return
             st.caption(
                 f"Would other rows give the same list? The {len(setup.splits)} folds give a first hint."
             )

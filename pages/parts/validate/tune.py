@@ -28,6 +28,8 @@ _NORMS = {"Both": (1, 2), "1": (1,), "2": (2,)}
 def _started(workspace: Workspace) -> Analysis | None:
     """The analysis whose search is under way."""
     analysis = workspace.analysis
+    if analysis.model.panel:
+        return None
     fingerprint, search = ValidateState.of(workspace).started or (None, None)
     if fingerprint == workspace.table.fingerprint and analysis.model.method == ModelSettings().method:
         return untuned(analysis).replace(search=search)
@@ -78,6 +80,9 @@ def _undo(workspace: Workspace) -> None:
 
 def show(workspace: Workspace, setup: Setup) -> None:
     analysis, started = workspace.analysis, _started(workspace)
+    if setup.model.panel:
+        st.info("Your own panel is fitted as it is. To tune, go back to the slider on Explore.")
+        return
     can_search = setup.method.search is not None
     _show_controls(workspace, setup, can_search)
     if not can_search:
