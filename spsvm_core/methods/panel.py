@@ -25,7 +25,7 @@ def in_place_of(method: Method) -> Method:
         title="Your panel",
         sentence="The panel was named by us, and not selected by an algorithm.",
         references=(),
-        reads=(*method.reads, "panel"),
+        reads=(*method.reads, "method", "panel"),
         axis=PANEL_SIZE,
         grid=lambda model, _: np.array([len(model.panel)]),
         path=_path,

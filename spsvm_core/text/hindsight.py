@@ -33,11 +33,14 @@ def origin_sentences(assessment: Assessment) -> list[str]:
     """For the methods paragraph."""
     what = "The panel was" if assessment.setup.model.panel else "The always-kept columns were"
     if assessment.hindsight is not None:
-        return [
-            f"{what} treated as chosen with these samples in view, so the nested estimate is that of an "
-            f"automatic selection by {method_named(assessment.analysis.model.method).title}, and we report "
-            "no lower figure from the training samples."
-        ]
+        sentence = f"{what} treated as chosen with these samples in view"
+        if assessment.nested is not None:
+            sentence += (
+                ", so the nested estimate is that of an automatic selection by "
+                f"{method_named(assessment.analysis.model.method).title}, and we report no lower figure from "
+                "the training samples"
+            )
+        return [f"{sentence}."]
     is_named = assessment.setup.model.panel or assessment.setup.shape.always_kept
     return [f"{what} fixed before these samples were seen."] * bool(
         is_named and assessment.analysis.choice.prespecified
