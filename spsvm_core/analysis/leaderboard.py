@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -90,7 +91,7 @@ class Leaderboard:
         if not (axis := self.fits.setup.axis).prices:
             return curve.counts
         steps = zip(*curve.by_split, strict=False)
-        return np.array([tidy(np.mean([axis.spent(fit.selected) for fit in step])) for step in steps])
+        return np.array([tidy(fmean(axis.spent(fit.selected) for fit in step)) for step in steps])
 
     def _best(self, curve: Curve) -> int:
         """Among the steps that keep within the budget, if there are any."""

@@ -112,8 +112,8 @@ def resolve(
     weights = _size_weights(groups) if weighted else None
     prices, price = None, price_of(group_set)
     if group_set.is_priced:
-        inputs = {name: [c for f in units[name] for c in derived.get(f, (f,))] for name in groups}
-        found = {name: price(name if name in state.free else None, inputs[name]) for name in groups}
+        needs = {name: [c for f in units[name] for c in derived.get(f, (f,))] for name in groups}
+        found = {name: price(name if name in state.free else None, needs[name]) for name in groups}
         prices = {name: value for name, value in found.items() if value is not None}
     return Layout(groups, weights, indices(state.kept), _notes(group_set, state), prices)
 

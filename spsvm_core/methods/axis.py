@@ -147,7 +147,7 @@ class Budget(Axis):
     symbol: str = "ν"
     name: str = "the budget"
 
-    settings = ("keep", "nu")
+    settings: ClassVar[tuple[str, ...]] = ("keep", "nu")
     mismatch = "is steered by a budget. Give keep or nu."
 
     def over(self, total: int, unit: str = "feature", prices: tuple[float, ...] = ()) -> Axis:

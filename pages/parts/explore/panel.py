@@ -130,10 +130,12 @@ def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> No
                 "no change" if size == measure.text(0) else f"{'+' if swap.change > 0 else '−'}{size}",
                 *["?" if price is None else amount(price)] * is_priced,
             ]
-            *cells, last = row()
-            for cell, text in zip(cells, texts, strict=True):
+            cells = row()
+            for cell, text in zip(cells, texts, strict=False):
                 cell.markdown(text)
-            if last.button("Swap" if swap.newcomer else "Remove", f"panel-swap-{place}", width="stretch"):
+            if cells[-1].button(
+                "Swap" if swap.newcomer else "Remove", f"panel-swap-{place}", width="stretch"
+            ):
                 _edit(workspace, panel, _described(swap, leaving))
                 state.leaving = swap.newcomer
                 st.rerun()

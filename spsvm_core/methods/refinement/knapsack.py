@@ -69,7 +69,7 @@ class PricedRefiner(Refiner):
         return float(self._prices[list(groups)].sum())
 
     def _is_short(self, groups: frozenset[int]) -> bool:
-        return np.count_nonzero(self._prices[list(groups)]) <= SWAPS_UP_TO
+        return int(np.count_nonzero(self._prices[list(groups)])) <= SWAPS_UP_TO
 
     def _with(self, near: _Trial, groups: frozenset[int]) -> _Trial:
         """The fit of `groups`, with the extras that `near` has or would gain by."""
@@ -98,7 +98,7 @@ class PricedRefiner(Refiner):
             worth = np.where(is_barred, -np.inf, for_price(self._gains(trial).groups, self._prices))
             ranked = self._best(trial, worth, self._prices <= room)
             at_once = max(len(groups) // (4 if self._is_short(groups) else 2), 1)
-            at_once = max(at_once, np.count_nonzero(self._prices[ranked] == 0))
+            at_once = max(at_once, int(np.count_nonzero(self._prices[ranked] == 0)))
             trial = self._with(trial, groups.union(in_turn(ranked, self._prices, room)[:at_once]))
 
     def _missed(self, trial: _Trial) -> tuple[np.ndarray, np.ndarray]:
