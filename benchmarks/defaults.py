@@ -57,7 +57,8 @@ def column_for(key: str) -> list[str]:
 
 
 def run(data_dir: Path | None) -> str:
-    lines = [f"| Norm | C, C′ | {' | '.join(EXAMPLES)} |", "|---" * (2 + len(EXAMPLES)) + "|"]
-    for (norm, C, C_prime), *cells in zip(SETTINGS, *map(column_for, EXAMPLES), strict=True):
+    keys = [key for key, example in EXAMPLES.items() if make_dataset(example.load()).classes]
+    lines = [f"| Norm | C, C′ | {' | '.join(keys)} |", "|---" * (2 + len(keys)) + "|"]
+    for (norm, C, C_prime), *cells in zip(SETTINGS, *map(column_for, keys), strict=True):
         lines.append(f"| {norm} | {'default' if C is None else f'{C}, {C_prime}'} | {' | '.join(cells)} |")
     return "\n".join(lines)

@@ -23,6 +23,7 @@ workspace = current()
 follow_link_or_budget(workspace)
 
 setup = workspace.setup(common_analysis(workspace.analysis))
+CompareState.of(workspace).update(comparison=CompareState.of(workspace).comparison.suited_to(setup.task))
 facts = (
     f"{workspace.title} · {counted(len(setup.train), 'row')} × {counted(setup.n_units, setup.noun)} · "
     f"the same {len(setup.splits)} folds for all"
@@ -40,7 +41,7 @@ st.segmented_control(
 with st.sidebar:
     if view != PINS:
         show_method_controls(workspace, setup)
-    show_test_control(workspace)
+    show_test_control(workspace, setup)
 if view == PINS:
     show_pins(workspace)
     st.caption("The page's link does not hold these two settings. A project, saved on Export, does.")

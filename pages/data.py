@@ -57,6 +57,8 @@ with main:
         "Reading": lambda: show_reading(state),
         "Preprocessing": lambda: show_preprocessing(workspace),
     }
+    if not state.has_classes:
+        del tabs["Classes"]
     if state.draft:
         del tabs["Preprocessing"]
     elif state.refused("source"):

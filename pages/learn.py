@@ -1,4 +1,4 @@
-"""Learn: eight short lessons, each one question and one slider."""
+"""Learn: nine short lessons, each one question and one slider."""
 
 import contextlib
 import time

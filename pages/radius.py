@@ -17,12 +17,21 @@ links.follow(workspace, RadiusState)
 view = RadiusState.of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
-facts = f"{subject} · a model learns best when a wide gap parts classes that fit in a small ball"
+is_number = workspace.predicts_a_number()
+moral = "a wide gap parts classes that" if not is_number else "its rows"
+facts = f"{subject} · a model learns best when {moral} fit in a small ball"
 show_table_heading(workspace, "Radius", facts)
 st.segmented_control(
     "View", **titled(VIEWS), required=True, label_visibility="collapsed", **control(workspace, "view")
 )
 if view in ("ball", "bounds"):
     jobs.abandon(OWN_SLOT)
-SHOW[view](workspace)
+if view == "trade" and is_number:
+    jobs.abandon(OWN_SLOT)
+    st.info(
+        "These models trade the radius against the gap between two sets of rows, and a numeric label has no "
+        "such gap. To try them, cut the label into low and high on Data. The other views apply as they are."
+    )
+else:
+    SHOW[view](workspace)
 st.page_link("pages/data.py", label="Use your own table or another example", icon=":material/table:")

@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Analysis": "analysis.settings",
     "BudgetClassifier": "estimators.budget",
+    "BudgetRegressor": "estimators.budget_regression",
     "DrSVC": "estimators.standard",
     "InputError": "errors",
     "L1SVC": "estimators.standard",

@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
 from spsvm_core.analysis.leaderboard import Leaderboard
+from spsvm_core.analysis.recipe import task_of
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import set_up
@@ -21,7 +22,7 @@ from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan, execute
-from spsvm_core.export.model import SavedModel
+from spsvm_core.export.model import SavedClassifier, SavedModel, model_of
 from spsvm_core.export.model_record import record_of
 from spsvm_core.export.report import notebook_html
 from spsvm_core.export.tables import path_table, selected_table
@@ -39,8 +40,9 @@ class RunResult(Result):
     """One model, and how it was reached.
 
     Its public part is `analysis`, `selected`, `nu`, `price`, `cv_error`, `nested_error`, `duality_gap`,
-    `verdict`, `notes`, `weights`, `curve`, `predict()`, `predict_proba()`, `plot()` and `to_dict()`. After a
-    search, `analysis` holds the winner. A notebook displays it as the dashboard's Answer view.
+    `verdict`, `notes`, `weights`, `curve`, `predict()`, `predict_proba()`, `predict_table()`, `plot()` and
+    `to_dict()`. After a search, `analysis` holds the winner.
+    A notebook displays it as the dashboard's Answer view.
     """
 
     @cached_property
@@ -49,15 +51,23 @@ class RunResult(Result):
 
     @cached_property
     def _model(self) -> SavedModel:
-        return SavedModel(record_of(self))
+        return model_of(record_of(self))
 
     def predict(self, data: Any) -> np.ndarray:
-        """The class of each row of a data frame or a file, which needs only the selected columns."""
+        """The class or number for each row of a frame or a file. It needs only the selected columns."""
         return self._model.predict(data)
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """Each row's probabilities, with one column for each class in sorted order, as in scikit-learn."""
+        if not isinstance(self._model, SavedClassifier):
+            raise InputError(
+                "A numeric label has no probabilities. predict_table gives prediction intervals."
+            )
         return self._model.predict_proba(data)
+
+    def predict_table(self, data: Any) -> pd.DataFrame:
+        """What `spsvm predict` writes: with probabilities, or a numeric label's prediction intervals."""
+        return self._model.predict_table(data).frame
 
     @property
     def weights(self) -> pd.DataFrame:
@@ -90,20 +100,35 @@ class RunResult(Result):
     def to_dict(self) -> dict[str, Any]:
         """What `spsvm fit --json` prints."""
         setup = self.exploration.setup
-        counts = np.bincount(setup.y, minlength=len(setup.classes)).tolist()
         return {
             "n_rows": len(setup.y),
             "n_features": setup.n_features,
-            "classes": dict(zip(setup.classes, counts, strict=True)),
-            "positive": setup.classes[1] if len(setup.classes) == 2 else None,
+            **self._about_the_label(),
             "nu": self.nu,
             **({setup.axis.key: self.position} if setup.axis.key != BUDGET.key else {}),
             "selected": self.selected,
             **({} if self.price is None else {"price": self.price}),
-            "cv_error": self.cv_error,
+            **self._cross_validated(),
             **self._checks(),
             "duality_gap": self.duality_gap,
             "notes": self.notes,
+        }
+
+    def _about_the_label(self) -> dict[str, Any]:
+        setup = self.exploration.setup
+        if not setup.classes:
+            return {"task": setup.task.name, "log_label": self.dataset.is_logged}
+        counts = np.bincount(setup.y, minlength=len(setup.classes)).tolist()
+        return {
+            "classes": dict(zip(setup.classes, counts, strict=True)),
+            "positive": setup.classes[1] if len(setup.classes) == 2 else None,
+        }
+
+    def _cross_validated(self) -> dict[str, float]:
+        if self.dataset.classes:
+            return {"cv_error": self.cv_error}
+        return {
+            f"cv_{name}": found.value for name, found in self.assessment.cross_validated.figures().items()
         }
 
     def _checks(self) -> dict[str, Any]:
@@ -112,11 +137,12 @@ class RunResult(Result):
         estimates = assessment.figures if self.analysis.checks.nested else {}
         figures = {name: estimate._asdict() for name, estimate in estimates.items()}
         tuned = {"norm": model.norm, "C": model.C, "C_prime": model.C_prime}
+        plain = assessment.setup.task.plain.key
         checks = {
             "cv_cost": assessment.on_the_curve if assessment.measure.costs else None,
-            "nested_error": self.nested_error,
-            "held_out_error": assessment.held_out and assessment.held_out.error().value,
-            "always_kept_error": assessment.kept_alone and assessment.kept_alone.error().value,
+            f"nested_{plain}": self.nested_error,
+            f"held_out_{plain}": assessment.held_out and assessment.held_out.error().value,
+            f"always_kept_{plain}": assessment.kept_alone and assessment.kept_alone.error().value,
             "report": {"basis": assessment.basis, **figures} if figures else None,
             "tuned": tuned if is_searched(self.analysis) else None,
             "p_value": test and test.p_value,
@@ -142,7 +168,7 @@ def _require_one_table(function: str, data: Any, analysis: Any) -> None:
         raise InputError(
             f"{function} takes one table that includes the label, not X and y. "
             f'Call {function}({frame}.assign(label=y), Analysis(label="label")), '
-            "or use BudgetClassifier().fit(X, y)."
+            "or use BudgetClassifier().fit(X, y), or BudgetRegressor for a number."
         )
     if not isinstance(analysis, Analysis | None):
         raise InputError(
@@ -242,8 +268,8 @@ def compare(
     """
     _require_one_table("compare", data, analysis)
     analysis = analysis or Analysis()
-    comparison = Comparison.of(analysis, methods, significance)
     dataset = analysis.dataset(as_table(data))
+    comparison = Comparison.of(analysis, task_of(dataset), methods, significance)
     plan = plan_comparison(dataset, set_up(dataset, common_analysis(analysis)), comparison, analysis.seed)
     fits = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     result = ComparisonResult(fits, analysis, comparison)

@@ -43,7 +43,7 @@ class Assessment:
     kept_cross_validated: Predictions | None
     kept_held_out: Predictions | None
     on_the_curve: float  # the model's figure as the curve shows it, whatever threshold was set by hand
-    calibration: Calibration  # of the model, from its out-of-fold scores
+    calibration: Calibration | None  # of a classifier, from its out-of-fold scores
 
     @property
     def measure(self) -> Measure:
@@ -90,7 +90,10 @@ class Assessment:
 
     @property
     def held_out_has_every_class(self) -> bool:
-        return self.held_out is not None and len(np.unique(self.held_out.y)) == len(self.setup.classes)
+        """For a numeric label, whether it varies."""
+        return self.held_out is not None and len(np.unique(self.held_out.y)) >= max(
+            len(self.setup.classes), 2
+        )
 
     @property
     def reported(self) -> Predictions:
@@ -103,7 +106,7 @@ class Assessment:
 
     @property
     def nested_error(self) -> float | None:
-        """A plain error fraction. Where nothing is chosen, nesting comes to plain cross-validation."""
+        """By the task's plain measure. Where nothing is chosen, nesting comes to plain cross-validation."""
         return None if self.training_basis == "flattered" else self.from_training_rows.error().value
 
 
@@ -129,16 +132,16 @@ def assess(
 
     def from_folds(fits: list[Scored]) -> Predictions:
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
-        return Predictions.from_folds(setup.y, subjects, setup.splits, scores, thresholds)
+        return setup.predictions.from_folds(setup.y, subjects, setup.splits, scores, thresholds)
 
     def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> Predictions | None:
         if scores is None:
             return None
         y, owners = setup.y[setup.held_out], None if subjects is None else subjects[setup.held_out]
-        return Predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
+        return setup.predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
 
     cross_validated = from_folds([fold[index] for fold in exploration.folds])
-    calibration = cross_validated.fit_calibration()
+    calibration = cross_validated.fit_calibration() if setup.classes else None
     rule, by_hand, picked, positions, is_certified = None, False, [], [], True
     if nested is not None:
         procedure, (rule, by_hand) = nested.procedure, _rule_behind(nested, analysis, setup, index)
@@ -163,7 +166,7 @@ def assess(
         by_hand=by_hand,
         kept_cross_validated=None
         if kept is None
-        else Predictions.from_folds(setup.y, subjects, setup.splits, kept.by_split, moved),
+        else setup.predictions.from_folds(setup.y, subjects, setup.splits, kept.by_split, moved),
         kept_held_out=None if kept is None else from_held_out(kept.held_out),
         on_the_curve=float(exploration.curve.error(setup.measure(analysis.choice))[index]),
         calibration=calibration,

@@ -14,14 +14,15 @@ from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.nested_cv import OuterFold, nest
 from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.significance import TestName
+from spsvm_core.evaluation.significance import TEST_TITLES, TestName
+from spsvm_core.evaluation.task import Task
 from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Variant
 from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.nu_sp import NU_SP_SVM, REFINED
-from spsvm_core.methods.registry import METHODS
+from spsvm_core.methods.registry import METHODS, require_task
 from spsvm_core.methods.rivals.forest import RANDOM_FOREST
 from spsvm_core.preprocessing import Preprocessing
 from spsvm_core.tables import Dataset
@@ -33,11 +34,12 @@ INNER_FOLDS = 3
 WITH_REFINING = (REFINED, RANDOM_FOREST.name)
 
 
-def entrants() -> dict[str, Variant]:
+def entrants(task: Task | None = None) -> dict[str, Variant]:
     """All that can be compared, in order of running: those that select first, as the closer rivals."""
     return {
         name: variant._replace(settings={"method": method.name, **variant.settings})
         for method in sorted(METHODS.values(), key=lambda method: method.axis.limit(1) is None)
+        if task is None or task.name in method.tasks
         for name, variant in (
             method.variants or {method.name: Variant(method.title, method.summary, {})}
         ).items()
@@ -49,8 +51,13 @@ def is_adoptable(name: str) -> bool:
     return not METHODS[entrants()[name].settings["method"]].compared_only
 
 
-def titles() -> dict[str, str]:
-    return {name: variant.title for name, variant in entrants().items()}
+def titles(task: Task | None = None) -> dict[str, str]:
+    return {name: variant.title for name, variant in entrants(task).items()}
+
+
+def tests_for(task: Task) -> list[TestName]:
+    """McNemar's test counts the rows that are right or wrong."""
+    return [test for test in TEST_TITLES if task.classes or test != "mcnemar"]
 
 
 @dataclass(frozen=True)
@@ -87,11 +94,12 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, analysis: Analysis, methods: Iterable[str] | None, test: str, norm: int | None = None
+        cls, analysis: Analysis, task: Task, methods: Iterable[str] | None, test: str, norm: int | None = None
     ) -> Self:
         """A method's own name stands for all its variants, or for those of one `norm`."""
         names = []
-        for name in METHODS if methods is None else [methods] if isinstance(methods, str) else methods:
+        usual = [name for name, method in METHODS.items() if task.name in method.tasks]
+        for name in usual if methods is None else [methods] if isinstance(methods, str) else methods:
             variants = METHODS[name].variants if name in METHODS else {}
             own = [n for n, v in variants.items() if v.settings.get("norm", norm) == norm or norm is None]
             is_named = methods is not None and not variants
@@ -100,9 +108,14 @@ class Comparison:
             tuple(names), analysis.choice.budget, analysis.checks.nested, validated(TestName, test, "test")
         )
 
-    @property
-    def names(self) -> list[str]:
-        return [name for name in entrants() if self.methods is None or name in self.methods]
+    def names(self, task: Task) -> list[str]:
+        return list(entrants(task)) if self.methods is None else [n for n in entrants() if n in self.methods]
+
+    def suited_to(self, task: Task) -> "Comparison":
+        """Without what was chosen for another kind of label."""
+        is_stale = not set(self.methods or ()) <= set(entrants(task))
+        test = self.test if self.test in tests_for(task) else Comparison().test
+        return replace(self, methods=None if is_stale else self.methods, test=test)
 
 
 @dataclass(frozen=True)
@@ -193,8 +206,12 @@ def plan_comparison(
     known: Mapping[Place, OuterFold] | None = None,
 ) -> Plan[ComparisonFits]:
     """`setup` is that of the common analysis. `known` holds fits that earlier comparisons on it finished."""
+    if comparison.test not in tests_for(setup.task):
+        raise InputError(
+            "McNemar's test needs rows that are right or wrong. For a numeric label, use a t-test."
+        )
     contenders, refused = [], {}
-    for name in comparison.names:
+    for name in comparison.names(setup.task):
         try:
             contenders.append(_contender(name, setup, comparison.keep))
         except InputError as error:
@@ -230,6 +247,7 @@ def plan_comparison(
 def _contender(name: str, setup: Setup, keep: float | None) -> Contender:
     model = model_named(name, setup.model, setup.model.norm)
     method = METHODS[model.method]
+    require_task(method, setup.task.name)
     model = method.settle(model, setup.shape)
     if reason := method.too_slow(model, setup.shape):
         raise InputError(reason)

@@ -84,7 +84,7 @@ class Exploration:
         """Out of fold, at a step that the curve has reached, decided as the curve decides."""
         fits, setup = [fold[index] for fold in self.folds], self.setup
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
-        return Predictions.from_folds(setup.y, self.subjects, setup.splits, scores, thresholds)
+        return setup.predictions.from_folds(setup.y, self.subjects, setup.splits, scores, thresholds)
 
     def estimate(self, index: int, measure: Measure) -> Estimate:
         """A point of the curve, with its 95% interval."""

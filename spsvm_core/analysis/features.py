@@ -10,6 +10,7 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.evaluation.importance import part_of, sample_by_class
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.tables import Dataset
+from spsvm_core.tables.numeric_label import bands
 
 MOST_FEATURES = 50
 MOST_ROWS = 20_000
@@ -41,6 +42,9 @@ class Features:
     y: np.ndarray
     ids: np.ndarray
     scores: np.ndarray  # out of fold
+    # A numeric label and its name. `y` and `classes` are then its bands.
+    actual: np.ndarray | None = None
+    label: str = ""
 
 
 def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Features:
@@ -77,7 +81,11 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
         shown.append(Feature(name, holder, values, effects, is_logged and is_dense, is_curved))
     total = len(set(sources[model.columns])) if holders else 0
     scores = exploration.out_of_fold(index)[places]
-    return Features(shown, total, setup.classes, len(setup.train), setup.y[rows], dataset.ids[rows], scores)
+    actual = None if setup.classes else setup.y[rows]
+    y, classes = (setup.y[rows], setup.classes) if actual is None else bands(actual, dataset.label)
+    return Features(
+        shown, total, classes, len(setup.train), y, dataset.ids[rows], scores, actual, dataset.title
+    )
 
 
 def _holders(exploration: Exploration, index: int) -> dict[str, str | None]:

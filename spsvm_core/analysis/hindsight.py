@@ -3,14 +3,13 @@
 No fold can repeat such a choice, so cross-validating them is flattered, even on pure noise.
 """
 
-import warnings
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import f_classif
 
 from spsvm_core.analysis.recipe import Encoded
+from spsvm_core.methods.rivals.scikit import f_test
 
 Hindsight = Literal["panel", "kept", "suspected"]
 _DRAWS = 1999
@@ -25,9 +24,7 @@ def kept_look_picked(encoded: Encoded) -> bool:
     design = encoded.design
     if not len(design.always_keep):
         return False
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # about constant columns
-        chances = np.nan_to_num(f_classif(design.X, design.y)[1], nan=1.0)
+    chances = np.nan_to_num(f_test(design.X, design.y)[1], nan=1.0)
     sources = encoded.preprocessor.sources_
     by_source = pd.Series(chances).groupby(sources)
     chance = by_source.min() * by_source.size()

@@ -16,6 +16,8 @@ class Keywords(TypedDict, total=False):
     features: Sequence[str]
     numbers: Sequence[str]
     categories: Sequence[str]
+    task: Literal["auto", "classification", "regression"]
+    log_label: bool
     positive: str | None
     threshold: float | None
     merged: Sequence[tuple[str, str]]
@@ -65,7 +67,7 @@ class Keywords(TypedDict, total=False):
     at: float | None
     spend: float | None
     rule: Literal["min", "one-se"]
-    measure: Literal["auto", "error", "balanced", "auc"]
+    measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"]
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]
     prespecified: bool | None

@@ -53,7 +53,8 @@ def _is_enough(dataset: Dataset, setup: Setup, rows: np.ndarray) -> bool:
 
 
 def plan_learning_curve(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[LearningCurve]:
-    too_few = "There are too few rows in the smallest class for a learning curve. Leave the curve out."
+    where = " in the smallest class" * bool(setup.classes)
+    too_few = f"There are too few rows{where} for a learning curve. Leave the curve out."
     try:
         by_fold = [_smaller(dataset, setup, split, analysis.seed) for split in setup.splits]
     except InputError:

@@ -12,6 +12,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Procedure, judged_procedure
 from spsvm_core.evaluation.nested_cv import cross_validate
 from spsvm_core.execution.plan import Plan
+from spsvm_core.solvers.loss import is_numeric
 from spsvm_core.tables import Dataset
 
 SHUFFLES_A_TASK = 5  # each task takes a copy of the table to its worker
@@ -35,7 +36,10 @@ class PermutationTest:
 
 
 def shuffled_labels(y: np.ndarray, subjects: np.ndarray | None, random: np.random.Generator) -> np.ndarray:
-    """Subjects of one class swap labels whole. A subject of several has them shuffled among its own rows."""
+    """Subjects of one class swap labels whole. A subject of several has them shuffled among its own rows.
+
+    Of a numeric label, the subjects' means are swapped too.
+    """
     if subjects is None:
         return random.permutation(y)
     _, first, subject = np.unique(subjects, return_index=True, return_inverse=True)
@@ -44,6 +48,9 @@ def shuffled_labels(y: np.ndarray, subjects: np.ndarray | None, random: np.rando
     by_subject[~is_mixed] = random.permutation(by_subject[~is_mixed])
     within = np.empty_like(y)
     within[np.argsort(subject, kind="stable")] = y[np.lexsort((random.random(len(y)), subject))]
+    if is_numeric(y):
+        means = np.bincount(subject, y) / np.bincount(subject)
+        return within + (random.permutation(means) - means)[subject]
     return np.where(is_mixed[subject], within, by_subject[subject])
 
 

@@ -14,12 +14,13 @@ from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split, batch_splits
 from spsvm_core.evaluation.goal import Goal
 from spsvm_core.evaluation.scoring import Detail, Scored, score_path
-from spsvm_core.evaluation.task import Classification, Task
+from spsvm_core.evaluation.task import Classification, Regression, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
 from spsvm_core.methods.model import Design, ModelSettings, Step
 from spsvm_core.methods.registry import method_of
 from spsvm_core.preprocessing import Preprocessing, Preprocessor
+from spsvm_core.solvers.loss import is_numeric
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import listed
 
@@ -102,7 +103,9 @@ def _require_prices(prices: dict[str, float], layout: Layout) -> None:
 
 
 def task_of(dataset: Dataset, goal: Goal = Goal()) -> Task:  # noqa: B008
-    return Classification(dataset.classes, goal)
+    if is_numeric(dataset.y):
+        return Regression(dataset.title, goal)
+    return Classification(dataset.classes, goal, dataset.label)
 
 
 def splits_within(
@@ -123,6 +126,10 @@ def splits_within(
 
 def settle(model: ModelSettings, design: Design) -> ModelSettings:
     """The model with every default decided from these training rows."""
+    if is_numeric(design.y):
+        if model.class_weight == "balanced":
+            raise InputError("Every row counts the same for a numeric label. Leave class_weight out.")
+        model = replace(model, class_weight="none")
     if model.class_weight == "auto":
         counts = np.bincount(design.y)
         is_unbalanced = len(counts) == 2 and counts.min() < UNBALANCED_BELOW * len(design.y)
@@ -144,7 +151,7 @@ def threshold_setter(
     """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
     if not recipe.goal:
         return None
-    task, inner = task_of(dataset, recipe.goal), []
+    task, inner = Classification(dataset.classes, recipe.goal), []
     if recipe.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
         with suppress(InputError):  # a class too small to split leaves only the model's own rows
             inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, by_batch=False)

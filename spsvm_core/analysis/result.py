@@ -65,12 +65,12 @@ class Result:
 
     @property
     def cv_error(self) -> float:
-        """The fraction of rows misclassified in cross-validation, whichever measure chose the model."""
-        return float(self.exploration.curve.error()[self.index])
+        """The fraction of rows misclassified in cross-validation, or the RMSE, whichever measure chose."""
+        return float(self.exploration.curve.error(self.exploration.setup.task.plain)[self.index])
 
     @property
     def nested_error(self) -> float | None:
-        """The same fraction with the whole choice repeated in each fold. None unless `nested` is set."""
+        """The same figure with the whole choice repeated in each fold. None unless `nested` is set."""
         return self.assessment.nested_error if self.analysis.checks.nested else None
 
     @property

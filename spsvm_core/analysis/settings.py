@@ -37,7 +37,7 @@ class Choice:
     at: float | None = None  # λ or C, for a method that has no budget
     spend: float | None = None  # the budget in money, where there are prices
     rule: PickRule = "one-se"
-    measure: Literal["auto", "error", "balanced", "auc"] = "auto"  # a goal brings its own
+    measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"] = "auto"  # a goal brings its own
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"

@@ -15,13 +15,15 @@ from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, ta
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.folds import Split
+from spsvm_core.evaluation.metrics import Predictions
+from spsvm_core.evaluation.residuals import predictions_for
 from spsvm_core.evaluation.task import Measure, Task
 from spsvm_core.groups.layout import Layout, with_panel
 from spsvm_core.groups.money import total_price
 from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import LinearModel, ModelSettings, Shape
-from spsvm_core.methods.registry import method_of
+from spsvm_core.methods.registry import method_of, require_task
 from spsvm_core.preprocessing import Preprocessor
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import counted, listed
@@ -63,7 +65,12 @@ class Setup:
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """Empty for a numeric label."""
         return tuple(self.task.classes)
+
+    @property
+    def predictions(self) -> type[Predictions]:
+        return predictions_for(self.y)
 
     @cached_property
     def axis(self) -> Axis:
@@ -173,6 +180,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         groups = with_panel(recipe.groups, panel, dataset.columns)
         recipe = replace(recipe, groups=groups, model=replace(recipe.model, panel=panel))
     (task := task_of(dataset, analysis.goal)).check_goal(dataset.y[train])
+    require_task(method, task.name)
     encoded = encode(dataset, train, recipe)
     model, shape = settle(recipe.model, encoded.design), encoded.design.shape
 

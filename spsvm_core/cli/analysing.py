@@ -55,7 +55,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--refine",
         action=argparse.BooleanOptionalAction,
-        help="improve the list by swaps, and fit it by logistic regression, as the dashboard does",
+        help="improve the list by swaps, and fit it by ridge-penalised regression, as the dashboard does",
     )
     group.add_argument(
         "--effects", choices=("auto", "straight"), help="whether a refined model may curve (default: auto)"

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         choices=list({**METHODS, **titles()}),
         metavar="NAME",
-        help=f"repeatable; default: all of {', '.join(titles())}",
+        help=f"repeatable; default: all that suit the label, of {', '.join(titles())}",
     )
     group.add_argument(
         "--keep", type=int, metavar="K", help="judge at K features (default: each at its best)"
@@ -48,9 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     request = read_request(args, keep=args.keep, spend=args.spend, nested=args.nested or None)
     analysis = request.analysis
-    comparison = Comparison.of(analysis, args.method, args.significance, args.norm)
     dataset = analysis.dataset(request.table)
     setup = set_up(dataset, common_analysis(analysis))
+    comparison = Comparison.of(analysis, setup.task, args.method, args.significance, args.norm)
     fits, cancelled = _fits(plan_comparison(dataset, setup, comparison, analysis.seed), args)
     result = ComparisonResult(fits, analysis, comparison)
     notes = [*result.notes, *request.notes]
@@ -70,9 +70,8 @@ def _fits(plan: Plan[ComparisonFits], args: argparse.Namespace) -> tuple[Compari
     def so_far(latest: ComparisonFits) -> None:
         nonlocal fits
         for run in latest.runs[len(fits.runs) :] if sys.stderr.isatty() else ():
-            print(
-                f"\r\033[K{run.contender.title}: lowest error {run.folds.error().min():.1%}", file=sys.stderr
-            )
+            lowest = (plain := latest.setup.task.plain).text(run.folds.error(plain).min())
+            print(f"\r\033[K{run.contender.title}: lowest {plain.name} {lowest}", file=sys.stderr)
         fits = latest
 
     with terminal_progress(plan.doing) as show:

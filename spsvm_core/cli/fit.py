@@ -8,12 +8,12 @@ from typing import Any
 from spsvm_core.api import RunResult, run
 from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
-from spsvm_core.evaluation.task import ERROR
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text import refinement, verdict
 from spsvm_core.text.decision import calibration_sentence, goal_sentence
+from spsvm_core.text.numeric import label_name, label_summary
 from spsvm_core.text.samples import learning_sentence
 from spsvm_core.text.slider import position_label
 from spsvm_core.text.spending import cost_sentence
@@ -119,7 +119,8 @@ def _describe_checks(result: RunResult) -> list[str]:
         if reliability := assessment.reported.reliability:
             lines.append(f"  {calibration_sentence(reliability)}")
     if assessment.basis == "held-out" and result.nested_error is not None:
-        lines.append(f"Nested error on the training rows: {result.nested_error:.1%}")
+        plain = assessment.setup.task.plain
+        lines.append(f"Nested {plain.name} on the training rows: {plain.text(result.nested_error)}")
     if sentence := verdict.kept_sentence(assessment):
         lines.append(sentence)
     if result.permutation_test is not None:
@@ -130,10 +131,16 @@ def _describe_checks(result: RunResult) -> list[str]:
     return lines
 
 
+def _describe_label(result: RunResult) -> str:
+    dataset = result.dataset
+    if not dataset.classes:
+        return f"{label_name(dataset.title)} runs {label_summary(dataset.y)}"
+    counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
+    return f"classes: {counts}" + f"; positive class: {dataset.classes[1]}" * (len(dataset.classes) == 2)
+
+
 def _describe(result: RunResult) -> list[str]:
     setup, choice, index = result.exploration.setup, result.analysis.choice, result.index
-    counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
-    counts += f"; positive class: {setup.classes[1]}" if len(setup.classes) == 2 else ""
     chosen = (
         " (chosen by cross-validation)"
         if (setup.position_of(choice) is None and not setup.model.panel)
@@ -141,17 +148,19 @@ def _describe(result: RunResult) -> list[str]:
         else ""
     )
     lines = [
-        f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; classes: {counts}",
+        f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; {_describe_label(result)}",
         f"{position_label(setup, index)}{chosen}",
     ]
-    measure = setup.measure(choice)
+    plain, measure = setup.task.plain, setup.measure(choice)
     if setup.task.goal:
         lines.append(goal_sentence(setup.task))
-    for shown in dict.fromkeys((measure, ERROR) if setup.task.goal else (ERROR, measure)):
+    for shown in dict.fromkeys((measure, plain) if setup.task.goal else (plain, measure)):
         estimate = verdict.estimate_text(result.exploration.predictions(index).error(shown), shown)
         is_judged = shown == measure or not setup.task.goal
         baseline = f", against {shown.text(setup.baseline(shown))} by {setup.task.guess}" * is_judged
         lines.append(f"Cross-validated {shown.name}: {estimate}{baseline}")
+    if explained := None if setup.classes else result.assessment.cross_validated.figures().get("r2"):
+        lines.append(f"Cross-validated R²: {verdict.estimate_text(explained, 'r2')}")
     lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
     shares, step = result.selection_frequencies, result.exploration.points[index].step
     lines += [

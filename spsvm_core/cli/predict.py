@@ -9,6 +9,7 @@ from spsvm_core.cli.reading import add_reading_arguments, naming_the_flag, readi
 from spsvm_core.cli.saving import require_outputs
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model import load_model
+from spsvm_core.export.predicted_numbers import PredictedNumbers
 from spsvm_core.export.predictions import PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.text.decision import calibration_sentence
@@ -54,7 +55,7 @@ def _print_table(text: str) -> None:
 
 def _summary(predictions: PredictedTable) -> list[str]:
     lines = [predictions.summary]
-    if (labelled := predictions.labelled) and (confusion := predictions.confusion) is not None:
+    if labelled := predictions.labelled:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
         figures, classes = predictions.figures.items(), predictions.model.record.classes
         lines += [
@@ -62,14 +63,17 @@ def _summary(predictions: PredictedTable) -> list[str]:
         ]
         if reliability := labelled.reliability:
             lines.append(f"  {calibration_sentence(reliability)}")
+    if isinstance(predictions, PredictedNumbers):
+        lines.append(predictions.about_intervals)
+    elif (confusion := predictions.confusion) is not None:
         lines += confusion.rename_axis(columns="true ↓ predicted →").to_string().splitlines()
     return lines
 
 
 def _explanation(predictions: PredictedTable, name: str) -> list[str]:
     row = predictions.row_named(name)
-    classes, (first, second) = predictions.model.record.classes, predictions.rivals(row)
-    heading = f"Sample {quoted(name)}: + counts for {quoted(classes[first])}, − for {quoted(classes[second])}"
+    first, second = map(quoted, predictions.sides(row))
+    heading = f"Sample {quoted(name)}: + counts for {first}, − for {second}"
     return [
         heading,
         *(f"  {part:+10.4f}  {feature}" for feature, part in predictions.contributions(row).items()),

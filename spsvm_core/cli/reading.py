@@ -66,6 +66,9 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
     add("--label", metavar="COL", help="the column to predict")
+    tasks = ("classification", "regression")
+    add("--task", choices=tasks, help="default: regression for numbers with too many values to be classes")
+    add("--log-label", action="store_true", help="fit the logarithm of a skewed numeric label")
     add("--id", metavar="COL", help="the column that names the samples")
     add("--subject", metavar="COL", help="rows that share this value stay in one fold")
     add("--split", metavar="COL", help="a column of train and test")
@@ -106,6 +109,8 @@ def roles_from_arguments(args: argparse.Namespace, base: Roles) -> Roles:
     roles = with_kind(with_kind(roles, args.as_number, "number"), args.as_category, "category")
     return replace(
         roles,
+        task=args.task or roles.task,
+        log_label=roles.log_label or args.log_label,
         positive=roles.positive if args.positive is None else args.positive,
         threshold=roles.threshold if args.threshold is None else args.threshold,
         merged=(*roles.merged, *map(tuple, args.merge_class)),

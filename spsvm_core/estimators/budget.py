@@ -28,7 +28,120 @@ from spsvm_core.methods.model import ModelSettings, Step, predicted_classes
 from spsvm_core.tables import Dataset
 
 
-class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
+class BudgetModel(SelectorMixin, BaseEstimator):
+    """All that does not depend on the kind of label."""
+
+    keep: int | None
+    groups: Any
+    always_keep: Any
+    prices: Any
+    cv: int
+    random_state: int
+    n_jobs: int | None
+    class_weight: Any = None
+
+    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+        """As a dataset holds them, and their classes."""
+        raise NotImplementedError
+
+    def _weighted(self, model: ModelSettings) -> ModelSettings:
+        return model
+
+    def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
+        """Rows with the same value in `subjects` stay in one fold."""
+        dataset = self._dataset(X, y, subjects)
+        analysis = self._analysis(dataset.columns)
+        recipe = Recipe(analysis.preprocessing, analysis.groups, analysis.model)
+        encoded = encode(dataset, np.arange(len(dataset.y)), recipe)
+        shape = encoded.design.shape
+        axis = BUDGET.over(shape.groups, "column" if self.groups is None else "group", shape.prices)
+        if (budget := axis.position(analysis.choice)) is None:
+            budget, step = self._cross_validated(dataset, analysis)
+        else:
+            (step,) = fit_path(
+                self._weighted(settle(analysis.model, encoded.design)), encoded.design, [budget]
+            )
+        self.keep_ = len(step.selected) if shape.prices else int(budget)
+        self.spend_, self.price_ = (budget, axis.spent(step.selected)) if shape.prices else (None, None)
+        names, columns = list(encoded.design.groups), step.predictor.columns
+        self.selected_ = sorted(names[group] for group in step.selected)
+        self._preprocessor, self._model = encoded.preprocessor.restricted(columns), step.predictor.alone()
+        self.support_ = pd.Index(dataset.columns).isin(self._preprocessor.inputs_)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The columns of `support_`, as they came."""
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        return X.iloc[:, self.support_] if isinstance(X, pd.DataFrame) else X[:, self.support_]
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        if not self.support_.any():
+            return self._model.scores(np.empty((X.shape[0], 0)))
+        named = X.set_axis(self._names(), axis=1) if isinstance(X, pd.DataFrame) else X
+        return self._model.scores(self._preprocessor.transform(named))
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        if isinstance(X, pd.DataFrame):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite="allow-nan")
+
+    def _names(self) -> np.ndarray:
+        unnamed = [f"x{index}" for index in range(self.n_features_in_)]
+        return np.array(getattr(self, "feature_names_in_", unnamed), dtype=object)
+
+    def _dataset(self, X: Any, y: Any, subjects: Any) -> Dataset:
+        y = validate_data(self, y=y)
+        X = self._checked(X, reset=True)
+        check_consistent_length(X, y, subjects)
+        y, classes = self._labels(y)
+        names, rows = self._names(), np.arange(len(y))
+        X = (
+            sparse.csr_matrix(X, dtype=float)
+            if sparse.issparse(X)
+            else pd.DataFrame(X).set_axis(names, axis=1)
+        )
+        subjects = None if subjects is None else np.asarray(subjects)
+        return Dataset(X, tuple(names), y, classes, "y", rows.astype(str), subjects, rows < 0)
+
+    def _analysis(self, names: tuple[str, ...]) -> Analysis:
+        columns, groups = Columns(len(names), names), self.groups
+        kept = [] if self.always_keep is None else columns.find(self.always_keep, "always_keep")
+        if not isinstance(groups, GroupSet):
+            found = {} if groups is None else index_groups(groups, None, columns)[0]
+            members = {str(name): [names[i] for i in own] for name, own in found.items()}
+            groups = GroupSet.from_mapping({name: own for name, own in members.items() if own != [name]})
+        settings: dict[str, Any] = {
+            "groups": replace(groups, always_keep=(*groups.always_keep, *(names[i] for i in kept))),
+            "class_weight": self.class_weight if isinstance(self.class_weight, str) else "none",
+            "seed": self.random_state or 0,
+            "folds": self.cv,
+        }
+        settings |= {name: getattr(self, name) for name in ("keep", "spend", "effects", "log", "at_most")}
+        settings |= {} if self.prices is None else {"prices": self.prices}
+        return Analysis(refine=True, **settings)
+
+    def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[float, Step]:
+        setup = set_up(dataset, analysis)
+        grid = setup.grid[: setup.axis.steps_within(setup.grid, analysis.choice.at_most)]
+        setup = replace(setup, grid=grid, recipe=replace(setup.recipe, model=self._weighted(setup.model)))
+        exploration = execute(plan_exploration(dataset, setup, radii=False), n_jobs=self.n_jobs)
+        index = exploration.index_of(analysis.choice)
+        return float(setup.grid[index]), exploration.points[index].step
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+
+class BudgetClassifier(ClassifierMixin, BudgetModel):
     """Encode a table, select at most `keep` of its columns by ν-SP-SVM, refine the list and fit it.
 
     It is the model of ``run(table, Analysis(refine=True))``. A data frame may hold text, categories and
@@ -102,28 +215,6 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
-        """Rows with the same value in `subjects` stay in one fold."""
-        dataset = self._dataset(X, y, subjects)
-        analysis = self._analysis(dataset.columns)
-        recipe = Recipe(analysis.preprocessing, analysis.groups, analysis.model)
-        encoded = encode(dataset, np.arange(len(dataset.y)), recipe)
-        shape = encoded.design.shape
-        axis = BUDGET.over(shape.groups, "column" if self.groups is None else "group", shape.prices)
-        if (budget := axis.position(analysis.choice)) is None:
-            budget, step = self._cross_validated(dataset, analysis)
-        else:
-            (step,) = fit_path(
-                self._weighted(settle(analysis.model, encoded.design)), encoded.design, [budget]
-            )
-        self.keep_ = len(step.selected) if shape.prices else int(budget)
-        self.spend_, self.price_ = (budget, axis.spent(step.selected)) if shape.prices else (None, None)
-        names, columns = list(encoded.design.groups), step.predictor.columns
-        self.selected_ = sorted(names[group] for group in step.selected)
-        self._preprocessor, self._model = encoded.preprocessor.restricted(columns), step.predictor.alone()
-        self.support_ = pd.Index(dataset.columns).isin(self._preprocessor.inputs_)
-        return self
-
     def decision_function(self, X: Any) -> np.ndarray:
         """Log-odds: shape (N,), positive for ``classes_[1]``, or (N, K) for more than two classes."""
         scores = self._scores(X)
@@ -138,63 +229,12 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
         scores = self._scores(X)
         return softmax(np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores, axis=1)
 
-    def transform(self, X: Any) -> Any:
-        """The columns of `support_`, as they came."""
-        check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        return X.iloc[:, self.support_] if isinstance(X, pd.DataFrame) else X[:, self.support_]
-
-    def _scores(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        if not self.support_.any():
-            return self._model.scores(np.empty((X.shape[0], 0)))
-        named = X.set_axis(self._names(), axis=1) if isinstance(X, pd.DataFrame) else X
-        return self._model.scores(self._preprocessor.transform(named))
-
-    def _checked(self, X: Any, reset: bool) -> Any:
-        if isinstance(X, pd.DataFrame):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
-        return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite="allow-nan")
-
-    def _names(self) -> np.ndarray:
-        unnamed = [f"x{index}" for index in range(self.n_features_in_)]
-        return np.array(getattr(self, "feature_names_in_", unnamed), dtype=object)
-
-    def _dataset(self, X: Any, y: Any, subjects: Any) -> Dataset:
-        y = validate_data(self, y=y)
-        X = self._checked(X, reset=True)
-        check_consistent_length(X, y, subjects)
+    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
         check_classification_targets(y)
         self.classes_, indices = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The rows hold only one class. A classifier needs at least two classes.")
-        names, rows = self._names(), np.arange(len(y))
-        X = (
-            sparse.csr_matrix(X, dtype=float)
-            if sparse.issparse(X)
-            else pd.DataFrame(X).set_axis(names, axis=1)
-        )
-        subjects = None if subjects is None else np.asarray(subjects)
-        classes = tuple(map(str, self.classes_))
-        return Dataset(X, tuple(names), indices, classes, "y", rows.astype(str), subjects, rows < 0)
-
-    def _analysis(self, names: tuple[str, ...]) -> Analysis:
-        columns, groups = Columns(len(names), names), self.groups
-        kept = [] if self.always_keep is None else columns.find(self.always_keep, "always_keep")
-        if not isinstance(groups, GroupSet):
-            found = {} if groups is None else index_groups(groups, None, columns)[0]
-            members = {str(name): [names[i] for i in own] for name, own in found.items()}
-            groups = GroupSet.from_mapping({name: own for name, own in members.items() if own != [name]})
-        settings: dict[str, Any] = {
-            "groups": replace(groups, always_keep=(*groups.always_keep, *(names[i] for i in kept))),
-            "class_weight": self.class_weight if isinstance(self.class_weight, str) else "none",
-            "seed": self.random_state or 0,
-            "folds": self.cv,
-        }
-        settings |= {name: getattr(self, name) for name in ("keep", "spend", "effects", "log", "at_most")}
-        settings |= {} if self.prices is None else {"prices": self.prices}
-        return Analysis(refine=True, **settings)
+        return indices, tuple(map(str, self.classes_))
 
     def _weighted(self, model: ModelSettings) -> ModelSettings:
         """An `Analysis` knows no weights by class, so they go in once it is settled."""
@@ -205,23 +245,8 @@ class BudgetClassifier(SelectorMixin, ClassifierMixin, BaseEstimator):
             raise InputError("class_weight must hold finite numbers above zero.")
         return replace(model, class_weight=weights)
 
-    def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[float, Step]:
-        setup = set_up(dataset, analysis)
-        grid = setup.grid[: setup.axis.steps_within(setup.grid, analysis.choice.at_most)]
-        setup = replace(setup, grid=grid, recipe=replace(setup.recipe, model=self._weighted(setup.model)))
-        exploration = execute(plan_exploration(dataset, setup, radii=False), n_jobs=self.n_jobs)
-        index = exploration.index_of(analysis.choice)
-        return float(setup.grid[index]), exploration.points[index].step
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self.support_
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        tags.classifier_tags.poor_score = (self.keep, self.spend) != (
-            None,
-            None,
-        )  # a toy may need every column
+        is_limited = (self.keep, self.spend) != (None, None)
+        tags.classifier_tags.poor_score = is_limited  # a toy problem may need every column
         return tags

@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from spsvm_core.errors import InputError
+from spsvm_core.solvers.loss import is_numeric
 
 MOST_BATCHES = 50
+FEWEST_UNITS = 4  # rows or subjects, for a numeric label
 
 
 class Split(NamedTuple):
@@ -56,6 +58,27 @@ def make_splits(
     return splits
 
 
+def numeric_splits(
+    y: np.ndarray, *, folds: int, seed: int, repeats: int = 1, subjects: np.ndarray | None = None
+) -> list[Split]:
+    """Rows or subjects are dealt to the folds in order of their label, so that each fold spans its range."""
+    units = np.arange(len(y)) if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    means = np.bincount(units, y) / np.bincount(units)
+    if len(means) < FEWEST_UNITS:
+        unit = "rows" if subjects is None else "subjects"
+        raise InputError(
+            f"Cross-validation needs {FEWEST_UNITS} training {unit} or more, not {len(means)}. Add some."
+        )
+    folds, random, splits = min(folds, len(means)), np.random.default_rng(seed), []
+    for _ in range(repeats):
+        rounds = random.permuted(np.tile(np.arange(folds), (-(-len(means) // folds), 1)), axis=1)
+        fold_of = np.empty(len(means), int)
+        fold_of[np.lexsort((random.random(len(means)), means))] = rounds.ravel()[: len(means)]
+        tests = fold_of[units] == np.arange(folds)[:, None]
+        splits += [Split(np.flatnonzero(~is_test), np.flatnonzero(is_test)) for is_test in tests]
+    return splits
+
+
 def batch_splits(y: np.ndarray, batches: np.ndarray, subjects: np.ndarray | None = None) -> list[Split]:
     """Each tests on one batch, and trains on the others without the subjects that it tests on."""
     names, splits = np.unique(batches), []
@@ -68,10 +91,10 @@ def batch_splits(y: np.ndarray, batches: np.ndarray, subjects: np.ndarray | None
     for name in names:
         test = np.flatnonzero(batches == name)
         train = np.flatnonzero(~np.isin(units, units[test]))
-        if len(np.unique(y[train])) < len(np.unique(y)):
-            raise InputError(
-                f"Without the batch {name!r} and its subjects, a class has no rows to train on. "
-                "Use ordinary folds."
+        if len(np.unique(y[train])) < (2 if is_numeric(y) else len(np.unique(y))):
+            lack = (
+                "the label has nothing to learn from" if is_numeric(y) else "a class has no rows to train on"
             )
+            raise InputError(f"Without the batch {name!r} and its subjects, {lack}. Use ordinary folds.")
         splits.append(Split(train, test))
     return splits

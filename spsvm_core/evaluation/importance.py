@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.model import Design, LinearModel, Step
 from spsvm_core.methods.retraining import row_weights
+from spsvm_core.solvers.loss import is_numeric
 
 MOST_GROUPS = 50
 MOST_ROWS = 1500
@@ -17,7 +18,7 @@ _RIDGE = 0.01  # on the parts' correlations, since with many groups and few rows
 
 class Importance(NamedTuple):
     groups: np.ndarray  # those with the largest weights, up to MOST_GROUPS; the most missed first
-    lost: np.ndarray  # for each, a share of what the model gains over a constant prediction
+    lost: np.ndarray  # for each, a share of what the model gains over a constant prediction; or the R² lost
 
 
 def sample_by_class(y: np.ndarray, most: int) -> np.ndarray:
@@ -25,6 +26,8 @@ def sample_by_class(y: np.ndarray, most: int) -> np.ndarray:
     if len(y) <= most:
         return np.arange(len(y))
     shuffled = np.random.default_rng(0).permutation(len(y))
+    if is_numeric(y):
+        return np.sort(shuffled[:most])
     by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
     turn = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
     return np.sort(by_class[np.argsort(turn, kind="stable")[:most]])
@@ -46,13 +49,30 @@ class ClassLoss:
         shares = np.bincount(y, row_weights(y, class_weight))
         shares = shares / shares.sum()
         self._weights = shares[self._y] / np.bincount(self._y)[self._y]
-        self.of_constant = float(-self._weights @ np.log(shares[self._y]))
+        self._of_constant = float(-self._weights @ np.log(shares[self._y]))
 
     def of(self, scores: np.ndarray) -> np.ndarray:
         """`scores` ends in (rows, 1) or (rows, classes)."""
         if scores.shape[-1] == 1:
             return np.logaddexp(0, (1 - 2 * self._y) * scores[..., 0]) @ self._weights
         return (logsumexp(scores, axis=-1) - scores[..., np.arange(len(self._y)), self._y]) @ self._weights
+
+    def shares(self, rises: np.ndarray, loss: np.ndarray) -> np.ndarray:
+        return rises / max(self._of_constant - loss, rises.max(), 1e-12)
+
+
+class VarianceLeft:
+    """1 − R² of a numeric label's predictions, on a sample of the rows."""
+
+    def __init__(self, y: np.ndarray) -> None:
+        self.rows = sample_by_class(y, MOST_ROWS)
+        self._y, self._variance = y[self.rows], y[self.rows].var() or 1.0
+
+    def of(self, scores: np.ndarray) -> np.ndarray:
+        return ((scores[..., 0] - self._y) ** 2).mean(axis=-1) / self._variance
+
+    def shares(self, rises: np.ndarray, _: np.ndarray) -> np.ndarray:
+        return rises
 
 
 class PathImportance:
@@ -62,7 +82,7 @@ class PathImportance:
     def __init__(self, design: Design, class_weight: str) -> None:
         self._design, self._membership = design, Membership(design)
         self._groups = list(design.groups.values())
-        self._loss = ClassLoss(design.y, class_weight)
+        self._loss = VarianceLeft(design.y) if is_numeric(design.y) else ClassLoss(design.y, class_weight)
         X = design.X if len(self._loss.rows) == len(design.y) else design.X[self._loss.rows]
         self._X = sparse.csc_matrix(X) if sparse.issparse(X) else X
         self._last: tuple[Step, Importance] | None = None
@@ -87,7 +107,7 @@ class PathImportance:
         own = _irreplaceable(np.array([*parts, scores - sum(parts)]))[:-1]
         loss = self._loss.of(scores)
         rises = np.maximum(self._loss.of(scores - own) - loss, 0)
-        lost = rises / max(self._loss.of_constant - loss, rises.max(), 1e-12)
+        lost = self._loss.shares(rises, loss)
         order = np.argsort(-lost.round(9), kind="stable")
         return Importance(groups[order], lost[order])
 

@@ -128,6 +128,7 @@ class Predictions:
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
     def error(self, measure: Measure = ERROR) -> Estimate:
+        """With no measure, the task's plain one."""
         if measure == AUC_SHORTFALL:
             return (self.auc() or Estimate(0.5, 0.0, 1.0)).complement()
         value = float(measure.of(self.confusion))

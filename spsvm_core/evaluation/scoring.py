@@ -62,7 +62,11 @@ def score_path(
         # A goal's threshold suits the finished model's scores alone.
         pruned = None if step.pruned is None or threshold_of else scored(step, step.pruned)[0]
         if detail is not None:
-            rows = task.losses(y, scores - fit.threshold) if detail == "losses" else scores.astype(np.float32)
+            rows = (
+                task.losses(y, scores - fit.threshold)
+                if detail == "losses"
+                else scores.astype(task.precision)
+            )
             fit = replace(fit, selected=step.selected, rows=rows)
         yield replace(fit, pruned=pruned, seconds=seconds)
         began = time.process_time()

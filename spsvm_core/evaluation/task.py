@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.folds import Split, make_splits
+from spsvm_core.evaluation.folds import Split, make_splits, numeric_splits
 from spsvm_core.evaluation.goal import Goal, cases_needed, cost_threshold, sensitivity_threshold
 from spsvm_core.methods.model import predicted_classes
 from spsvm_core.wording import counted, percent, quoted, unknown
@@ -123,8 +123,13 @@ class Classification:
 
     classes: Sequence[str]
     goal: Goal = Goal()  # noqa: RUF009
+    label: str = "label"
 
+    name: ClassVar = "classification"
+    constant: ClassVar = "Always the largest class"  # the baseline, for a chart
     measures: ClassVar = {measure.key: measure for measure in (ERROR, BALANCED, AUC_SHORTFALL)}
+    plain: ClassVar = ERROR  # what "the error" means, whichever measure judges
+    precision: ClassVar = np.float32  # in which the folds' scores are kept
 
     @property
     def costs(self) -> tuple[float, ...]:
@@ -139,6 +144,10 @@ class Classification:
 
     def measure(self, key: str) -> Measure:
         """A goal brings its own."""
+        if key not in self.measures:
+            raise InputError(
+                f"{key.upper()} is for a numeric label. Judge classes by error, balanced or auc."
+            )
         if self.goal.miss_costs:
             return cost_measure(self.costs)
         return FALSE_ALARMS if self.goal else self.measures[key]
@@ -195,4 +204,73 @@ class Classification:
         return predicted_classes(scores) != y
 
 
-Task = Classification
+def in_units(value: float) -> str:
+    """An error in the label's units, to three digits."""
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e9 or not value else f"{value:#.3g}"
+
+
+def _rmse(tally: np.ndarray) -> np.ndarray:
+    return np.sqrt(tally[..., 1] / tally[..., 0])
+
+
+def _mae(tally: np.ndarray) -> np.ndarray:
+    return tally[..., 2] / tally[..., 0]
+
+
+def _deviation(y: np.ndarray) -> float:
+    return float(y.std())
+
+
+def _mean_deviation(y: np.ndarray) -> float:
+    return float(np.abs(y - y.mean()).mean())
+
+
+RMSE = Measure("rmse", "RMSE", _rmse, _deviation, in_units, ",.4~r")
+MAE = Measure("mae", "MAE", _mae, _mean_deviation, in_units, ",.4~r")
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Labels are numbers, and the one score is the prediction."""
+
+    label: str
+    goal: Goal = Goal()  # noqa: RUF009
+
+    name: ClassVar = "regression"
+    constant: ClassVar = "Always the mean"
+    classes: ClassVar[Sequence[str]] = ()
+    measures: ClassVar = {measure.key: measure for measure in (RMSE, MAE)}
+    plain: ClassVar = RMSE
+    precision: ClassVar = np.float64  # a label may be large and vary little
+    guess: ClassVar = "always predicting the mean"
+
+    def measure(self, key: str) -> Measure:
+        if key not in ("error", *self.measures):
+            raise InputError(f"The measure {key!r} has no meaning for a numeric label. Use rmse or mae.")
+        return self.measures.get(key, RMSE)
+
+    def check_goal(self, y: np.ndarray) -> None:
+        if self.goal:
+            raise InputError(
+                "A numeric label has no sensitivity, and no costs of mistakes. Leave the goal out, or cut "
+                "the label at a threshold."
+            )
+
+    def splits(
+        self, y: np.ndarray, folds: int, seed: int, repeats: int = 1, subjects: np.ndarray | None = None
+    ) -> list[Split]:
+        return numeric_splits(y, folds=folds, seed=seed, repeats=repeats, subjects=subjects)
+
+    def tally(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """How many rows there are, and the sums of their squared and their absolute misses."""
+        misses = np.abs(scores[:, 0] - y)
+        return np.array([len(y), misses @ misses, misses.sum()])
+
+    def ranking(self, y: np.ndarray, scores: np.ndarray) -> None:
+        return None
+
+    def losses(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (scores[:, 0] - y) ** 2
+
+
+Task = Classification | Regression

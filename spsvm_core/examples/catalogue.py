@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+from spsvm_core.examples.channel import fir_channel
 from spsvm_core.examples.clinic import clinic
 from spsvm_core.examples.generators import Simulation, expression_study, orange, waveform
 from spsvm_core.groups import GroupSet
@@ -111,6 +112,12 @@ EXAMPLES: dict[str, Example] = {
             _DIGITS_PRESETS,
             file="optdigits",
         ),
+        _real(
+            "concrete",
+            "Strength of concrete (Concrete)",
+            "The label is a number: the strength in MPa, from the mix in kg/m³ and the age in days.",
+            "Yeh, 1998",
+        ),
         _simulated(
             "orange",
             "Skin of the orange (simulated)",
@@ -139,6 +146,13 @@ EXAMPLES: dict[str, Example] = {
             "Simulated: no real patients, and the prices are made up.",
             clinic(),
             "Tests with made-up prices",
+        ),
+        _simulated(
+            "channel",
+            "Echoes in a channel (simulated)",
+            "The label is a number: the output of an FIR filter, five of whose 64 taps are not zero.",
+            "Simulated: no real signal.",
+            fir_channel(),
         ),
     )
 }

@@ -14,8 +14,8 @@ from spsvm_core.tables import Table
 @dataclass(frozen=True, eq=False)
 class Simulation:
     X: pd.DataFrame
-    y: np.ndarray  # of str
-    true_features: frozenset[str]  # the columns whose distribution is made to differ between the classes
+    y: np.ndarray  # of str, or a numeric label
+    true_features: frozenset[str]  # the columns that are made to go with the label
     groups: GroupSet = field(default_factory=GroupSet)
 
     def table(self, name: str) -> Table:

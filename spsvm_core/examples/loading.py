@@ -8,7 +8,8 @@ from spsvm_core.wording import unknown
 def load_example(name: str) -> Table:
     """A bundled table.
 
-    The names are wdbc, ionosphere, spambase, abalone, adult, digits, orange, waveform, expression and clinic.
+    The names are wdbc, ionosphere, spambase, abalone, adult, digits, concrete, orange, waveform, expression,
+    clinic and channel.
     """
     if name not in EXAMPLES:
         raise unknown("example", name, list(EXAMPLES))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import MODEL, damaged, document_bytes, read_document
@@ -16,6 +16,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.evaluation.calibration import Calibration
 from spsvm_core.export.files import write_whole
 from spsvm_core.export.model_record import ModelRecord, record_of
+from spsvm_core.export.predicted_numbers import as_measured, numbers_of
 from spsvm_core.export.predictions import NO_PROBABILITIES, PredictedTable, predictions_of
 from spsvm_core.methods.model import Effect, LinearModel, predicted_classes
 from spsvm_core.methods.radius.kernels import ProximityMap
@@ -28,15 +29,13 @@ from spsvm_core.tables.reading.samples import AbsentColumns
 from spsvm_core.wording import counted, listed
 
 
-class SavedModel(ClassifierMixin, BaseEstimator):
-    """A fitted classifier over the raw columns of a table, which are matched by name.
+class SavedModel(BaseEstimator):
+    """A fitted model over the raw columns of a table, which are matched by name.
 
     Like scikit-learn's ``FrozenEstimator``, it is never refitted: `fit` and ``clone`` leave it as it is.
 
     Attributes
     ----------
-    classes_ : ndarray
-        Sorted, as scikit-learn expects. Numbers if the labels were numbers, and otherwise text.
     feature_names_in_ : ndarray of str
         The only columns that it needs. If samples were normalised, that is all those that were.
     """
@@ -56,7 +55,6 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         self.calibration = None if stored is None else Calibration(stored.slope, np.array(stored.intercepts))
         self.feature_names_in_ = np.array(list(record.types), dtype=object)
         self.n_features_in_ = len(record.types)
-        self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         return f"SavedModel({self.record.method}, on {counted(self.n_features_in_, 'column')})"
@@ -69,24 +67,11 @@ class SavedModel(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """`X` is a data frame, a file, or an array with the columns of `feature_names_in_`."""
-        return self.classes_[self._places[self.decide(self.scores(self._needed(X)))]]
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Of two classes, positive for ``classes_[1]``; else one column for each of `classes_`."""
-        scores = self.scores(self._needed(X))
-        if len(self.classes_) > 2:
-            return scores[:, np.argsort(self._places)]
-        return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """One column for each of `classes_`."""
-        if self.calibration is None:
-            raise InputError(NO_PROBABILITIES)
-        return self.calibration.probabilities(self.scores(self._needed(X)))[:, np.argsort(self._places)]
+        raise NotImplementedError
 
     def predict_table(self, source: Any, **options: Any) -> PredictedTable:
         """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
-        return predictions_of(self, self.read(source, options))
+        return (predictions_of if self.record.classes else numbers_of)(self, self.read(source, options))
 
     def read(self, source: Any, options: Mapping[str, Any]) -> Samples:
         record = self.record
@@ -131,6 +116,40 @@ class SavedModel(ClassifierMixin, BaseEstimator):
         return self.prepared(self.read(X, {})).X
 
 
+class SavedClassifier(ClassifierMixin, SavedModel):
+    """`classes_` are sorted, as scikit-learn expects: numbers if the labels were, and otherwise text."""
+
+    def __init__(self, record: ModelRecord) -> None:
+        super().__init__(record)
+        self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self._places[self.decide(self.scores(self._needed(X)))]]
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Of two classes, positive for ``classes_[1]``; else one column for each of `classes_`."""
+        scores = self.scores(self._needed(X))
+        if len(self.classes_) > 2:
+            return scores[:, np.argsort(self._places)]
+        return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """One column for each of `classes_`."""
+        if self.calibration is None:
+            raise InputError(NO_PROBABILITIES)
+        return self.calibration.probabilities(self.scores(self._needed(X)))[:, np.argsort(self._places)]
+
+
+class SavedRegressor(RegressorMixin, SavedModel):
+    def predict(self, X: Any) -> np.ndarray:
+        """In the label's own units, even if its logarithm was fitted."""
+        return as_measured(self.record, self.scores(self._needed(X))[:, 0])
+
+
+def model_of(record: ModelRecord) -> SavedModel:
+    return (SavedClassifier if record.classes else SavedRegressor)(record)
+
+
 def _class_values(record: ModelRecord) -> np.ndarray:
     try:
         numbers = np.array(record.classes, dtype=float)
@@ -154,7 +173,7 @@ def load_model(source: sources.Source) -> SavedModel:
     """Read a model file from a path, bytes or a binary file. Nothing in it is ever run."""
     record = read_document(sources.fetch(source)[1], MODEL, ModelRecord)
     try:
-        model = SavedModel(record)
+        model = model_of(record)
         _try_out(model)
     except InputError as error:
         raise damaged(MODEL, str(error).split(". ")[0].rstrip(".")) from None

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import Record
+from spsvm_core.evaluation.residuals import COVERAGE, NumericPredictions
 from spsvm_core.export.shift import moments
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types, low_values
@@ -31,13 +32,14 @@ class Column(Record):
 
 
 class Label(Record):
-    """How a column of labels becomes classes."""
+    """How a column of labels becomes classes, or a number to predict."""
 
     name: str
     numeric: bool  # whether the classes are its own numbers
     cut_at: float | None
     merged: list[Annotated[list[str], Pair]]
     merge_spellings: bool
+    logged: bool = False  # the score is the base-2 logarithm of a numeric label
 
 
 class Reading(Record):
@@ -79,6 +81,14 @@ class CalibrationRecord(Record):
     intercepts: list[float]  # one for each class
 
 
+class IntervalRecord(Record):
+    """What to add to a regression's score for the ends of its prediction interval."""
+
+    coverage: float
+    low: Annotated[float, Field(le=0)]
+    high: Annotated[float, Field(ge=0)]
+
+
 class Moments(Record):
     """Of the encoded training rows, to tell when new ones differ."""
 
@@ -91,7 +101,7 @@ class ModelRecord(Record):
     method: str
     label: Label
     id: str | None
-    classes: list[str]  # of two, the last is the positive one
+    classes: list[str]  # of two, the last is the positive one; a regression has none
     groups: dict[str, list[str]]
     always_keep: list[str]
     terms: list[str]
@@ -101,6 +111,7 @@ class ModelRecord(Record):
     threshold: float
     calibration: CalibrationRecord | None = None  # a file of version 1 has neither
     moments: Moments | None = None
+    interval: IntervalRecord | None = None  # of a regression
     columns: list[Column]
     unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
@@ -137,9 +148,12 @@ class ModelRecord(Record):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         n_classes = len(self.classes)
-        if n_classes < 2 or len(set(self.classes)) < n_classes:
+        if self.interval is not None:
+            if n_classes or self.threshold:
+                raise ValueError("a regression has neither classes nor a threshold")
+        elif n_classes < 2 or len(set(self.classes)) < n_classes:
             raise ValueError("it needs two or more different classes")
-        if not len(self.weights) == len(self.intercepts) == (1 if n_classes == 2 else n_classes):
+        if not len(self.weights) == len(self.intercepts) == (1 if n_classes <= 2 else n_classes):
             raise ValueError("the weights and intercepts do not match the classes")
         if any(len(row) != len(self.terms) for row in self.weights):
             raise ValueError("there is not one weight for each term")
@@ -195,7 +209,8 @@ def record_of(result: Result) -> ModelRecord:
     label, gap = result.dataset.label, result.duality_gap
     # The file has one threshold, so those of more than two classes go into the intercepts.
     threshold, moved = (result.threshold[0], 0.0) if len(setup.classes) == 2 else (0.0, result.threshold)
-    calibration = result.assessment.calibration
+    calibration, unseen = result.assessment.calibration, result.assessment.cross_validated
+    margins = unseen.margins() if isinstance(unseen, NumericPredictions) else None
     means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
     return ModelRecord(
         method=setup.method.name,
@@ -205,6 +220,7 @@ def record_of(result: Result) -> ModelRecord:
             cut_at=roles.threshold,
             merged=[list(pair) for pair in roles.merged],
             merge_spellings=roles.merge_spellings,
+            logged=result.dataset.is_logged,
         ),
         id=roles.id,
         classes=list(setup.classes),
@@ -218,7 +234,9 @@ def record_of(result: Result) -> ModelRecord:
             for column, knots, values in predictor.curves
         ],
         threshold=float(threshold),
-        calibration=CalibrationRecord(
+        interval=margins and IntervalRecord(coverage=COVERAGE, **margins._asdict()),
+        calibration=calibration
+        and CalibrationRecord(
             slope=calibration.slope, intercepts=(calibration.intercepts + calibration.slope * moved).tolist()
         ),
         moments=Moments(rows=len(setup.train), means=means.tolist(), deviations=deviations.tolist()),
@@ -238,7 +256,7 @@ def record_of(result: Result) -> ModelRecord:
             "rows": len(setup.train),
             setup.axis.key: result.position,
             **({} if result.price is None else {"price": result.price}),
-            "cv_error": result.cv_error,
+            f"cv_{setup.task.plain.key}": result.cv_error,
             "duality_gap": gap if gap is not None and np.isfinite(gap) else None,
         },
         settings=json.loads(result.analysis.replace(model=setup.model).to_json()),

@@ -87,7 +87,7 @@ class PredictedTable:
 
     @property
     def error(self) -> float | None:
-        """The fraction of the labelled rows that are predicted wrongly."""
+        """The fraction of the labelled rows that are predicted wrongly, or their RMSE."""
         return None if self.labelled is None else self.labelled.error().value
 
     @property
@@ -112,6 +112,20 @@ class PredictedTable:
             return 1, 0
         first, second = np.argsort(-self.scores[row], kind="stable")[:2]
         return int(first), int(second)
+
+    def sides(self, row: int) -> tuple[str, str]:
+        """The same, by name."""
+        first, second = (self.model.record.classes[k] for k in self.rivals(row))
+        return first, second
+
+    def row_sentence(self, row: int) -> str:
+        record, total = self.model.record, self.contributions(row).sum()
+        what = "score" if len(record.classes) == 2 else f"lead over {quoted(self.sides(row)[1])}"
+        threshold = f" (the threshold is {record.threshold:g})" if record.threshold else ""
+        return (
+            f"{quoted(self.ids[row])} is predicted {quoted(record.classes[self.predicted[row]])}, "
+            f"with a {what} of {total:.3g}{threshold}."
+        )
 
     def contributions(self, row: int) -> pd.Series:
         """What each feature adds to the score of the row at this position, largest first, then the baseline.
@@ -154,19 +168,18 @@ def with_ids(columns: dict[str, np.ndarray], id_column: str | None, ids: np.ndar
     return pd.DataFrame({unused_name(id_column or "row", columns): ids, **columns})
 
 
-def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
-    record, table, samples = model.record, samples.table, model.prepared(samples)
+def scored_rows(
+    model: "SavedModel", table: Table, samples: Samples
+) -> tuple[str | None, np.ndarray, np.ndarray, list[str], np.ndarray]:
+    """Of prepared samples: the ID column, the IDs, the scores, the warnings, and each row's own in brief."""
+    record = model.record
     id_column = record.id if record.id in table.kinds else samples.id_column
     id_column = None if id_column == record.label.name else id_column
-    ids, classes = row_ids(table, id_column), np.array(record.classes, dtype=object)
-    encoded = model.encode(samples.X)
+    ids, encoded = row_ids(table, id_column), model.encode(samples.X)
     scores = model.predictor.scores(encoded)
     if not np.isfinite(scores).all():
         first = ids[np.argmin(np.isfinite(scores).all(axis=1))]
         raise InputError(f"The values of sample {quoted(first)} are too large to give a score. Correct them.")
-    predicted = model.decide(scores)
-    columns = {"prediction": classes[predicted], **score_columns(scores, record.classes)}
-
     warnings, flags = _doubts(record, samples.X, ids)
     if (known := record.moments) is not None and len(known.means):
         categorical = {column.name for column in record.columns if column.type != "number"}
@@ -179,6 +192,14 @@ def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
             f"With no header, columns are matched by position, and this file has {len(table.columns):,} "
             f"where the training file had {record.unnamed_columns:,}. Check that none has moved."
         )
+    return id_column, ids, scores, warnings, flags
+
+
+def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
+    record, table, samples = model.record, samples.table, model.prepared(samples)
+    id_column, ids, scores, warnings, flags = scored_rows(model, table, samples)
+    predicted, classes = model.decide(scores), np.array(record.classes, dtype=object)
+    columns = {"prediction": classes[predicted], **score_columns(scores, record.classes)}
     truth, labels = _truth(record, table, warnings)
     if labels is not None:
         columns["actual"] = labels

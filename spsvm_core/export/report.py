@@ -112,6 +112,7 @@ def report_bytes(
     parts = {
         "error": sections.error_section(result, looks),
         "classes": sections.classes_section(result, figures),
+        "residuals": sections.residuals_section(result, figures),
         "probabilities": sections.probabilities_section(result, figures),
         "weights": sections.weights_section(result),
         "features": pictures,

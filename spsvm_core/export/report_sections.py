@@ -9,15 +9,18 @@ from spsvm_core.analysis.features import Features
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.stability import fold_stability
+from spsvm_core.evaluation.residuals import NumericPredictions
 from spsvm_core.export.tables import selected_columns, selected_table
 from spsvm_core.plots.comparison import error_figure
 from spsvm_core.plots.features import feature_figure, heat_map_figure, pair_figure, scatter_axis
 from spsvm_core.plots.learning_curve import learning_figure
+from spsvm_core.plots.predicted import residual_figures
 from spsvm_core.plots.probabilities import probability_figures
 from spsvm_core.plots.validation import Figure, roc_figure
 from spsvm_core.plots.validation_maps import stability_figure
 from spsvm_core.text import comparison, samples, verdict
 from spsvm_core.text import features as words
+from spsvm_core.text import numeric as numbers
 from spsvm_core.text.class_figures import class_table, predictive_sentence
 from spsvm_core.text.decision import DECISION_CURVE, UNSEEN, calibration_sentence, goal_sentence
 from spsvm_core.text.held_out import looks_sentence
@@ -66,8 +69,31 @@ def error_section(result: Result, looks: int | None) -> Section:
     }
 
 
-def classes_section(result: Result, figures: Figures) -> Section:
+def residuals_section(result: Result, figures: Figures) -> Section | None:
+    assessment, dataset = result.assessment, result.dataset
+    reported, unseen = assessment.reported, assessment.cross_validated
+    if not isinstance(reported, NumericPredictions) or not isinstance(unseen, NumericPredictions):
+        return None
+    rows = [
+        [
+            verdict.FIGURE_NAMES[name],
+            verdict.value_text(found, name),
+            verdict.interval_text(found, name),
+            numbers.MEANINGS[name],
+        ]
+        for name, found in assessment.figures.items()
+    ]
+    return {
+        "table": _table([["Measure", "Value", "95% interval", "Meaning"], *rows], [False, True, True, False]),
+        "figures": list(map(figures.add, residual_figures(reported, dataset.title).values())),
+        "interval": numbers.interval_sentence(unseen.margins(), dataset.is_logged),
+    }
+
+
+def classes_section(result: Result, figures: Figures) -> Section | None:
     reported, classes = result.assessment.reported, result.dataset.classes
+    if not classes:
+        return None
     return {
         "roc": figures.add(roc_figure(reported, classes)),
         "table": _from_columns(class_table(reported, classes)),
@@ -112,14 +138,15 @@ def weights_section(result: Result) -> Section:
 def features_section(features: Features, figures: Figures) -> Section:
     shown = features.shown
     return {
-        "about": f"{words.CARDS} {words.sampling_note(features)}",
+        "about": words.cards_note(features),
         "cards": [figures.add(feature_figure(feature, features)) for feature in shown],
         "heat_map": figures.add(heat_map_figure(features)),
-        "heat_map_note": words.HEAT_MAP,
+        "heat_map_note": words.heat_map_note(features),
         "names": [feature.name for feature in shown],
         "pair": figures.add(pair_figure(features, *shown[:2])) if len(shown) > 1 else None,
         "axes": [scatter_axis(feature, features) for feature in shown],
         "wrong": _from_columns(words.wrong_rows(features), [False, False, False, True]),
+        "wrong_title": words.wrong_title(features),
         "wrong_note": words.wrong_note(features),
     }
 

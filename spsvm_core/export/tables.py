@@ -10,7 +10,6 @@ import pandas as pd
 
 from spsvm_core.analysis.assessment import hand_threshold
 from spsvm_core.analysis.result import Result
-from spsvm_core.evaluation.task import BALANCED, ERROR
 from spsvm_core.export.files import make_folder, write_whole
 from spsvm_core.export.predictions import probability_columns, score_columns, with_ids
 from spsvm_core.export.spreadsheets import csv_bytes
@@ -124,21 +123,22 @@ def curves_table(result: Result) -> pd.DataFrame:
 def path_table(result: Result) -> pd.DataFrame:
     exploration, setup = result.exploration, result.exploration.setup
     curve, points = exploration.curve, exploration.points
+    plain, second, *_ = setup.task.measures.values()
     content: dict[str, Any] = {setup.axis.key: setup.grid}
     if (shares := setup.axis.share(setup.grid)) is not None:
         content["nu"] = shares
     content |= {
         "chosen": np.where(np.arange(len(points)) == result.index, "yes", ""),
         "count": [len(point.step.selected) for point in points],
-        "cv error": curve.error(),
-        "standard error": curve.standard_error(),
-        "balanced cv error": curve.error(BALANCED),
+        f"cv {plain.key}": curve.error(plain),
+        "standard error": curve.standard_error(plain),
+        "balanced cv error" if setup.classes else "cv mae": curve.error(second),
     }
     if len(curve.pruned):
-        content["pruned cv error"] = curve.pruned.error()
+        content[f"pruned cv {plain.key}"] = curve.pruned.error(plain)
     if len(setup.held_out):
         tallies = [setup.task.tally(setup.y[setup.held_out], p.held_out_scores - p.threshold) for p in points]
-        content["held-out error"] = ERROR.of(np.array(tallies))
+        content[f"held-out {plain.key}"] = plain.of(np.array(tallies))
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
     content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
     if "epsilon" in points[0].step.values:
@@ -147,7 +147,7 @@ def path_table(result: Result) -> pd.DataFrame:
     content["selected"] = [_one_cell(exploration.selected_names(index)) for index in range(len(points))]
     if setup.layout.prices is not None:
         content["price"] = [setup.price_of(point.step.selected) for point in points]
-    if (measure := result.assessment.measure) not in (ERROR, BALANCED):
+    if (measure := result.assessment.measure) not in (plain, second):
         content[f"cv {measure.name}"] = curve.error(measure)
     return pd.DataFrame(content)
 
@@ -193,6 +193,12 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
         )
         places["repeat"] += [None] * len(held_out)
         places["fold"] += ["held out"] * len(held_out)
+    id_column, ids = complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows]
+    if not setup.classes:
+        numbers = np.array([setup.y[rows], scores[:, 0]])
+        actual, predicted = np.exp2(numbers) if result.dataset.is_logged else numbers
+        misses: dict[str, Any] = {"actual": actual, "prediction": predicted, "residual": actual - predicted}
+        return with_ids(places | misses, id_column, ids)
     content: dict[str, Any] = {
         **places,
         "actual": classes[setup.y[rows]],
@@ -206,7 +212,7 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
         content |= probability_columns(
             np.concatenate([part.probabilities for part in fair if part]), setup.classes
         )
-    return with_ids(content, complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows])
+    return with_ids(content, id_column, ids)
 
 
 def reduced_table(result: Result) -> pd.DataFrame:

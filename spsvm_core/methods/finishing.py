@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.methods.axis import whole_budget
+from spsvm_core.methods.label_scale import LabelScale
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
-from spsvm_core.methods.refinement import PricedRefiner, Refiner, classification_loss
+from spsvm_core.methods.refinement import PricedRefiner, Refiner, refining_loss
 from spsvm_core.methods.retraining import Retrainer, row_weights
 
 
@@ -17,7 +18,8 @@ class Finisher:
     """One serves a whole path, in order, since each fit starts from the last."""
 
     def __init__(self, model: ModelSettings, design: Design) -> None:
-        self._model, self._design = model, design
+        self._model, self._scale = model, LabelScale.of(design)
+        self._design = design = self._scale.standardised(design)
         self._weights = row_weights(design.y, model.class_weight)
         self._retrainer = Retrainer(design.X, design.y, self._weights, solver=model.solver)
 
@@ -25,10 +27,13 @@ class Finisher:
     def _refiner(self) -> Refiner:
         curved = self._model.refine and self._model.effects == "auto"
         kind = Refiner if self._design.prices is None else PricedRefiner
-        return kind(self._design, classification_loss(self._design.y, self._weights), curved=curved)
+        return kind(self._design, refining_loss(self._design.y, self._weights), curved=curved)
 
     def finish(self, step: Step, budget: float) -> Step:
-        """`step` predicts by its pruned weights. A method that has none is always refined or retrained."""
+        """`step` predicts by its pruned weights. A method that has none is always refined or retrained.
+
+        A numeric label must come standardised, as `Method.fit` gives it.
+        """
         if self._model.panel:
             if self._model.refine:
                 return replace(step, predictor=self.fitted(step.selected))
@@ -51,8 +56,8 @@ class Finisher:
     def fitted(self, groups: np.ndarray) -> LinearModel:
         """The model of just these groups and the always-kept columns."""
         if self._model.refine:
-            return self._refiner.fit(groups.tolist()).model
-        return self._retrainer.fit(Membership(self._design).columns(groups))[0]
+            return self._scale.in_units(self._refiner.fit(groups.tolist()).model)
+        return self._scale.in_units(self._retrainer.fit(Membership(self._design).columns(groups))[0])
 
     def promising(self, groups: list[int], count: int) -> list[int]:
         return self._refiner.promising(groups, count)

@@ -9,8 +9,10 @@ import numpy as np
 
 from spsvm_core.methods.axis import BUDGET, Axis, budgets
 from spsvm_core.methods.finishing import Finisher
+from spsvm_core.methods.label_scale import LabelScale
 from spsvm_core.methods.model import Design, ModelSettings, Shape, Step
 
+EITHER_TASK = ("classification", "regression")
 FINISHING = ("refine", "effects", "top_up")  # what a method reads by reading `refit`
 
 
@@ -31,6 +33,7 @@ class Method:
     sentence: str | Callable[[ModelSettings], str]
     references: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()  # which settings, besides the class weights
+    tasks: tuple[str, ...] = ("classification",)
     axis: Axis = BUDGET
     # The axis's values, from the simplest model on. Here a method raises InputError if it cannot run.
     grid: Callable[[ModelSettings, Shape], np.ndarray] = lambda _, shape: budgets(shape)
@@ -47,10 +50,14 @@ class Method:
     variants: Mapping[str, Variant] = field(default_factory=dict)  # by name; without any, it is its own
 
     def fit(self, model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
+        scale = LabelScale.of(design)
+        return map(scale.restored, self._steps(model, scale.standardised(design), grid))
+
+    def _steps(self, model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
         if not self.is_finished:
             return self.path(model, design, grid)
         if len(set(prices := design.shape.prices)) == 1:  # then money is a count by another name
-            return self.fit(model, replace(design, prices=None), (grid / prices[0]).round(9))
+            return self._steps(model, replace(design, prices=None), (grid / prices[0]).round(9))
         # A refined list grows from the last one, so every caller must take the same route to a budget.
         usual = self.grid(model, design.shape) if model.refine else grid
         route = np.union1d(grid, usual[usual < grid.max()]) if model.refine else grid

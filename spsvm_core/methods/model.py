@@ -110,7 +110,7 @@ def _sum_of(curves: Sequence[Effect], features: Any) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """A linear classifier on some columns of the design, or of ``feature_map``'s output for a kernel.
+    """A linear model on some columns of the design, or of ``feature_map``'s output for a kernel.
 
     A column with a curve counts by that alone. Its `coef` is then only the curve's overall slope, for show.
     """
@@ -138,7 +138,7 @@ class LinearModel:
         return LinearModel(np.arange(len(self.columns)), self.coef, self.intercept, curves=tuple(curves))
 
     def scores(self, X: np.ndarray | sparse.csr_matrix) -> np.ndarray:
-        """Shape (N, 1), positive for the second class, or (N, K)."""
+        """Shape (N, 1), a number or positive for the second class; or (N, K)."""
         features = X if self.feature_map is None else self.feature_map.transform(X)
         weights = np.zeros((features.shape[1], len(self.coef)))
         weights[self.columns] = self.coef.T

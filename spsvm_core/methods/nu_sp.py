@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.methods.axis import budgets
-from spsvm_core.methods.method import Method, Variant
+from spsvm_core.methods.method import EITHER_TASK, Method, Variant
 from spsvm_core.methods.model import COST_RANGE, Design, ModelSettings, Shape, Step
 from spsvm_core.methods.retraining import row_weights
 from spsvm_core.methods.sp_fitter import SPFitter, budget_layers
@@ -94,8 +94,9 @@ def _search(model: ModelSettings, shape: Shape, grid: str, norms: Sequence[int])
 def slow_linear_programs(shape: Shape) -> str | None:
     if shape.rows * (shape.classes - 1) <= MAX_LP_MARGINS:
         return None
+    of_many = f" of {shape.classes} classes" * (shape.classes > 2)
     return (
-        f"Its linear programs are too slow for {shape.rows:,} rows of {shape.classes} classes. "
+        f"Its linear programs are too slow for {shape.rows:,} rows{of_many}. "
         f"Compare on at most {MAX_LP_MARGINS // (shape.classes - 1):,} rows."
     )
 
@@ -106,7 +107,7 @@ _GOMEZ_VERDEJO = (
     "Networks, 2011. doi:10.1109/TNN.2011.2148727."
 )
 REFINED = "nu-sp-svm-refined"
-_REFINED_SUMMARY = "ν-SP-SVM's list, improved by swaps and fitted by logistic regression."
+_REFINED_SUMMARY = "ν-SP-SVM's list, improved by swaps and fitted by a ridge-penalised regression."
 NU_SP_SVM = Method(
     name="nu-sp-svm",
     title="ν-SP-SVM",
@@ -117,6 +118,7 @@ NU_SP_SVM = Method(
     reads=("norm", "C", "C_prime", "multiclass", "fill", "refit", "solver"),
     grid=lambda model, shape: budgets(shape, budget_layers(shape.classes, model.multiclass)),
     path=_path,
+    tasks=EITHER_TASK,
     settle=_settle,
     too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,
     search=_search,

@@ -23,3 +23,12 @@ def method_of(model: ModelSettings) -> Method:
     if model.panel and not method.is_finished:
         raise InputError(f"{method.title} cannot be held to a panel. Leave out the method, or the panel.")
     return in_place_of(method) if model.panel else method
+
+
+def require_task(method: Method, task: str) -> None:
+    if task not in method.tasks:
+        others = [other.name for other in METHODS.values() if task in other.tasks and not other.compared_only]
+        label = "is a number" if task == "regression" else "holds classes"
+        raise InputError(
+            f"{method.title} cannot do {task}, and the label {label}. Choose one of: {', '.join(others)}."
+        )

@@ -1,6 +1,5 @@
 """The Answer view's charts: the error, the ranked selection and the radius."""
 
-import math
 from collections.abc import Collection
 from functools import partial
 from typing import Any
@@ -28,12 +27,6 @@ def _figure(setup: Setup, traces: list[dict[str, Any]], y_axis: dict[str, Any]) 
     return {"data": traces, "layout": layout | {"hovermode": "x"}}
 
 
-def _round_values(low: float, high: float) -> list[float]:
-    unit = 10 ** math.floor(math.log10((high - low) / 5))
-    stride = next(unit * m for m in (1, 2, 5, 10) if (high - low) / (unit * m) <= 5)
-    return [stride * n for n in range(math.ceil(low / stride), math.floor(high / stride) + 1)]
-
-
 def _error_axis(reach: np.ndarray, baseline: float, measure: Measure) -> tuple[dict[str, Any], float]:
     """An axis that the curve fills, and where on it the baseline goes: above a cut, if it is far off."""
     low, high = (max(reach.min(), 0), reach.max()) if len(reach) else (0, baseline)
@@ -42,7 +35,7 @@ def _error_axis(reach: np.ndarray, baseline: float, measure: Measure) -> tuple[d
     low, high = low - 0.08 * span, low + 1.04 * span
     is_cut = baseline > high + _BREAK_FROM * span
     level = high + 0.24 * span if is_cut else baseline
-    values = _round_values(max(low, 0), high if is_cut else max(high, baseline))
+    values = style.round_values(max(low, 0), high if is_cut else max(high, baseline))
     texts = list(map(measure.text, values))
     if is_cut:
         values, texts = [*values, level], [*texts, measure.text(baseline)]
@@ -116,7 +109,7 @@ def ranking_panel(exploration: Exploration, true_features: Collection[str] | Non
         for group, share, (text, towards) in zip(groups, lost, ways, strict=True):
             name = setup.group_names[group]
             chosen = "…" if frequencies is None else f"{round(frequencies[group] * folds)} of {folds}"
-            cells = [name, _share(share), text, *[chosen] * has_folds]
+            cells = [name, _share(share) if setup.classes else f"{share:.3f}", text, *[chosen] * has_folds]
             if prices is not None:
                 cells.append(amount(prices[name]) if name in prices else "?")
             if true_features is not None:
@@ -129,16 +122,18 @@ def ranking_panel(exploration: Exploration, true_features: Collection[str] | Non
         if (count := len(point.step.selected)) > len(groups):
             notes.insert(0, f"The {len(groups)} with the largest weights, of {count:,}. Export has them all.")
         footers.append(" ".join(notes))
+    title, what = ("Fit lost", "its fit to") if setup.classes else ("R² lost", "its R² on")
+    pointing = "point to which class" if setup.classes else "raise or lower the prediction"
     return Panel(
         f"Selected {setup.noun}s, the most needed first",
-        [setup.noun.capitalize(), "Fit lost", "Direction", *more],
+        [setup.noun.capitalize(), title, "Direction", *more],
         rows,
         footers,
         columns,
         numeric=(1, 3, 4, 5),
         dotted=2,
-        help=f"Fit lost: about how much of its fit to the training rows the model loses without this "
-        f"{setup.noun}, once the others have made up for it. Direction: which values point to which class, "
+        help=f"{title}: about how much of {what} the training rows the model loses without this "
+        f"{setup.noun}, once the others have made up for it. Direction: which values {pointing}, "
         "with the others held fixed. Folds: how many also selected it from their own rows. One that few "
         "chose may not come back in another study."
         + " Real: whether the simulation gave it any signal."

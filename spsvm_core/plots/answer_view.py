@@ -10,6 +10,7 @@ from spsvm_core.plots.answer_charts import answer_error_chart, radius_band_chart
 from spsvm_core.plots.class_scores import class_scores_chart
 from spsvm_core.plots.explore_view import path_readouts, path_slider
 from spsvm_core.plots.live import Cell, Panel, View
+from spsvm_core.plots.predicted import predicted_chart
 from spsvm_core.text.answer import answers
 
 ROW_HEIGHT = "clamp(14.5em, (100vh - 15.2em - var(--live-taken, 0em)) / 2, 26em)"
@@ -20,12 +21,13 @@ def answer_view(
 ) -> View:
     """Needs at least one point of a whole exploration. `ids` name the dataset's rows."""
     said = answers(exploration, measure)
+    rows_chart = class_scores_chart if exploration.setup.classes else predicted_chart
     is_ranked = exploration.points[0].importance is not None
     ranking: list[Cell | Panel] = [ranking_panel(exploration, true_features, columns=6)] if is_ranked else []
     cells = [
         Cell([answer_error_chart(exploration, measure)], columns=6 if is_ranked else 12),
         *ranking,
-        Cell([class_scores_chart(exploration, ids)]),
+        Cell([rows_chart(exploration, ids)]),
         Cell([radius_band_chart(exploration)]),
     ]
     return View(

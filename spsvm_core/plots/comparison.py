@@ -67,7 +67,7 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
     shapes = []
     if leaderboard.baseline < 1.3 * max((error for trace in traces for error in trace["y"]), default=1):
         level = {"xref": "paper", "x0": 0, "x1": 1, "y0": leaderboard.baseline, "y1": leaderboard.baseline}
-        shapes.append({**dotted, **level, "label": {**label, "text": "Always the largest class"}})
+        shapes.append({**dotted, **level, "label": {**label, "text": setup.task.constant}})
     if keep is not None:
         at = min(keep, setup.axis.spent(range(setup.n_units)))
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})

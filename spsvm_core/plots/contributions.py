@@ -11,7 +11,7 @@ MOST_BARS = 12
 
 
 def contributions_figure(parts: pd.Series, first: str, second: str) -> dict[str, Any]:
-    """`parts` come largest first and end with the baseline. Positive ones count for the class `first`."""
+    """`parts` come largest first and end with the baseline. Positive ones count towards `first`."""
     bars = list(parts.items())
     if len(bars) > MOST_BARS:
         rest = parts.iloc[MOST_BARS - 2 : -1]
@@ -24,7 +24,7 @@ def contributions_figure(parts: pd.Series, first: str, second: str) -> dict[str,
             y=list(range(len(bars))),
             orientation="h",
             marker_color=[towards if value > 0 else against for value in values],
-            texttemplate="%{x:+.2f}",
+            texttemplate="%{x:+,.3~r}",
             textposition="outside",
             hovertext=[style.plot_text(name, 80) for name, _ in bars],
             hoverinfo="text",

@@ -7,7 +7,7 @@ from spsvm_core.evaluation.task import Measure
 from spsvm_core.groups.money import amount
 from spsvm_core.plots.live import Cell, Readout, Slider, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts, weights_chart
-from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
+from spsvm_core.plots.path_panels import changes_panel, mistakes_panel, selected_panel
 from spsvm_core.text.slider import columns_in, position_label, step_sentences
 from spsvm_core.wording import capitalised, counted, figure_of
 
@@ -31,7 +31,7 @@ def explore_view(
         panels=[
             selected_panel(exploration, true_features),
             changes_panel(exploration),
-            confusion_panel(exploration),
+            mistakes_panel(exploration),
         ],
         row_height=ROW_HEIGHT,
     )

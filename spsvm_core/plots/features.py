@@ -10,12 +10,11 @@ from spsvm_core.analysis.features import Feature, Features
 from spsvm_core.evaluation.by_class import for_every_class, own_leads
 from spsvm_core.evaluation.importance import sample_by_class
 from spsvm_core.plots import style
+from spsvm_core.plots.numeric_features import MOST_LEVELS, line_rows, numeric_parts
 from spsvm_core.plots.validation import Figure, framed
 from spsvm_core.text.features import MOST_POINTS, feature_facts
 
-MOST_LEVELS = 8
 MOST_CLASSES = 12
-_LINE_POINTS = 120
 _BARE = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": ""}
 
 
@@ -52,7 +51,8 @@ def _towards(features: Features, gap: str) -> str:
 
 
 def feature_figure(feature: Feature, features: Features) -> Figure:
-    traces, layout = (_category_parts if feature.is_category else _number_parts)(feature, features)
+    by_class = _category_parts if feature.is_category else _number_parts
+    traces, layout = (by_class if features.actual is None else numeric_parts)(feature, features)
     facts = style.plot_text(feature_facts(feature, features), 56)
     figure = framed(
         f'{style.plot_text(feature.name, 40)}<br><span style="font-size:12px;font-weight:400">{facts}</span>',
@@ -103,9 +103,7 @@ def _number_parts(feature: Feature, features: Features) -> tuple[list[dict[str, 
                 "hovertemplate": "Sample %{text}: %{x}<extra></extra>",
             }
         )
-    _, firsts = np.unique(values[known], return_index=True)
-    spaced = np.unique(np.linspace(0, len(firsts) - 1, min(_LINE_POINTS, len(firsts))).astype(int))
-    along = np.flatnonzero(known)[firsts[spaced]]
+    along = line_rows(values)
     for k, effects in _effects(feature, features).items():
         colour = style.SELECTED if len(features.classes) == 2 else style.class_colour(k)
         traces.append(
@@ -190,11 +188,11 @@ def _category_parts(feature: Feature, features: Features) -> tuple[list[dict[str
 
 def heat_map_figure(features: Features) -> Figure:
     """A category is coloured by its effect, having no mean."""
-    leads, is_pair = own_leads(features.y, features.scores), len(features.classes) == 2
-    sample = {
-        k: rows[np.argsort(features.scores[rows, 0] if is_pair else leads[rows], kind="stable")]
-        for k, rows in _sample(features).items()
-    }
+    if (ranks := features.actual) is None:
+        ranks = (
+            features.scores[:, 0] if len(features.classes) == 2 else own_leads(features.y, features.scores)
+        )
+    sample = {k: rows[np.argsort(ranks[rows], kind="stable")] for k, rows in _sample(features).items()}
     rows, cells = np.concatenate(list(sample.values())), []
     for feature in features.shown:
         numbers = feature.effects[:, -1] if feature.is_category else feature.values

@@ -19,8 +19,8 @@ from spsvm_core.text.slider import spent
 from spsvm_core.wording import capitalised
 
 LEADING_WEIGHTS = 30
-_RETRAINED = "Retrained is a standard SVM on the selected features"
-_REFINED = "Refined is a logistic regression on the list after swaps, which are a local search"
+_RETRAINED = "Retrained is a standard support vector model on the selected features"
+_REFINED = "Refined is a ridge-penalised regression on the list after swaps, which are a local search"
 BOUNDS = (
     ("half_diameter", "Half diameter", style.LOWER_BOUND, "dash"),
     ("feature_max", "Widest column", style.LOWER_BOUND, "dot"),
@@ -154,7 +154,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
         *cursor_layers(setup, len(exploration.points), error, colour),
         *pick_layers(exploration, measure),
     ]
-    top = 1.08 * max(baseline, *(error + spread), *pruned, 0.01)
+    top = 1.08 * max(baseline, *(error + spread), *pruned)
     y_axis = {"range": [-0.02 * top, top], "tickformat": measure.tick, "hoverformat": measure.tick}
     return Chart(
         f"{measure.title} on unseen rows",

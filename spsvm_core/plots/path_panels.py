@@ -9,6 +9,7 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.methods.model import Step
 from spsvm_core.plots.live import Panel, Row
+from spsvm_core.plots.predicted import misses_panel
 from spsvm_core.text.refinement import copy_notes, swaps
 from spsvm_core.wording import counted
 
@@ -101,7 +102,7 @@ def selected_panel(exploration: Exploration, true_features: Collection[str] | No
             )
         rows.append(step_rows)
         footers.append(_selected_footer(setup, point.step, true_features))
-    by_class = ["Weight"] if len(setup.classes) == 2 else list(setup.classes)
+    by_class = ["Weight"] if len(setup.classes) <= 2 else list(setup.classes)
     header = [setup.noun.capitalize(), *by_class, "Folds", *([] if true_features is None else ["Truth"])]
     numeric = range(1, len(by_class) + 2)
     return Panel(
@@ -126,7 +127,8 @@ def _selected_footer(setup: Setup, step: Step, true_features: Collection[str] | 
         more = f" and {len(missed) - 6} more" if len(missed) > 6 else ""
         parts.append(f"Missed: {', '.join(missed[:6])}{more}." if missed else "No true feature is missed.")
     direction = f"towards “{setup.classes[1]}”" if len(setup.classes) == 2 else "towards its class"
-    parts.append(f"A positive weight counts {direction}. Folds: how many also selected it.")
+    meaning = f"counts {direction}" if setup.classes else "raises the prediction"
+    parts.append(f"A positive weight {meaning}. Folds: how many also selected it.")
     if len(swaps(step)[0]):
         parts.append(f"◆ was not in the list of {setup.method.title}.")
     if step.predictor.curves:
@@ -150,7 +152,11 @@ def changes_panel(exploration: Exploration) -> Panel:
     return Panel("What changed at this step", header, rows, footers, columns=3, numeric=[1])
 
 
-def confusion_panel(exploration: Exploration) -> Panel:
+def mistakes_panel(exploration: Exploration) -> Panel:
+    return (_confusion_panel if exploration.setup.classes else misses_panel)(exploration)
+
+
+def _confusion_panel(exploration: Exploration) -> Panel:
     setup = exploration.setup
     classes = setup.classes[:MOST_CLASSES]
     matrices = [

@@ -7,7 +7,7 @@ from spsvm_core.evaluation.task import Measure
 from spsvm_core.plots.explore_view import ROW_HEIGHT, explore_view, path_readouts, path_slider
 from spsvm_core.plots.live import Cell, View
 from spsvm_core.plots.path_charts import count_chart, error_chart, radius_charts
-from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
+from spsvm_core.plots.path_panels import changes_panel, mistakes_panel, selected_panel
 
 
 def path_view(exploration: Exploration, measure: Measure, true_features: Collection[str] | None) -> View:
@@ -15,7 +15,7 @@ def path_view(exploration: Exploration, measure: Measure, true_features: Collect
     step = exploration.points[0].step
     if step.tied is not None:
         return explore_view(exploration, measure, true_features)
-    panels = [confusion_panel(exploration)]
+    panels = [mistakes_panel(exploration)]
     if step.predictor.feature_map is None:
         panels[:0] = selected_panel(exploration, true_features), changes_panel(exploration)
     return View(

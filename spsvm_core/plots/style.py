@@ -1,6 +1,7 @@
 """Colours that mean the same on every page, and text that Plotly shows as it is."""
 
 import html
+import math
 
 # Okabe and Ito's palette for colour-blind viewers; each shows on a light and on a dark page.
 BLUE = "#1F83C4"
@@ -40,6 +41,12 @@ def class_colour(k: int) -> str:
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def round_values(low: float, high: float) -> list[float]:
+    unit = 10 ** math.floor(math.log10((high - low) / 5))
+    stride = next(unit * m for m in (1, 2, 5, 10) if (high - low) / (unit * m) <= 5)
+    return [stride * n for n in range(math.ceil(low / stride), math.floor(high / stride) + 1)]
 
 
 def plot_text(text: object, longest: int | None = None) -> str:

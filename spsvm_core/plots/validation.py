@@ -54,7 +54,7 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
         line(x, error, "Curve", style.RETRAINED),
         marker(here, error[assessment.index], "Your model", style.RETRAINED) | {"showlegend": False},
     ]
-    top = max(error.max(), 0.01)
+    top = error.max() or 0.01
     for name, predictions, colour, symbol in (
         ("Nested", assessment.nested, style.ORANGE, "diamond"),
         ("Held-out", assessment.held_out, style.GREEN, "square"),
@@ -66,7 +66,16 @@ def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure
             traces.append(marker(here, value, name, colour, symbol) | {"error_y": bar})
             top = max(top, high)
     if guess < 1.5 * top:  # a distant baseline would flatten the rest
-        traces.append(line([x[0], x[-1]], [guess] * 2, "Guessing", style.REFERENCE, "dot", 1.5))
+        traces.append(
+            line(
+                [x[0], x[-1]],
+                [guess] * 2,
+                "Guessing" if setup.classes else "The mean",
+                style.REFERENCE,
+                "dot",
+                1.5,
+            )
+        )
         top = max(top, guess)
     return framed(
         f"{measure.title} against {setup.axis.name}",
@@ -129,7 +138,7 @@ def precision_recall_figure(predictions: Predictions, classes: tuple[str, ...]) 
 
 def permutation_figure(test: PermutationTest, measure: Measure) -> Figure:
     assert test.observed is not None
-    top = 1.1 * max(test.observed, *test.shuffled, 0.01)
+    top = 1.1 * max(test.observed, *test.shuffled) or 0.01
     counts, edges = np.histogram(test.shuffled, bins=40, range=(0, top))
     bars = {
         "type": "bar",

@@ -82,8 +82,8 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     error[: len(found)] = found
     order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
     # The worst cells share one colour, so that differences among the good ones show.
-    best = found.min()
-    limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + 0.01, 2 * best + 0.05)}
+    best, least = found.min(), 0.01 * (1 if setup.classes else setup.baseline(tuning.procedure.measure))
+    limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)}
     return _heat_map(
         f"{tuning.procedure.measure.title} in cross-validation: brighter is better"
         + (", and the winner is outlined" if pick else ""),
@@ -106,7 +106,7 @@ def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figur
         best = surface.envelope(among)
         pruned, retrained = (curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained))
         chosen = x[surface.pick(None if procedure.fixed else rule, among).step]
-        top = 1.08 * max(pruned.max(), retrained.max(), 0.01)
+        top = 1.08 * max(pruned.max(), retrained.max()) or 0.01
         counts = tuning.curve.counts[best]
         traces = [
             line(x, pruned, "Pruned", style.PRUNED),

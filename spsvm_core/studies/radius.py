@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.linalg import helmert
-from sklearn.feature_selection import f_classif
 
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
 from spsvm_core.analysis.settings import Analysis
@@ -17,6 +16,7 @@ from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.execution.plan import Plan
 from spsvm_core.geometry import RadiusBounds, RadiusTracker, radius_bounds
 from spsvm_core.groups import GroupSet
+from spsvm_core.methods.rivals.scikit import f_test
 from spsvm_core.tables import Dataset
 
 SHARES = np.arange(21) / 20  # μ of the first of two columns
@@ -34,14 +34,14 @@ class Plane:
 
 
 def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
-    """The numeric columns, those that best tell the classes apart first. The first two differ usefully."""
+    """The numeric columns, those that say most of the label first. The first two differ usefully."""
     numeric = set(dataset.columns)
     positions = np.array([i for i, name in enumerate(setup.column_names) if name in numeric], dtype=int)
     if len(positions) < 2:
         return setup.column_names[positions].tolist()
     X = setup.training_rows(dataset)[:, positions]
     with warnings.catch_warnings(action="ignore"):  # of constant columns, which score nothing
-        scores = np.nan_to_num(f_classif(X, setup.y[setup.train])[0], posinf=1e300)
+        scores = np.nan_to_num(f_test(X, setup.y[setup.train])[0], posinf=1e300)
         order = np.argsort(-scores, kind="stable")
         leading = X[:, order[:100]]
         likeness = np.corrcoef(leading.toarray() if sparse.issparse(leading) else leading, rowvar=False)[0]
@@ -54,7 +54,8 @@ def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
     positions = [setup.column_names.tolist().index(name) for name in names]
     points = setup.training_rows(dataset)[:, positions]
     points = points.toarray() if sparse.issparse(points) else points
-    return Plane(names, points, setup.y[setup.train], setup.classes)
+    strata, classes = dataset.strata()
+    return Plane(names, points, strata[setup.train], classes)
 
 
 def balls_by_share(plane: Plane) -> list[RadiusBounds]:

@@ -14,6 +14,8 @@ from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
+_MANY_NUMBERS = 11  # one more than the digits
+
 
 def spelling(name: str) -> str:
     """The same for labels that differ only in case, spaces or a final full stop."""
@@ -46,15 +48,22 @@ def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorica
     return _renamed(labels, {name: names[0] for names in spellings.values() for name in names})
 
 
-def _refuse_measurement(name: str, column: pd.Series) -> None:
+def is_too_varied(column: pd.Series) -> bool:
+    """To be classes."""
     distinct, numeric = column.nunique(), column.dtype.kind == "f"
     fractional = numeric and (np.floor(column) < column).any()
-    if distinct > (MOST_CLASSES if numeric else 4 * MOST_CLASSES) or (
-        distinct > 10 and (fractional or distinct > column.count() / 2)
-    ):
-        remedy = "Cut it into two classes at a threshold, or choose" if numeric else "Choose"
+    return bool(
+        distinct > (MOST_CLASSES if numeric else 4 * MOST_CLASSES)
+        or (distinct > 10 and (fractional or distinct > column.count() / 2))
+    )
+
+
+def _refuse_measurement(name: str, column: pd.Series) -> None:
+    if is_too_varied(column):
+        ways = "Cut it into two classes at a threshold, use regression, or choose"
+        remedy = ways if column.dtype.kind == "f" else "Choose"
         raise InputError(
-            f"The label {quoted(name)} has {distinct:,} different values, too many for classes. "
+            f"The label {quoted(name)} has {column.nunique():,} different values, too many for classes. "
             f"{remedy} another column."
         )
 
@@ -79,6 +88,11 @@ def make_classes(
     table: Table, roles: Roles, notes: list[str], thresholded: bool = False
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position among the classes (-1 to leave it out), and the classes, the positive one last."""
+    if roles.log_label:
+        raise InputError(
+            f"Only a regression can predict the logarithm of the label {quoted(roles.label)}. Ask for "
+            "regression (--task regression), or leave the logarithm out."
+        )
     labels = found_classes(table, roles, notes)
     found, unlabelled = labels.categories.tolist(), int((labels.codes < 0).sum())
     if unlabelled:
@@ -104,6 +118,11 @@ def make_classes(
         remedy = "Choose a threshold within its range" if roles.threshold is not None else remedy
         raise InputError(
             f"The label {quoted(roles.label)} has {has}, so there is nothing to tell apart. {remedy}."
+        )
+    if len(classes) >= _MANY_NUMBERS and roles.task == "auto" and table.kinds[str(roles.label)] == "number":
+        notes.append(
+            f"Each of the {len(classes)} numbers in {quoted(roles.label)} is a class of its own. If they are "
+            "amounts, predict the label as a number (--task regression)."
         )
     if roles.positive is not None:
         positive = _find(roles.positive, classes)

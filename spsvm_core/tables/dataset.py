@@ -1,8 +1,9 @@
-"""The rows, features and classes that a model sees."""
+"""The rows, features and labels that a model sees."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,14 @@ from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
 from spsvm_core.tables.design import Point, Study, checklist
 from spsvm_core.tables.normalising import measurements, normalised
+from spsvm_core.tables.numeric_label import (
+    bands,
+    is_regression,
+    label_title,
+    make_numbers,
+    require_spread,
+    restating,
+)
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
 from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out, naming_column
 from spsvm_core.tables.table import Table
@@ -26,7 +35,7 @@ TINY_CLASS = 5
 class Dataset:
     X: pd.DataFrame | sparse.csr_matrix = field(repr=False)  # float64 or category columns
     columns: tuple[str, ...] = field(repr=False)
-    y: np.ndarray = field(repr=False)  # positions in `classes`
+    y: np.ndarray = field(repr=False)  # positions in `classes`; with no classes, a numeric label's floats
     classes: tuple[str, ...]  # of two, the last is the positive one
     label: str
     ids: np.ndarray = field(repr=False)  # the ID column, or else the row's number from 1
@@ -39,6 +48,16 @@ class Dataset:
     batches: np.ndarray | None = field(default=None, repr=False)
     by_batch: bool = False  # whether each fold tests on one batch
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
+    is_logged: bool = False  # whether `y` is the label's base-2 logarithm
+
+    @property
+    def title(self) -> str:
+        """What `y` is called."""
+        return label_title(self.label, self.is_logged)
+
+    def strata(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        """The classes, or the bands of a numeric label: each row's position, and their names."""
+        return (self.y, self.classes) if self.classes else bands(self.y, self.label)
 
     @property
     def plain_warnings(self) -> list[str]:
@@ -60,10 +79,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     """
     given, roles = roles, complete_roles(table, roles)
     if roles.label is None:
-        raise InputError(
-            "No column looks like a label with two classes or more. "
-            "Name the label column, or add a file of labels."
-        )
+        raise InputError("No column looks like a label. Name the label column, or add a file of labels.")
     if roles.leave_batch_out and roles.batch is None:
         raise InputError(
             "Leaving one batch out needs a batch column. Name it (--batch), or use ordinary folds."
@@ -71,10 +87,15 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     notes = list(table.notes)
     if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
-    y, classes = make_classes(table, roles, notes, thresholded)
+    if is_regression(table, roles):
+        y, classes = make_numbers(table, roles, notes), tuple[str, ...]()
+    else:
+        y, classes = make_classes(table, roles, notes, thresholded)
     columns = _feature_columns(table, roles, notes)
     X, columns = feature_values(table, feature_types(table, roles, columns), notes)
     is_test = _test_rows(table, roles.split)
+    if not classes:
+        require_spread(roles.label, y[~is_test & ~np.isnan(y)])
     dataset = Dataset(
         X,
         tuple(columns),
@@ -84,6 +105,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         row_ids(table, naming_column(table, roles)),
         _subjects(table, roles),
         is_test,
+        is_logged=roles.log_label,
     )
     if roles.batch:
         dataset = replace(
@@ -100,7 +122,8 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         X = normalised(dataset.X, columns, study.measurements, roles.normalise)
         dataset = replace(dataset, X=X, normalised=tuple(study.measurements))
         values = checks.as_array(X)[0] if isinstance(X, pd.DataFrame) else X
-    leaks = tuple(columns[place] for place in checks.leaking(values, study.is_category, dataset.y, units))
+    find = partial(checks.leaking, units=units) if classes else restating
+    leaks = tuple(columns[place] for place in find(values, study.is_category, dataset.y))
     design = checklist(study, leaks, removed)
     notes += [*_role_notes(dataset, roles), *(point.text for point in design if point.is_news)]
     warnings = (
@@ -113,7 +136,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
 
 def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Study, int]:
     """Without the rows that have no label, or are repeats to drop; and how many of the last there were."""
-    rows = np.flatnonzero(dataset.y >= 0)
+    rows = np.flatnonzero(dataset.y >= 0 if dataset.classes else ~np.isnan(dataset.y))
     if len(rows) < table.n_rows:
         dataset = dataset.take(rows)
     X = dataset.X
@@ -125,6 +148,8 @@ def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Stu
     if roles.drop_repeats:
         kept = np.flatnonzero(first == np.arange(n_labelled))
         dataset, rows, values, first = dataset.take(kept), rows[kept], values[kept], np.arange(len(kept))
+        if not dataset.classes:
+            require_spread(dataset.label, dataset.y[~dataset.is_test])
         if lost := [name for k, name in enumerate(dataset.classes) if k not in dataset.y]:
             raise InputError(
                 f"Every row labelled {listed(lost)} repeats a row of another class. Keep the repeats."
@@ -144,11 +169,11 @@ def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Stu
         is_category,
         dataset.columns,
         measured,
-        dataset.y,
-        dataset.classes,
+        *dataset.strata(),
         dataset.ids,
         dataset.subjects,
         first,
+        not dataset.classes,
     )
     return dataset, study, n_labelled - len(rows)
 
@@ -295,6 +320,8 @@ def _role_notes(dataset: Dataset, roles: Roles) -> list[str]:
 
 
 def _tiny_classes(dataset: Dataset) -> list[str]:
+    if not dataset.classes:
+        return []
     counts = np.bincount(dataset.y, minlength=len(dataset.classes))
     tiny = [
         f"{quoted(name)} ({n})" for name, n in zip(dataset.classes, counts, strict=True) if n < TINY_CLASS

@@ -57,6 +57,7 @@ class Study:
     ids: np.ndarray
     subjects: np.ndarray | None
     first_copies: np.ndarray
+    is_banded: bool = False  # `y` and `classes` are the bands of a numeric label
 
     def against_label(self, column: str) -> pd.DataFrame:
         """The rows of each class at each value of a column."""
@@ -166,11 +167,11 @@ def _batches(study: Study) -> Iterator[Point]:
             f"{shares[name][low]:.0%} of {quoted(low)}, so a batch effect can pass for a marker. "
         )
     else:
-        text += "The classes are spread evenly enough over them. "
+        text += f"The {'labels' if study.is_banded else 'classes'} are spread evenly enough over them. "
     if roles.leave_batch_out:
         remedy = Remedy("Use ordinary folds", "", {"leave_batch_out": False})
         yield Point("Batches", text + "Each fold tests on a batch that it has not seen.", remedy=remedy)
-    elif (np.count_nonzero(counts, axis=0) < 2).any():
+    elif not study.is_banded and (np.count_nonzero(counts, axis=0) < 2).any():
         yield Point(
             "Batches", text + "A class lies in one batch only, so no analysis can tell the two apart.", True
         )
@@ -202,8 +203,9 @@ def _totals(study: Study) -> Iterator[Point]:
         )
         yield Point(
             "Sample totals",
-            f"The row totals tell the class: their median is {high} and {low}. If that is sequencing depth "
-            "or loading, every column will look like a marker, so normalise each sample.",
+            f"The row totals go with the label: their median is {high} and {low}. If that is "
+            "sequencing depth or loading, every column will look like a marker, so normalise each "
+            "sample.",
             True,
             Remedy("Use counts per million", "--normalise cpm", {"normalise": "cpm"}),
         )
@@ -221,7 +223,7 @@ def _follow_up(study: Study) -> Iterator[Point]:
 
 
 def _positive(study: Study) -> Iterator[Point]:
-    if len(study.classes) == 2:
+    if len(study.classes) == 2 and not study.is_banded:
         text = f"{quoted(study.classes[1])} is the class to detect, which sensitivity refers to."
         yield Point("Positive class", text, found=False)
 

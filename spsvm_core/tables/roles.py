@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
@@ -12,7 +12,14 @@ from spsvm_core.wording import unknown
 
 SINGLE_ROLES = ("label", "id", "subject", "split", "batch")
 _LISTS = ("ignored", "features", "numbers", "categories", "normalised")
-_ABOUT_THE_LABEL: dict[str, Any] = {"positive": None, "threshold": None, "merged": (), "dropped": ()}
+ABOUT_THE_LABEL: dict[str, Any] = {
+    "task": "auto",
+    "log_label": False,
+    "positive": None,
+    "threshold": None,
+    "merged": (),
+    "dropped": (),
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Roles:
     normalise: Normalise = "none"
     normalised: tuple[str, ...] = ()  # the columns; by default, all the measurements
     drop_repeats: bool = False  # rows that equal an earlier one in every feature
+    task: Literal["auto", "classification", "regression"] = "auto"
+    log_label: bool = False  # a regression predicts the label's base-2 logarithm
 
 
 def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
@@ -126,7 +135,7 @@ def with_role(roles: Roles, names: Sequence[str], role: str) -> Roles:
     if role in SINGLE_ROLES:
         changes[role] = names[0]
     if changes.get("label", roles.label) != roles.label:
-        changes |= _ABOUT_THE_LABEL
+        changes |= ABOUT_THE_LABEL
     if changes.get("batch", "") is None:
         changes["leave_batch_out"] = False
     ignored = _edited(roles.ignored, names, role == "ignored")
@@ -147,4 +156,4 @@ def roles_within(table: Table, roles: Roles) -> Roles:
     changes |= {
         field: tuple(name for name in getattr(roles, field) if name in table.kinds) for field in _LISTS
     }
-    return replace(roles, **changes, **(_ABOUT_THE_LABEL if "label" in changes else {}))
+    return replace(roles, **changes, **(ABOUT_THE_LABEL if "label" in changes else {}))

@@ -13,6 +13,7 @@ from spsvm_core.groups.money import amount
 from spsvm_core.methods.model import Effect, LinearModel
 from spsvm_core.tables import Roles
 from spsvm_core.tables.normalising import WAYS
+from spsvm_core.text.numeric import label_name
 from spsvm_core.text.verdict import remedy
 from spsvm_core.wording import counted
 
@@ -34,6 +35,8 @@ class Answer(NamedTuple):
 def purpose(setup: Setup) -> str:
     """What the model is for, to follow "to"."""
     classes = setup.classes
+    if not classes:
+        return f"predict {label_name(setup.task.label)}"
     if len(classes) > 2:
         return f"tell the {len(classes)} classes apart"
     if max(map(len, classes)) > LONGEST_CLASS:
@@ -106,16 +109,18 @@ def table_facts(setup: Setup, roles: Roles) -> list[str]:
     if setup.model.class_weight == "balanced":
         facts.append("classes weighted equally")
     classes = setup.classes
+    if not classes:
+        return [*facts, f"predicting {label_name(setup.task.label)} as a number"]
     return [*facts, " or ".join(classes) if len(classes) == 2 else counted(len(classes), "class", "classes")]
 
 
 class Direction(NamedTuple):
     text: str
-    towards: int | None = None  # the class that it names
+    towards: int | None = None  # the class that it names; for a numeric label, 1 for up and 0 for down
 
 
 def directions(setup: Setup, model: LinearModel, groups: np.ndarray) -> list[Direction]:
-    """Which values of each selected group point to which class."""
+    """Which values of each selected group point to which class, or which way they move a number."""
     return [_direction(setup, model, group) for group in groups]
 
 
@@ -141,6 +146,9 @@ def _direction(setup: Setup, model: LinearModel, group: int) -> Direction:
         reach = pulls * (np.sqrt(shares) if shares.any() else 1)
         towards, level = map(int, np.unravel_index(reach.argmax(), reach.shape))
         values = names[level].removeprefix(f"{source}=")
+    if not setup.classes:
+        way = "raises it" if towards else "lowers it"
+        return Direction(f"{'more' if values == 'higher' and names[0] == source else values} {way}", towards)
     return Direction(f"{values} → {setup.classes[towards]}", towards)
 
 

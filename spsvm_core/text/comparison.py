@@ -32,7 +32,7 @@ def verdict(board: Leaderboard) -> tuple[str, str]:
     best = running[0]
     if best.error >= board.baseline - 1e-12:
         return (
-            "No method does better than always guessing the largest class.",
+            f"No method does better than {board.fits.setup.task.guess}.",
             f"That has {board.measure.text(board.baseline)} {board.measure.name}, "
             f"and {best.title} {_figures(board, best)}.",
         )

@@ -30,8 +30,8 @@ def goal_sentence(task: Task) -> str:
 
 
 def goal_caution(task: Task, predictions: Predictions) -> str | None:
-    wanted, found = task.goal.sensitivity, predictions.recall(1)
-    if wanted is None or found is None or found.high >= wanted:
+    wanted = task.goal.sensitivity
+    if wanted is None or (found := predictions.recall(1)) is None or found.high >= wanted:
         return None
     return (
         f"Only {percent(found.value)} of the unseen {quoted(task.classes[1])} rows were found, "

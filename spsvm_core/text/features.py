@@ -5,6 +5,7 @@ import numpy as np
 from spsvm_core.analysis.features import Feature, Features
 from spsvm_core.evaluation.by_class import own_auc, own_leads
 from spsvm_core.methods.model import predicted_classes
+from spsvm_core.text import numeric
 from spsvm_core.wording import counted
 
 MOST_POINTS = 600
@@ -23,15 +24,28 @@ WRONG = (
 )
 
 
+def cards_note(features: Features) -> str:
+    return f"{CARDS if features.actual is None else numeric.CARDS} {sampling_note(features)}"
+
+
+def heat_map_note(features: Features) -> str:
+    return HEAT_MAP if features.actual is None else numeric.HEAT_MAP
+
+
+def wrong_title(features: Features) -> str:
+    return "The surest mistakes" if features.actual is None else "The largest misses"
+
+
 def sampling_note(features: Features) -> str:
     parts, used = [], len(features.y)
     if len(features.shown) < features.total:
         parts.append(f"These are the {len(features.shown)} that count most, of {features.total:,} columns.")
     if features.n_rows > MOST_POINTS:
         rest = "all of them" if used == features.n_rows else f"{used:,}"
+        how = ", as even among the classes as can be. Boxes, bars and AUCs"
         parts.append(
-            f"The dots and the heat map show a sample of {MOST_POINTS} of the {features.n_rows:,} rows, as "
-            f"even among the classes as can be. Boxes, bars and AUCs use {rest}."
+            f"The dots and the heat map show a sample of {MOST_POINTS} of the {features.n_rows:,} rows"
+            f"{how if features.actual is None else '. The correlations'} use {rest}."
         )
     return " ".join(parts)
 
@@ -50,7 +64,9 @@ def _effect_text(feature: Feature) -> str:
 
 def feature_facts(feature: Feature, features: Features) -> str:
     facts = []
-    if found := own_auc(feature.values, features.y):
+    if features.actual is not None:
+        facts += numeric.own_link(feature, features.actual)
+    elif found := own_auc(feature.values, features.y):
         facts.append(
             f"AUC {found[0]:.2f}" + f" for {features.classes[found[1]]}" * (len(features.classes) > 2)
         )
@@ -63,6 +79,9 @@ def feature_facts(feature: Feature, features: Features) -> str:
 
 def wrong_rows(features: Features) -> dict[str, list[str]]:
     """A table, column by column, with the surest mistake first."""
+    if features.actual is not None:
+        rows, columns = numeric.largest_misses(features, MOST_WRONG)
+        return {"Sample": features.ids[rows].tolist(), **columns}
     leads, predicted = own_leads(features.y, features.scores), predicted_classes(features.scores)
     wrong = np.flatnonzero(predicted != features.y)
     rows = wrong[np.argsort(leads[wrong], kind="stable")[:MOST_WRONG]]
@@ -76,6 +95,8 @@ def wrong_rows(features: Features) -> dict[str, list[str]]:
 
 
 def wrong_note(features: Features) -> str:
+    if features.actual is not None:
+        return numeric.WRONG
     if not (wrong := int(np.count_nonzero(predicted_classes(features.scores) != features.y))):
         return "No row was misjudged by a model that had not seen it."
     return f"{WRONG} In all, {wrong:,} of {counted(len(features.y), 'row')} went wrong."

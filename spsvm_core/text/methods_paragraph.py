@@ -11,15 +11,16 @@ from spsvm_core import __version__
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import is_searched, procedure_of
-from spsvm_core.evaluation.task import ERROR
 from spsvm_core.groups.layout import standing
 from spsvm_core.methods.radius.kernels import ProximityMap
 from spsvm_core.methods.retraining import COST_PER_ROW
+from spsvm_core.solvers.loss import TUBE
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.text import hindsight, refinement, spending, verdict
 from spsvm_core.text.decision import goal_clause
-from spsvm_core.wording import counted, listed, percent, quoted
+from spsvm_core.text.numeric import INTERVAL, label_summary
+from spsvm_core.wording import counted, listed, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
 _SOLVERS = ("qpsolvers", "proxsuite", "daqp", "piqp", "highspy", "clarabel")
@@ -67,13 +68,11 @@ def methods_text(result: Result) -> tuple[str, list[str]]:
 
 def _data(result: Result) -> list[str]:
     setup = result.exploration.setup
-    counts = np.bincount(setup.y[setup.train], minlength=len(setup.classes))
-    classes = ", ".join(
-        f"{count:,} {quoted(name)}" for name, count in zip(setup.classes, counts, strict=True)
-    )
+    y, what = setup.y[setup.train], "the base-2 logarithm of " * result.dataset.is_logged
+    counts = (f"{np.count_nonzero(y == k):,} {quoted(name)}" for k, name in enumerate(setup.classes))
     sentences = [
-        f"We predicted {quoted(result.dataset.label)} from {counted(setup.n_features, 'feature')} in "
-        f"{counted(len(setup.train), 'sample')} ({classes})."
+        f"We predicted {what}{quoted(result.dataset.label)} from {counted(setup.n_features, 'feature')} in "
+        f"{counted(len(setup.train), 'sample')} ({', '.join(counts) or label_summary(y)})."
     ]
     if len(setup.held_out):
         sentences.append(f"A further {len(setup.held_out):,} were held out and took no part in fitting.")
@@ -152,6 +151,11 @@ def _model(result: Result) -> list[str]:
         (sentence(model) if callable(sentence) else sentence).format(model=model, cite=list(numbers))
     ]
     sentences += spending.method_sentences(setup, step)
+    if not setup.classes:
+        sentences.append(
+            "The label was standardised on the training rows. Every support vector model was fitted as a "
+            f"regression, with an insensitive tube of {TUBE:g} standard deviations as its loss."
+        )
     if isinstance(kernel := step.predictor.feature_map, ProximityMap):
         name = _KERNELS[kernel.kernel].format(**vars(kernel))
         sentences.append(f"Each row was replaced by its values against the training rows under a {name}.")
@@ -178,11 +182,13 @@ def _model(result: Result) -> list[str]:
     if setup.method.refines(model) or step.proposed is not None:
         sentences += refinement.method_sentences(setup, step)
     if setup.method.is_finished and not model.refine:
+        final, kind = ("classifier", "SVM") if setup.classes else ("predictor", "support vector regression")
         sentences.append(
-            "The classifier is a linear SVM retrained on the selection (hinge loss, with "
+            f"The {final} is a linear {kind} retrained on the selection "
+            f"({'hinge loss, ' * bool(setup.classes)}with "
             f"C = {COST_PER_ROW / 2:g} as scikit-learn counts it)."
             if model.refit or step.pruned is None
-            else "The classifier is that model with the other weights set to zero."
+            else f"The {final} is that model with the other weights set to zero."
         )
     if model.class_weight == "balanced":
         sentences.append("Rows were weighted so that the classes counted equally.")
@@ -197,6 +203,8 @@ def _validation(result: Result) -> list[str]:
     together = f", keeping rows with the same {quoted(roles.subject or roles.id)} together"
     together *= result.dataset.subjects is not None
     folds = f"stratified {len(setup.splits) // setup.repeats}-fold cross-validation"
+    if not setup.classes:
+        folds = f"{folds.removeprefix('stratified ')}, stratified by the order of the labels"
     if roles.leave_batch_out:
         folds = (
             f"leaving out each of the {len(setup.splits) // setup.repeats} batches in {quoted(roles.batch)}"
@@ -231,12 +239,13 @@ def _outcome(result: Result) -> list[str]:
     uses = f"{'used' if setup.model.panel else 'selected'} {counted(len(result.selected), setup.noun)}"
     if result.predictor.feature_map is not None:
         uses = f"used kernel values against {counted(len(result.predictor.columns), 'training row')}"
-    measure, other = setup.measure(result.analysis.choice), ""
-    if measure != ERROR:
+    plain, measure, other = setup.task.plain, setup.measure(result.analysis.choice), ""
+    if measure != plain:
         other = f"; {measure.name} {measure.text(curve.error(measure)[index])}"
     sentences = [
-        f"The final model, fitted on all {len(setup.train):,} samples, {uses}. Its cross-validated error was "
-        f"{percent(result.cv_error)} (standard error {percent(curve.standard_error()[index])}{other})."
+        f"The final model, fitted on all {len(setup.train):,} samples, {uses}. Its cross-validated "
+        f"{plain.name} was {plain.text(result.cv_error)} (standard error "
+        f"{plain.text(curve.standard_error(plain)[index])}{other})."
     ]
     if setup.task.goal:
         sentences.append(
@@ -247,7 +256,11 @@ def _outcome(result: Result) -> list[str]:
             f"That is at a threshold of 0; for what follows, and for new samples, a score above "
             f"{threshold:.4g} meant {quoted(setup.classes[1])}."
         )
-    sentences.append("Probabilities came from a logistic recalibration of the model's out-of-fold scores.")
+    sentences.append(
+        "Probabilities came from a logistic recalibration of the model's out-of-fold scores."
+        if setup.classes
+        else f"Each {INTERVAL} came from the quantiles of the out-of-fold residuals."
+    )
     return sentences
 
 

@@ -8,6 +8,10 @@ from spsvm_core.methods.refinement import SWAPS_UP_TO
 from spsvm_core.wording import listed
 
 MOST_NAMES = 3
+_SQUARED_LOSS = (
+    "That regression makes the predictions; its loss was N/2 times the logarithm of the penalised sum of "
+    "squared residuals."
+)
 
 
 def swaps(step: Step) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +53,7 @@ def certified(setup: Setup, step: Step) -> str:
 
 def method_sentences(setup: Setup, step: Step) -> list[str]:
     """For the methods paragraph."""
-    noun, kind = setup.noun, "logistic" if len(setup.classes) == 2 else "multinomial logistic"
+    noun, kind = setup.noun, {0: "linear", 2: "logistic"}.get(len(setup.classes), "multinomial logistic")
     if not setup.model.refine:
         return [
             f"Where that left part of the budget unspent, {noun}s were added while each lowered the loss "
@@ -79,7 +83,7 @@ def method_sentences(setup: Setup, step: Step) -> list[str]:
     return [
         f"That selection was refined by a local search on the loss of {ridge}: {moves}.",
         terms,
-        "The classifier is that regression.",
+        "The classifier is that regression." if setup.classes else _SQUARED_LOSS,
         *shapes(setup, step),
         certified(setup, step),
     ]

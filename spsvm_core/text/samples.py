@@ -6,7 +6,7 @@ import pandas as pd
 from spsvm_core.analysis.features import raw_columns
 from spsvm_core.evaluation.task import Measure
 from spsvm_core.tables import Dataset
-from spsvm_core.wording import counted, figure_of
+from spsvm_core.wording import capitalised, counted, figure_of
 
 MOST_LEVELS = 6
 MOST_CLASSES = 12
@@ -32,7 +32,10 @@ def learning_sentence(points: np.ndarray, measure: Measure) -> str:
 def row_sets(dataset: Dataset) -> dict[str, np.ndarray]:
     """The columns of a table of characteristics, each as a mask of the rows."""
     sets = {"All": np.ones(len(dataset.y), bool)}
-    if len(dataset.classes) <= MOST_CLASSES:
+    if not dataset.classes:
+        strata, names = dataset.strata()
+        sets |= {capitalised(name): strata == k for k, name in enumerate(names)}
+    elif len(dataset.classes) <= MOST_CLASSES:
         sets |= {f"{dataset.label}: {name}": dataset.y == k for k, name in enumerate(dataset.classes)}
     return sets | ({"Test rows": dataset.is_test} if dataset.is_test.any() else {})
 
@@ -43,6 +46,8 @@ def characteristics(dataset: Dataset, names: list[str]) -> list[list[str]]:
     table = [["", *sets, "Missing"], ["Rows", *(f"{rows.sum():,}" for rows in sets.values()), ""]]
     if (subjects := dataset.subjects) is not None:
         table.append(["Subjects", *(f"{len(set(subjects[rows])):,}" for rows in sets.values()), ""])
+    if not dataset.classes:
+        table.append([dataset.title, *(_quartiles(pd.Series(dataset.y[rows])) for rows in sets.values()), ""])
     for name, column in frame.items():
         missing = _share(int(column.isna().sum()), len(column)) if column.hasnans else "0"
         parts = [column[rows].dropna() for rows in sets.values()]

@@ -11,10 +11,12 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.evaluation.metrics import Estimate
-from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS, Measure, decimals
+from spsvm_core.evaluation.residuals import NumericPredictions
+from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS, Measure, decimals, in_units
 from spsvm_core.tables import Dataset
 from spsvm_core.text.decision import goal_caution
 from spsvm_core.text.hindsight import hindsight_explanation
+from spsvm_core.text.numeric import explained_sentence
 from spsvm_core.wording import counted, percent, quoted
 
 FIGURE_NAMES = {
@@ -26,7 +28,11 @@ FIGURE_NAMES = {
     "precision": "Precision (PPV)",
     "npv": "NPV",
     "cost": "Cost per row",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
 }
+_FORMATS = {"auc": decimals, "cost": decimals, "rmse": in_units, "mae": in_units, "r2": decimals}
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
 FEW_HELD_OUT = 30
 STEADY_FROM = 0.8
@@ -35,9 +41,8 @@ UNEVEN_FROM = 1.5  # the largest class over the smallest
 
 def figure_title(name: str, classes: Sequence[str]) -> str:
     """Sensitivity means nothing without the positive class."""
-    return FIGURE_NAMES[name] + f" for {quoted(classes[-1], 30)}" * (
-        name == "sensitivity" and len(classes) == 2
-    )
+    is_named = name == "sensitivity" and len(classes) == 2
+    return FIGURE_NAMES[name] + (f" for {quoted(classes[-1], 30)}" if is_named else "")
 
 
 def design_caution(dataset: Dataset) -> str | None:
@@ -48,7 +53,7 @@ def design_caution(dataset: Dataset) -> str | None:
 
 
 def _format(kind: str | Measure) -> Callable[[float], str]:
-    return kind.text if isinstance(kind, Measure) else decimals if kind in ("auc", "cost") else percent
+    return kind.text if isinstance(kind, Measure) else _FORMATS.get(kind, percent)
 
 
 def value_text(estimate: Estimate, kind: str | Measure = "error") -> str:
@@ -140,6 +145,7 @@ def cautions(assessment: Assessment) -> list[str]:
         why = (
             "the goal sets its own" if analysis.goal else "with more than two classes the highest score wins"
         )
+        why = why if assessment.setup.classes else "the label is predicted as a number"
         found.append(f"The threshold is not used: {why}.")
     is_by_hand = (model.C or model.C_prime) and not (is_searched(analysis) or model.panel)
     if assessment.basis != "held-out" and is_by_hand:
@@ -182,17 +188,20 @@ def against_guessing(assessment: Assessment) -> str | None:
             f"This model flags the other rows about as often as the wanted ones. {remedy(assessment.setup)}"
         )
     guessing = f"{assessment.setup.task.guess} ({measure.text(guess)} {measure.name})"
+    advice = explained_sentence(reported) if isinstance(reported, NumericPredictions) else ""
+    advice += remedy(assessment.setup)
     if estimate.value >= guess - 1e-12:
-        return f"This model is no better than {guessing}. {remedy(assessment.setup)}"
+        return f"This model is no better than {guessing}. {advice}"
     if estimate.high >= guess:
         doubt = f"This model is not clearly better than {guessing}: the interval includes that."
-        return f"{doubt} {remedy(assessment.setup)}"
+        return f"{doubt} {advice}"
     return None
 
 
 def remedy(setup: Setup, on_page: bool = False) -> str:
     """For a model that does no better than guessing."""
-    model, counts, ways = setup.model, np.bincount(setup.y[setup.train]), []
+    model, ways = setup.model, []
+    counts = np.bincount(setup.y[setup.train]) if setup.classes else np.ones(1, int)
     if setup.method.is_finished and not model.refine and not model.panel:
         ways.append("refining the list" + " (--refine)" * (not on_page))
     elif setup.method.refines(model) and model.effects == "straight":
@@ -223,7 +232,8 @@ def _about_held_out(assessment: Assessment) -> list[str]:
             f"{counted(assessment.shared_subjects, 'subject')}. Put each subject on one side."
         ]
     if not assessment.held_out_has_every_class:
-        return ["The held-out rows lack a class, so their figure is not the one to report."]
+        flaw = "lack a class" if assessment.setup.classes else "all have the same label"
+        return [f"The held-out rows {flaw}, so their figure is not the one to report."]
     if len(assessment.held_out.y) < FEW_HELD_OUT:
         return ["So few held-out rows give a wide interval. Quote the training rows' figure beside it."]
     return []

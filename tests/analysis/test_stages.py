@@ -78,6 +78,8 @@ ONLY_READ |= {"picked_from": 3, "changed_since": True, "prespecified": True}
 WITH_OTHERS = {
     "at": ({"method": "l2-svm"}, 0.37, "exploration"),
     "norms": ({"tune": "quick"}, (1,), "tuning"),
+    "task": ({}, "regression", "exploration"),
+    "log_label": ({"label": "c"}, True, "exploration"),
     "dropped": ({"label": "three"}, ("2",), "exploration"),
     "merge_spellings": ({"label": "spelt"}, False, "exploration"),
     "batch": ({"batch": "other", "leave_batch_out": True}, "three", "exploration"),

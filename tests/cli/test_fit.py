@@ -34,6 +34,7 @@ def test_json_has_the_promised_fields_and_the_library_s_values(study, capsys):
         "n_rows",
         "n_features",
         "classes",
+        "positive",
         "nu",
         "selected",
         "cv_error",

@@ -4,11 +4,11 @@ import pytest
 from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from spsvm_core import Analysis, BudgetClassifier, InputError, load_model, run
+from spsvm_core import Analysis, BudgetClassifier, BudgetRegressor, InputError, load_model, run
 from spsvm_core.export.model import model_bytes
 
 
-@parametrize_with_checks([BudgetClassifier(2)])
+@parametrize_with_checks([BudgetClassifier(2), BudgetRegressor(2)])
 def test_it_passes_scikit_learns_checks(estimator, check):
     check(estimator)
 

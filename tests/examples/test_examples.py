@@ -7,6 +7,8 @@ from spsvm_core.examples.generators import expression_study, orange, waveform
 from spsvm_core.tables import make_dataset
 
 ROWS_AND_CLASSES = {
+    "concrete": (1030, 0),
+    "channel": (200, 0),
     "wdbc": (569, 2),
     "ionosphere": (351, 2),
     "spambase": (4601, 2),

@@ -16,7 +16,11 @@ from spsvm_core.methods.registry import METHODS
 from spsvm_core.tables import Table
 
 SETTINGS = [
-    *({"method": name} for name, method in METHODS.items() if not method.compared_only),
+    *(
+        {"method": name}
+        for name, method in METHODS.items()
+        if not method.compared_only and "classification" in method.tasks
+    ),
     {"refine": True},
     {"refine": True, "method": "f-test", "degree": 2},
     *({"method": "r-svm-plus", "kernel": kernel} for kernel in ("linear", "poly")),
@@ -92,6 +96,12 @@ def test_version_2_predicts_what_it_did_when_it_was_saved(samples):
     rows = samples / "refined_model_v2.csv"
     scores = load_model(samples / "refined_model_v2.json").predict_table(rows).frame["score"]
     np.testing.assert_allclose(scores, pd.read_csv(rows)["score"], atol=1e-9)
+
+
+def test_a_regression_predicts_what_it_did_when_it_was_saved(samples):
+    rows, ends = samples / "regression_model_v2.csv", ["prediction", "lower", "upper"]
+    found = load_model(samples / "regression_model_v2.json").predict_table(rows).frame
+    np.testing.assert_allclose(found[ends], pd.read_csv(rows)[ends], rtol=1e-9)
 
 
 def test_a_file_of_another_kind_or_version_is_called_that(result, samples):

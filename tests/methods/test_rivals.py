@@ -12,7 +12,7 @@ from spsvm_core.methods.model import Design, ModelSettings, predicted_classes
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.methods.rivals import RIVALS
 
-SELECTING = [method.name for method in RIVALS if method.is_finished]
+SELECTING = [method.name for method in RIVALS if method.is_finished and "classification" in method.tasks]
 
 
 def simulated(n_classes=2, n_columns=12):

@@ -38,7 +38,8 @@ def test_the_controls_reach_the_data():
     change("selectbox", "data-class-NA", "EU")
     assert workspace.dataset().classes == ("APAC", "EU")
     change("selectbox", "data-label", "IL6")
-    change("toggle", "data-cut", True)
+    assert workspace.dataset().classes == ()
+    change("button_group", "data-task", "cut")
     assert workspace.dataset().y.sum() == 24
     change("number_input", "data-threshold", 11.0)
     change("text_input", "data-missing", "9.622")

@@ -33,6 +33,8 @@ STARTS_UNASKED_UP_TO = 50_000  # cells of the table
 _COLUMN_HELP = {
     "Error": "Cross-validated, ± one standard error.",
     "Balanced error": "Cross-validated with every class counting the same, ± one standard error.",
+    "RMSE": "Cross-validated, in the label's units, ± one standard error.",
+    "MAE": "Cross-validated, in the label's units, ± one standard error.",
     "Held out": "On the test rows. Choosing a method by this column would flatter it.",
     "Features": "How many it selects, on average over the folds.",
     "Groups": "How many it selects, on average over the folds.",
@@ -45,14 +47,14 @@ def show_comparison(
     workspace: Workspace, setup: Setup, view: Callable[[Workspace, Leaderboard], None]
 ) -> None:
     comparison, dataset = comparison_of(workspace), workspace.dataset()
-    if not comparison.names:
+    if not (names := comparison.names(setup.task)):
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
     common = workspace.analysis.replace(model=ModelSettings()).of_path()  # each fit names its own model
     # The fits so far, so that adding a method, or going on after a cancel, repeats none.
     fits: list[dict[Any, Any]] = workspace.memo("comparison fits", list, common)  # empty until it is started
     if not fits:
-        if len(setup.train) * setup.n_features > STARTS_UNASKED_UP_TO and not _asked(len(comparison.names)):
+        if len(setup.train) * setup.n_features > STARTS_UNASKED_UP_TO and not _asked(len(names)):
             jobs.abandon(SLOT)
             return
         fits.append({})

@@ -13,6 +13,8 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import Pin, common_analysis, is_adoptable, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.pinned import Pinned
+from spsvm_core.analysis.recipe import task_of
+from spsvm_core.analysis.switching import suited_to
 from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.nu_sp import REFINED
 from spsvm_core.methods.registry import METHODS
@@ -39,6 +41,7 @@ def show_pins(workspace: Workspace) -> None:
             if pin is None:
                 jobs.abandon(f"pin-{side}")
                 continue
+            pin = Pin.of(suited_to(pin.applied_to(workspace.analysis), workspace.table))
             _show_editor(workspace, side, pin)
             plan = workspace.stages(pin.applied_to(workspace.analysis)).exploration()
             jobs.follow(f"pin-{side}", plan, partial(_show_figures, pin))
@@ -92,7 +95,13 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     left, right = st.columns([3, 2])
     left.selectbox(
         "Method",
-        **titled({name: title for name, title in titles().items() if is_adoptable(name)}),
+        **titled(
+            {
+                name: title
+                for name, title in titles(task_of(workspace.dataset())).items()
+                if is_adoptable(name)
+            }
+        ),
         help="Another method starts from its own defaults.",
         **bound(f"pin-{side}-method", name, switch),
     )

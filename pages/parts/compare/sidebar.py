@@ -7,7 +7,7 @@ import streamlit as st
 from pages.parts.compare.state import CompareState, change, comparison_of
 from pages.parts.widgets.controls import bound, budget_input, titled
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.comparison import entrants
+from spsvm_core.analysis.comparison import entrants, tests_for
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.evaluation.significance import TEST_TITLES
 
@@ -49,29 +49,34 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         "flatter the error. It takes about three times as long.",
         **_setting(workspace, "nested"),
     )
+    offered, names = entrants(setup.task), comparison.names(setup.task)
     with st.popover(
-        f"Methods: {len(comparison.names)} of {len(entrants())}",
+        f"Methods: {len(names)} of {len(offered)}",
         width="stretch",
         key="compare-list",
         help="Tick the methods that take part.",
     ):
-        for name, (title, summary, _) in entrants().items():
+        for name, (title, summary, _) in offered.items():
 
             def tick(wanted: bool, name: str = name) -> None:
-                names = {*comparison_of(workspace).names} - {name} | ({name} if wanted else set())
-                change(workspace, methods=tuple(other for other in entrants() if other in names))
+                ticked = {*comparison_of(workspace).names(setup.task)} - {name} | (
+                    {name} if wanted else set()
+                )
+                change(workspace, methods=tuple(other for other in offered if other in ticked))
 
-            ticked = bound(f"compare-{name}", name in comparison.names, tick)
+            ticked = bound(f"compare-{name}", name in names, tick)
             st.checkbox(title, help=summary, **ticked)
 
 
-def show_test_control(workspace: Workspace) -> None:
+def show_test_control(workspace: Workspace, setup: Setup) -> None:
     with st.expander("Advanced"):
         st.radio(
             "Is a gap real?",
-            TEST_TITLES,
+            tests_for(setup.task),
             format_func=lambda test: TEST_TITLES[test][0].upper() + TEST_TITLES[test][1:],
             help="The t-tests compare the folds' errors. Folds share training rows, which the corrected test "
-            "allows for; the uncorrected one is the paper's. McNemar's test goes row by row.",
+            "allows for; the uncorrected one is the paper's."
+            + " McNemar's test goes row by row."
+            * bool(setup.classes),
             **_setting(workspace, "test"),
         )

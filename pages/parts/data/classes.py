@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from pages.parts.data.numeric_label import show_task
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, titled
 from pages.parts.widgets.text import literal
@@ -42,29 +43,7 @@ def show_label(state: DataState) -> None:
         **bound("data-label", label, choose),
     )
     if label is not None and table.kinds[label] == "number" and table.column(label).nunique() > 2:
-        _show_threshold(state, label)
-
-
-def _show_threshold(state: DataState, label: str) -> None:
-    values = state.table.column(label)
-
-    def cut(threshold: float | None) -> None:
-        state.change_roles(label=label, threshold=threshold, positive=None, merged=(), dropped=())
-
-    # Where most rows have the lowest value, the median would leave nothing below it.
-    start = max(values.median(), values[values > values.min()].min())
-    st.toggle(
-        "Cut into two classes",
-        help="Rows below a threshold become one class, and the rest the other. It starts at the median.",
-        **bound("data-cut", state.roles.threshold is not None, lambda on: cut(float(start) if on else None)),
-    )
-    if state.roles.threshold is not None:
-        st.number_input(
-            "Threshold",
-            format="%g",
-            help=f"The values run from {values.min():g} to {values.max():g}.",
-            **bound("data-threshold", state.roles.threshold, cut),
-        )
+        show_task(state, label)
 
 
 def show_positive(state: DataState, dataset: Dataset) -> None:

@@ -53,10 +53,11 @@ def _apply(state: DataState, remedy: Remedy) -> None:
 
 
 def _show_batches(dataset: Dataset) -> None:
-    counts = pd.crosstab(dataset.y, dataset.batches).iloc[:, :MOST_BATCHES]
+    strata, names = dataset.strata()
+    counts = pd.crosstab(strata, dataset.batches).iloc[:, :MOST_BATCHES]
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in counts.columns)
     rows = "".join(
-        f'<tr><th scope="row">{escape(dataset.classes[k])}</th>{"".join(f"<td>{n:,}</td>" for n in row)}</tr>'
+        f'<tr><th scope="row">{escape(names[k])}</th>{"".join(f"<td>{n:,}</td>" for n in row)}</tr>'
         for k, row in zip(counts.index, counts.to_numpy(), strict=True)
     )
     st.html(f'<div class="data-batches"><table><tr><th>Samples in</th>{head}</tr>{rows}</table></div>')

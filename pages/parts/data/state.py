@@ -11,6 +11,7 @@ from pages.parts.workspace.state import PageState, Work, Workspace, starting_ana
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset, Roles, Table
+from spsvm_core.tables.numeric_label import is_regression
 from spsvm_core.tables.roles import column_roles, complete_roles, roles_within, with_role
 
 Part = Literal["source", "labels", "test", "options"]
@@ -80,6 +81,10 @@ class DataState(PageState):
         """With the label named, so that what is said about its classes stays with it."""
         roles = (self.draft or self.workspace).analysis.roles
         return replace(roles, label=roles.label or complete_roles(self.table, roles).label)
+
+    @property
+    def has_classes(self) -> bool:
+        return not is_regression(self.table, self.roles)
 
     def dataset(self) -> Dataset | InputError:
         try:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.parts.data.classes import show_label, show_positive
 from pages.parts.data.design import show_design
+from pages.parts.data.numeric_label import histogram
 from pages.parts.data.opening import WIDTHS
 from pages.parts.data.state import DataState
 from pages.parts.widgets.recent import show_recent, show_recent_button
@@ -76,7 +77,7 @@ def show_warnings(state: DataState, dataset: Dataset) -> None:
 def show_side(state: DataState, dataset: Dataset | None) -> None:
     show_label(state)
     if dataset is not None:
-        st.html(_class_bars(dataset))
+        st.html(_class_bars(dataset) if dataset.classes else histogram(dataset))
         show_positive(state, dataset)
     notes = state.table.notes
     if dataset is not None:
@@ -86,7 +87,7 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
     if notes:
         items = "".join(f"<li>{escape(note)}</li>" for note in notes)
         st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
-        st.caption("Change them under Columns, Classes or Reading.")
+        st.caption(f"Change them under Columns{', Classes' * state.has_classes} or Reading.")
     if state.workspace.recent:
         st.html('<div class="data-notes"><h3>Recent</h3></div>')
         show_recent(state.workspace, "data", RECENT_SHOWN)

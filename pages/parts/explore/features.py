@@ -24,17 +24,17 @@ def show_features(workspace: Workspace, exploration: Exploration, index: int) ->
         return
     state = ExploreState.of(workspace)
     st.header("See the features", anchor=False)
-    st.caption(literal(f"{words.CARDS} {words.sampling_note(features)}"))
+    st.caption(literal(words.cards_note(features)))
     _show_cards(state, features)
     st.subheader("The selection, row by row", anchor=False)
-    st.caption(words.HEAT_MAP)
+    st.caption(words.heat_map_note(features))
     chart(heat_map_figure(features), "heat-map")
     left, right = st.columns(2, gap="large") if len(features.shown) > 1 else (None, st.container())
     if left is not None:
         with left:
             _show_pair(state, features)
     with right:
-        st.subheader("The surest mistakes", anchor=False)
+        st.subheader(words.wrong_title(features), anchor=False)
         st.caption(words.wrong_note(features))
         if len(table := pd.DataFrame(words.wrong_rows(features))):
             st.dataframe(table, hide_index=True, row_height=30, height="content")

@@ -38,7 +38,7 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
                 "low and high values are a risk. Straight: one plain weight for each feature.",
                 **setting("effects"),
             )
-        if settled["class_weight"] != "auto":
+        if settled["class_weight"] != "auto" and (setup is None or setup.classes):
             one_of(
                 "Class weights",
                 {"none": "None", "balanced": "Balanced"},
@@ -60,7 +60,7 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
 def _show_refining(setting: Binder) -> None:
     st.toggle(
         "Refine the list",
-        help="On: ν-SP-SVM proposes a list, swaps improve it, and a logistic regression predicts. "
+        help="On: ν-SP-SVM proposes a list, swaps improve it, and a ridge-penalised regression predicts. "
         "Off: the paper's method alone.",
         **setting("refine"),
     )
@@ -85,7 +85,7 @@ def _show_method(setting: Binder, settled: dict[str, Any]) -> None:
         "Penalty on the weights",
         {1: "1-norm", 2: "2-norm"},
         help="The 1-norm leans on a few strong columns, and is the default when columns outnumber rows, "
-        "and for two classes with 1,000 to 10,000 rows. "
+        "and with 1,000 to 10,000 rows when the label is a number or has two values. "
         "The 2-norm spreads the weight over related ones.",
         **setting("norm", settled),
     )
@@ -121,6 +121,7 @@ def _show_unrefined(setting: Binder, setup: Setup | None) -> None:
         )
     st.toggle(
         "Retrain on the selection",
-        help="On: a standard SVM is fitted to the selection. Off: the paper's pruned model predicts.",
+        help="On: a standard support vector model is fitted to the selection. "
+        "Off: the paper's pruned model predicts.",
         **setting("refit"),
     )

@@ -78,7 +78,7 @@ def show_files(workspace: Workspace, result: Result) -> None:
     with workbook:
         st.subheader("Workbook", anchor=False)
         st.write(
-            "The model in Excel formulas: type or paste values, and read the decision. With a points card."
+            "The model in Excel formulas: type or paste values, and read the prediction. With a points card."
         )
         if reason := unwritable_reason(result):
             st.caption(literal(reason))

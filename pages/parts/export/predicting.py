@@ -17,12 +17,14 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.model import load_model, model_bytes
+from spsvm_core.export.predicted_numbers import PredictedNumbers
 from spsvm_core.export.predictions import NO_PROBABILITIES, PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.plots.contributions import contributions_figure
+from spsvm_core.plots.predicted import residual_figures
 from spsvm_core.plots.validation import roc_figure
 from spsvm_core.tables import AmbiguousInput
-from spsvm_core.wording import counted, listed, quoted
+from spsvm_core.wording import counted, listed
 
 MODELS = {"current": "The current model", "file": "A model file"}
 
@@ -111,7 +113,9 @@ def _show_predictions(predictions: PredictedTable, upload: Upload) -> None:
             help="One row for each row of the file, in its order.",
         )
         st.markdown(literal(predictions.summary), width="content")
-    if predictions.model.calibration is None:
+    if isinstance(predictions, PredictedNumbers):
+        st.caption(literal(predictions.about_intervals))
+    elif predictions.model.calibration is None:
         st.info(NO_PROBABILITIES)
     if predictions.warnings:
         st.warning("  \n".join(map(literal, predictions.warnings)), icon=":material/warning:")
@@ -139,27 +143,27 @@ def _show_contributions(predictions: PredictedTable) -> None:
     except InputError as error:
         st.info(literal(error))
         return
-    model, parts = predictions.model, predictions.contributions(row)
-    first, second = (model.record.classes[k] for k in predictions.rivals(row))
-    chart(contributions_figure(parts, first, second), "contributions")
-    total = "score" if len(model.record.classes) == 2 else f"lead over {quoted(second)}"
-    threshold = f" (the threshold is {model.record.threshold:g})" if model.record.threshold else ""
-    caption = (
-        f"{quoted(predictions.ids[row])} is predicted {quoted(predictions.frame['prediction'].iloc[row])}, "
-        f"with a {total} of {parts.sum():.3g}{threshold}."
-    )
-    if model.predictor.feature_map is not None:
+    chart(contributions_figure(predictions.contributions(row), *predictions.sides(row)), "contributions")
+    caption = predictions.row_sentence(row)
+    if predictions.model.predictor.feature_map is not None:
         caption += " A kernel mixes the features, so each bar is what the score loses without that one alone."
     st.caption(literal(caption))
 
 
 def _show_error(predictions: PredictedTable) -> None:
     labelled, confusion = predictions.labelled, predictions.confusion
-    assert labelled is not None and confusion is not None
+    assert labelled is not None
     st.subheader(f"Against the labels of {counted(len(labelled.y), 'row')}", anchor=False)
     st.caption("These figures are fair only if the model never saw these rows.")
     classes = predictions.model.record.classes
     show_figures(predictions.figures, classes, predictions.analysis.choice.prevalence)
+    if isinstance(predictions, PredictedNumbers) and predictions.labelled is not None:
+        figures = residual_figures(predictions.labelled, predictions.label)
+        for place, (key, figure) in zip(st.columns(2), figures.items(), strict=True):
+            with place:
+                chart(figure, key)
+    if confusion is None:
+        return
     matrix, curve = st.columns(2)
     matrix.markdown("**Confusion matrix**")
     matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))

@@ -64,7 +64,7 @@ def choose_pair(workspace: Workspace) -> tuple[str, str]:
             label,
             list(dict.fromkeys([*columns[:_MOST_OPTIONS], x, y])),
             accept_new_options=many,
-            help="Numeric columns, after preprocessing; those that best tell the classes apart come first."
+            help="Numeric columns, after preprocessing; those that say most of the label come first."
             + (f" The first {_MOST_OPTIONS} are listed: type the name of any other." if many else ""),
             **bound(f"radius-{axis}", name, partial(choose, axis)),
         )

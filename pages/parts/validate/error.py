@@ -1,6 +1,7 @@
 """The one error to report, the figures that go with it, and whether chance could explain it."""
 
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -20,6 +21,8 @@ from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned
 from spsvm_core.errors import InputError
+from spsvm_core.evaluation.residuals import NumericPredictions
+from spsvm_core.plots.predicted import residual_figures
 from spsvm_core.plots.validation import (
     estimates_figure,
     permutation_figure,
@@ -30,6 +33,7 @@ from spsvm_core.tables import Dataset
 from spsvm_core.text import verdict
 from spsvm_core.text.class_figures import class_table
 from spsvm_core.text.decision import UNSEEN, goal_sentence
+from spsvm_core.text.numeric import interval_sentence
 from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
 
@@ -62,12 +66,33 @@ def show(workspace: Workspace, setup: Setup) -> None:
             st.info(literal(sentence), icon=":material/push_pin:")
         _show_model(workspace, assessment, exploration)
 
-    predictions, classes = assessment.reported, setup.classes
-    prevalence = workspace.analysis.choice.prevalence
-    show_figures(assessment.figures, classes, prevalence)
-    left, middle, right = st.columns([4, 3, 3])
+    show_figures(assessment.figures, setup.classes, workspace.analysis.choice.prevalence)
+    left, *others = st.columns([4, 3, 3])
     with left:
         chart(estimates_figure(assessment, exploration), "estimates")
+    (_show_by_class if setup.classes else _show_residuals)(workspace, assessment, *others)
+    with st.expander(
+        "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
+    ):
+        _show_permutation_test(workspace, setup)
+    if assessment.basis != "flattered":
+        st.page_link(
+            "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
+        )
+
+
+def _show_residuals(workspace: Workspace, assessment: Assessment, *places: Any) -> None:
+    reported, unseen, dataset = assessment.reported, assessment.cross_validated, workspace.dataset()
+    assert isinstance(reported, NumericPredictions) and isinstance(unseen, NumericPredictions)
+    for place, (key, figure) in zip(places, residual_figures(reported, dataset.title).items(), strict=True):
+        with place:
+            chart(figure, key)
+    st.caption(interval_sentence(unseen.margins(), dataset.is_logged))
+
+
+def _show_by_class(workspace: Workspace, assessment: Assessment, middle: Any, right: Any) -> None:
+    setup, predictions = assessment.setup, assessment.reported
+    classes, prevalence = setup.classes, workspace.analysis.choice.prevalence
     with middle:
         chart(roc_figure(predictions, classes), "roc")
     with right:
@@ -87,14 +112,6 @@ def show(workspace: Workspace, setup: Setup) -> None:
     else:
         with st.expander("Each class"):
             st.dataframe(class_table(predictions, classes), hide_index=True)
-    with st.expander(
-        "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
-    ):
-        _show_permutation_test(workspace, setup)
-    if assessment.basis != "flattered":
-        st.page_link(
-            "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
-        )
 
 
 def _nested(workspace: Workspace) -> Nested | None:

@@ -8,14 +8,24 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.text.numeric import MEANINGS
 from spsvm_core.wording import counted
 
 
 def show(workspace: Workspace, setup: Setup | None) -> None:
     """`setup` is None where the data cannot be used, which other folds may mend."""
     analysis = workspace.analysis
-    show_goal(workspace)
-    if setup is not None and not analysis.goal:
+    has_classes = bool(workspace.dataset().classes)
+    if has_classes:
+        show_goal(workspace)
+    if setup is not None and not has_classes:
+        one_of(
+            "Judge by",
+            {key: measure.name for key, measure in setup.task.measures.items()},
+            help=f"{MEANINGS['rmse']} {MEANINGS['mae']}",
+            **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
+        )
+    elif setup is not None and not analysis.goal:
         one_of(
             "Judge by",
             {"error": "Error", "balanced": "Balanced", "auc": "AUC"},
@@ -24,7 +34,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             "threshold, and is shown as 1 − AUC so that lower is better.",
             **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
         )
-    if setup is not None:
+    if setup is not None and has_classes:
         one_of(
             "Class weights",
             {"none": "None", "balanced": "Balanced"},
@@ -37,7 +47,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
                 "folds",
                 2,
                 MAX_FOLDS,
-                "How many parts the rows are cut into, each with its share of every class.",
+                "How many parts the rows are cut into, each with a like mix of labels.",
             ),
             (
                 "repeats",

@@ -12,14 +12,16 @@ from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.plots.probabilities import probability_figures
 from spsvm_core.text import verdict
 from spsvm_core.text.decision import DECISION_CURVE, calibration_sentence
+from spsvm_core.text.numeric import MEANINGS
 
 
 def show_figures(
     figures: Mapping[str, Estimate], classes: Sequence[str], prevalence: float | None = None
 ) -> None:
-    negative, positive = classes[0], classes[-1]
+    negative, positive = (classes[0], classes[-1]) if classes else ("", "")
     mix = "at this mix of classes" if prevalence is None else f"at a prevalence of {100 * prevalence:g}%"
     meanings = {
+        **MEANINGS,
         "cost": "What the mistakes cost, on average over all the unseen rows.",
         "error": "The share of unseen rows that the model gets wrong.",
         "balanced_error": "The error within each class, averaged over the classes.",

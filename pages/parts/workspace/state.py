@@ -11,12 +11,14 @@ from pages.parts.workspace.saved import SavedAnalyses
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.analysis.stages import Stages
+from spsvm_core.analysis.switching import suited_to
 from spsvm_core.analysis.tuning import edited
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.project import Project
 from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table
+from spsvm_core.tables.numeric_label import is_regression
 from spsvm_core.tables.positive import guesses_differ
 
 T = TypeVar("T")
@@ -92,6 +94,9 @@ class Work:
     def title(self) -> str:
         return self.table.name if self.example is None else EXAMPLES[self.example].title
 
+    def predicts_a_number(self) -> bool:
+        return is_regression(self.table, self.analysis.roles)
+
     def has_own_settings(self) -> bool:
         return self.analysis not in (starting_analysis(), Analysis())
 
@@ -163,6 +168,7 @@ class Workspace(Work):
         """Work on much the same table, for which the pages stay as they are."""
         if analysis.search.tuned and table.fingerprint != self.table.fingerprint:
             analysis = analysis.replace(changed_since=True)
+        analysis = suited_to(analysis, table)
         return replace(
             self.copy(), table=table, analysis=analysis, files=files, example=None, from_lesson=False
         )
@@ -189,7 +195,7 @@ class Workspace(Work):
                 changed = changed.replace(positive=classes[1])
         if changed.goal and changed.roles.label != self.analysis.roles.label:
             changed = changed.replace(goal={})  # it was about the old label's classes
-        self.analysis = changed
+        self.analysis = changed if changed.roles == self.analysis.roles else suited_to(changed, self.table)
         self.save()
 
     def memo(

@@ -9,8 +9,9 @@ from xlsxwriter import Workbook
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
-from spsvm_core.export.model import SavedModel
+from spsvm_core.export.model import SavedModel, model_of
 from spsvm_core.export.model_record import needed_columns, normalisation_of, record_of
+from spsvm_core.export.predicted_numbers import as_measured
 from spsvm_core.export.workbook.calculator import write_calculator
 from spsvm_core.export.workbook.points import Card, no_card_reason, points_card
 from spsvm_core.export.workbook.sheets import LOOKS, Looks, Parameters
@@ -39,7 +40,7 @@ def unwritable_reason(result: Result) -> str | None:
 def workbook_bytes(result: Result) -> bytes:
     if reason := unwritable_reason(result):
         raise InputError(reason)
-    model, packed = SavedModel(record_of(result)), io.BytesIO()
+    model, packed = model_of(record_of(result)), io.BytesIO()
     with Workbook(packed, {"in_memory": True, **_PLAIN_TEXT}) as book:
         looks = {name: book.add_format(look) for name, look in LOOKS.items()}
         calculator, card, numbers = map(book.add_worksheet, ("Calculator", "Points card", "Model"))
@@ -70,20 +71,21 @@ def _rounding_sentence(model: SavedModel, result: Result, card: Card, training: 
         for scores in both
     )
     differing = percent(float(np.mean(model.decide(both[0]) != model.decide(both[1]))))
+    decisions = f", and the two decide {differing} of the rows differently" * bool(setup.classes)
     return (
         f"What the rounding costs: on the {counted(len(y), 'training row')}, the {measure.name} is {by_card} "
-        f"by points and {by_model} by the calculator, and the two decide {differing} of the rows "
-        "differently. Both figures are hopeful, as the model was fitted to these rows: quote the report's."
+        f"by points and {by_model} by the calculator{decisions}. "
+        "Both figures are hopeful, as the model was fitted to these rows: quote the report's."
     )
 
 
 def _write_card(sheet: Any, looks: Looks, model: SavedModel, result: Result) -> None:
     classes, training = model.record.classes, _training_rows(result, model.feature_names_in_.tolist())
-    card, is_binary = points_card(model, training), len(classes) == 2
-    titles = ["Points"] if is_binary else classes
+    card, has_one_total = points_card(model, training), len(classes) <= 2
+    titles = ["Points"] if has_one_total else classes
     how = (
         "Then look up the total on the right."
-        if is_binary
+        if has_one_total
         else "The class with the highest total is the prediction."
     )
     width = 5 + len(titles)
@@ -95,7 +97,7 @@ def _write_card(sheet: Any, looks: Looks, model: SavedModel, result: Result) -> 
     sheet.write_row(4, 0, ["Column", "Value"], looks["head"])
     sheet.write_row(4, 2, titles, looks["number head"])
     blocks = [(item.name, item.lines, points) for item, points in zip(card.items, card.points, strict=True)]
-    if not is_binary:
+    if not has_one_total:
         blocks.insert(
             0, ("Everyone starts with", [""], np.rint((card.base - card.base.min()) / card.unit)[None])
         )
@@ -110,8 +112,16 @@ def _write_card(sheet: Any, looks: Looks, model: SavedModel, result: Result) -> 
     sheet.set_column(2, width, 14)
     sheet.hide_gridlines(2)
     sheet.fit_to_pages(1, 0)
-    if is_binary:
-        _write_risks(sheet, looks, model, card, column=4)
+    if has_one_total:
+        (_write_risks if classes else _write_amounts)(sheet, looks, model, card, column=4)
+
+
+def _write_amounts(sheet: Any, looks: Looks, model: SavedModel, card: Card, column: int) -> None:
+    totals = np.arange(sum(points.max() for points in card.points) + 1)
+    sheet.write_row(4, column, ["Total", "Prediction"], looks["number head"])
+    sheet.write_column(5, column, totals.tolist())
+    amounts = as_measured(model.record, card.scores(totals[:, None])[:, 0])
+    sheet.write_column(5, column + 1, amounts.tolist(), looks["amount"])
 
 
 def _write_risks(sheet: Any, looks: Looks, model: SavedModel, card: Card, column: int) -> None:

@@ -6,8 +6,10 @@ from xlsxwriter.utility import xl_col_to_name
 
 from spsvm_core.export.model import SavedModel
 from spsvm_core.export.model_record import Column
+from spsvm_core.export.predicted_numbers import margins_of
 from spsvm_core.export.workbook.formulas import ScoreFormulas, Working
 from spsvm_core.export.workbook.sheets import Looks, Parameters
+from spsvm_core.text.numeric import INTERVAL
 from spsvm_core.wording import figure_of, listed, quoted
 
 HEADER_ROW = 4
@@ -22,6 +24,8 @@ def _cell(column: int) -> str:
 
 def _output_titles(model: SavedModel) -> list[str]:
     classes = model.record.classes
+    if not classes:
+        return ["prediction", "lower", "upper"]
     if len(classes) == 2:
         return ["prediction", "probability", "score"]
     return ["prediction", *(f"{what} {name}" for what in ("probability", "score") for name in classes)]
@@ -56,6 +60,19 @@ def _outputs(model: SavedModel, scores: list[str], parameters: Parameters) -> li
     ]
 
 
+def _numeric_outputs(model: SavedModel, scores: list[str], parameters: Parameters) -> list[tuple[str, str]]:
+    ends = parameters.table(
+        [f"The {INTERVAL}", "Added to the score"],
+        zip(("Lower", "Upper"), margins_of(model.record), strict=True),
+    )
+    if model.record.label.logged:
+        return [
+            ("prediction", f"2^({scores[0]})"),
+            *(("amount", f"{_cell(0)}*2^{ends.cell(k, 1)}") for k in (0, 1)),
+        ]
+    return [("prediction", scores[0]), *(("amount", f"{_cell(0)}+{ends.cell(k, 1)}") for k in (0, 1))]
+
+
 def _check(formulas: ScoreFormulas, headers: dict[str, str]) -> str:
     def names(tests: dict[str, str]) -> str:
         return (
@@ -87,7 +104,9 @@ def write_calculator(sheet: Any, looks: Looks, parameters: Parameters, model: Sa
     formulas = ScoreFormulas(model, inputs, in_use, working, parameters)
     outputs = [
         (look, f'IF({formulas.is_scored},{formula},"")')
-        for look, formula in _outputs(model, formulas.scores, parameters)
+        for look, formula in (_outputs if record.classes else _numeric_outputs)(
+            model, formulas.scores, parameters
+        )
     ]
     headers = {name: cell.replace("§", f"${HEADER_ROW + 1}") for name, cell in inputs.items()}
     columns = dict(enumerate([*outputs, ("check", _check(formulas, headers))]))
@@ -95,6 +114,7 @@ def write_calculator(sheet: Any, looks: Looks, parameters: Parameters, model: Sa
 
     n_rows = min(MOST_ROWS, MOST_FORMULAS // len(columns))
     of = f" The probability is that of {quoted(record.classes[1])}." if len(record.classes) == 2 else ""
+    of += f" Lower and upper are the ends of its {INTERVAL}." * (not record.classes)
     sheet.write_string(0, 0, title, looks["title"])
     sheet.write_string(
         1,

@@ -18,6 +18,8 @@ LOOKS: dict[str, dict[str, Any]] = {
     "input": _INPUT,
     "text input": {**_INPUT, "num_format": "@"},  # so that a level such as 007 or 1-2 stays as it is typed
     "decision": {"bold": True},
+    "prediction": {"bold": True},
+    "amount": {},
     "share": {"num_format": "0.0%"},
     "score": {"num_format": "0.000"},
     "check": {"font_color": "#B34700", "indent": 1},

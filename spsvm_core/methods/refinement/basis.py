@@ -127,7 +127,7 @@ class Basis:
 
     def _group_costs(self, loss: Loss, many_valued: np.ndarray) -> np.ndarray:
         """For what a group's size gains by chance, or a category would win by its number of levels."""
-        information = 0.25 * loss.weights.sum() * (self._profile.spread / self._scale) ** 2
+        information = loss.most_curvature * loss.weights.sum() * (self._profile.spread / self._scale) ** 2
         freedom = information / (information + 1)
         if self.is_wide:
             freedom[many_valued] = 0  # a few large groups fit any labels, so their sizes do not add up

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from spsvm_core.solvers.loss import is_numeric
+
 
 @dataclass(frozen=True, eq=False)
 class Slopes:
@@ -21,6 +23,7 @@ class Loss:
 
     n_scores = 1
     freedom = 1  # how many free weights one column brings
+    most_curvature = 0.25  # of one sample
 
     def __init__(self, weights: np.ndarray) -> None:
         # Unequal weights make chance gains larger. At Kish's effective size, one guard suits all weights.
@@ -82,6 +85,29 @@ class MultinomialLoss(Loss):
 
     def identified(self, coef: np.ndarray) -> np.ndarray:
         return coef - coef.sum(axis=0) / len(coef)
+
+
+class SquaredLoss(Loss):
+    """For a numeric label, which should be standardised."""
+
+    most_curvature = 1.0
+
+    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(weights)
+        self._y, self._half_size = y, self.weights.sum() / 2
+
+    def at(self, scores: np.ndarray) -> Slopes:
+        misses = scores - self._y
+        pull = misses * self.weights
+        return Slopes(0.5 * float(np.vdot(pull, misses)), pull, self.weights[None])
+
+    def criterion(self, penalised: Any) -> Any:
+        """The noise's variance is unknown, and is taken at its likeliest. A forecast may overshoot 0."""
+        return self._half_size * np.log(np.maximum(penalised, 1e-9))
+
+
+def refining_loss(y: np.ndarray, weights: np.ndarray) -> Loss:
+    return SquaredLoss(y, weights) if is_numeric(y) else classification_loss(y, weights)
 
 
 def classification_loss(y: np.ndarray, weights: np.ndarray) -> Loss:

@@ -1,7 +1,20 @@
 """The methods that ν-SP-SVM is compared with. The linear ones that select are finished as it is."""
 
 from spsvm_core.methods.rivals.forest import RANDOM_FOREST
+from spsvm_core.methods.rivals.regression import ELASTIC_NET, LASSO, SVR, SVR_RFE
 from spsvm_core.methods.rivals.scikit import F_TEST, L1_LOGISTIC, SVM_RFE
 from spsvm_core.methods.rivals.svms import DR_SVM, L1_SVM, L2_SVM
 
-RIVALS = (L2_SVM, L1_SVM, DR_SVM, SVM_RFE, L1_LOGISTIC, F_TEST, RANDOM_FOREST)
+RIVALS = (
+    L2_SVM,
+    L1_SVM,
+    DR_SVM,
+    SVM_RFE,
+    L1_LOGISTIC,
+    F_TEST,
+    RANDOM_FOREST,
+    LASSO,
+    ELASTIC_NET,
+    SVR_RFE,
+    SVR,
+)

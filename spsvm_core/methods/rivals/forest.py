@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.membership import Membership
-from spsvm_core.methods.method import Method
+from spsvm_core.methods.method import EITHER_TASK, Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
 from spsvm_core.methods.retraining import row_weights
 from spsvm_core.methods.rivals.scikit import fitted
 from spsvm_core.methods.shopping import best_buy
+from spsvm_core.solvers.loss import is_numeric
 
 _MOST_ROWS_A_TREE = 5000
 
 
 @dataclass(frozen=True, eq=False)
 class _Votes:
-    forest: RandomForestClassifier
+    forest: RandomForestClassifier | RandomForestRegressor
     columns: np.ndarray
 
     def transform(self, X: Any) -> np.ndarray:
+        if isinstance(self.forest, RandomForestRegressor):
+            return self.forest.predict(X[:, self.columns])[:, None]
         return self.forest.predict_proba(X[:, self.columns])
 
 
@@ -31,8 +35,12 @@ def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[St
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     rows = _MOST_ROWS_A_TREE if len(weights) > _MOST_ROWS_A_TREE else None
 
-    def grown(X: Any) -> RandomForestClassifier:
-        return fitted(RandomForestClassifier(max_samples=rows, random_state=0), X, design.y, weights)
+    # For a number, Breiman's third of the columns at each split.
+    is_number = is_numeric(design.y)
+    kind = partial(RandomForestRegressor, max_features=1 / 3) if is_number else RandomForestClassifier
+
+    def grown(X: Any) -> Any:
+        return fitted(kind(max_samples=rows, random_state=0), X, design.y, weights)
 
     importance = np.bincount(members.owners, grown(design.X).feature_importances_[members.members])
     ranked, classes = np.argsort(-importance, kind="stable"), design.shape.classes
@@ -47,7 +55,7 @@ def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[St
         )
         columns = members.columns(selected)
         forest = grown(design.X[:, columns])
-        coef, votes = contrast[:, forest.classes_], _Votes(forest, columns)
+        coef, votes = np.ones((1, 1)) if is_number else contrast[:, forest.classes_], _Votes(forest, columns)
         yield Step(LinearModel(np.arange(coef.shape[1]), coef, np.zeros(len(coef)), votes), selected)
 
 
@@ -57,5 +65,6 @@ RANDOM_FOREST = Method(
     summary="A hundred trees, grown again on the columns that they lean on most.",
     sentence="Selection was by the importances of a random forest.",
     path=_path,
+    tasks=EITHER_TASK,
     compared_only=True,
 )

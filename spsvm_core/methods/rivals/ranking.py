@@ -11,6 +11,7 @@ from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
 from spsvm_core.methods.shopping import allowance, best_buy
+from spsvm_core.solvers.loss import is_numeric
 
 UNTIL_FULL = "lowering the penalty until the budget was filled"
 _RUNG = 1.3
@@ -20,7 +21,7 @@ _RUNGS = 27  # three orders of magnitude
 @dataclass(frozen=True, eq=False)
 class Ranking:
     sizes: np.ndarray  # (G,): larger is better, and a group at 0 is never selected
-    own: LinearModel | None = None  # the method's own classifier, if it has one
+    own: LinearModel | None = None  # the method's own model, if it has one
     gap: float | None = None
     values: dict[str, float] = field(default_factory=dict)
     is_order: bool = False  # the sizes say which group is better, and not by how much
@@ -41,9 +42,9 @@ class Ranking:
 
 
 def falling_penalties(design: Design, weights: np.ndarray) -> np.ndarray:
-    """Values of λ₁, in Σ ω loss + λ₁ ‖w‖₁, from about where a logistic model gets its first weight."""
-    indicators = np.eye(design.shape.classes)[design.y]
-    residuals = weights[:, None] * (indicators - np.average(indicators, axis=0, weights=weights))
+    """Values of λ₁, in Σ ω loss + λ₁ ‖w‖₁, from about where a logistic or linear model gets a weight."""
+    targets = design.y[:, None] if is_numeric(design.y) else np.eye(design.shape.classes)[design.y]
+    residuals = weights[:, None] * (targets - np.average(targets, axis=0, weights=weights))
     return max(float(np.abs(design.X.T @ residuals).max()), 1e-12) / _RUNG ** np.arange(1, _RUNGS + 1)
 
 

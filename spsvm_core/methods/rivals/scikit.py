@@ -2,16 +2,19 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_selection import f_classif
+from sklearn.feature_selection import f_classif, f_regression
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from spsvm_core.methods.membership import Membership
+from spsvm_core.methods.method import EITHER_TASK
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings
 from spsvm_core.methods.retraining import COST_PER_ROW, row_weights
 from spsvm_core.methods.rivals.ranking import (
@@ -21,6 +24,7 @@ from spsvm_core.methods.rivals.ranking import (
     falling_penalties,
     first_to_fill,
 )
+from spsvm_core.solvers.loss import is_numeric
 
 _ONE_AT_A_TIME_UP_TO = 64
 _SHARE_DROPPED = 0.1
@@ -28,7 +32,7 @@ _SHARE_DROPPED = 0.1
 _STRETCH = 20.0
 
 
-def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
+def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Any:
     if sparse.issparse(X):  # liblinear takes 32-bit indices only
         X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
     with warnings.catch_warnings():
@@ -38,15 +42,29 @@ def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray) -> Any:
         return estimator.fit(X, y, sample_weight=weights)
 
 
-def _eliminate(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
+def stretched(design: Design) -> tuple[Any, np.ndarray]:
+    """The rows with the always-kept columns enlarged, and what each column was multiplied by."""
+    stretch = np.ones(design.X.shape[1])
+    stretch[list(design.always_keep)] = _STRETCH
+    return design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch, stretch
+
+
+def f_test(X: Any, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's F statistic against the label, and its p-value."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # about constant columns
+        return (f_regression if is_numeric(y) else f_classif)(X, y)
+
+
+def eliminate(svm: Any, model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
     """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
     assert model.C is not None
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    svm = LinearSVC(C=model.C / (2 * len(weights)), random_state=0)
+    svm = clone(svm).set_params(C=model.C / (2 * len(weights)), random_state=0)
     left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
     while len(left):
         columns = members.columns(left)
-        found = fitted(svm, design.X[:, columns], design.y, weights).coef_
+        found = np.atleast_2d(fitted(svm, design.X[:, columns], design.y, weights).coef_)
         coef = np.zeros((len(found), design.X.shape[1]))
         coef[:, columns] = found
         count = 1 if len(left) <= _ONE_AT_A_TIME_UP_TO else int(_SHARE_DROPPED * len(left))
@@ -59,9 +77,7 @@ def _eliminate(model: ModelSettings, design: Design, budgets: list[float]) -> It
 def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
     """One class against the rest, where there are over two."""
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    stretch = np.ones(design.X.shape[1])
-    stretch[list(design.always_keep)] = _STRETCH
-    X = design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch
+    X, stretch = stretched(design)
     n_classes = design.shape.classes
     for lambda1 in falling_penalties(design, weights):
         settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
@@ -79,9 +95,7 @@ def _rank_by_logistic(model: ModelSettings, design: Design, budgets: list[float]
 
 
 def _rank_by_f(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # about constant columns, which score 0
-        f = np.abs(f_classif(design.X, design.y)[0])  # rounding can turn a perfect column's F negative
+    f = np.abs(f_test(design.X, design.y)[0])  # rounding can turn a perfect column's F negative
     # Stored sizes must be finite, and F is not for a column that is constant within each class.
     scores = np.nan_to_num(f, nan=0.0, posinf=1e30)
     return iter([Ranking(Membership(design).largest(scores))] * len(budgets))
@@ -92,7 +106,7 @@ _GUYON = (
     " vector machines. Machine Learning 46, 389-422, 2002."
 )
 SVM_RFE = budget_method(
-    _eliminate,
+    partial(eliminate, LinearSVC()),
     lambda n_rows: COST_PER_ROW * n_rows,
     name="svm-rfe",
     title="SVM-RFE",
@@ -111,6 +125,7 @@ F_TEST = budget_method(
     _rank_by_f,
     name="f-test",
     title="F-test filter",
-    summary="Ranks each column by itself, by how far apart the classes' means lie.",
-    sentence="Selection was by the F statistic of a one-way analysis of variance.",
+    summary="Ranks each column by itself, by how closely it goes with the label.",
+    sentence="Selection was by the F statistic of each column alone against the label.",
+    tasks=EITHER_TASK,
 )

@@ -71,7 +71,11 @@ def test_the_refined_loss_is_within_one_percent_of_exhaustive_search():
 @pytest.mark.parametrize(
     ("method", "settings"),
     [("nu-sp-svm", {"refine": True}), ("nu-sp-svm", {"norm": 1}), ("nu-sp-svm", {"fill": False})]
-    + [(name, {}) for name, method in METHODS.items() if method.axis.limit(1) and name != "random-forest"],
+    + [
+        (name, {})
+        for name, method in METHODS.items()
+        if method.axis.limit(1) and name != "random-forest" and "classification" in method.tasks
+    ],
 )
 def test_the_budget_is_never_exceeded(method, settings):
     design = priced(1, 8, rows=80, prices=[0, 0.1, 0.2, 3, 3, 7.5, 20, 400])

@@ -1,0 +1,60 @@
+"""A label that holds numbers: whether it is predicted as one, its logarithm, and how it is spread."""
+
+import numpy as np
+import streamlit as st
+
+from pages.parts.data.state import DataState
+from pages.parts.widgets.controls import bound, one_of
+from spsvm_core.tables import Dataset
+from spsvm_core.tables.classes import is_too_varied
+from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.tables.roles import ABOUT_THE_LABEL
+from spsvm_core.text.numeric import value_text
+
+BARS = 24
+WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
+
+
+def show_task(state: DataState, label: str) -> None:
+    values, roles = state.table.column(label), state.roles
+    is_number, is_varied = is_regression(state.table, roles), is_too_varied(values)
+    way = "number" if is_number else "values" if roles.threshold is None else "cut"
+    # Where most rows have the lowest value, the median would leave nothing below it.
+    middle = float(max(values.median(), values[values > values.min()].min()))
+    changes = {"number": {"task": "auto" if is_varied else "regression"}, "cut": {"threshold": middle}}
+
+    def choose(**settings: object) -> None:
+        state.change_roles(label=label, **ABOUT_THE_LABEL | settings)
+
+    one_of(
+        "Predict",
+        {key: title for key, title in WAYS.items() if key != "values" or not is_varied or key == way},
+        help="A number: regression, with errors in the label's units. Low or high: which side of a threshold "
+        "a row is on, starting at the median." + " Each value: which one it is." * (not is_varied),
+        **bound("data-task", way, lambda chosen: choose(**changes.get(chosen, {}))),
+    )
+    if way == "cut":
+        st.number_input(
+            "Threshold",
+            format="%g",
+            help=f"The values run from {values.min():g} to {values.max():g}.",
+            **bound("data-threshold", roles.threshold, lambda threshold: choose(threshold=threshold)),
+        )
+    if roles.log_label or (is_number and values.min() > 0):
+        st.toggle(
+            "Fit its logarithm",
+            help="For a skewed label such as a price, whose errors grow with its size. The errors are then "
+            "in doublings, and new rows are still predicted in the label's own units.",
+            **bound("data-log-label", roles.log_label, lambda on: state.change_roles(log_label=on)),
+        )
+
+
+def histogram(dataset: Dataset) -> str:
+    counts, edges = np.histogram(dataset.y, BARS)
+    bars = "".join(f'<i style="height:{count / counts.max():.0%}"></i>' for count in counts)
+    low, high = map(value_text, edges[[0, -1]])
+    return (
+        f'<div class="data-spread" role="img" aria-label="How the label is spread">{bars}</div>'
+        f'<div class="data-spread-ends"><span>{low}</span><span>mean {value_text(dataset.y.mean())}</span>'
+        f"<span>{high}</span></div>"
+    )

@@ -1,0 +1,151 @@
+"""A label column → the numbers that a regression predicts."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+
+from spsvm_core.errors import InputError
+from spsvm_core.tables.classes import is_too_varied
+from spsvm_core.tables.convert import as_number
+from spsvm_core.tables.roles import Roles, complete_roles, roles_within
+from spsvm_core.tables.table import Table
+from spsvm_core.wording import counted, listed, quoted
+
+_SPREADS = (1e-8, 1e15)
+_SKEWED_FROM = 2.0
+_RESTATES_FROM = 0.995  # the correlation with the label, or with its logarithm
+_FEWEST_FOR_A_LEAK = 12
+
+
+def is_regression(table: Table, roles: Roles) -> bool:
+    """Unless the task is given, only for numbers that are too varied to be classes."""
+    if roles.label not in table.kinds:
+        roles = complete_roles(table, roles_within(table, roles))
+    if roles.task != "auto" or roles.label is None:
+        return roles.task == "regression"
+    if roles.threshold is not None or roles.label in roles.categories:
+        return False
+    column = table.column(roles.label)
+    is_number = table.kinds[roles.label] in ("number", "quantity") or roles.label in roles.numbers
+    return is_too_varied(column) and (is_number or _are_numbers(column).mean() > 0.5)
+
+
+def _are_numbers(column: pd.Series) -> np.ndarray:
+    """For each different text of a column."""
+    return np.asarray(column.cat.categories.str.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?"), bool)
+
+
+def make_numbers(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
+    """Each row's label, or its base-2 logarithm if the roles say so; NaN to leave the row out."""
+    assert roles.label is not None
+    name, column = quoted(roles.label), table.column(roles.label)
+    if roles.threshold is not None or roles.positive is not None or roles.merged or roles.dropped:
+        raise InputError(
+            f"The label {name} is predicted as a number, so it has no classes to cut, merge, drop or call "
+            "positive. Leave that setting out, or cut the label at a threshold and do not ask for regression."
+        )
+    if table.kinds[roles.label] == "category" and roles.label not in roles.numbers:
+        _refuse_text(name, column)
+    y = np.array(as_number(column, table.options, notes), float)
+    if len(rows := np.flatnonzero(np.isinf(y))):
+        raise InputError(
+            f"The label {name} is infinite in {counted(len(rows), 'row')}, first in row {rows[0] + 1:,}. "
+            "Correct those cells, or empty them to leave the rows out."
+        )
+    if roles.task == "auto":
+        notes.append(
+            f"{name} holds {column.nunique():,} different numbers, so it is predicted as a number "
+            "(regression). It can be cut at a threshold instead."
+        )
+    if unlabelled := int(np.isnan(y).sum()):
+        notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
+    if roles.log_label:
+        y = _logged(name, y, notes)
+    elif is_skewed(y):
+        notes.append(
+            f"{name} is skewed, so its few largest values decide the fit. Its logarithm may be predicted "
+            "better (--log-label)."
+        )
+    return y
+
+
+def _refuse_text(name: str, column: pd.Series) -> None:
+    if (are_numbers := _are_numbers(column)).all():
+        return
+    texts = column.cat.categories[~are_numbers]
+    if not are_numbers.any():
+        raise InputError(
+            f"The label {name} holds text such as {listed(texts[:2])}, and regression needs numbers. "
+            "Choose another column, or classification."
+        )
+    raise InputError(
+        f"The label {name} has text among its numbers: {listed(texts, 3)}, first in row "
+        f"{int(np.argmax(column.isin(texts))) + 1:,}. Correct those cells, or set the column's type to "
+        "number (--as-number) to leave their rows out."
+    )
+
+
+def _logged(name: str, y: np.ndarray, notes: list[str]) -> np.ndarray:
+    if count := int((y <= 0).sum()):
+        raise InputError(
+            f"The label {name} is zero or negative in {counted(count, 'row')}, which has no logarithm. "
+            "Predict it as it is."
+        )
+    notes.append(f"The model predicts the base-2 logarithm of {name}, so an error of 1 is a factor of 2.")
+    return np.log2(y)
+
+
+def is_skewed(y: np.ndarray) -> bool:
+    """With a long tail upwards that a logarithm could take away."""
+    known = y[np.isfinite(y)]
+    if len(np.unique(known)) < 3 or known.min() <= 0:
+        return False
+    shares = (known - known.min()) / np.ptp(known)
+    return bool(stats.skew(shares) > _SKEWED_FROM)
+
+
+def require_spread(label: str, y: np.ndarray) -> None:
+    """`y` holds the training labels."""
+    if len(values := np.unique(y)) < 2:
+        has = f"is {values[0]:g} in every training row" if len(values) else "has no value in any training row"
+        raise InputError(
+            f"The label {quoted(label)} {has}, so there is nothing to predict. Choose another column."
+        )
+    if not _SPREADS[0] <= (span := float(values[-1]) - float(values[0])) <= _SPREADS[1]:
+        raise InputError(
+            f"The values of the label {quoted(label)} span {span:.3g}, which is too "
+            f"{'little' if span < 1 else 'much'} to compute with. Give it in other units, or take its "
+            "logarithm (--log-label)."
+        )
+
+
+def label_title(label: str, is_logged: bool) -> str:
+    return f"log2({label})" if is_logged else label
+
+
+def bands(y: np.ndarray, label: str) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The rows in thirds by their label, as near as ties allow, to compare or colour sets of rows."""
+    values = np.unique(y)
+    cuts = np.unique(np.quantile(y, [1 / 3, 2 / 3], method="higher").clip(values[:2][-1]))
+    words = ("low", "middle", "high") if len(cuts) > 1 else ("low", "high")
+    return np.searchsorted(cuts, y, side="right"), tuple(f"{word} {label}" for word in words)
+
+
+def restating(values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The numeric columns that are all but the label itself, in other units or on another scale."""
+    if len(y) < _FEWEST_FOR_A_LEAK:
+        return np.empty(0, int)
+    with np.errstate(all="ignore"):
+        scales = np.array([y, np.log(y), np.exp2(y)])
+        scales = (scales - scales.mean(axis=1, keepdims=True)) / scales.std(axis=1, keepdims=True)
+        scales = scales[np.isfinite(scales).all(axis=1)]
+        if isinstance(values, np.ndarray):
+            X = np.nan_to_num(
+                values - np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0), copy=False
+            )
+            variances = np.einsum("ij,ij->j", X, X) / len(y)
+        else:
+            X = values
+            variances = np.ravel(X.power(2).mean(axis=0)) - np.ravel(X.mean(axis=0)) ** 2
+        correlations = np.abs(scales @ X) / len(y) / np.sqrt(np.where(variances > 0, variances, np.inf))
+    return np.flatnonzero((correlations > _RESTATES_FROM).any(axis=0) & ~is_category)
