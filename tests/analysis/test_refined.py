@@ -79,7 +79,7 @@ def test_a_plain_table_gets_no_note():
 @pytest.mark.parametrize("shape", [(200, 10), (60, 100)])
 def test_on_noise_the_nested_error_is_a_half(shape):
     errors = []
-    for rng in map(np.random.default_rng, range(3)):
+    for rng in map(np.random.default_rng, range(3 if shape[0] > 100 else 6)):
         table = pd.DataFrame(rng.normal(size=shape)).add_prefix("x").assign(label=np.arange(shape[0]) % 2)
         errors.append(refined(table, nested=True, at_most=2).nested_error)
     assert np.mean(errors) == pytest.approx(0.5, abs=0.08)
