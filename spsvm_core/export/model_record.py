@@ -235,8 +235,9 @@ def record_of(result: Result) -> ModelRecord:
         ],
         threshold=float(threshold),
         interval=margins and IntervalRecord(coverage=COVERAGE, **margins._asdict()),
-        calibration=calibration
-        and CalibrationRecord(
+        calibration=None
+        if calibration is None
+        else CalibrationRecord(
             slope=calibration.slope, intercepts=(calibration.intercepts + calibration.slope * moved).tolist()
         ),
         moments=Moments(rows=len(setup.train), means=means.tolist(), deviations=deviations.tolist()),

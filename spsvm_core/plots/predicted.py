@@ -111,7 +111,9 @@ def misses_panel(exploration: Exploration) -> Panel:
     )
 
 
-def _scatter(title: str, x: np.ndarray, y: np.ndarray, guide: Any, x_title: str, y_title: str) -> Figure:
+def _scatter(
+    title: str, x: np.ndarray, y: np.ndarray, guide: tuple[Any, Any], x_title: str, y_title: str
+) -> Figure:
     dots = {
         "type": "scatter",
         "mode": "markers",

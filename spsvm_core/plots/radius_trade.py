@@ -13,7 +13,7 @@ from spsvm_core.plots import style
 from spsvm_core.plots.explore_view import count_readout, error_readout, path_slider
 from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.plots.path_charts import cursor_layers, error_chart, line, path_figure
-from spsvm_core.plots.path_panels import changes_panel, confusion_panel, selected_panel
+from spsvm_core.plots.path_panels import changes_panel, mistakes_panel, selected_panel
 from spsvm_core.plots.radius_ball import class_layers, drawn_rows
 from spsvm_core.plots.radius_bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
 from spsvm_core.plots.radius_soft import outside_panel, rows_outside, soft_balls, soft_radius, soft_sentence
@@ -92,7 +92,7 @@ def trade_view(
             Cell(_radius_charts(path, shapes, reference.radius), columns=4),
             Cell([_margin_chart(path, shapes, reference.margin), _count_chart(path, plain)], columns=4),
         ],
-        panels=[*panels, confusion_panel(path)],
+        panels=[*panels, mistakes_panel(path)],
         row_height=ROW_HEIGHT,
     )
 

@@ -1,5 +1,7 @@
 """A label that holds numbers: whether it is predicted as one, its logarithm, and how it is spread."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -21,7 +23,10 @@ def show_task(state: DataState, label: str) -> None:
     way = "number" if is_number else "values" if roles.threshold is None else "cut"
     # Where most rows have the lowest value, the median would leave nothing below it.
     middle = float(max(values.median(), values[values > values.min()].min()))
-    changes = {"number": {"task": "auto" if is_varied else "regression"}, "cut": {"threshold": middle}}
+    changes: dict[str, dict[str, Any]] = {
+        "number": {"task": "auto" if is_varied else "regression"},
+        "cut": {"threshold": middle},
+    }
 
     def choose(**settings: object) -> None:
         state.change_roles(label=label, **ABOUT_THE_LABEL | settings)
