@@ -51,3 +51,13 @@ def test_what_does_not_fit_is_named():
 def test_every_default_can_be_spelt_out():
     texts = {name: as_text(value) for name, value in settings_of(Analysis()).items() if value is not None}
     assert analysis_of(texts, {}, Analysis()) == (Analysis(), [])
+
+
+def test_prices_of_ones_own_and_a_panel_travel_in_a_link():
+    presets = {"Pair": GroupSet.from_mapping({"pair": ["a", "b"]})}
+    for analysis in (
+        Analysis(groups=presets["Pair"], prices={"pair": 2.5, "c": 0}, spend=2.5),
+        Analysis(prices={"a": 1, "b": 2}, panel=["a"], prespecified=True),
+    ):
+        texts, left_out = texts_of(analysis, presets)
+        assert not left_out and analysis_of(texts, presets, Analysis()) == (analysis, [])
