@@ -78,6 +78,8 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
     if panel := recipe.model.panel:  # it has no budget, so it needs no prices
         require_selectable(panel, list(layout.groups), nameable(recipe.groups, dataset.columns))
         prices = None
+    elif method_of(recipe.model).axis.limit(1) is None:
+        prices = None
     elif prices is not None:
         _require_prices(prices, layout)
     design = Design(

@@ -189,7 +189,7 @@ class Analysis:
         groups, choice = self.groups, self.choice
         if "groups" in settings or "prices" in settings:
             priced = {"prices": settings["prices"]} if "prices" in settings else {}
-            groups = Analysis(groups=settings.get("groups", groups), **priced).groups  # type: ignore[arg-type]
+            groups = Analysis(groups=settings.get("groups", groups), **priced).groups
         if groups.is_priced != self.groups.is_priced:  # a count is no amount of money
             resets |= {"at_most": None} | (
                 {"keep": None} if (choice.keep, choice.spend) != (None, None) else {}

@@ -62,7 +62,8 @@ class BudgetModel(SelectorMixin, BaseEstimator):
                 self._weighted(settle(analysis.model, encoded.design)), encoded.design, [budget]
             )
         self.keep_ = len(step.selected) if shape.prices else int(budget)
-        self.spend_, self.price_ = (budget, axis.spent(step.selected)) if shape.prices else (None, None)
+        self.spend_: float | None = budget if shape.prices else None
+        self.price_: float | None = axis.spent(step.selected) if shape.prices else None
         names, columns = list(encoded.design.groups), step.predictor.columns
         self.selected_ = sorted(names[group] for group in step.selected)
         self._preprocessor, self._model = encoded.preprocessor.restricted(columns), step.predictor.alone()

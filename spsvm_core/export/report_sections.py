@@ -156,6 +156,8 @@ def stability_section(result: Result, figures: Figures) -> Section | None:
     selected = exploration.points[index].step.selected
     if not len(selected) or result.predictor.feature_map is not None:
         return None
+    if setup.model.panel and result.stability is None:  # every fold has all of it, which tells nothing
+        return None
     stability, over = (
         (result.stability, "resample") if result.stability else (fold_stability(exploration), "fold")
     )

@@ -80,13 +80,14 @@ def answers(exploration: Exploration, measure: Measure) -> list[Answer]:
             return Answer(gives, f"against {guessing}.")
         lowest, simplest = curve.pick("min", measure), curve.pick("one-se", measure)
         with_all = "with all of them" if counts[-1] == total else "when all are allowed"
-        unlimited = f"{measure.text(errors[-1])} {with_all}{cost(-1, ' for {}')}"
+        unlimited = f"{measure.text(errors[-1])} {with_all}{cost(-1, ' (costing {})')}"
         if errors[index] <= errors[lowest] + spreads[lowest] + 1e-12 and count < counts[-1]:
             if worst > TELLS_BELOW * baseline:
                 as_well = f"{'does' if is_one else 'do'} about as well as any number"
                 return Answer(f"{these} {as_well}:", f"{figure}, against {guessing}.")
             return Answer(f"{these} {are} enough to {purpose(setup)}:", f"{figure}, against {unlimited}.")
-        simpler = f"{measure.text(errors[simplest])} with {counts[simplest]:,}{cost(simplest, ' for {}')}"
+        simpler = f"{measure.text(errors[simplest])} with {counts[simplest]:,}"
+        simpler += cost(simplest, " (costing {})")
         others = [simpler] * ((counts[simplest], cost(simplest, "{}")) != (count, cost(index, "{}")))
         others.append(unlimited if counts[-1] not in (count, counts[simplest]) else guessing)
         return Answer(gives, f"against {' and '.join(others)}.")

@@ -69,7 +69,7 @@ def picking_note(board: Leaderboard) -> str | None:
     )
 
 
-def current_note(board: Leaderboard, own_budget: int | None) -> str | None:
+def current_note(board: Leaderboard, own_budget: float | None) -> str | None:
     """Explains the star. `own_budget` is that of the user's own model."""
     if all(row.name != board.current for row in board.rows):
         return None

@@ -18,6 +18,7 @@ ROWS_AND_CLASSES = {
     "orange": (200, 2),
     "waveform": (1000, 3),
     "expression": (120, 2),
+    "clinic": (600, 2),
 }
 
 

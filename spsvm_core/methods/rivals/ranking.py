@@ -35,7 +35,7 @@ class Ranking:
 
     def fills(self, budget: float, prices: np.ndarray | None) -> bool:
         if prices is None:
-            return np.count_nonzero(self.sizes) >= whole_budget(budget)
+            return int(np.count_nonzero(self.sizes)) >= whole_budget(budget)
         is_affordable = prices <= allowance(budget)
         is_ranked = is_affordable & (self.sizes > 0)
         return bool(prices[is_ranked].sum() >= budget > 0 or (is_ranked == is_affordable).all())
