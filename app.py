@@ -2,11 +2,18 @@
 
 import streamlit as st
 
-from pages.parts import shell
 from pages.parts.server.application import app_arguments, pool
+from pages.parts.workspace.landing import prepare_landing
+
+DRAWING_SECONDS = 3  # for which the browser has the cores to itself
 
 
 def main() -> None:
+    # Imported here, so that the browser can load Streamlit's scripts while the server loads the solvers.
+    prepare_landing()
+    from pages.parts import shell
+
+    pool().expect_work(after=DRAWING_SECONDS)
     # No icons: Streamlit would fetch the open page's icon from a font service, for the tab.
     shell.show(
         {
@@ -27,11 +34,4 @@ def main() -> None:
     )
 
 
-def solve_landing_page() -> None:
-    # Imported here, so that the server listens while the solvers load.
-    from pages.parts.workspace.session import starting_workspace
-
-    pool().request(starting_workspace().stages().exploration(), owner="server")
-
-
-app = st.App(main, **app_arguments(solve_landing_page))
+app = st.App(main, **app_arguments(prepare_landing))

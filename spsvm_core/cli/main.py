@@ -6,11 +6,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import NoReturn
 
 from spsvm_core import __version__
 from spsvm_core.errors import InputError
+from spsvm_core.execution.interrupts import MAY_FORK
+from spsvm_core.importing import lasting_objects
 
 # Each is a module here with `add_arguments(parser)` and `execute(args)`, imported only when it is named.
 COMMANDS = {
@@ -54,8 +57,11 @@ def _print_any_letter() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
-def _execute(command: str | None, words: list[str]) -> None:
-    module = import_module(f"spsvm_core.cli.{command or 'serve'}")
+def _execute(command: str | None, words: list[str], owns_process: bool) -> None:
+    # Elsewhere a copy of a process that has loaded the system's libraries is not safe to use.
+    MAY_FORK.set(owns_process and sys.platform == "linux")
+    with lasting_objects() if owns_process else nullcontext():
+        module = import_module(f"spsvm_core.cli.{command or 'serve'}")
     parser = _parser(command)
     module.add_arguments(parser)
     try:
@@ -79,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words and words[0] in COMMANDS else None
     try:
-        _execute(command, words)
+        _execute(command, words, owns_process=argv is None)
     except InputError as error:
         print(f"spsvm: {error}", file=sys.stderr)
         return BAD_INPUT

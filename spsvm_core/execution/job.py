@@ -1,18 +1,22 @@
 """A plan on its way through the pool."""
 
+import time
 from collections import deque
-from collections.abc import Hashable
-from typing import Any, Generic, Literal, TypeVar
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from spsvm_core.execution.plan import Plan
+from spsvm_core.execution.pace import Pace
+
+if TYPE_CHECKING:
+    from spsvm_core.execution.plan import Plan
 
 T = TypeVar("T")
 
 
 class Job(Generic[T]):
-    """Pages read `state`, `error`, `progress` and `result()`. The rest belongs to the pool."""
+    """Pages read `state`, `error`, `progress`, `pace` and `result()`. The rest belongs to the pool."""
 
-    def __init__(self, plan: Plan[T]) -> None:
+    def __init__(self, plan: "Plan[T]") -> None:
         self.key, self.doing = plan.key, plan.doing
         self.state: Literal["running", "done", "cancelled", "failed"] = "running"
         self.error = ""
@@ -21,6 +25,9 @@ class Job(Generic[T]):
         self.items: list[list[Any]] = [[] for _ in plan.tasks]
         self.waiting = deque(range(len(plan.tasks)))
         self.unfinished = len(plan.tasks)
+        self.asked_at = time.monotonic()
+        self.pace: Pace | None = None  # from when a worker first takes it
+        self.on_items: Callable[[list[list[Any]]], None] | None = None  # once they are complete
         self.seconds = 0.0
         self.slow = False
         self.size = 0

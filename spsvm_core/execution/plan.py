@@ -3,10 +3,10 @@
 import hashlib
 import pickle
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -16,7 +16,8 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from spsvm_core.errors import InputError
-from spsvm_core.execution.interrupts import children_ignore_ctrl_c
+from spsvm_core.execution.forked import run_forked
+from spsvm_core.execution.interrupts import MAY_FORK, children_ignore_ctrl_c
 from spsvm_core.tables import Dataset
 
 T = TypeVar("T")
@@ -66,10 +67,27 @@ def quiet_solvers() -> Iterator[None]:
         yield
 
 
-def _drain(task: PlanTask) -> list[Any]:
+def _items_of(task: PlanTask) -> Iterator[Any]:
     # One BLAS thread everywhere, so that rounding does not depend on n_jobs.
     with threadpool_limits(1), quiet_solvers():
-        return list(task())
+        yield from task()
+
+
+def _drain(task: PlanTask) -> list[Any]:
+    return list(_items_of(task))
+
+
+def run_tasks(
+    tasks: Sequence[PlanTask], n_jobs: int | None, on_items: Callable[[int], None] = lambda _: None
+) -> Generator[list[Any], None, None]:
+    """Each task's items, in order. In the command, `on_items` hears how many have arrived meanwhile."""
+    n_processes = effective_n_jobs(n_jobs)
+    if MAY_FORK.get():
+        yield from run_forked([partial(_items_of, task) for task in tasks], n_processes, on_items)
+        return
+    with nullcontext() if n_processes == 1 else children_ignore_ctrl_c():
+        results = Parallel(n_jobs=n_jobs, return_as="generator")(map(delayed(_drain), tasks))
+    yield from results
 
 
 def execute(
@@ -85,16 +103,24 @@ def execute(
     After each task, `progress` gets the fraction done, and `so_far` the result as it stands.
     """
     items: list[list[Any]] = [[] for _ in plan.tasks]
+    done = 0.0
+
+    def report(fraction: float) -> None:
+        nonlocal done
+        done = max(done, min(fraction, 1.0))
+        if progress is not None:
+            progress(done)
+
     with ExitStack() as stack:
+        results: Iterator[list[Any]]
         if scheduler is None:
-            with nullcontext() if effective_n_jobs(n_jobs) == 1 else children_ignore_ctrl_c():
-                results = Parallel(n_jobs=n_jobs, return_as="generator")(map(delayed(_drain), plan.tasks))
+            running = run_tasks(plan.tasks, n_jobs, lambda count: report(count / max(plan.total, 1)))
+            results = stack.enter_context(closing(running))
         else:
             results = _on_cluster(stack.enter_context(_dask_client(scheduler)), plan.tasks)
         for index, result in enumerate(results):
             items[index] = result
-            if progress is not None:
-                progress((index + 1) / len(items))
+            report((index + 1) / len(items))
             if so_far is not None:
                 so_far(plan.combine(items))
     return plan.combine(items)

@@ -10,14 +10,17 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from spsvm_core.execution.interrupts import children_ignore_ctrl_c
-from spsvm_core.execution.plan import PlanTask, quiet_solvers
+from spsvm_core.importing import lasting_objects
 from spsvm_core.memory import release_freed_memory
+
+if TYPE_CHECKING:  # the server starts a worker before it loads the solvers itself
+    from spsvm_core.execution.plan import PlanTask
 
 SLICE_SECONDS = 0.1
 _ONE_THREAD = dict.fromkeys(
@@ -38,10 +41,13 @@ def _start(parent_id: int) -> None:
     threading.Thread(target=_exit_with, args=(psutil.Process(parent_id),), daemon=True).start()
     # loky takes a process that has grown for a leak, and replaces it, with the tasks that it holds.
     process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
-    import_module("spsvm_core.analysis.exploration")
+    with lasting_objects():
+        import_module("spsvm_core.analysis.exploration")
 
 
-def _advance(number: int, task: PlanTask | None, skip: int) -> tuple[list[Any], bool]:
+def _advance(number: int, task: "PlanTask | None", skip: int) -> tuple[list[Any], bool]:
+    from spsvm_core.execution.plan import quiet_solvers
+
     items = []
     until = time.monotonic() + SLICE_SECONDS
     with quiet_solvers():
@@ -66,9 +72,9 @@ class Worker:
     def __init__(self) -> None:
         self._executor = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
         with children_ignore_ctrl_c():
-            self._executor.submit(_forget, [])  # starts the process now, so that the imports are done in time
+            self.ready = self._executor.submit(_forget, [])  # done when the imports are
 
-    def advance(self, number: int, task: PlanTask | None, skip: int) -> "Future[tuple[list[Any], bool]]":
+    def advance(self, number: int, task: "PlanTask | None", skip: int) -> "Future[tuple[list[Any], bool]]":
         """More items of task `number`, and whether it ended. Given `task`, starts it past `skip` items."""
         return self._executor.submit(_advance, number, task, skip)
 

@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -11,6 +12,7 @@ from spsvm_core.execution import pool as pool_module
 from spsvm_core.execution.plan import Plan
 from spsvm_core.execution.pool import Pool
 from spsvm_core.execution.worker import Worker
+from tests.support.native import block_in_native_code
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +44,7 @@ def stuck_task():
     def task():
         time.sleep(0.15)
         yield os.getpid()
-        time.sleep(600)
+        block_in_native_code()
 
     return task
 
@@ -101,6 +103,49 @@ def test_a_job_that_shared_a_cancelled_job_s_worker_loses_and_repeats_nothing(po
     time.sleep(0.4)
     pool.release(stuck, "b")
     assert [finished(job).result() for job in others] == [[list(range(12))]] * 2
+
+
+def workers():
+    with suppress(psutil.NoSuchProcess):
+        return {child.pid for child in psutil.Process().children() if "Loky" in " ".join(child.cmdline())}
+    return workers()
+
+
+def test_workers_come_for_long_work_and_go_when_idle(monkeypatch, tmp_path):
+    monkeypatch.setattr(pool_module, "IDLE_SECONDS", 0.1)
+
+    def waiting():
+        for number in range(100_000):
+            if (tmp_path / "go").exists() and number >= 3:
+                return
+            time.sleep(0.05)
+            yield number, os.getpid()
+
+    others, own = workers(), Pool(cores=2)
+    try:
+        assert workers() <= others
+        finished(own.request(plan_of("short", partial(iter, [1])), "a"))
+        assert len(workers() - others) == 1
+
+        job = own.request(Plan([waiting] * 2, list, 200_000, together=True, inputs="long"), "a")
+        until(lambda: len({task[-1][1] for task in job.result() if task}) == 2)
+        assert " left" in job.pace.estimate()
+        (tmp_path / "go").touch()
+        for task in finished(job).result():
+            assert [number for number, _ in task] == list(range(len(task)))
+
+        until(lambda: len(workers() - others) == 1)
+        monkeypatch.setattr(pool_module, "LAST_IDLE_SECONDS", 0)
+        own.expect_work()
+        until(lambda: workers() <= others)
+    finally:
+        own.close()
+
+
+def test_adopted_items_need_no_solving(pool):
+    plan = plan_of("adopted", pytest.fail)
+    pool.adopt(plan, [[1, 2]])
+    assert pool.request(plan, "a").result() == [[1, 2]]
 
 
 def test_bad_input_in_a_task_is_its_message(pool):

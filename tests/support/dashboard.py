@@ -35,10 +35,17 @@ class Server:
     log: Path
 
     def workers(self) -> list[psutil.Process]:
-        return [child for child in self.process.children() if "LokyProcess" in " ".join(child.cmdline())]
+        """They come and go."""
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if "LokyProcess" in " ".join(child.cmdline()) else []
+        return found
 
     def worker_seconds(self) -> float:
-        return sum(sum(worker.cpu_times()[:2]) for worker in self.workers())
+        """Those that have gone included."""
+        living = sum(sum(worker.cpu_times()[:2]) for worker in self.workers())
+        return living + sum(self.process.cpu_times()[2:4])
 
     def busy_workers(self) -> bool:
         """Whether the workers use over a tenth of a core in the next 0.2 s."""
@@ -49,12 +56,16 @@ class Server:
         except psutil.NoSuchProcess:
             return True
 
+    def _is_busy(self) -> bool:
+        before = sum(self.process.cpu_times()[:2])
+        return self.busy_workers() or sum(self.process.cpu_times()[:2]) - before > 0.02
+
     def wait_until_quiet(self) -> None:
         deadline = time.monotonic() + PATIENCE_MS / 1000
-        # The port opens before the workers start, and their imports must not count as solving.
-        while not self.workers() or any(self.busy_workers() for _ in range(5)):
+        # The port opens before the server has loaded the solvers, and imports must not count as solving.
+        while any(self._is_busy() for _ in range(5)):
             if time.monotonic() > deadline:
-                raise TimeoutError(f"The workers did not start or did not go quiet:\n{self.log.read_text()}")
+                raise TimeoutError(f"The server did not go quiet:\n{self.log.read_text()}")
             time.sleep(0.1)
 
     def memory(self) -> int:

@@ -10,6 +10,7 @@ from pages.parts.server.application import pool
 from pages.parts.shell import explained_errors
 from pages.parts.widgets.text import literal
 from spsvm_core.execution.job import Job
+from spsvm_core.execution.pace import progress_text
 from spsvm_core.execution.plan import Plan
 
 T = TypeVar("T")
@@ -100,7 +101,7 @@ def follow(slot: str, plan: Plan[T], draw: Callable[[T, bool], None], *, floatin
         with explained_errors():
             if was_running:
                 row = status.container(horizontal=True, vertical_alignment="center")
-                row.progress(job.progress, f"{job.doing}: {job.progress:.0%}")
+                row.progress(job.progress, progress_text(job.doing, job.progress, job.pace))
                 row.button("Cancel", key=f"{slot}-cancel", on_click=_slots().stop, args=(slot,))
             elif not finished:
                 if job.error:

@@ -11,9 +11,9 @@ from platformdirs import user_data_path
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import write_whole
+from spsvm_core.locations import FOLDER_VARIABLE
 from spsvm_core.tables import Table
 
-FOLDER_VARIABLE = "SPSVM_DATA_DIR"
 MOST_OF_A_TABLE = 5
 MOST_FILES = 200
 MOST_BYTES = 50 * 2**20

@@ -1,13 +1,13 @@
 """Running what an experiment still lacks, one method and run at a time."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
-
 from spsvm_core.errors import InputError
+from spsvm_core.execution.plan import run_tasks
 from spsvm_core.studies.reproduction import do_kalousis, gomez_verdejo
 from spsvm_core.studies.reproduction.protocol import Case, Experiment
 from spsvm_core.studies.reproduction.results import MeasuredRadii, Results, Series, read_results
@@ -66,20 +66,21 @@ def pending(experiment: Experiment, cases: Sequence[Case], results: Results, run
     return sorted(tasks, key=lambda task: task.run)
 
 
-def _perform(name: str, task: Task, folder: Path | None, full: bool) -> Series | MeasuredRadii:
+def _perform(name: str, task: Task, folder: Path | None, full: bool) -> Iterator[Series | MeasuredRadii]:
     experiment = EXPERIMENTS[name]
-    with threadpool_limits(1):  # so that rounding does not depend on the number of processes
-        if not experiment.cases:
-            return do_kalousis.measure_radii(task.run)
-        case = next(case for case in experiment.cases if case.key == task.case)
-        draw, search = case.draw(folder, task.run), case.search(task.method, full)
-        runs = run_trial(draw, case.contenders[task.method], search, experiment.extras, task.run)
-    return Series(case=case.key, method=task.method, search=search, runs=runs)
+    if not experiment.cases:
+        yield do_kalousis.measure_radii(task.run)
+        return
+    case = next(case for case in experiment.cases if case.key == task.case)
+    draw, search = case.draw(folder, task.run), case.search(task.method, full)
+    runs = run_trial(draw, case.contenders[task.method], search, experiment.extras, task.run)
+    yield Series(case=case.key, method=task.method, search=search, runs=runs)
 
 
 def advance(results: Results, tasks: Sequence[Task], folder: Path | None, n_jobs: int) -> Iterator[Results]:
     """The results after each task."""
-    work = (delayed(_perform)(results.name, task, folder, results.full) for task in tasks)
-    for found in Parallel(n_jobs, return_as="generator", batch_size=1)(work):
-        results = results.with_run(found)
-        yield results
+    work = [partial(_perform, results.name, task, folder, results.full) for task in tasks]
+    with closing(run_tasks(work, n_jobs)) as finished:
+        for (found,) in finished:
+            results = results.with_run(found)
+            yield results
