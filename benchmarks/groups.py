@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from spsvm_core.examples.generators import expression_study
 from spsvm_core.groups import import_groups
 from spsvm_core.groups.correlation import correlation_tree
-from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.tables import read_table
 
 

@@ -12,7 +12,7 @@ from spsvm_core.analysis.recipe import Recipe, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.methods.model import Design, ModelSettings
-from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.tables import make_dataset, read_table
 
 PLAIN = Recipe(Preprocessing(), GroupSet(), ModelSettings())

@@ -9,8 +9,8 @@ from sklearn.preprocessing import scale
 
 from benchmarks.solver_data import certified, load, race_row, race_table, seconds
 from spsvm_core import NuSPSVC, NuSPSVR, nu_path
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.model import Design
-from spsvm_core.solvers.loss import is_numeric
 from tests.support.printed_model import optimum, sp_svm
 
 # The title, the file, and the targets for the 2-norm and 1-norm paths.

@@ -20,7 +20,7 @@ _HOMES = {
     "NuSPSVC": "estimators.nu_sp",
     "NuSPSVCCV": "estimators.nu_sp_cv",
     "NuSPSVR": "estimators.nu_sp_regression",
-    "Preprocessor": "preprocessing",
+    "Preprocessor": "preprocessing.preprocessor",
     "RMMClassifier": "estimators.radius",
     "RSVC": "estimators.radius",
     "RSVCPlus": "estimators.radius",

@@ -23,7 +23,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.evaluation.significance import TestName
 from spsvm_core.execution.plan import Plan, execute
 from spsvm_core.export.model import SavedClassifier, SavedModel, model_of
-from spsvm_core.export.model_record import record_of
+from spsvm_core.export.recording import record_of
 from spsvm_core.export.report import notebook_html
 from spsvm_core.export.tables import path_table, selected_table
 from spsvm_core.methods.axis import BUDGET

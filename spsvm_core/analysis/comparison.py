@@ -24,7 +24,7 @@ from spsvm_core.methods.model import ModelSettings
 from spsvm_core.methods.nu_sp import NU_SP_SVM, REFINED
 from spsvm_core.methods.registry import METHODS, require_task
 from spsvm_core.methods.rivals.forest import RANDOM_FOREST
-from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import unknown
 

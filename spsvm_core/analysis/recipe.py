@@ -17,10 +17,11 @@ from spsvm_core.evaluation.scoring import Detail, Scored, score_path
 from spsvm_core.evaluation.task import Classification, Regression, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.model import Design, ModelSettings, Step
 from spsvm_core.methods.registry import method_of
-from spsvm_core.preprocessing import Preprocessing, Preprocessor
-from spsvm_core.solvers.loss import is_numeric
+from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import listed
 

@@ -17,7 +17,7 @@ from spsvm_core.evaluation.curve import PickRule
 from spsvm_core.evaluation.goal import Goal
 from spsvm_core.groups import GroupSet
 from spsvm_core.methods.model import COST_RANGE, ModelSettings
-from spsvm_core.preprocessing import Preprocessing
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset
 from spsvm_core.tables.guesses import batch_like
 

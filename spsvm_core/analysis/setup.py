@@ -24,7 +24,7 @@ from spsvm_core.methods.axis import Axis
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import LinearModel, ModelSettings, Shape
 from spsvm_core.methods.registry import method_of, require_task
-from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import counted, listed
 

@@ -1,9 +1,6 @@
 """The flags that every analysing command shares, and the table and `Analysis` that they stand for."""
 
 import argparse
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -112,24 +109,3 @@ def read_request(args: argparse.Namespace, **settings: Any) -> CommandInput:
         **given,
     )
     return CommandInput(table, analysis, notes, pages)
-
-
-@contextmanager
-def terminal_progress(doing: str) -> Iterator[Any]:
-    """Yields a function of the fraction done, which keeps one line up to date where a person is watching."""
-
-    def show(fraction: float) -> None:
-        if sys.stderr.isatty():
-            print(f"\r{doing}: {fraction:.0%} (Ctrl-C cancels)", end="", file=sys.stderr, flush=True)
-
-    show(0)
-    try:
-        yield show
-    finally:
-        if sys.stderr.isatty():
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    """A name from a file must not steer the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -13,7 +13,8 @@ from spsvm_core.analysis.comparison import (
 )
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.api import ComparisonResult
-from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
+from spsvm_core.cli.analysing import add_analysis_arguments, read_request
+from spsvm_core.cli.terminal import printable, terminal_progress
 from spsvm_core.evaluation.significance import TEST_TITLES
 from spsvm_core.execution.plan import Plan
 from spsvm_core.execution.plan import execute as execute_plan

@@ -6,13 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from spsvm_core.api import RunResult, run
-from spsvm_core.cli.analysing import add_analysis_arguments, printable, read_request, terminal_progress
+from spsvm_core.cli.analysing import add_analysis_arguments, read_request
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
+from spsvm_core.cli.terminal import printable, terminal_progress
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.nu_sp import SEARCH_GRIDS
 from spsvm_core.methods.registry import METHODS
 from spsvm_core.text import refinement, verdict
 from spsvm_core.text.decision import calibration_sentence, goal_sentence
+from spsvm_core.text.estimates import estimate_text, figure_title
 from spsvm_core.text.numeric import label_name, label_summary
 from spsvm_core.text.samples import learning_sentence
 from spsvm_core.text.slider import position_label
@@ -113,7 +115,7 @@ def _describe_checks(result: RunResult) -> list[str]:
         if caution := verdict.design_caution(result.dataset):
             lines.append(f"  {caution} See the notes.")
         lines += [
-            f"  {verdict.figure_title(name, result.dataset.classes)}: {verdict.estimate_text(estimate, name)}"
+            f"  {figure_title(name, result.dataset.classes)}: {estimate_text(estimate, name)}"
             for name, estimate in assessment.figures.items()
         ]
         if reliability := assessment.reported.reliability:
@@ -155,12 +157,12 @@ def _describe(result: RunResult) -> list[str]:
     if setup.task.goal:
         lines.append(goal_sentence(setup.task))
     for shown in dict.fromkeys((measure, plain) if setup.task.goal else (plain, measure)):
-        estimate = verdict.estimate_text(result.exploration.predictions(index).error(shown), shown)
+        estimate = estimate_text(result.exploration.predictions(index).error(shown), shown)
         is_judged = shown == measure or not setup.task.goal
         baseline = f", against {shown.text(setup.baseline(shown))} by {setup.task.guess}" * is_judged
         lines.append(f"Cross-validated {shown.name}: {estimate}{baseline}")
     if explained := None if setup.classes else result.assessment.cross_validated.figures().get("r2"):
-        lines.append(f"Cross-validated R²: {verdict.estimate_text(explained, 'r2')}")
+        lines.append(f"Cross-validated R²: {estimate_text(explained, 'r2')}")
     lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
     shares, step = result.selection_frequencies, result.exploration.points[index].step
     lines += [

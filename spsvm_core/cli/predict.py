@@ -4,16 +4,15 @@ import argparse
 import os
 import sys
 
-from spsvm_core.cli.analysing import printable
 from spsvm_core.cli.reading import add_reading_arguments, naming_the_flag, reading_options
-from spsvm_core.cli.saving import require_outputs
-from spsvm_core.export.files import write_whole
-from spsvm_core.export.model import load_model
+from spsvm_core.cli.terminal import printable
+from spsvm_core.export.files import require_outputs, write_whole
 from spsvm_core.export.predicted_numbers import PredictedNumbers
 from spsvm_core.export.predictions import PredictedTable
 from spsvm_core.export.spreadsheets import csv_bytes
+from spsvm_core.export.stored_model import StoredModel, read_model
 from spsvm_core.text.decision import calibration_sentence
-from spsvm_core.text.verdict import estimate_text, figure_title
+from spsvm_core.text.estimates import estimate_text, figure_title
 from spsvm_core.wording import counted, quoted
 
 
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     require_outputs([args.output] if args.output else [], [args.model, args.file])
-    model = load_model(args.model)
+    model = read_model(args.model, StoredModel)
     with naming_the_flag():
         predictions = model.predict_table(args.file, **reading_options(args))
     lines = [*_summary(predictions), *(f"Note: {note}" for note in predictions.notes)]

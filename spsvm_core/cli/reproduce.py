@@ -7,7 +7,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from spsvm_core.cli.analysing import add_jobs_argument, terminal_progress
+from spsvm_core.cli.analysing import add_jobs_argument
+from spsvm_core.cli.terminal import terminal_progress
 from spsvm_core.errors import InputError
 from spsvm_core.export.files import require_writable
 from spsvm_core.studies.reproduction import report

@@ -1,15 +1,13 @@
 """The flags with which `spsvm fit` writes its result to files."""
 
 import argparse
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from spsvm_core.analysis.result import Result
-from spsvm_core.cli.analysing import terminal_progress
+from spsvm_core.cli.terminal import terminal_progress
 from spsvm_core.errors import InputError
 from spsvm_core.execution.plan import quiet_solvers
-from spsvm_core.export.files import make_folder, require_writable, write_whole
+from spsvm_core.export.files import make_folder, require_outputs, require_writable, write_whole
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.project import project_bytes
 from spsvm_core.export.report import report_bytes
@@ -17,7 +15,6 @@ from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes
 from spsvm_core.export.tables import TABLES, table_paths
 from spsvm_core.export.workbook import workbook_bytes
-from spsvm_core.wording import quoted
 
 
 def add_saving_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,23 +30,6 @@ def add_saving_arguments(parser: argparse.ArgumentParser) -> None:
     add("--script", metavar="OUT.py", help="a Python script that reproduces the result")
     add("--project", metavar="OUT.spsvm", help="the analysis and the table, to open again")
     add("--without-data", action="store_true", help="put only the table's checksum in the project")
-
-
-def require_outputs(outputs: Sequence[str | Path], inputs: Sequence[str | None]) -> None:
-    """Refuse, before any work, a path that cannot be written or that would cost the user a file."""
-    seen = set()
-    for output in outputs:
-        require_writable(output)
-        path = Path(output).expanduser().resolve()
-        if path in seen:
-            raise InputError(f"Two outputs are both called {quoted(output, 200)}. Give each its own name.")
-        seen.add(path)
-        for given in filter(None, inputs):
-            with suppress(OSError):
-                if path.is_file() and path.samefile(Path(given).expanduser()):
-                    raise InputError(
-                        f"Writing {quoted(output, 200)} would replace an input. Choose another name."
-                    )
 
 
 def check_saving_arguments(args: argparse.Namespace) -> None:

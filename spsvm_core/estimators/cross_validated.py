@@ -20,7 +20,7 @@ from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.scoring import Scored, score_path
 from spsvm_core.evaluation.task import Classification
 from spsvm_core.methods.model import Step
-from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.preprocessing.preprocessor import Preprocessor
 
 
 class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):

@@ -24,7 +24,7 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.methods.axis import budget_grid
 from spsvm_core.methods.model import LinearModel, Step, predicted_classes
 from spsvm_core.methods.selection import count_of
-from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.preprocessing.preprocessor import Preprocessor
 
 _PASSED_ON = (
     "groups",

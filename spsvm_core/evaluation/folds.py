@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from spsvm_core.errors import InputError
-from spsvm_core.solvers.loss import is_numeric
+from spsvm_core.labels import is_numeric
 
 MOST_BATCHES = 50
 FEWEST_UNITS = 4  # rows or subjects, for a numeric label
@@ -32,6 +31,8 @@ def make_splits(
 
     There are fewer folds than asked for when no class has enough rows (or subjects) to fill them.
     """
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
     units = np.arange(len(y)) if subjects is None else np.unique(subjects, return_inverse=True)[1]
     unit = "row" if subjects is None else "subject"
     sizes = [len(np.unique(units[y == index])) for index in range(len(classes))]

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.model import Design, LinearModel, Step
 from spsvm_core.methods.retraining import row_weights
-from spsvm_core.solvers.loss import is_numeric
 
 MOST_GROUPS = 50
 MOST_ROWS = 1500

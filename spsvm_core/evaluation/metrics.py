@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.stats import norm
-from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score, roc_curve
+import pandas as pd
 
 from spsvm_core.evaluation.calibration import Calibration, Reliability
 from spsvm_core.evaluation.folds import Split
@@ -23,7 +22,7 @@ from spsvm_core.evaluation.task import (
 )
 from spsvm_core.methods.model import predicted_classes
 
-Z = float(norm.ppf(0.975))
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Estimate(NamedTuple):
@@ -57,9 +56,13 @@ def auc_interval(auc: float, positives: float, negatives: float) -> Estimate:
         spread = 1 + ((positives + negatives) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
         return (area - auc) ** 2 - Z**2 * area * (1 - area) * spread / (positives * negatives)
 
-    inside = float(np.clip(auc, 1e-12, 1 - 1e-12))
-    low = brentq(excess, 0, inside) if auc > 0 else 0.0
-    return Estimate(auc, low, brentq(excess, inside, 1) if auc < 1 else 1.0)
+    def end(inside: float, outside: float) -> float:
+        for _ in range(60):
+            middle = (inside + outside) / 2
+            inside, outside = (inside, middle) if excess(middle) > 0 else (middle, outside)
+        return outside
+
+    return Estimate(auc, end(auc, 0.0), end(auc, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +179,9 @@ class Predictions:
         return self._pooled_y == k, class_leads(scores.reshape(len(self._pooled_y), -1))[k]
 
     def class_auc(self, k: int) -> Estimate:
-        area = float(roc_auc_score(*self._ranking(k)))
+        own, leads = self._ranking(k)
+        ranks = pd.Series(leads).rank().to_numpy()
+        area = float((ranks[own].mean() - (own.sum() + 1) / 2) / (~own).sum())  # Mann and Whitney's U
         return auc_interval(area, self._evidence(self.y == k), self._evidence(self.y != k))
 
     def auc(self) -> Estimate | None:
@@ -186,12 +191,18 @@ class Predictions:
 
     def roc(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """False and true positive rates."""
+        from sklearn.metrics import roc_curve
+
         return roc_curve(*self._ranking(k))[:2]
 
     def precision_recall(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        from sklearn.metrics import precision_recall_curve
+
         return precision_recall_curve(*self._ranking(k), drop_intermediate=True)[:2]
 
     def average_precision(self, k: int) -> float:
+        from sklearn.metrics import average_precision_score
+
         return float(average_precision_score(*self._ranking(k)))
 
     def fit_calibration(self, rows: np.ndarray | None = None) -> Calibration:

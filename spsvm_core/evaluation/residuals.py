@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from spsvm_core.evaluation.metrics import Estimate, Predictions
 from spsvm_core.evaluation.task import MAE, RMSE, Measure
-from spsvm_core.solvers.loss import is_numeric
+from spsvm_core.labels import is_numeric
 
 COVERAGE = 0.9
 
@@ -40,7 +40,7 @@ class NumericPredictions(Predictions):
             pulls = np.bincount(np.unique(self.subjects, return_inverse=True)[1], pulls)
         if (n := len(pulls)) < 2:
             return Estimate(ratio, ratio, ratio)
-        factor = float(np.exp(stats.t.ppf(0.975, n - 1) * np.sqrt(pulls @ pulls * n / (n - 1))))
+        factor = float(np.exp(scipy.special.stdtrit(n - 1, 0.975) * np.sqrt(pulls @ pulls * n / (n - 1))))
         return Estimate(ratio, ratio / factor, ratio * factor)
 
     def error(self, measure: Measure = RMSE) -> Estimate:

@@ -17,7 +17,7 @@ import numpy as np
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SUFFIX = ".items.json.gz"
 # Only the records of these parts are made from a file.
-_RECORD_HOMES = ("spsvm_core.analysis.", "spsvm_core.evaluation.", "spsvm_core.methods.")
+_RECORD_HOMES = tuple(f"spsvm_core.{part}." for part in ("analysis", "evaluation", "geometry", "methods"))
 
 
 def code_digest(package: Path = _PACKAGE) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +36,23 @@ def require_writable(path: str | Path, *, folder: bool = False) -> None:
             raise _cannot_write(path, "permission is denied")
     except OSError as error:
         raise _cannot_write(path, error.strerror) from None
+
+
+def require_outputs(outputs: Sequence[str | Path], inputs: Sequence[str | None]) -> None:
+    """Refuse, before any work, a path that cannot be written or that would cost the user a file."""
+    seen = set()
+    for output in outputs:
+        require_writable(output)
+        path = Path(output).expanduser().resolve()
+        if path in seen:
+            raise InputError(f"Two outputs are both called {quoted(output, 200)}. Give each its own name.")
+        seen.add(path)
+        for given in filter(None, inputs):
+            with suppress(OSError):
+                if path.is_file() and path.samefile(Path(given).expanduser()):
+                    raise InputError(
+                        f"Writing {quoted(output, 200)} would replace an input. Choose another name."
+                    )
 
 
 def write_whole(contents: Mapping[str | Path, bytes]) -> None:

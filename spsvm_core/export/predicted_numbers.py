@@ -18,7 +18,7 @@ from spsvm_core.text.numeric import INTERVAL, interval_sentence, value_text
 from spsvm_core.wording import counted, quoted
 
 if TYPE_CHECKING:
-    from spsvm_core.export.model import SavedModel
+    from spsvm_core.export.stored_model import StoredModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def as_measured(record: ModelRecord, scores: np.ndarray) -> np.ndarray:
     return np.exp2(np.minimum(scores, 1000)) if record.label.logged else scores
 
 
-def numbers_of(model: "SavedModel", samples: Samples) -> PredictedNumbers:
+def numbers_of(model: "StoredModel", samples: Samples) -> PredictedNumbers:
     record, table, samples = model.record, samples.table, model.prepared(samples)
     id_column, ids, scores, warnings, flags = scored_rows(model, table, samples)
     shifts = zip(("prediction", "lower", "upper"), (0.0, *margins_of(record)), strict=True)

@@ -26,7 +26,7 @@ from spsvm_core.tables.dataset import row_ids
 from spsvm_core.wording import counted, listed, quoted, unknown
 
 if TYPE_CHECKING:
-    from spsvm_core.export.model import SavedModel
+    from spsvm_core.export.stored_model import StoredModel
 
 NO_PROBABILITIES = (
     "This model file is from an earlier release and gives no probabilities. Save the model again for them."
@@ -40,7 +40,7 @@ _ROWS_AT_ONCE = 256
 class PredictedTable:
     """Its public part is `frame`, `notes`, `error`, `confusion` and `contributions(row)`."""
 
-    model: "SavedModel"
+    model: "StoredModel"
     samples: Samples
     ids: np.ndarray
     scores: np.ndarray
@@ -169,7 +169,7 @@ def with_ids(columns: dict[str, np.ndarray], id_column: str | None, ids: np.ndar
 
 
 def scored_rows(
-    model: "SavedModel", table: Table, samples: Samples
+    model: "StoredModel", table: Table, samples: Samples
 ) -> tuple[str | None, np.ndarray, np.ndarray, list[str], np.ndarray]:
     """Of prepared samples: the ID column, the IDs, the scores, the warnings, and each row's own in brief."""
     record = model.record
@@ -195,7 +195,7 @@ def scored_rows(
     return id_column, ids, scores, warnings, flags
 
 
-def predictions_of(model: "SavedModel", samples: Samples) -> PredictedTable:
+def predictions_of(model: "StoredModel", samples: Samples) -> PredictedTable:
     record, table, samples = model.record, samples.table, model.prepared(samples)
     id_column, ids, scores, warnings, flags = scored_rows(model, table, samples)
     predicted, classes = model.decide(scores), np.array(record.classes, dtype=object)

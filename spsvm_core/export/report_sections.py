@@ -23,6 +23,7 @@ from spsvm_core.text import features as words
 from spsvm_core.text import numeric as numbers
 from spsvm_core.text.class_figures import class_table, predictive_sentence
 from spsvm_core.text.decision import DECISION_CURVE, UNSEEN, calibration_sentence, goal_sentence
+from spsvm_core.text.estimates import FIGURE_NAMES, interval_text, value_text
 from spsvm_core.text.held_out import looks_sentence
 from spsvm_core.wording import capitalised
 
@@ -76,9 +77,9 @@ def residuals_section(result: Result, figures: Figures) -> Section | None:
         return None
     rows = [
         [
-            verdict.FIGURE_NAMES[name],
-            verdict.value_text(found, name),
-            verdict.interval_text(found, name),
+            FIGURE_NAMES[name],
+            value_text(found, name),
+            interval_text(found, name),
             numbers.MEANINGS[name],
         ]
         for name, found in assessment.figures.items()

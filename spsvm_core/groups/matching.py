@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from rapidfuzz import fuzz, process, utils
 
 from spsvm_core.wording import counted, listed, quoted
 
@@ -85,6 +84,8 @@ def _namesakes(found: set[str], columns: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _near_matches(names: list[str], columns: list[str]) -> dict[str, tuple[str, ...]]:
+    from rapidfuzz import fuzz, process, utils
+
     near: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
     asked = [name for name in names[: MAX_COMPARISONS // max(len(columns), 1)] if utils.default_process(name)]
     scores = process.cdist(

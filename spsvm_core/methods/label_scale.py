@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.model import Design, LinearModel, Step
-from spsvm_core.solvers.loss import is_numeric
 
 
 @dataclass(frozen=True)

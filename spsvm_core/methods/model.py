@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.loss import count_classes
+from spsvm_core.labels import count_classes
 
 COST_RANGE = (1e-6, 1e12)
 

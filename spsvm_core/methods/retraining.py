@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from spsvm_core.labels import count_classes
 from spsvm_core.methods.model import LinearModel, Step
-from spsvm_core.solvers.loss import TUBE, count_classes, label_kinds, loss_for
+from spsvm_core.solvers.loss import TUBE, label_kinds, loss_for
 from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Start

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.sparsefuncs import mean_variance_axis
 
 NORMAL_IQR = 1.3489795003921634  # so that robust and standard scaling agree on normal data
 ROUNDING = 1e-13  # a spread this small beside the values themselves is rounding error
@@ -53,6 +52,8 @@ def fit_numeric(values: np.ndarray, logged: np.ndarray, impute: str, scaling: st
 
 
 def fit_sparse(values: sparse.csr_matrix, logged: np.ndarray, scaling: str) -> NumericCode:
+    from sklearn.utils.sparsefuncs import mean_variance_axis
+
     values = _logged_sparse(values, logged)
     zeros = np.zeros(values.shape[1])
     scale = np.ones(values.shape[1])

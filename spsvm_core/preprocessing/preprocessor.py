@@ -1,9 +1,8 @@
-"""The preprocessing settings, and the scikit-learn transformer that carries them out."""
+"""The scikit-learn transformer that learns the preprocessing."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +15,10 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.layout import resolve, standing, unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
+from spsvm_core.preprocessing.encoder import Encoder, float_columns, own_names, require_distinct
 from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
 from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
+from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.wording import listed, quoted
 
 MAX_PRODUCTS = 200_000
@@ -30,26 +31,7 @@ CHOICES: dict[str, tuple[object, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Preprocessing:
-    """The settings of a `Preprocessor`, as a value."""
-
-    impute: Literal["median", "mean", "zero"] = "median"
-    log: Literal["all"] | tuple[str, ...] = ()
-    scaling: Literal["standard", "robust", "none"] = "standard"
-    encoding: Literal["onehot", "binary"] = "onehot"
-    rare_below: int = 3
-    missing_level: bool = True
-    degree: Literal[1, 2] = 1
-
-    def build(self, column_names: Sequence[str] | None = None, refining: bool = False) -> "Preprocessor":
-        """An unfitted preprocessor whose output is the same in whatever order the columns come."""
-        settings = {field.name: getattr(self, field.name) for field in fields(self)}
-        kind = RefiningPreprocessor if refining else CompactPreprocessor
-        return kind(**settings, column_names=column_names, sort_by_name=True)
-
-
-class Preprocessor(TransformerMixin, BaseEstimator):
+class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
     """Turn a table into numbers that an SVM can use, remembering where each encoded column came from.
 
     Parameters
@@ -134,7 +116,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             categories = [replace(code, offset=np.zeros(len(code.names))) for code in categories]
         self._require_room(X, len(numeric_names), [] if is_sparse else categories)
 
-        numbers = _numbers(X, [position[name] for name in numeric_names], numeric_names)
+        numbers = float_columns(X, [position[name] for name in numeric_names], numeric_names)
         logged = self._logged(numbers, numeric_names)
         if sparse.issparse(X):
             numeric = fit_sparse(numbers, logged, self.scaling)
@@ -158,17 +140,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray | sparse.csr_matrix:
         """Encode rows. A data frame is read by name, so it may hold other columns, in any order."""
         check_is_fitted(self)
-        X = _checked(X)
-        encoding, position = self._encoding, self._positions_in(X)
-        numbers = _numbers(X, [position[name] for name in encoding.numeric_names], encoding.numeric_names)
-        if self._sparse:
-            return encoding.numeric.apply_sparse(sparse.csr_matrix(numbers))[:, encoding.order]
-        if sparse.issparse(numbers):
-            require_room(numbers.shape[0], numbers.shape[1], "Use fewer rows at a time.")
-            numbers = numbers.toarray()
-        if encoding.categories and not isinstance(X, pd.DataFrame):
-            raise InputError("This preprocessor was fitted on categorical columns. Give it a data frame.")
-        return encoding.apply(numbers, [X.iloc[:, position[code.source]] for code in encoding.categories])
+        return super().transform(_checked(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names such as "age", "colour=red", "age²" and "age × dose"."""
@@ -180,7 +152,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
                 raise ValueError("input_features is not equal to feature_names_in_.")
             if not self._named and self.degree == 1 and not self._encoding.categories:
                 return np.array([input_features[self._position[s]] for s in self.sources_], dtype=object)
-        return self._encoding.names()
+        return super().get_feature_names_out()
 
     def inputs_of(self, source: str) -> tuple[str, ...]:
         """The table columns that a feature is made from."""
@@ -222,64 +194,17 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Preprocessor":
-        stored = PREPROCESSING.upgraded(stored)
-        try:
-            given = stored["input"]
-            return cls(**stored["settings"])._adopt(
-                Encoding.from_dict(stored),
-                given["positions"],
-                given["width"],
-                given["named"],
-                given["sparse"],
-            )
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(f"The stored preprocessing cannot be read: {cause}. Export it again.") from None
-
-    def _adopt(
-        self, encoding: Encoding, position: dict[str, int], width: int, named: bool, is_sparse: bool
-    ) -> "Preprocessor":
-        needed = [*encoding.numeric_names, *(code.source for code in encoding.categories)]
-        self.inputs_ = tuple(sorted(needed, key=position.__getitem__))
-        self.n_features_in_ = width
-        self.sources_ = encoding.sources()
-        self.blanks_ = encoding.indicators()  # from an encoded column to the one that marks its empty cells
-        self.offset_, self.scale_ = encoding.per_column("offset"), encoding.per_column("scale")
-        self._encoding, self._named, self._sparse = encoding, named, is_sparse
-        self._position = {name: position[name] for name in self.inputs_}
-        products, names = encoding.products, encoding.numeric_names
-        self._factors = {
-            name: (names[left],) if left == right else (names[left], names[right])
-            for name, left, right in zip(products.names, products.left, products.right, strict=True)
-        }
-        return self
+    def _unfitted(cls, settings: dict[str, Any]) -> "Preprocessor":
+        return cls(**settings)
 
     def _names_of(self, X: Any) -> tuple[list[str], bool]:
-        names = _own_names(X) or self.column_names
+        names = own_names(X) or self.column_names
         if names is None:
             return [f"x{index}" for index in range(X.shape[1])], False
         if len(names) != X.shape[1]:
             raise InputError(f"There are {len(names):,} column names for {X.shape[1]:,} columns.")
-        _require_distinct(names)
+        require_distinct(names)
         return [str(name) for name in names], True
-
-    def _positions_in(self, X: Any) -> dict[str, int]:
-        if self._named and (names := _own_names(X)):
-            position = {name: index for index, name in enumerate(names)}
-            if absent := [name for name in self.inputs_ if name not in position]:
-                raise InputError(f"The table lacks columns that are needed: {listed(absent)}. Add them.")
-            if len(position) < len(names):
-                _require_distinct([name for name in names if name in self._position])
-            return position
-        if X.shape[1] == self.n_features_in_:
-            return self._position
-        if X.shape[1] == len(self.inputs_):
-            return {name: index for index, name in enumerate(self.inputs_)}
-        raise InputError(
-            f"X has {X.shape[1]} features, but Preprocessor is expecting {self.n_features_in_} "
-            "features as input."
-        )
 
     def _fit_category(self, name: str, column: pd.Series) -> CategoryCode:
         return fit_category(
@@ -356,17 +281,6 @@ def _checked(X: Any) -> Any:
     return X
 
 
-def _own_names(X: Any) -> list[str] | None:
-    if isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex):
-        return [str(name) for name in X.columns.tolist()]
-    return None
-
-
-def _require_distinct(names: Sequence[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"More than one column is called {listed(repeated)}. Give each its own name.")
-
-
 def _textual_columns(X: Any, names: list[str]) -> set[str]:
     if not isinstance(X, pd.DataFrame):
         return set()
@@ -374,35 +288,6 @@ def _textual_columns(X: Any, names: list[str]) -> set[str]:
     if unusable := [name for name, kind in kinds.items() if kind in "Mmc"]:
         raise InputError(f"{listed(unusable)} must be turned into real numbers or text, or left out.")
     return {name for name, kind in kinds.items() if kind not in "biuf"}
-
-
-def _numbers(X: Any, positions: list[int], names: list[str]) -> Any:
-    """These columns as floats, with NaN for what is missing."""
-    if isinstance(X, pd.DataFrame):
-        chosen = X.iloc[:, positions]
-        try:
-            numbers = chosen.to_numpy(dtype=float, na_value=np.nan)
-        except (TypeError, ValueError):
-            numbers = np.column_stack([_parsed(chosen.iloc[:, i], name) for i, name in enumerate(names)])
-    else:
-        numbers = X[:, positions]
-    if sparse.issparse(numbers):
-        infinite = np.unique(numbers.indices[np.isinf(numbers.data)])
-    else:
-        infinite = np.flatnonzero(np.isinf(numbers).any(axis=0))
-    if len(infinite):
-        raise InputError(f"There are infinite values in {listed(names[i] for i in infinite)}. Replace them.")
-    return numbers
-
-
-def _parsed(column: pd.Series, name: str) -> np.ndarray:
-    numbers = pd.to_numeric(column.astype(object), errors="coerce")
-    if len(text := column[numbers.isna() & column.notna()]):
-        raise InputError(
-            f"{quoted(name)} held numbers in training, but here holds {quoted(text.iloc[0])}. "
-            "Correct that cell."
-        )
-    return numbers.to_numpy(dtype=float, na_value=np.nan)
 
 
 def _fit_products(scaled: np.ndarray, names: list[str], taken: set[str], scaling: str) -> Products:

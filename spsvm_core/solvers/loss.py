@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.solvers.matrices import Matrix, column_squares, distinct_rows, gram, spread_over
 
 TUBE = 0.1  # δ, which suits a label of deviation 1
@@ -146,16 +147,6 @@ class TubeLoss(HingeLoss):
     def constant_rule(self) -> tuple[np.ndarray, float]:
         """The best constant, which is about the median, and its loss."""
         return self._constant, self.value(self._constant_shortfalls)
-
-
-def is_numeric(y: np.ndarray) -> bool:
-    """Floats are a numeric label, and integers are class indices."""
-    return bool(y.dtype.kind == "f")
-
-
-def count_classes(y: np.ndarray) -> int:
-    """A numeric label counts as two, like the two sides of its tube."""
-    return 2 if is_numeric(y) else max(2, int(y.max()) + 1)
 
 
 def loss_for(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int, tube: float = TUBE) -> HingeLoss:

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.special import chdtrc, fdtrc, gammaln
 
 from spsvm_core.tables.convert import category_codes
 
@@ -62,7 +62,9 @@ def leaking(
     counts = np.bincount(y)
     # Among many columns and few independent rows, some line up with the label by chance.
     evidence = np.bincount(y[units]) if values.shape[1] > units.sum() else counts
-    if gammaln(evidence.sum() + 1) - gammaln(evidence + 1).sum() <= np.log(100 * values.shape[1]):
+    if scipy.special.gammaln(evidence.sum() + 1) - scipy.special.gammaln(evidence + 1).sum() <= np.log(
+        100 * values.shape[1]
+    ):
         return np.empty(0, int)
     allowed = _ERRORS_LEFT * (len(y) - counts.max())
     if not isinstance(values, np.ndarray):
@@ -162,7 +164,9 @@ def _differ(values: np.ndarray, y: np.ndarray) -> bool:
     """By a one-way analysis of variance, at 1%."""
     fitted = (np.bincount(y, values) / np.bincount(y))[y]
     k, within = y.max() + 1, max(((values - fitted) ** 2).sum(), 1e-12)
-    return bool(fdtrc(k - 1, len(y) - k, len(y) * fitted.var() / (k - 1) / within * (len(y) - k)) < 0.01)
+    return bool(
+        scipy.special.fdtrc(k - 1, len(y) - k, len(y) * fitted.var() / (k - 1) / within * (len(y) - k)) < 0.01
+    )
 
 
 def go_together(table: np.ndarray) -> bool:
@@ -173,5 +177,6 @@ def go_together(table: np.ndarray) -> bool:
     chi2 = ((table - expected) ** 2 / expected).sum()
     freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
     return bool(
-        chdtrc(freedom, chi2) < 0.05 and (chi2 - freedom) / table.sum() / (min(table.shape) - 1) > 0.2**2
+        scipy.special.chdtrc(freedom, chi2) < 0.05
+        and (chi2 - freedom) / table.sum() / (min(table.shape) - 1) > 0.2**2
     )

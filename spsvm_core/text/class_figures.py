@@ -2,7 +2,7 @@
 
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.evaluation.metrics import Estimate, Predictions
-from spsvm_core.text.verdict import interval_text, value_text
+from spsvm_core.text.estimates import interval_text, value_text
 
 
 def _cell(estimate: Estimate | None, name: str = "error") -> str:

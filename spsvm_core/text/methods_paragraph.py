@@ -19,6 +19,7 @@ from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
 from spsvm_core.text import hindsight, refinement, spending, verdict
 from spsvm_core.text.decision import goal_clause
+from spsvm_core.text.estimates import FIGURE_NAMES, estimate_text, interval_text, value_text
 from spsvm_core.text.numeric import INTERVAL, label_summary
 from spsvm_core.wording import counted, listed, quoted
 
@@ -266,8 +267,7 @@ def _outcome(result: Result) -> list[str]:
 
 def _figures(assessment: Assessment) -> str:
     return ", ".join(
-        f"{_in_a_sentence(verdict.FIGURE_NAMES[name])} "
-        f"{verdict.value_text(estimate, name)} ({verdict.interval_text(estimate, name)})"
+        f"{_in_a_sentence(FIGURE_NAMES[name])} {value_text(estimate, name)} ({interval_text(estimate, name)})"
         for name, estimate in assessment.figures.items()
     )
 
@@ -287,7 +287,7 @@ def _checks(result: Result) -> list[str]:
             "The same folds served to choose the model, so its cross-validated error is optimistic."
         )
     elif assessment.nested is not None and assessment.basis != "nested":
-        error = verdict.estimate_text(assessment.nested.error(assessment.measure), assessment.measure)
+        error = estimate_text(assessment.nested.error(assessment.measure), assessment.measure)
         stood_in = " That rule stood in for our own choice." * assessment.by_hand
         sentences.append(f"{nesting} gave {assessment.measure.name} {error}.{stood_in}")
     if assessment.basis != "flattered":

@@ -1,12 +1,16 @@
 """The words that only a numeric label needs."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.features import Feature, Features
 from spsvm_core.evaluation.residuals import COVERAGE, Margins, NumericPredictions
 from spsvm_core.evaluation.task import in_units
 from spsvm_core.wording import quoted
+
+if TYPE_CHECKING:
+    from spsvm_core.analysis.features import Feature, Features
 
 MEANINGS = {
     "rmse": "Root mean squared error: the typical miss in the label's units, where large misses count most.",
@@ -59,7 +63,7 @@ def explained_sentence(predictions: NumericPredictions) -> str:
     return f"Its R² is {found.value:.2f}, so {reading}. ".replace("-", "−")
 
 
-def own_link(feature: Feature, actual: np.ndarray) -> list[str]:
+def own_link(feature: "Feature", actual: np.ndarray) -> list[str]:
     """The correlation; for a category, that of its levels' means."""
     values = pd.Series(feature.values)
     if feature.is_category:
@@ -72,7 +76,7 @@ def own_link(feature: Feature, actual: np.ndarray) -> list[str]:
     return [f"r = {np.corrcoef(values[known], actual[known])[0, 1]:.2f}".replace("-", "−")]
 
 
-def largest_misses(features: Features, most: int) -> tuple[np.ndarray, dict[str, list[str]]]:
+def largest_misses(features: "Features", most: int) -> tuple[np.ndarray, dict[str, list[str]]]:
     """Their rows, and a table of them column by column."""
     assert features.actual is not None
     actual, predicted = features.actual, features.scores[:, 0]

@@ -1,7 +1,5 @@
 """An assessment in plain words, the same on the page, in the terminal and in a report. All is plain text."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment, hand_threshold
@@ -10,39 +8,19 @@ from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
-from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.evaluation.residuals import NumericPredictions
-from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS, Measure, decimals, in_units
+from spsvm_core.evaluation.task import BALANCED, ERROR, FALSE_ALARMS
 from spsvm_core.tables import Dataset
 from spsvm_core.text.decision import goal_caution
+from spsvm_core.text.estimates import estimate_text
 from spsvm_core.text.hindsight import hindsight_explanation
 from spsvm_core.text.numeric import explained_sentence
-from spsvm_core.wording import counted, percent, quoted
+from spsvm_core.wording import counted
 
-FIGURE_NAMES = {
-    "error": "Error",
-    "balanced_error": "Balanced error",
-    "auc": "AUC",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "precision": "Precision (PPV)",
-    "npv": "NPV",
-    "cost": "Cost per row",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "r2": "R²",
-}
-_FORMATS = {"auc": decimals, "cost": decimals, "rmse": in_units, "mae": in_units, "r2": decimals}
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
 FEW_HELD_OUT = 30
 STEADY_FROM = 0.8
 UNEVEN_FROM = 1.5  # the largest class over the smallest
-
-
-def figure_title(name: str, classes: Sequence[str]) -> str:
-    """Sensitivity means nothing without the positive class."""
-    is_named = name == "sensitivity" and len(classes) == 2
-    return FIGURE_NAMES[name] + (f" for {quoted(classes[-1], 30)}" if is_named else "")
 
 
 def design_caution(dataset: Dataset) -> str | None:
@@ -50,23 +28,6 @@ def design_caution(dataset: Dataset) -> str | None:
     if not (topics := [point.topic.lower() for point in dataset.design if point.is_open]):
         return None
     return f"The study's design may make this figure look too good. Still open: {', '.join(topics)}."
-
-
-def _format(kind: str | Measure) -> Callable[[float], str]:
-    return kind.text if isinstance(kind, Measure) else _FORMATS.get(kind, percent)
-
-
-def value_text(estimate: Estimate, kind: str | Measure = "error") -> str:
-    """`kind` is a measure, or the name of a figure."""
-    return _format(kind)(estimate.value)
-
-
-def interval_text(estimate: Estimate, kind: str | Measure = "error") -> str:
-    return " to ".join(map(_format(kind), (estimate.low, estimate.high)))
-
-
-def estimate_text(estimate: Estimate, kind: str | Measure = "error") -> str:
-    return f"{value_text(estimate, kind)} (95% interval {interval_text(estimate, kind)})"
 
 
 def figure_name(assessment: Assessment) -> str:

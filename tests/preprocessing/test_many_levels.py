@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import spsvm_core as sp
-from spsvm_core.preprocessing import Preprocessing, preprocessor
+from spsvm_core.preprocessing import preprocessor
+from spsvm_core.preprocessing.settings import Preprocessing
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet
-from spsvm_core.preprocessing import Preprocessing, Preprocessor
+from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.preprocessing.settings import Preprocessing
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.export.files import file_stem
 from spsvm_core.export.model import model_bytes
-from spsvm_core.export.model_record import needed_columns
+from spsvm_core.export.recording import needed_columns
 from spsvm_core.export.report import report_bytes, result_views
 from spsvm_core.export.script import script_bytes
 from spsvm_core.export.spreadsheets import csv_bytes

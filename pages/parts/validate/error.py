@@ -33,6 +33,7 @@ from spsvm_core.tables import Dataset
 from spsvm_core.text import verdict
 from spsvm_core.text.class_figures import class_table
 from spsvm_core.text.decision import UNSEEN, goal_sentence
+from spsvm_core.text.estimates import estimate_text, interval_text, value_text
 from spsvm_core.text.numeric import interval_sentence
 from spsvm_core.text.slider import position_text
 from spsvm_core.wording import counted
@@ -133,8 +134,8 @@ def _show_verdict(assessment: Assessment) -> None:
     st.html(
         f'<div class="verdict{" flattered" if flattered else ""}" data-testid="verdict"><div>'
         '<div class="verdict-number" data-testid="reported-error">'
-        f"{verdict.value_text(estimate, measure)}</div>"
-        f"<small>95% interval {verdict.interval_text(estimate, measure)}</small></div>"
+        f"{value_text(estimate, measure)}</div>"
+        f"<small>95% interval {interval_text(estimate, measure)}</small></div>"
         f'<div class="verdict-words"><b>{"Not yet the one to report" if flattered else "Report this"}: '
         f"{escape(name)}</b>{escape(verdict.explanation(assessment))}</div></div>"
     )
@@ -174,7 +175,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                 f" The folds set {setup.axis.name} to {low if low == high else f'between {low} and {high}'}."
             )
         if assessment.basis == "held-out" and assessment.training_basis != "flattered":
-            estimate = verdict.estimate_text(
+            estimate = estimate_text(
                 assessment.from_training_rows.error(assessment.measure), assessment.measure
             )
             kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"

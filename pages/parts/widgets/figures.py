@@ -10,8 +10,8 @@ from pages.parts.widgets.text import literal
 from spsvm_core.evaluation.calibration import Reliability
 from spsvm_core.evaluation.metrics import Estimate
 from spsvm_core.plots.probabilities import probability_figures
-from spsvm_core.text import verdict
 from spsvm_core.text.decision import DECISION_CURVE, calibration_sentence
+from spsvm_core.text.estimates import figure_title, interval_text, value_text
 from spsvm_core.text.numeric import MEANINGS
 
 
@@ -34,9 +34,9 @@ def show_figures(
     at = dict.fromkeys(("precision", "npv"), f" at {100 * prevalence:g}%") if prevalence else {}
     cards = "".join(
         f'<div title="{escape(meanings[name])} Below it is its 95% interval." data-testid="figure-{name}">'
-        f"<small>{escape(verdict.figure_title(name, classes))}{at.get(name, '')}</small>"
-        f"<b>{verdict.value_text(estimate, name)}</b>"
-        f"<small>{verdict.interval_text(estimate, name)}</small></div>"
+        f"<small>{escape(figure_title(name, classes))}{at.get(name, '')}</small>"
+        f"<b>{value_text(estimate, name)}</b>"
+        f"<small>{interval_text(estimate, name)}</small></div>"
         for name, estimate in figures.items()
     )
     st.html(f'<div class="figures">{cards}</div>')

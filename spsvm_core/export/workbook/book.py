@@ -10,8 +10,8 @@ from xlsxwriter import Workbook
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.export.model import SavedModel, model_of
-from spsvm_core.export.model_record import needed_columns, normalisation_of, record_of
 from spsvm_core.export.predicted_numbers import as_measured
+from spsvm_core.export.recording import needed_columns, normalisation_of, record_of
 from spsvm_core.export.workbook.calculator import write_calculator
 from spsvm_core.export.workbook.points import Card, no_card_reason, points_card
 from spsvm_core.export.workbook.sheets import LOOKS, Looks, Parameters

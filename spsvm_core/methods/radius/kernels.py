@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import pairwise_kernels
 
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
@@ -47,9 +46,15 @@ class ProximityMap:
         return replace(unscaled, factor=1 / float(unscaled.transform(rows).diagonal().mean() or 1.0))
 
     def transform(self, X: Any) -> np.ndarray:
-        settings = {"degree": self.degree, "gamma": self.gamma, "coef0": 1}
-        with np.errstate(over="ignore"):
-            values = self.factor * pairwise_kernels(X, self.rows, self.kernel, filter_params=True, **settings)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.asarray(X @ self.rows.T)
+            if self.kernel == "poly":
+                values = (self.gamma * values + 1) ** self.degree
+            elif self.kernel == "rbf":
+                squares = (X.multiply(X) if sparse.issparse(X) else np.square(X)).sum(axis=1)
+                distances = np.asarray(squares).reshape(-1, 1) - 2 * values + (self.rows**2).sum(axis=1)
+                values = np.exp(-self.gamma * np.maximum(distances, 0))
+            values = self.factor * values
         if not np.isfinite(values).all():
             raise InputError("The kernel's values are too large. Scale the columns, or lower its degree.")
         return values

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.solvers.loss import is_numeric
+from spsvm_core.labels import is_numeric
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.method import EITHER_TASK, Method
@@ -15,7 +16,6 @@ from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Step
 from spsvm_core.methods.retraining import row_weights
 from spsvm_core.methods.rivals.scikit import fitted
 from spsvm_core.methods.shopping import best_buy
-from spsvm_core.solvers.loss import is_numeric
 
 _MOST_ROWS_A_TREE = 5000
 

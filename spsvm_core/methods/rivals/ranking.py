@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.axis import whole_budget
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.method import Method
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings, Shape, Step
 from spsvm_core.methods.shopping import allowance, best_buy
-from spsvm_core.solvers.loss import is_numeric
 
 UNTIL_FULL = "lowering the penalty until the budget was filled"
 _RUNG = 1.3

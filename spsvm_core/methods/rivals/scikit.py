@@ -13,6 +13,7 @@ from sklearn.feature_selection import f_classif, f_regression
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from spsvm_core.labels import is_numeric
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.method import EITHER_TASK
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings
@@ -24,7 +25,6 @@ from spsvm_core.methods.rivals.ranking import (
     falling_penalties,
     first_to_fill,
 )
-from spsvm_core.solvers.loss import is_numeric
 
 _ONE_AT_A_TIME_UP_TO = 64
 _SHARE_DROPPED = 0.1

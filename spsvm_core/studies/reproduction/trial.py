@@ -14,7 +14,7 @@ from spsvm_core.evaluation.scoring import Detail, Scored, score_path, step_of
 from spsvm_core.evaluation.task import Classification
 from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.methods.retraining import COST_PER_ROW
-from spsvm_core.preprocessing import Preprocessor
+from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.studies.reproduction.contenders import PaperFit, PaperMethod, Rows, svm_on
 from spsvm_core.studies.reproduction.data import Data
 from spsvm_core.studies.reproduction.results import Runs, SearchGrid
