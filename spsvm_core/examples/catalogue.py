@@ -115,7 +115,8 @@ EXAMPLES: dict[str, Example] = {
         _real(
             "concrete",
             "Strength of concrete (Concrete)",
-            "The label is a number: the strength in MPa, from the mix in kg/m³ and the age in days.",
+            "The label is a number: the strength in MPa, from the mix in kg/m³ and the age in days. "
+            "Many mixes were tested at several ages.",
             "Yeh, 1998",
         ),
         _simulated(

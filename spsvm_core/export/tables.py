@@ -140,7 +140,8 @@ def path_table(result: Result) -> pd.DataFrame:
         tallies = [setup.task.tally(setup.y[setup.held_out], p.held_out_scores - p.threshold) for p in points]
         content[f"held-out {plain.key}"] = plain.of(np.array(tallies))
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
-    content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
+    if setup.classes:
+        content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
     if "epsilon" in points[0].step.values:
         content["epsilon"] = [point.step.values.get("epsilon") for point in points]
     content["duality gap"] = [point.step.gap for point in points]

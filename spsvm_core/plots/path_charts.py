@@ -285,7 +285,7 @@ def radius_charts(exploration: Exploration) -> list[Chart]:
             "Weighted",
             "with each column stretched by its weight",
         ),
-        _product_chart(exploration.setup, radii),
+        *([_product_chart(exploration.setup, radii)] if exploration.setup.classes else []),
     ]
 
 

@@ -59,7 +59,7 @@ def predicted_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
             "points",
             [level(y[shown]).round(1)],
             [*places, *waiting],
-            style.SELECTED,
+            style.SKY,
             size,
             fill=0.6,
             hints=names,
@@ -126,7 +126,8 @@ def _scatter(
     xaxis, yaxis = (
         {"title": {"text": text, "standoff": 4}, "zeroline": False} for text in (x_title, y_title)
     )
-    return framed(title, [exact, dots], xaxis=xaxis, yaxis=yaxis, showlegend=False)
+    margin = {"l": 52, "r": 18, "t": 30, "b": 0}
+    return framed(title, [exact, dots], xaxis=xaxis, yaxis=yaxis, showlegend=False, margin=margin)
 
 
 def residual_figures(predictions: NumericPredictions, label: str) -> dict[str, Figure]:

@@ -26,6 +26,8 @@ def is_regression(table: Table, roles: Roles) -> bool:
     if roles.threshold is not None or roles.label in roles.categories:
         return False
     column = table.column(roles.label)
+    if column.dtype.kind == "f" and column.nunique() == 1:
+        return bool(column.max() % 1)  # to be refused as a number, unless it looks like a class's code
     is_number = table.kinds[roles.label] in ("number", "quantity") or roles.label in roles.numbers
     return is_too_varied(column) and (is_number or _are_numbers(column).mean() > 0.5)
 

@@ -1,11 +1,9 @@
 """A numeric label through the whole library."""
 
-import io
 import json
 import re
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from sklearn.base import is_regressor
@@ -17,7 +15,6 @@ from spsvm_core.analysis.switching import suited_to
 from spsvm_core.cli.main import main
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.export.model import model_bytes
-from spsvm_core.export.workbook import workbook_bytes
 
 
 def table(n=120, seed=0, signal=1.0):
@@ -73,8 +70,6 @@ def test_a_logged_label_is_predicted_in_its_own_units(result):
     logged = run(frame.assign(label=2**frame.label), Analysis(refine=True, keep=3, log_label=True))
     ends = ["prediction", "lower", "upper"]
     assert np.allclose(logged.predict_table(frame)[ends], 2 ** result.predict_table(frame)[ends], rtol=1e-4)
-    sheet = openpyxl.load_workbook(io.BytesIO(workbook_bytes(logged)))["Calculator"]
-    assert [cell.value for cell in sheet[5][:3]] == ends and "2^(" in sheet["A6"].value
 
 
 def test_pure_noise_is_called_so():
@@ -122,7 +117,7 @@ def test_what_is_for_classes_is_refused_or_dropped_on_switching(settings, result
 def test_the_command_writes_every_file_without_a_word_of_classes(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table(60)[["a", "kind", "label"]].to_csv("t.csv", index=False)
-    files = "--model m.json --report r.html --tables out --workbook w.xlsx --script s.py --project p.spsvm"
+    files = "--model m.json --report r.html --tables out --script s.py --project p.spsvm"
     assert not main(f"fit t.csv --refine --nested --task regression {files}".split())
     assert not main(["predict", "m.json", "t.csv", "-o", "new.csv", "--explain", "1"])
     report = re.sub(r"<(script|style).*?</\1>|<[^>]+>", " ", (tmp_path / "r.html").read_text(), flags=re.S)

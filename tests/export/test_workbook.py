@@ -32,7 +32,9 @@ def applicants(n, seed, n_classes=2):
             "region": np.where(rng.random(n) < 0.1, None, np.array(LEVELS)[level]),
             "owner": np.where(owner, "yes", "no"),
             "code": code,
-            "label": np.array(["=low", "mid", "top"])[pd.qcut(risk, n_classes, labels=False)],
+            "label": np.array(["=low", "mid", "top"])[pd.qcut(risk, n_classes, labels=False)]
+            if n_classes
+            else risk + 9,
         }
     )
 
@@ -52,6 +54,8 @@ CASES = {
     "refined": (2, BASE.replace(refine=True, miss_costs={"mid": 3})),
     "by hand": (2, BASE.replace(score_threshold=0.4, encoding="binary", scaling="robust")),
     "classes": (3, BASE.replace(refine=True, miss_costs={"top": 4})),
+    "number": (0, BASE.replace(refine=True)),
+    "logged number": (0, BASE.replace(refine=True, log_label=True)),
     "products": (2, BASE.replace(refine=True, degree=2)),
 }
 
@@ -106,8 +110,8 @@ def test_recalculated_it_gives_the_models_predictions(recalculated, name):
     result, typed, book = recalculated[name]
     text = typed.assign(ID=range(N_NEW)).to_csv(index=False).encode()
     expected, found = load_model(model_bytes(result)).predict_table(text).frame, computed(book)[:N_NEW]
-    assert found.prediction.tolist() == expected.prediction.tolist()
-    numbers = [column for column in expected if column.startswith(("score", "probability"))]
+    assert found.prediction.tolist() == pytest.approx(expected.prediction.tolist())
+    numbers = [column for column in expected if column.startswith(("score", "probability", "lower", "upper"))]
     np.testing.assert_allclose(found[numbers].astype(float), expected[numbers], atol=1e-9)
     assert (found.check.fillna("") != "").tolist() == (expected.warning != "").tolist()
 

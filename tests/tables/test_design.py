@@ -190,5 +190,6 @@ def test_repeated_rows_are_named_and_removed_and_make_no_leaks():
 
 def test_the_examples_raise_no_false_alarm():
     for key, example in EXAMPLES.items():
-        true = {"Repeated rows"} | ({"Replicates"} if key == "spambase" else set())  # spam comes in variants
+        # Spam comes in variants, and a mix of concrete is tested at several ages.
+        true = {"Repeated rows"} | ({"Replicates"} if key in ("spambase", "concrete") else set())
         assert open_points(make_dataset(example.load())).keys() <= true, key

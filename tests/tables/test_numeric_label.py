@@ -41,7 +41,8 @@ def test_a_skewed_label_is_pointed_out_and_can_be_logged():
 @pytest.mark.parametrize(
     ("y", "roles", "cause"),
     [
-        (np.full(80, 2.5), {"task": "regression"}, "2.5 in every training row"),
+        (np.full(80, 2.5), {}, "2.5 in every training row"),
+        (np.full(80, 2), {"task": "regression"}, "2 in every training row"),
         (np.r_[Y[:4], np.inf, Y[5:]], {}, "infinite in 1 row, first in row 5"),
         (Y, {"log_label": True}, "zero or negative"),
         (Y, {"task": "classification"}, "too many for classes"),
