@@ -137,12 +137,12 @@ class View:
     slider: Slider
     cells: Sequence[Cell | Panel]
     readouts: Sequence[Readout] = ()
-    headlines: Sequence[str] = ()  # per step: the first words of the sentence, which they make the answer
     sentences: Sequence[str] = ()  # per step, under the slider
     panels: Sequence[Panel] = ()
     row_height: int | str = 230  # pixels, or a CSS length
     announced: Sequence[Any] = ()  # per step: the detail of a "live-step" event, for other parts of the page
     actions: Sequence[Action] = ()
+    headlines: Sequence[str] = ()  # per step: the first words of the sentence, which they make the answer
 
     def to_plain(self) -> dict[str, Any]:
         """What `LiveView.show` takes in the browser. `revision` tells it when there is nothing to redraw."""
