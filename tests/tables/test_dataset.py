@@ -121,7 +121,7 @@ def test_positive_merged_dropped_and_cut_classes():
     ("roles", "columns", "message"),
     [
         ({}, {"label": "a"}, "only one class, 'a'"),
-        ({}, {"label": X}, "threshold"),
+        ({"task": "classification"}, {"label": X}, "threshold"),
         ({"threshold": 99}, {"label": X}, "within its range"),
         ({}, {"x": 1}, "no usable column.*'x' .the same in every row"),
         ({}, {"z": np.where(np.arange(N) == 4, np.inf, X)}, "infinite values in 'z', first in sample '5'"),
