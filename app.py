@@ -5,7 +5,7 @@ import streamlit as st
 from pages.parts.server.application import app_arguments, pool
 from pages.parts.workspace.landing import prepare_landing
 
-DRAWING_SECONDS = 3  # for which the browser has the cores to itself
+DRAWING_SECONDS = 2  # for which the browser has the cores to itself
 
 
 def main() -> None:
@@ -13,25 +13,26 @@ def main() -> None:
     prepare_landing()
     from pages.parts import shell
 
-    pool().expect_work(after=DRAWING_SECONDS)
     # No icons: Streamlit would fetch the open page's icon from a font service, for the tab.
-    shell.show(
-        {
-            "Analyse": [
-                st.Page("pages/data.py", title="Data"),
-                st.Page("pages/groups.py", title="Groups"),
-                st.Page("pages/explore.py", title="Explore", default=True),
-                st.Page("pages/validate.py", title="Validate"),
-                st.Page("pages/compare.py", title="Compare"),
-                st.Page("pages/export.py", title="Export"),
-            ],
-            "Understand": [
-                st.Page("pages/learn.py", title="Learn"),
-                st.Page("pages/radius.py", title="Radius"),
-                st.Page("pages/papers.py", title="Papers"),
-            ],
-        }
-    )
+    pages = {
+        "Analyse": [
+            st.Page("pages/data.py", title="Data"),
+            st.Page("pages/groups.py", title="Groups"),
+            st.Page("pages/explore.py", title="Explore", default=True),
+            st.Page("pages/validate.py", title="Validate"),
+            st.Page("pages/compare.py", title="Compare"),
+            st.Page("pages/export.py", title="Export"),
+        ],
+        "Understand": [
+            st.Page("pages/learn.py", title="Learn"),
+            st.Page("pages/radius.py", title="Radius"),
+            st.Page("pages/papers.py", title="Papers"),
+        ],
+    }
+    try:
+        shell.show(pages)
+    finally:
+        pool().expect_work(after=DRAWING_SECONDS)
 
 
 app = st.App(main, **app_arguments(prepare_landing))

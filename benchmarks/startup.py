@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -41,6 +42,16 @@ def _python(*arguments: object) -> Cost:
     return Cost(time.monotonic() - began, cpu() - spent)
 
 
+def _memory(server: dashboard.Server) -> int:
+    """Resident bytes. A library's pages count once and in full, whichever other programs share them."""
+    own, files = 0, Counter()
+    for process in (server.process, *server.process.children()):
+        maps = process.memory_maps()
+        own += sum(part.anonymous for part in maps)
+        files |= Counter({part.path: part.rss - part.anonymous for part in maps})
+    return own + files.total()
+
+
 def _start(browser: Browser, folder: Path, idle_bytes: list[int] | None = None) -> Cost:
     """To the first points of the error curve, in a tab whose cache is empty."""
     page = dashboard.new_page(browser)
@@ -53,7 +64,7 @@ def _start(browser: Browser, folder: Path, idle_bytes: list[int] | None = None) 
         if idle_bytes is not None:
             time.sleep(UNTIL_IDLE_SECONDS)
             server.wait_until_quiet()
-            idle_bytes.append(server.memory())
+            idle_bytes.append(_memory(server))
     return cost
 
 

@@ -42,4 +42,4 @@ def _prepare() -> None:
     if stored is not None and (items := stored.load(plan.key)) is not None:
         pool().adopt(plan, items)
     else:
-        pool().request(plan, "server", stored and partial(stored.save, plan.key))
+        pool().request(plan, "server", partial(stored.save, plan.key) if stored else None)
