@@ -88,7 +88,7 @@ _NAME_IN_A_ZIP = 30  # where the first member's name starts
 class Record(BaseModel):
     """A part of a stored file. Nothing is converted or passed over on the way in."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True)
 
 
 R = TypeVar("R", bound=Record)

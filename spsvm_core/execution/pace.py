@@ -27,9 +27,9 @@ class Pace:
             self._marks.append((self._clock(), fraction))
 
     def seconds_left(self) -> float | None:
-        """None until some of the work is done."""
+        """None until enough is done to go by."""
         (began, _), (latest, done) = self._marks[0], self._marks[-1]
-        if not done:
+        if done < 0.02 and len(self._marks) <= 4:
             return None
         middle = min(bisect_right(self._marks, ((began + latest) / 2, 1.0)), len(self._marks) - 1)
         since, done_then = self._marks[middle - 1]
@@ -42,7 +42,7 @@ class Pace:
         elapsed, left = self.elapsed, self.seconds_left()
         if elapsed < SETTLING_SECONDS or elapsed + (left or 0) < WORTH_TELLING_SECONDS:
             return None
-        return f"{_rounded(elapsed)} into the first step" if left is None else f"{_rounded(left)} left"
+        return f"{_rounded(elapsed)} so far" if left is None else f"{_rounded(left)} left"
 
 
 def _rounded(seconds: float) -> str:

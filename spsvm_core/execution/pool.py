@@ -148,8 +148,8 @@ class Pool:
         return [lane for lane in self._lanes if lane.state == "ready"]
 
     def _workers_for(self, job: Job[Any]) -> int:
-        """Several only if they would start before it ends."""
-        if job.pace is None or job.pace.elapsed < PATIENCE_SECONDS:
+        """Several only if it goes on well after they have started. Its first steps mislead as to that."""
+        if job.pace is None or job.pace.elapsed < max(PATIENCE_SECONDS, self._start_seconds / 2):
             return time.monotonic() - job.asked_at > PATIENCE_SECONDS
         left = job.pace.seconds_left()
         return min(self._cores, job.unfinished) if left is None or left > self._start_seconds else 1
@@ -248,6 +248,7 @@ class Pool:
         with self._changed:
             lane.state, lane.worked_at = "ready", time.monotonic()
             self._start_seconds = lane.worked_at - began
+        release_freed_memory()
 
     def _serve_once(self, lane: _Lane) -> bool:
         """Whether the worker is to stay."""

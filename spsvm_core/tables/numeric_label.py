@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+import scipy
+from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables.classes import is_too_varied
@@ -103,7 +104,7 @@ def is_skewed(y: np.ndarray) -> bool:
     if len(np.unique(known)) < 3 or known.min() <= 0:
         return False
     shares = (known - known.min()) / np.ptp(known)
-    return bool(stats.skew(shares) > _SKEWED_FROM)
+    return bool(scipy.stats.skew(shares) > _SKEWED_FROM)
 
 
 def require_spread(label: str, y: np.ndarray) -> None:

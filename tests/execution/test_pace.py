@@ -22,8 +22,8 @@ def after(marks, now=None):
         ([(2, 0.1), (4, 0.2)], 6, "about 15 seconds left"),
         ([(1, 0.5), (31, 0.6), (61, 0.7)], 61, "about 2 minutes left"),  # by the dearer steps
         ([(1, 0.9)], 40, "about 40 seconds left"),  # overdue
-        ([(72, 0.01)], 72, "about 2 hours left"),
-        ([], 14, "about 15 seconds into the first step"),
+        ([(144, 0.02)], 144, "about 2 hours left"),
+        ([(12, 0.001)], 14, "about 15 seconds so far"),
     ],
 )
 def test_only_long_work_gets_an_estimate(marks, now, text):

@@ -129,7 +129,7 @@ def test_workers_come_for_long_work_and_go_when_idle(monkeypatch, tmp_path):
 
         job = own.request(Plan([waiting] * 2, list, 200_000, together=True, inputs="long"), "a")
         until(lambda: len({task[-1][1] for task in job.result() if task}) == 2)
-        assert " left" in job.pace.estimate()
+        until(lambda: " left" in (job.pace.estimate() or ""))
         (tmp_path / "go").touch()
         for task in finished(job).result():
             assert [number for number, _ in task] == list(range(len(task)))

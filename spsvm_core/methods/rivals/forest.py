@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.base import is_regressor
 
 from spsvm_core.labels import is_numeric
 from spsvm_core.methods.axis import whole_budget
@@ -22,16 +22,18 @@ _MOST_ROWS_A_TREE = 5000
 
 @dataclass(frozen=True, eq=False)
 class _Votes:
-    forest: RandomForestClassifier | RandomForestRegressor
+    forest: Any
     columns: np.ndarray
 
     def transform(self, X: Any) -> np.ndarray:
-        if isinstance(self.forest, RandomForestRegressor):
+        if is_regressor(self.forest):
             return self.forest.predict(X[:, self.columns])[:, None]
         return self.forest.predict_proba(X[:, self.columns])
 
 
 def _path(model: ModelSettings, design: Design, grid: np.ndarray) -> Iterator[Step]:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     rows = _MOST_ROWS_A_TREE if len(weights) > _MOST_ROWS_A_TREE else None
 
