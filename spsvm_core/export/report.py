@@ -62,6 +62,7 @@ def result_views(result: Result) -> tuple[View, View]:
 def summary_line(result: Result) -> str:
     setup, assessment = result.exploration.setup, result.assessment
     how = f"selected by {setup.method.title} at {position_text(setup, result.index)}"
+    how += " and refined" * setup.method.refines(setup.model)
     how = "in your own panel" if setup.model.panel else how
     cost = "" if result.price is None else f", costing {amount(result.price)}"
     error = assessment.measure.text(assessment.reported.error(assessment.measure).value)

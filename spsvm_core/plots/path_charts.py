@@ -154,7 +154,7 @@ def error_chart(exploration: Exploration, measure: Measure) -> Chart:
         *cursor_layers(setup, len(exploration.points), error, colour),
         *pick_layers(exploration, measure),
     ]
-    top = 1.08 * max(baseline, *(error + spread), *pruned)
+    top = 1.08 * max([baseline, *(error + spread), *pruned])
     y_axis = {"range": [-0.02 * top, top], "tickformat": measure.tick, "hoverformat": measure.tick}
     return Chart(
         f"{measure.title} on unseen rows",

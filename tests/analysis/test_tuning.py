@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,7 +47,7 @@ def test_applying_the_winner_leaves_the_search_as_it_was(table):
 @pytest.mark.parametrize("tune", ["quick", "wide"])
 def test_a_search_starts_from_the_defaults(table, tune):
     setup = set_up(make_dataset(table), Analysis())
-    assert procedure_of(setup, Analysis(tune=tune)).models[0] == setup.model
+    assert procedure_of(setup, Analysis(tune=tune)).models[0] == replace(setup.model, top_up=False)
 
 
 def test_a_given_budget_and_norm_are_not_searched(table):

@@ -10,7 +10,7 @@ import pytest
 from spsvm_core import run
 from spsvm_core.estimators.standard import L1SVC, L2SVC
 from spsvm_core.geometry import radius_bounds
-from spsvm_core.studies.lessons import budget, classes, grouping, leakage, margin, noise, stretch, twins
+from spsvm_core.studies.lessons import budget, classes, grouping, leakage, margin, noise, stretch, taps, twins
 from spsvm_core.studies.lessons.lesson import Setting, fitter
 
 NOTES = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
@@ -109,6 +109,14 @@ def test_the_lowest_point_on_noise_lies_below_others_that_have_the_same_truth():
     result = run(table, analysis.replace(keep=None, rule="min"))
     assert result.cv_error < result.exploration.curve.error().mean() - 0.03
     assert result.assessment.basis == "flattered"
+
+
+@answer("48 weights on 70 samples fit much of those samples' own noise")
+@seeds
+def test_with_every_tap_the_training_error_is_below_the_noise_and_the_new_error_above(seed):
+    fits = taps.solve(seed)
+    assert (np.count_nonzero(fits.gains[-1]), taps.N_ROWS) == (48, 70)
+    assert fits.training_error[-1] < taps.NOISE < fits.new_error[-1]
 
 
 @pytest.mark.parametrize("seed", range(10))
