@@ -41,7 +41,7 @@ def show(exploration: Exploration, finished: bool) -> None:
     with st.container():
         if finished:
             panel.show_controls(workspace, exploration)
-    with st.container(key="explore-notes", gap="xxsmall"):
+    with st.container(gap="xsmall"):
         for note in exploration.setup.notes:
             st.caption(literal(note))
     if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
@@ -80,6 +80,7 @@ dataset = workspace.dataset()
 if dataset.warnings:
     first, more = dataset.plain_warnings[0], len(dataset.warnings) - 1
     with notices.container(key="explore-warning", horizontal=True, vertical_alignment="center"):
+        st.html("<style>.live-view { --live-taken: 3em; }</style>")
         st.warning(literal(first), icon=":material/warning:")
         st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")
 with notices:

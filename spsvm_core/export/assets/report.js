@@ -14,12 +14,23 @@ const views = Object.entries({ view, method })
 const charts = [];
 const draw = (number) => {
   const figure = figures[number];
-  charts[number].show({ figure: JSON.stringify(figure), config, height: figure.layout.height });
+  charts[number]?.show({ figure: JSON.stringify(figure), config, height: figure.layout.height });
 };
-for (const place of document.querySelectorAll("[data-figure]")) {
-  charts[place.dataset.figure] = new StillChart(place, plotly);
-  draw(place.dataset.figure);
-}
+const waiting = [...document.querySelectorAll("[data-figure]")].map((place) => {
+  const number = Number(place.dataset.figure);
+  place.style.height = `${figures[number].layout.height}px`;
+  return () => {
+    charts[number] = new StillChart(place, plotly);
+    draw(number);
+  };
+});
+// One at a time, so that the answer shows and scrolls while fifty figures are still to come.
+const drawNext = () => {
+  waiting.shift()?.();
+  if (waiting.length) setTimeout(drawNext, 10);
+};
+addEventListener("load", () => setTimeout(drawNext, 10));
+addEventListener("beforeprint", () => waiting.splice(0).forEach((start) => start()));
 for (const select of document.querySelectorAll("select[data-axis]")) {
   select.onchange = () => {
     const [{ axis, places }, figure] = [pair.axes[select.selectedIndex], figures[pair.figure]];

@@ -107,6 +107,7 @@ class LiveView {
     this.typing.hidden = !slider.values;
     this.root.dataset.steps = slider.labels.length;
     this.root.classList.toggle("live-answer", Boolean(view.headlines));
+    this.root.classList.toggle("live-acting", Boolean(view.actions));
     this.sentence.dataset.testid = view.headlines ? "answer" : "sentence";
     this.showActions(view.actions ?? []);
     this.grid.style.gridAutoRows = typeof height === "number" ? `${height}px` : height;

@@ -1,3 +1,6 @@
+const ROWS_AT_ONCE = 14; // of a table among the charts; the rest follow when the slider pauses
+const PAUSE_MS = 150;
+
 // A table, among the charts or under them. A row with members opens to show them, and stays open as the slider moves.
 class LivePanel {
   constructor() {
@@ -34,12 +37,13 @@ class LivePanel {
   draw(index) {
     this.index = index;
     clearTimeout(this.waiting);
-    if (this.visible) this.fill();
-    else this.waiting = setTimeout(() => this.fill(), 150);
+    const isBrief = this.panel.dotted !== undefined && this.body.rows.length > 0;
+    if (this.visible) this.fill(isBrief ? ROWS_AT_ONCE : undefined);
+    if (!this.visible || isBrief) this.waiting = setTimeout(() => this.fill(), PAUSE_MS);
   }
 
-  fill() {
-    const rows = atStep(this.panel.rows, this.index) ?? [];
+  fill(most) {
+    const rows = (atStep(this.panel.rows, this.index) ?? []).slice(0, most);
     this.body.replaceChildren(...rows.flatMap((row, i) => this.lines(row, i)));
     this.footer.textContent = atStep(this.panel.footers, this.index) ?? "";
   }
@@ -55,8 +59,7 @@ class LivePanel {
     }
     if (row.bar !== undefined) {
       line.className = "live-ranked";
-      line.style.setProperty("--live-bar", `${100 * row.bar}%`);
-      line.children[this.panel.dotted].title = row.cells[this.panel.dotted];
+      line.firstChild.style.backgroundSize = `${100 * row.bar}% 100%`;
       // A long name, such as a pathway's, breaks after its underscores.
       line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
     }
