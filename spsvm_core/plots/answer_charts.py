@@ -92,7 +92,7 @@ def curve_figure(exploration: Exploration, measure: Measure, index: int) -> go.F
 
 
 def _share(share: float) -> str:
-    return "<1%" if share < 0.005 else f"{share:.0%}"
+    return "<0.1%" if share < 0.0005 else f"{share:.1%}" if share < 0.0995 else f"{share:.0%}"
 
 
 def ranking_panel(exploration: Exploration, true_features: Collection[str] | None, columns: int) -> Panel:

@@ -59,7 +59,7 @@ def feature_figure(feature: Feature, features: Features) -> Figure:
         traces,
         270 + 16 * max(len(_classes(features)) - 3, 0),
         showlegend=False,
-        margin={"l": 0, "r": 10, "t": 46, "b": 0},
+        margin={"l": 78, "r": 10, "t": 46, "b": 0},
         **layout,
     )
     figure["layout"]["title"]["pad"] = {"t": 16}
@@ -125,7 +125,7 @@ def _number_parts(feature: Feature, features: Features) -> tuple[list[dict[str, 
     return traces, {
         "xaxis": _value_axis(feature) | {"anchor": "y2", "zeroline": False},
         "yaxis": _BARE | lanes | {"domain": [split + 0.05, 1]},
-        "yaxis2": {"domain": [0, split], "title": title, "nticks": 4, "fixedrange": True},
+        "yaxis2": {"domain": [0, split], "title": title, "nticks": 5, "fixedrange": True},
     }
 
 

@@ -11,8 +11,8 @@ from spsvm_core.wording import counted
 MOST_POINTS = 600
 MOST_WRONG = 10
 CARDS = (
-    "Each feature's values by class, and what it adds to the model's score. Its AUC says how well it does "
-    "alone: 0.5 is chance and 1 is perfect. These rows also chose the features, which flatters their AUCs."
+    "Each feature's values by class, and its effect on the model's score. AUC is how well it does alone, "
+    "from 0.5 (chance) to 1, on the rows that chose it."
 )
 HEAT_MAP = (
     "Each stripe is one row of the table, in order of class and then of score. Red is above the feature's "
