@@ -62,7 +62,12 @@ MODEL = Format(
     "Use it to predict, on the Export page or with 'spsvm predict'.",
     upgrades=(lambda content: content | {"curves": []},),
 )
-PROJECT = Format("spsvm-project", "project file", "Open it on the Export page, or give it to 'spsvm fit'.")
+PROJECT = Format(
+    "spsvm-project",
+    "project file",
+    "Open it on the Export page, or give it to 'spsvm fit'.",
+    upgrades=(dict,),
+)
 REPORT = Format("spsvm-report", "report", "Open it in a browser.")
 REPRODUCTION = Format(
     "spsvm-reproduction",

@@ -141,7 +141,6 @@ def assess(
         return setup.predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
 
     cross_validated = from_folds([fold[index] for fold in exploration.folds])
-    calibration = cross_validated.fit_calibration() if setup.classes else None
     rule, by_hand, picked, positions, is_certified = None, False, [], [], True
     if nested is not None:
         procedure, (rule, by_hand) = nested.procedure, _rule_behind(nested, analysis, setup, index)
@@ -151,6 +150,10 @@ def assess(
             positions.append(procedure.grid[chosen % len(procedure.grid)])
         curves = [nested.curve, *(fold.inner for fold in nested.finished)]
         is_certified = all(curve.gaps.max() <= GAP_TOLERANCE for curve in curves)
+    fair, measure = cross_validated, setup.measure(analysis.choice)
+    if picked and setup.hindsight(analysis.choice):  # its own folds may flatter it, and so its probabilities
+        fair = max(fair, from_folds(picked), key=lambda predictions: predictions.error(measure).value)
+    calibration = fair.fit_calibration() if setup.classes else None
     shared = set() if subjects is None else set(subjects[setup.train]) & set(subjects[setup.held_out])
     return Assessment(
         analysis=analysis,
@@ -168,7 +171,7 @@ def assess(
         if kept is None
         else setup.predictions.from_folds(setup.y, subjects, setup.splits, kept.by_split, moved),
         kept_held_out=None if kept is None else from_held_out(kept.held_out),
-        on_the_curve=float(exploration.curve.error(setup.measure(analysis.choice))[index]),
+        on_the_curve=float(exploration.curve.error(measure)[index]),
         calibration=calibration,
     )
 

@@ -13,7 +13,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables import checks, limits
 from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
-from spsvm_core.tables.design import Point, Study, checklist
+from spsvm_core.tables.design import DesignPoint, Study, checklist
 from spsvm_core.tables.normalising import measurements, normalised
 from spsvm_core.tables.numeric_label import (
     bands,
@@ -44,7 +44,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()  # the features that give the label away
-    design: tuple[Point, ...] = ()  # the checklist; its open points are the first warnings
+    design: tuple[DesignPoint, ...] = ()  # the checklist; its open points are the first warnings
     batches: np.ndarray | None = field(default=None, repr=False)
     by_batch: bool = False  # whether each fold tests on one batch
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were

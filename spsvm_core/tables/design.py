@@ -25,7 +25,7 @@ class Remedy:
 
 
 @dataclass(frozen=True)
-class Point:
+class DesignPoint:
     topic: str
     text: str
     is_open: bool = False  # whether it may still make the result look better than it is
@@ -69,7 +69,7 @@ class Study:
         return frame.loc[counts.any(axis=1), counts.any(axis=0)]
 
 
-def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[Point, ...]:
+def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[DesignPoint, ...]:
     """`removed` counts the repeated rows that were left out."""
     parts = (_leaks(study, leaks), _subjects(study), _repeats(study, removed), _batches(study))
     return tuple(
@@ -79,11 +79,11 @@ def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[Point, 
     )
 
 
-def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[Point]:
+def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[DesignPoint]:
     if leaks:
         kept = tuple(name for name in study.roles.features if name not in set(leaks))
         changes = {"ignored": tuple(sorted({*study.roles.ignored, *leaks})), "features": kept}
-        yield Point(
+        yield DesignPoint(
             "Label leaks",
             f"{listed(leaks)} {'each give' if leaks[1:] else 'gives'} the label away, fully or nearly. "
             "Ignore a column that restates the outcome or marks a batch, or the error will look too good.",
@@ -92,13 +92,15 @@ def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[Point]:
         )
 
 
-def _subjects(study: Study) -> Iterator[Point]:
+def _subjects(study: Study) -> Iterator[DesignPoint]:
     if study.subjects is not None:
         name, subjects = (
             quoted(study.roles.subject or study.roles.id),
             counted(len(set(study.subjects)), "subject"),
         )
-        yield Point("Replicates", f"{name} names {subjects}. The rows of each stay together in one fold.")
+        yield DesignPoint(
+            "Replicates", f"{name} names {subjects}. The rows of each stay together in one fold."
+        )
         return
     distinct = np.flatnonzero(study.first_copies == np.arange(len(study.y)))[:3000]
     if isinstance(study.values, np.ndarray):
@@ -106,17 +108,17 @@ def _subjects(study: Study) -> Iterator[Point]:
         values = study.values[np.ix_(distinct, numbers[:: max(1, len(numbers) // 500)])]
         if len(pairs := distinct[checks.near_copies(values, np.bincount(study.y).min())]):
             first, second = map(quoted, study.ids[pairs[0]])
-            yield Point(
+            yield DesignPoint(
                 "Replicates",
                 f"Many rows are near-copies of another, such as {first} and {second}. If they are "
                 "replicates, the error will look too good: make a column that names them the subject.",
                 True,
             )
             return
-    yield Point("Replicates", "No ID repeats, so each row counts as a subject of its own.", found=False)
+    yield DesignPoint("Replicates", "No ID repeats, so each row counts as a subject of its own.", found=False)
 
 
-def _repeats(study: Study, removed: int) -> Iterator[Point]:
+def _repeats(study: Study, removed: int) -> Iterator[DesignPoint]:
     first = study.first_copies
     # Copies within one subject stay in one fold.
     units = np.arange(len(first)) if study.subjects is None else study.subjects
@@ -124,7 +126,7 @@ def _repeats(study: Study, removed: int) -> Iterator[Point]:
         pairs = ", ".join(
             f"{quoted(study.ids[row])} repeats {quoted(study.ids[first[row]])}" for row in repeats[:3]
         )
-        yield Point(
+        yield DesignPoint(
             "Repeated rows",
             f"{counted(len(repeats), 'row repeats', 'rows repeat')} an earlier row in every feature: {pairs}"
             f"{' and so on' if len(repeats) > 3 else ''}. A copy in another fold makes the error look too "
@@ -134,10 +136,10 @@ def _repeats(study: Study, removed: int) -> Iterator[Point]:
         )
     elif removed:
         text = f"Left out {counted(removed, 'row')} that repeated an earlier row in every feature."
-        yield Point("Repeated rows", text, remedy=Remedy("Put them back", "", {"drop_repeats": False}))
+        yield DesignPoint("Repeated rows", text, remedy=Remedy("Put them back", "", {"drop_repeats": False}))
 
 
-def _batches(study: Study) -> Iterator[Point]:
+def _batches(study: Study) -> Iterator[DesignPoint]:
     roles = study.roles
     if roles.batch is None:
         sites = guesses.site_like(study.table, study.columns)
@@ -146,14 +148,16 @@ def _batches(study: Study) -> Iterator[Point]:
             said = "goes with the label, and may" if together else "may"
             text = f"{quoted(name)} {said} mark a batch. It is a feature unless you make it the batch."
             kept = tuple(other for other in roles.features if other != name)
-            yield Point(
+            yield DesignPoint(
                 "Batches",
                 text,
                 together,
                 Remedy("Make it the batch", "--batch", {"batch": name, "features": kept}),
             )
         if not sites:
-            yield Point("Batches", "No column marks a batch, so batch effects were not checked.", found=False)
+            yield DesignPoint(
+                "Batches", "No column marks a batch, so batch effects were not checked.", found=False
+            )
         return
     counts = study.against_label(roles.batch)
     together = checks.go_together(counts.to_numpy())
@@ -170,14 +174,14 @@ def _batches(study: Study) -> Iterator[Point]:
         text += f"The {'labels' if study.is_banded else 'classes'} are spread evenly enough over them. "
     if roles.leave_batch_out:
         remedy = Remedy("Use ordinary folds", "", {"leave_batch_out": False})
-        yield Point("Batches", text + "Each fold tests on a batch that it has not seen.", remedy=remedy)
+        yield DesignPoint("Batches", text + "Each fold tests on a batch that it has not seen.", remedy=remedy)
     elif not study.is_banded and (np.count_nonzero(counts, axis=0) < 2).any():
-        yield Point(
+        yield DesignPoint(
             "Batches", text + "A class lies in one batch only, so no analysis can tell the two apart.", True
         )
     else:
         remedy = Remedy("Leave one batch out", "--leave-batch-out", {"leave_batch_out": True})
-        yield Point(
+        yield DesignPoint(
             "Batches",
             text + "Test on one batch at a time to see." if together else text.strip(),
             together,
@@ -185,11 +189,11 @@ def _batches(study: Study) -> Iterator[Point]:
         )
 
 
-def _totals(study: Study) -> Iterator[Point]:
+def _totals(study: Study) -> Iterator[DesignPoint]:
     how, names = study.roles.normalise, study.measurements
     if how != "none":
         over = f"{counted(len(names), 'column')}: {listed(names, 3)}"
-        yield Point("Sample totals", f"Normalised each sample to {WAYS[how]}, over {over}.")
+        yield DesignPoint("Sample totals", f"Normalised each sample to {WAYS[how]}, over {over}.")
         return
     if len(names) < checks.FEWEST_COUNTS:
         return
@@ -201,7 +205,7 @@ def _totals(study: Study) -> Iterator[Point]:
             f"{figure_of(medians[k])} in {quoted(study.classes[k])}"
             for k in map(int, (medians.argmax(), medians.argmin()))
         )
-        yield Point(
+        yield DesignPoint(
             "Sample totals",
             f"The row totals go with the label: their median is {high} and {low}. If that is "
             "sequencing depth or loading, every column will look like a marker, so normalise each "
@@ -211,24 +215,24 @@ def _totals(study: Study) -> Iterator[Point]:
         )
 
 
-def _follow_up(study: Study) -> Iterator[Point]:
+def _follow_up(study: Study) -> Iterator[DesignPoint]:
     if not (times := guesses.follow_up_times(study.table, study.roles.label)):
         return
     caveat = "Censoring is ignored: someone who was followed only briefly counts as having no event."
     if used := [name for name in times if name in study.columns]:
         text = f"{listed(used)} looks like follow-up time, which is known only after the outcome. {caveat}"
-        yield Point("Follow-up time", text, True)
+        yield DesignPoint("Follow-up time", text, True)
     else:
-        yield Point("Follow-up time", f"{listed(times)} is follow-up time, and not a feature. {caveat}")
+        yield DesignPoint("Follow-up time", f"{listed(times)} is follow-up time, and not a feature. {caveat}")
 
 
-def _positive(study: Study) -> Iterator[Point]:
+def _positive(study: Study) -> Iterator[DesignPoint]:
     if len(study.classes) == 2 and not study.is_banded:
         text = f"{quoted(study.classes[1])} is the class to detect, which sensitivity refers to."
-        yield Point("Positive class", text, found=False)
+        yield DesignPoint("Positive class", text, found=False)
 
 
-def _codes(study: Study) -> Iterator[Point]:
+def _codes(study: Study) -> Iterator[DesignPoint]:
     if not isinstance(study.values, np.ndarray):
         return
     found = [
@@ -240,7 +244,7 @@ def _codes(study: Study) -> Iterator[Point]:
         codes = tuple(dict.fromkeys(code for _, code in found))
         places = ", ".join(f"{code} in {quoted(name)}" for name, code in found[:5])
         more = f" and {len(found) - 5:,} more" if found[5:] else ""
-        yield Point(
+        yield DesignPoint(
             "Missing-value codes",
             f"Some values lie far from the rest and look like codes for a missing value: {places}{more}. "
             "They count as numbers unless you read them as missing.",

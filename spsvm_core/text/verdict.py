@@ -113,11 +113,6 @@ def cautions(assessment: Assessment) -> list[str]:
         found.append(
             "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
         )
-    if assessment.hindsight and assessment.basis == "nested":
-        found.append(
-            "The model's probabilities are calibrated on its own cross-validation, which is the flattered "
-            "one, so they may be too sure. Check them on new rows."
-        )
     if assessment.left_the_winner:
         found.append("Something changed after tuning, so the model may no longer be the winner. Tune again.")
     if (rivals := analysis.choice.picked_from) > 1 and assessment.basis != "held-out":

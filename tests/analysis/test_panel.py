@@ -40,7 +40,7 @@ def picked_from_noise():
 
 @pytest.mark.parametrize("way", ["panel", "kept"])
 def test_columns_picked_from_noise_are_reported_as_noise(picked_from_noise, way):
-    own, reported = [], []
+    own, reported, sureness = [], [], []
     for table, names in picked_from_noise:
         named = {"panel": names} if way == "panel" else {"groups": GroupSet(always_keep=names), "keep": 1}
         assert run(table, QUICK.replace(**named, nested=False)).verdict.startswith("Too hopeful")
@@ -49,7 +49,8 @@ def test_columns_picked_from_noise_are_reported_as_noise(picked_from_noise, way)
         assert "chosen with these samples in view" in methods_text(result)[0]
         own.append(result.cv_error)
         reported.append(result.nested_error)
-    assert np.mean(own) < 0.3 and np.mean(reported) > 0.42
+        sureness.append(np.abs(result.predict_proba(table) - 0.5).mean())
+    assert np.mean(own) < 0.3 and np.mean(reported) > 0.42 and np.mean(sureness) < 0.1
 
 
 def test_shuffling_repeats_the_choice_too():

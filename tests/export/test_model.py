@@ -149,3 +149,11 @@ def test_damage_to_any_field_is_refused_on_loading_or_changes_no_score(samples, 
             else:
                 assert (model.predict_table(study).scores == expected).all(), (path, key, damage)
     assert refused > 100
+
+
+def test_a_model_file_of_version_1_says_that_it_has_no_probabilities(samples):
+    model = load_model(samples / "model_v1.json")
+    predictions = model.predict_table(samples / "study.csv")
+    assert "probability" not in predictions.frame and "no probabilities" in predictions.notes[-1]
+    with pytest.raises(InputError, match="no probabilities"):
+        model.predict_proba(samples / "study.csv")

@@ -2,9 +2,20 @@ import io
 import shutil
 import zipfile
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from spsvm_core import Analysis, InputError, load_example, load_project, read_table, run, save_project
+from spsvm_core import (
+    Analysis,
+    InputError,
+    load_example,
+    load_model,
+    load_project,
+    read_table,
+    run,
+    save_project,
+)
 from spsvm_core.analysis.comparison import Comparison, Pin
 from spsvm_core.export.model import model_bytes
 from spsvm_core.export.project import project_bytes
@@ -70,7 +81,7 @@ def test_a_file_that_is_damaged_of_another_kind_or_newer_is_called_that(result, 
     cases = {
         whole[:-300]: "damaged: it is cut short",
         whole[:-900] + bytes([whole[-900] ^ 1]) + whole[-899:]: "damaged",
-        rezipped(whole, lambda text: text.replace(b'"version": 1', b'"version": 2', 1)): "newer SP-SVM",
+        rezipped(whole, lambda text: text.replace(b'"version": 2', b'"version": 3', 1)): "newer SP-SVM",
         rezipped(whole, lambda text: text[:-9]): "damaged",
         rezipped(whole, lambda text: text.replace(b'"folds": 3', b'"folds": 0')): "damaged.*folds",
         rezipped(whole, lambda text: text.replace(b'"checksum": "', b'"checksum": "0')): "match the checksum",
@@ -80,3 +91,19 @@ def test_a_file_that_is_damaged_of_another_kind_or_newer_is_called_that(result, 
     for data, message in cases.items():
         with pytest.raises(InputError, match=message):
             load_project(data)
+
+
+def test_version_2_gives_what_it_gave_when_it_was_saved(samples):
+    project, saved = (
+        load_project(samples / "project_v2.spsvm"),
+        pd.read_csv(samples / "decision_model_v2.csv"),
+    )
+    assert project.analysis == Analysis.from_json((samples / "decision_settings_v2.json").read_bytes())
+    goal, choice = project.analysis.goal, project.analysis.choice
+    assert (len(goal.miss_costs), choice.prevalence, project.pages["comparison"].keep) == (1, 0.05, 2)
+    result = run(project.table, project.analysis)
+    assert 0 < result.price <= 4
+    for source in (samples / "decision_model_v2.json", model_bytes(result)):
+        found = load_model(source).predict_table(samples / "study.csv").frame
+        assert found.prediction.tolist() == saved.prediction.tolist()
+        np.testing.assert_allclose(found.probability, saved.probability, atol=1e-3)

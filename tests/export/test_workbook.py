@@ -174,5 +174,8 @@ def test_the_command_writes_it_and_a_kernel_gets_a_reason(tmp_path):
         "Points card",
         "Model",
     ]
+    ticked = frame[["label"]].assign(owns=np.resize(["☑car", "☑car ☑house", "☑house"], 60))
+    with pytest.raises(InputError, match="tick-box"):
+        workbook_bytes(run(ticked, Analysis(label="label", keep=1, folds=2, refine=True)))
     with pytest.raises(InputError, match="kernel"):
         workbook_bytes(run(frame, Analysis(method="rmm", kernel="rbf", at=0.01, folds=2)))

@@ -10,7 +10,7 @@ from pages.parts.data.state import DataState
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from spsvm_core.tables import Dataset
-from spsvm_core.tables.design import Point, Remedy
+from spsvm_core.tables.design import DesignPoint, Remedy
 from spsvm_core.wording import counted
 
 MOST_BATCHES = 30
@@ -30,7 +30,7 @@ def show_design(state: DataState, dataset: Dataset) -> None:
                 _show_batches(dataset)
 
 
-def _show_point(state: DataState, point: Point) -> None:
+def _show_point(state: DataState, point: DesignPoint) -> None:
     mark = ":green[:material/check:]" if point.found else ":gray[:material/info:]"
     mark = ":orange[:material/warning:]" if point.is_open else mark
     key, remedy = point.topic.lower().replace(" ", "-"), point.remedy

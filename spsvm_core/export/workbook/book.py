@@ -15,6 +15,7 @@ from spsvm_core.export.recording import needed_columns, normalisation_of, record
 from spsvm_core.export.workbook.calculator import write_calculator
 from spsvm_core.export.workbook.points import Card, no_card_reason, points_card
 from spsvm_core.export.workbook.sheets import LOOKS, Looks, Parameters
+from spsvm_core.preprocessing.ticks import boxes_of
 from spsvm_core.wording import counted, percent, quoted
 
 MOST_TERMS = 400  # times the scores; formulas have a limited length
@@ -30,6 +31,9 @@ def unwritable_reason(result: Result) -> str | None:
         return f"A kernel model needs its training rows, which formulas cannot hold. {remedy}."
     if normalisation_of(result) is not None:
         return f"Each sample is first normalised over many columns, which a workbook does not do. {remedy}."
+    codes = result.exploration.setup.preprocessor.restricted(predictor.columns).to_dict()["categorical"]
+    if any(boxes_of(code["levels"]) for code in codes):
+        return f"A workbook cannot read tick-box answers. {remedy}, or leave those columns out."
     if len(predictor.coef) > MOST_CLASSES:
         return f"A workbook holds at most {MOST_CLASSES} classes. {remedy}."
     if (n_columns := len(needed_columns(result))) > (most := MOST_TERMS // len(predictor.coef)):

@@ -40,7 +40,7 @@ class Parameters:
         sheet.set_column(0, 0, 44)
         sheet.set_column(1, 40, 16)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Block":
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "ParameterTable":
         self._sheet.write_row(self._row, 0, header, self._looks["head"])
         first = self._row = self._row + 1
         for cells in rows:
@@ -50,10 +50,10 @@ class Parameters:
                 write(self._row, column, value)
             self._row += 1
         self._row += 1
-        return Block(self._sheet.get_name(), first, self._row - 2)
+        return ParameterTable(self._sheet.get_name(), first, self._row - 2)
 
 
-class Block:
+class ParameterTable:
     """Where a table of parameters lies."""
 
     def __init__(self, sheet: str, first: int, last: int) -> None:
