@@ -140,7 +140,7 @@ class LiveChart {
       const shape = LAYER_SHAPES[layer.kind](layer, atStep(layer.x, index), atStep(layer.y, index), this.axes);
       this.paths[i].setAttribute("d", shape);
     });
-    this.labels.replaceChildren(...this.layers.flatMap((layer) => layerLabels(layer, index, this.axes)));
+    morph(this.labels, this.layers.flatMap((layer) => layerLabels(layer, index, this.axes)));
     if (this.chart.editing) this.editor ??= new PointEditor(this);
     this.editor?.draw();
   }

@@ -14,6 +14,26 @@ function svgElement(tag, attributes = {}) {
   return node;
 }
 
+// Like `replaceChildren`, but it changes the elements in place where it can. Adding or removing one makes the
+// browser test the page's :has() rules against all that is on it, which is too slow for a drag.
+function morph(parent, nodes) {
+  const old = [...parent.childNodes];
+  if (old.length !== nodes.length || old.some((node, i) => node.nodeName !== nodes[i].nodeName)) {
+    return parent.replaceChildren(...nodes);
+  }
+  old.forEach((node, i) => {
+    const fresh = nodes[i];
+    if (node.isEqualNode(fresh)) return;
+    if (node instanceof Text) return void (node.data = fresh.data);
+    for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+      const value = fresh.getAttribute(name);
+      if (value === null) node.removeAttribute(name);
+      else if (value !== node.getAttribute(name)) node.setAttribute(name, value);
+    }
+    morph(node, [...fresh.childNodes]);
+  });
+}
+
 // A list of one entry serves every step.
 function atStep(list, index) {
   if (!list) return undefined;

@@ -181,7 +181,7 @@ class LiveView {
     this.label.textContent = labels[index];
     this.input.setAttribute("aria-valuetext", labels[index]);
     const [headline, sentence = ""] = [this.view.headlines, this.view.sentences].map((list) => atStep(list, index));
-    this.sentence.replaceChildren(...(headline ? [element("strong", "", headline), " ", element("span", "", sentence)] : [sentence]));
+    morph(this.sentence, headline ? [element("strong", "", headline), new Text(" "), element("span", "", sentence)] : [new Text(sentence)]);
     for (const button of this.marks.children) button.setAttribute("aria-pressed", button.dataset.index == index);
     for (const { readout, value, detail } of this.figures) {
       value.textContent = atStep(readout.values, index) ?? "…";

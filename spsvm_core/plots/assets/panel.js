@@ -1,5 +1,6 @@
 const ROWS_AT_ONCE = 14; // of a table among the charts; the rest follow when the slider pauses
 const PAUSE_MS = 150;
+const LONG_NAME = 22;
 
 // A table, among the charts or under them. A row with members opens to show them, and stays open as the slider moves.
 class LivePanel {
@@ -44,8 +45,18 @@ class LivePanel {
 
   fill(most) {
     const rows = (atStep(this.panel.rows, this.index) ?? []).slice(0, most);
-    this.body.replaceChildren(...rows.flatMap((row, i) => this.lines(row, i)));
+    const lines = rows.flatMap((row, i) => this.lines(row, i));
+    if (this.panel.dotted === undefined) this.body.replaceChildren(...lines);
+    else morph(this.body, [...lines, ...this.spareLines(lines.length)]);
     this.footer.textContent = atStep(this.panel.footers, this.index) ?? "";
+  }
+
+  // Hidden, so that the number of rows stays the same as the slider moves.
+  spareLines(shown) {
+    const spare = this.line("td", this.panel.header.map(() => " "));
+    spare.children[this.panel.dotted].prepend(element("i"));
+    spare.hidden = true;
+    return Array.from({ length: Math.max(ROWS_AT_ONCE - shown, 0) }, () => spare.cloneNode(true));
   }
 
   lines(row, position) {
@@ -61,7 +72,7 @@ class LivePanel {
       line.className = "live-ranked";
       line.firstChild.style.backgroundSize = `${100 * row.bar}% 100%`;
       // A long name, such as a pathway's, breaks after its underscores.
-      line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
+      if (name.length > LONG_NAME) line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
     }
     if (!row.members?.length) return [line];
     const open = this.opened.has(name);
