@@ -132,5 +132,5 @@ def _points(
             path_radii.of(step) if radii else None,
             scores,
             threshold_of(step) if threshold_of else 0.0,
-            importance and importance.of(step),
+            importance.of(step) if importance else None,
         )

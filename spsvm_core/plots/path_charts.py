@@ -222,7 +222,7 @@ def weights_chart(exploration: Exploration) -> Chart:
         lengths = [row[kept] for row, kept in zip(sizes, mask, strict=True)]
         return Layer("bars", lengths, [places[kept] for kept in mask], colour, size, hollow=hollow, name=name)
 
-    def marks(name: str, mask: np.ndarray, symbol: str, hollow: bool) -> Layer:
+    def marks(name: str, mask: np.ndarray, symbol: Any, hollow: bool) -> Layer:
         ends = [row[kept] for row, kept in zip(sizes, mask, strict=True)]
         rows = [places[kept] for kept in mask]
         return Layer("points", ends, rows, style.RETRAINED, 5, symbol=symbol, hollow=hollow, name=name)
