@@ -53,13 +53,15 @@ def _towards(features: Features, gap: str) -> str:
 def feature_figure(feature: Feature, features: Features) -> Figure:
     by_class = _category_parts if feature.is_category else _number_parts
     traces, layout = (by_class if features.actual is None else numeric_parts)(feature, features)
-    facts = style.plot_text(feature_facts(feature, features), 56)
+    lines = [style.plot_text(feature_facts(feature, features), 56)]
+    lines += [style.plot_text(feature.holder, 42)] if feature.holder else []
+    facts = "<br>".join(lines)
     figure = framed(
         f'{style.plot_text(feature.name, 40)}<br><span style="font-size:12px;font-weight:400">{facts}</span>',
         traces,
-        270 + 16 * max(len(_classes(features)) - 3, 0),
+        252 + 18 * len(lines) + 16 * max(len(_classes(features)) - 3, 0),
         showlegend=False,
-        margin={"l": 78, "r": 10, "t": 46, "b": 0},
+        margin={"l": 78, "r": 10, "t": 28 + 18 * len(lines), "b": 0},
         **layout,
     )
     figure["layout"]["title"]["pad"] = {"t": 16}

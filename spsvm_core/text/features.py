@@ -74,7 +74,7 @@ def feature_facts(feature: Feature, features: Features) -> str:
         facts.append(_effect_text(feature))
         if blank := int(np.isnan(feature.values).sum()):
             facts.append(f"{blank:,} blank")
-    return " · ".join([*facts, *filter(None, [feature.holder])])
+    return " · ".join(facts)
 
 
 def wrong_rows(features: Features) -> dict[str, list[str]]:
