@@ -104,7 +104,7 @@ def test_predictions_line_up_with_a_file_that_has_a_blank_row(page, server, tmp_
     for label, path in (("Model file", SAMPLES / "model_v1.json"), ("New rows", tmp_path / "new.csv")):
         page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
         expect(page.get_by_text(path.name).first).to_be_visible()
-    expect(page.get_by_test_id("stAlert")).to_contain_text("is missing in 1 row")
+    expect(page.get_by_test_id("stAlert")).to_contain_text(["gives no probabilities", "is missing in 1 row"])
     found = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
     assert found.row.tolist() == [1, 2, 3, 4, 5] and found.warning[2] == "every value is missing"
 
