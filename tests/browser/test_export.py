@@ -59,7 +59,7 @@ def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, 
         )
     go_to(page, "Data")
     page.get_by_role("button", name="Or open an example").click()
-    page.get_by_role("button", name="Wdbc").click()
+    page.locator(".st-key-data-example-wdbc button").click()
     expect(page.get_by_text("569 samples")).to_be_visible()
     upload("Drop your table", project)
     expect(page.get_by_text("60 samples")).to_be_visible()

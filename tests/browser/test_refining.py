@@ -17,6 +17,7 @@ def test_the_dashboard_starts_refined_and_an_older_link_does_not(page, server):
     expect(page.get_by_test_id("cv-error")).not_to_have_text(refined)
     expect(page.get_by_text("May curve")).to_have_count(0)
     wait_until_idle(page)
+    page.get_by_test_id("stSidebar").get_by_text("Settings", exact=True).click()
     page.get_by_text("Refine the list").click()
     expect(page.get_by_test_id("cv-error")).to_have_text(refined)
     expect(page.get_by_text("May curve")).to_be_visible()

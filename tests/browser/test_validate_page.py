@@ -14,7 +14,7 @@ def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_p
     upload(page, path)
     go_to(page, "Explore")
     wait_until_idle(page)
-    page.get_by_test_id("nu-slider").press("End")
+    page.get_by_test_id("nu-slider").press("Home")
     wait_until_idle(page)
 
     go_to(page, "Validate")
@@ -39,7 +39,7 @@ def test_a_researcher_gets_the_figure_that_the_library_gives(page, server, tmp_p
     expect(page.get_by_text("Your model is now")).to_be_visible()
     page.get_by_role("tab", name="Honest error").click()
     expect(verdict).to_contain_text("Each fold chose the budget, the norm, C and C′ afresh")
-    expected = run(path, Analysis(tune="quick", nested=True))
+    expected = run(path, Analysis(refine=True, tune="quick", nested=True))
     expect(page.get_by_test_id("reported-error")).to_have_text(f"{expected.nested_error:.1%}")
 
     page.get_by_role("tab", name="Stability").click()
