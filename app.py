@@ -3,14 +3,17 @@
 import streamlit as st
 
 from pages.parts.server.application import app_arguments, pool
+from pages.parts.tab_setup import set_up_tab
 from pages.parts.workspace.landing import prepare_landing
 
 DRAWING_SECONDS = 2  # for which the browser has the cores to itself
 
 
 def main() -> None:
-    # Imported here, so that the browser can load Streamlit's scripts while the server loads the solvers.
-    prepare_landing()
+    set_up_tab()
+    with st.spinner("Starting…"):
+        prepare_landing()
+    # Imported here, so that the browser can load its scripts while the server loads the solvers.
     from pages.parts import shell
 
     # No icons: Streamlit would fetch the open page's icon from a font service, for the tab.

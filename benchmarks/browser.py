@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Browser, Page, expect
 
 from benchmarks.markdown import markdown_table
 from spsvm_core.locations import DATASETS_DIR
@@ -22,8 +22,16 @@ WATCH_PAINTS = """() => {
         channel.port2.postMessage(0);
     }), true);
 }"""
-HAS_CURVE = """(title) => document.querySelector('h1')?.textContent.includes(title)
-    && document.querySelector('.live-chart[data-drawn] .js-plotly-plot')?.data[1].y.length > 0"""
+# The tab notes the time itself, since it answers late while it draws the charts below the fold.
+WATCH_CURVES = """{
+    window.curves = {};
+    setInterval(() => {
+        if (!document.querySelector('.live-chart[data-drawn] .js-plotly-plot')?.data[1].y.length) return;
+        const title = document.querySelector('h1')?.textContent;
+        requestAnimationFrame(() => setTimeout(() => (window.curves[title] ??= Date.now() / 1000)));
+    }, 10);
+}"""
+CURVE_TIME = "(title) => Object.entries(window.curves).find(([shown]) => shown.includes(title))?.[1]"
 HAS_LESSON = "(number) => document.querySelector(`.st-key-learn-view-${number} .live-chart[data-drawn]`)"
 
 
@@ -42,14 +50,23 @@ def _drag(page: Page) -> str:
     return f"{median:.0f} ms, {high:.0f} ms"
 
 
+def watched_page(browser: Browser) -> Page:
+    page = dashboard.new_page(browser)
+    page.add_init_script(WATCH_CURVES)
+    return page
+
+
+def curve_painted_at(page: Page, title: str) -> float:
+    return page.wait_for_function(CURVE_TIME, arg=title, polling=20).json_value()
+
+
 def _seconds_to_curve(page: Page, title: str, since: float) -> str:
-    page.wait_for_function(HAS_CURVE, arg=title, polling=20)
-    return f"{time.monotonic() - since:.1f} s"
+    return f"{curve_painted_at(page, title) - since:.1f} s"
 
 
 def _first_curve(page: Page, path: Path) -> str:
     dashboard.upload(page, path)
-    began = time.monotonic()
+    began = time.time()
     dashboard.go_to(page, "Explore")
     waited = _seconds_to_curve(page, path.name.split(".")[0], began)
     dashboard.wait_until_idle(page)
@@ -59,13 +76,13 @@ def _first_curve(page: Page, path: Path) -> str:
 def _slowest_lesson(page: Page) -> str:
     seconds = []
     for number in LESSONS:
-        began = time.monotonic()
+        began = time.time()
         if number == 1:
             dashboard.go_to(page, "Learn")
         else:
             page.get_by_role("button", name="Next").click()
         page.wait_for_function(HAS_LESSON, arg=number, polling=20)
-        seconds.append(time.monotonic() - began)
+        seconds.append(time.time() - began)
     return f"{max(seconds):.1f} s"
 
 
@@ -73,8 +90,8 @@ def run(data_dir: Path | None) -> str:
     rows = []
     with dashboard.running_server() as server, dashboard.chromium() as browser:
         server.wait_until_quiet()
-        page = dashboard.new_page(browser)
-        began = time.monotonic()
+        page = watched_page(browser)
+        began = time.time()
         page.goto(server.url, wait_until="commit")
         rows.append(
             (

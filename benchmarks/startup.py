@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pandas as pd
 from playwright.sync_api import Browser
 
-from benchmarks.browser import HAS_CURVE
+from benchmarks.browser import curve_painted_at, watched_page
 from benchmarks.markdown import markdown_table
 from spsvm_core.locations import DATASETS_DIR
 from tests.support import dashboard
@@ -54,12 +54,12 @@ def _memory(server: dashboard.Server) -> int:
 
 def _start(browser: Browser, folder: Path, idle_bytes: list[int] | None = None) -> Cost:
     """To the first points of the error curve, in a tab whose cache is empty."""
-    page = dashboard.new_page(browser)
-    began = time.monotonic()
+    page = watched_page(browser)
+    began = time.time()
     with page.context, dashboard.running_server(data_folder=str(folder)) as server:
         page.goto(server.url, wait_until="commit")
-        page.wait_for_function(HAS_CURVE, arg="Wdbc", polling=20)
-        cost = Cost(time.monotonic() - began, sum(server.process.cpu_times()[:2]) + server.worker_seconds())
+        waited = curve_painted_at(page, "Wdbc") - began
+        cost = Cost(waited, sum(server.process.cpu_times()[:2]) + server.worker_seconds())
         dashboard.wait_until_idle(page)
         if idle_bytes is not None:
             time.sleep(UNTIL_IDLE_SECONDS)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +35,6 @@ def explained_errors() -> Iterator[None]:
             st.page_link("pages/groups.py", label="Check the groups", icon=":material/category:")
 
 
-@cache
-def _history_script() -> Any:
-    js = (Path(__file__).parent / "history.js").read_text(encoding="utf-8")
-    return st.components.v2.component("spsvm_history", js=js)
-
-
 def show(pages: Mapping[str, Sequence[Any]]) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages, expanded=True)
@@ -52,8 +45,6 @@ def show(pages: Mapping[str, Sequence[Any]]) -> None:
     st.session_state["arrived"] = st.session_state.get("page") != page.title
     st.session_state["page"] = page.title
     links.note_address()
-    with st.container(key="unseen"):
-        _history_script()()
     workspace = current()
     try:
         with explained_errors():

@@ -1,8 +1,9 @@
 """A simulated sparse FIR channel: a few echoes of a signal, whose delays and gains are known."""
 
+from itertools import accumulate
+
 import numpy as np
 import pandas as pd
-import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from spsvm_core.examples.generators import Simulation
@@ -21,9 +22,8 @@ def impulse_response(n_taps: int, seed: int) -> np.ndarray:
 def fir_channel(n: int = 200, n_taps: int = 64, noise: float = 0.4, seed: int = 0) -> Simulation:
     """Column `tap k` is the input k samples ago, and the label is the channel's output now, with noise."""
     rng, response = np.random.default_rng([seed, 1]), impulse_response(n_taps, seed)
-    signal = scipy.signal.lfilter(
-        [(1 - _MEMORY**2) ** 0.5], [1, -_MEMORY], rng.standard_normal(n + n_taps - 1)
-    )
+    shocks = (1 - _MEMORY**2) ** 0.5 * rng.standard_normal(n + n_taps - 1)
+    signal = np.array([*accumulate(shocks, lambda last, shock: _MEMORY * last + shock)])
     X = sliding_window_view(signal.round(4), n_taps)[:, ::-1]
     names = np.array([f"tap {delay:02}" for delay in range(n_taps)])
     y = (X @ response + noise * rng.standard_normal(n)).round(4)

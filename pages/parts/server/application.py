@@ -8,6 +8,7 @@ from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.routing import Route
+from streamlit import delta_generator
 
 from pages.parts.server.guard import Guard
 from pages.parts.server.middleware import BrowserCookie
@@ -25,6 +26,8 @@ def app_arguments(warm_up: Callable[[], None]) -> dict[str, Any]:
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
+        # Or the first element resolves every loaded module's path, to learn that this is no Python prompt.
+        delta_generator._use_warning_has_been_displayed = True
         pool()
         for task in (warm_up, packed_plotly):
             threading.Thread(target=task, daemon=True).start()

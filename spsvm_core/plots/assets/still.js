@@ -16,6 +16,13 @@ function pageTemplate(style) {
   return { layout };
 }
 
+// Charts below the fold are drawn one at a time, so that they hold up neither the first paint nor the slider.
+function laterTurn() {
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const idle = () => new Promise((resolve) => (window.requestIdleCallback ?? setTimeout)(resolve, { timeout: 500 }));
+  return (window.spsvmTurn = (window.spsvmTurn ?? pause(800)).then(idle));
+}
+
 // One figure, redrawn in place as its data, its width or the theme change.
 class StillChart {
   constructor(parent, plotly) {
@@ -36,6 +43,7 @@ class StillChart {
 
   async render() {
     const Plotly = await this.plotly;
+    if (this.root.getBoundingClientRect().top > innerHeight) await laterTurn();
     const { figure, config, height } = this.content;
     if (!Plotly) return this.root.replaceChildren(this.content.failure);
     const frame = { template: pageTemplate(getComputedStyle(this.root)), width: this.root.clientWidth, height };

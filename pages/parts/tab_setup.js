@@ -1,6 +1,6 @@
 // Streamlit adds a step to the browser's history whenever the address changes, so Back would have to undo every move
 // of a slider before it left the page. Only a change of page adds one here.
-export default function () {
+function addPagesOnlyToHistory() {
   if (history.addsPagesOnly) return;
   const push = history.pushState.bind(history);
   history.addsPagesOnly = true;
@@ -8,4 +8,10 @@ export default function () {
     new URL(url, location.href).pathname === location.pathname
       ? history.replaceState(state, unused, url)
       : push(state, unused, url);
+}
+
+export default function () {
+  addPagesOnlyToHistory();
+  // Evaluating it takes most of a second, which is free while the server is still starting.
+  loadPlotly(PLOTLY_PATH);
 }
