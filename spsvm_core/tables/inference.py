@@ -184,6 +184,9 @@ class _Numbers:
                 point_doubt
                 & ((unsettled & silent & european) | (by_comma & self._mostly(point_doubt, comma)))
             )
+        if not (by_comma.any() or comma.any() or has_comma_doubt.any() or self.flags.any()):
+            self.out.decimal = "point" if point.any() else None
+            return
         thousands = (point_doubt & by_comma) | (comma_doubt & by_point)
         if thousands.any():
             self.values[thousands] = np.round(self.values[thousands] * 1000)

@@ -24,6 +24,8 @@ def profile(
         present[where] = (~np.isnan(values)).sum(axis=0)
         distinct[where] = (ordered[1:] > ordered[:-1]).sum(axis=0) + (present[where] > 0)
         whole[where] = ~(np.floor(values) < values).any(axis=0)
+        if not whole[where].any():
+            continue
         # Rows are counted from 0, 1 or a large number. A run from 20 is more likely sorted ages.
         from_start = np.isin(ordered[0], (0, 1)) | ((ordered[0] >= 100) & np.isfinite(ordered[0]))
         runs = whole[where] & from_start & (ordered[1:] == ordered[:-1] + 1).all(axis=0)

@@ -90,7 +90,7 @@ def read_table(
         facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
         table = assemble(facts, settings)
     if not all(origin.values()):
-        return replace(table, origin={})
+        return _with_record(table, origin={})
     given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
     if ignore and test is not None:
         given["ignore"] = tuple(ignore)
@@ -101,7 +101,7 @@ def read_table(
         for key, value in given.items()
         if value is not None
     }
-    return replace(table, origin=origin | given)
+    return _with_record(table, origin=origin | given)
 
 
 def _file_name(source: Source) -> str:
@@ -187,6 +187,13 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
     )
 
 
+def _with_record(table: Table, **how_it_was_read: Any) -> Table:
+    """As `replace`, but it keeps the columns' profile, which takes a sort of every column."""
+    recorded = replace(table, **how_it_was_read)
+    vars(recorded).update({name: value for name, value in vars(table).items() if name == "profile"})
+    return recorded
+
+
 def _with_own_labels(
     source: Source, name: str | None, assemble: Assemble, expect: Collection[str], settings: ReadOptions
 ) -> Table:
@@ -233,7 +240,7 @@ def _with_matching_sheet(labels: Source, assemble: Assemble, settings: ReadOptio
         label = complete_roles(table).label
         if (share := 0.0 if label is None else table.column(label).notna().mean()) > most:
             settled = replace(table.options, labels_sheet=facts.options.sheet)
-            best, most = replace(table, options=settled), share
+            best, most = _with_record(table, options=settled), share
         if most > 0.9:
             break
     if best is None:

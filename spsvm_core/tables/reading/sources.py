@@ -173,7 +173,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
             raise InputError(f"This is {what}. {_REMEDY}")
     if encoding is None:
         # Rows of plain numbers would drown the few lines that tell. Wide text has no lines of bytes.
-        lines = () if b"\0" in data[:4096] else io.BytesIO(data)
+        lines = () if b"\0" in data[:4096] or data.isascii() else io.BytesIO(data)
         telling = b"".join(line for line in lines if not line.isascii()) or data[:4096]
         found = chardet.detect(
             telling, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
