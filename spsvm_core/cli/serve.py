@@ -17,6 +17,8 @@ from spsvm_core.locations import APP_DIR, START_FILE_VARIABLE
 
 FIRST_PORT = 8501
 PORTS_TO_TRY = 100
+# Arrow's own allocator, and glibc's for each thread, would hold on to memory that an idle server has freed.
+_LEAN = {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "2"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +50,7 @@ def _host_name(text: str) -> str:
 
 
 def execute(args: argparse.Namespace) -> None:
-    environment = {name: value for name, value in os.environ.items() if name != START_FILE_VARIABLE}
+    environment = _LEAN | {name: value for name, value in os.environ.items() if name != START_FILE_VARIABLE}
     if args.file is not None:
         if not Path(args.file).is_file():
             raise InputError(f"There is no file or command {args.file!r}. See 'spsvm --help'.")

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+import sklearn  # it loads its estimators when they are first named
 from scipy import sparse
-from sklearn.linear_model import ElasticNet
-from sklearn.svm import LinearSVR
 
 from spsvm_core.methods.membership import Membership
 from spsvm_core.methods.model import Design, LinearModel, ModelSettings
@@ -20,7 +19,6 @@ from spsvm_core.methods.rivals.ranking import (
 )
 from spsvm_core.methods.rivals.scikit import SVM_RFE, eliminate, fitted, stretched
 from spsvm_core.methods.rivals.svms import L2_SVM
-from spsvm_core.solvers.loss import TUBE
 
 _NUMERIC = ("regression",)
 
@@ -28,7 +26,7 @@ _NUMERIC = ("regression",)
 def _net_fits(design: Design, l1_ratio: float) -> Iterator[Ranking]:
     members, weights = Membership(design), row_weights(design.y, None)
     X, stretch = stretched(design)
-    net = ElasticNet(
+    net = sklearn.linear_model.ElasticNet(
         l1_ratio=l1_ratio, warm_start=True, precompute=not sparse.issparse(X) and X.shape[0] > X.shape[1]
     )
     for lambda1 in falling_penalties(design, weights):
@@ -71,7 +69,7 @@ ELASTIC_NET = budget_method(
     tasks=_NUMERIC,
 )
 SVR_RFE = budget_method(
-    partial(eliminate, LinearSVR(epsilon=TUBE, loss="squared_epsilon_insensitive", dual=False)),
+    eliminate,
     lambda n_rows: COST_PER_ROW * n_rows,
     name="svr-rfe",
     title="SVR-RFE",

@@ -2,16 +2,12 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
+import sklearn  # it loads its estimators when they are first named
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_selection import f_classif, f_regression
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from spsvm_core.labels import is_numeric
 from spsvm_core.methods.membership import Membership
@@ -25,6 +21,7 @@ from spsvm_core.methods.rivals.ranking import (
     falling_penalties,
     first_to_fill,
 )
+from spsvm_core.solvers.loss import TUBE
 
 _ONE_AT_A_TIME_UP_TO = 64
 _SHARE_DROPPED = 0.1
@@ -53,14 +50,19 @@ def f_test(X: Any, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's F statistic against the label, and its p-value."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # about constant columns
-        return (f_regression if is_numeric(y) else f_classif)(X, y)
+        tests = sklearn.feature_selection
+        return (tests.f_regression if is_numeric(y) else tests.f_classif)(X, y)
 
 
-def eliminate(svm: Any, model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
+def eliminate(model: ModelSettings, design: Design, budgets: list[float]) -> Iterator[Ranking]:
     """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
     assert model.C is not None
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    svm = clone(svm).set_params(C=model.C / (2 * len(weights)), random_state=0)
+    if is_numeric(design.y):
+        svm = sklearn.svm.LinearSVR(epsilon=TUBE, loss="squared_epsilon_insensitive", dual=False)
+    else:
+        svm = sklearn.svm.LinearSVC()
+    svm.set_params(C=model.C / (2 * len(weights)), random_state=0)
     left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
     while len(left):
         columns = members.columns(left)
@@ -82,7 +84,12 @@ def _logistic_fits(model: ModelSettings, design: Design) -> Iterator[Ranking]:
     for lambda1 in falling_penalties(design, weights):
         settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
         fits = [
-            fitted(LogisticRegression(C=1 / lambda1, **settings), X, design.y == own, weights)
+            fitted(
+                sklearn.linear_model.LogisticRegression(C=1 / lambda1, **settings),
+                X,
+                design.y == own,
+                weights,
+            )
             for own in range(n_classes == 2, n_classes)
         ]
         coef = np.vstack([fit.coef_ for fit in fits]) * stretch
@@ -106,7 +113,7 @@ _GUYON = (
     " vector machines. Machine Learning 46, 389-422, 2002."
 )
 SVM_RFE = budget_method(
-    partial(eliminate, LinearSVC()),
+    eliminate,
     lambda n_rows: COST_PER_ROW * n_rows,
     name="svm-rfe",
     title="SVM-RFE",

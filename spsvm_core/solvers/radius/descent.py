@@ -6,9 +6,9 @@ the cone program and the certificate have the last word.
 """
 
 import numpy as np
+import sklearn  # it loads its estimators when they are first named
 from scipy.optimize import minimize
 from scipy.special import logsumexp
-from sklearn.svm import SVC
 
 from spsvm_core.solvers.radius.problem import PrimalDual, RadiusProblem
 
@@ -26,7 +26,8 @@ def descend(problem: RadiusProblem, mu: np.ndarray) -> tuple[PrimalDual, np.ndar
     def evaluate(mu: np.ndarray, temperature: float) -> tuple[float, np.ndarray, PrimalDual]:
         scaled = X * np.sqrt(mu)
         gram = scaled @ scaled.T
-        svm = SVC(kernel="precomputed", tol=1e-6, max_iter=100_000).fit(gram, y, sample_weight=problem.costs)
+        svm = sklearn.svm.SVC(kernel="precomputed", tol=1e-6, max_iter=100_000)
+        svm.fit(gram, y, sample_weight=problem.costs)
         alpha = np.zeros(len(y))
         alpha[svm.support_] = np.abs(svm.dual_coef_[0])
         z = (alpha * y) @ X
