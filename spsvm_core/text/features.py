@@ -90,7 +90,7 @@ def wrong_rows(features: Features) -> dict[str, list[str]]:
         "Sample": features.ids[rows].tolist(),
         "Labelled": [features.classes[k] for k in features.y[rows]],
         "Predicted": [features.classes[k] for k in predicted[rows]],
-        "Confidence": [f"top {max(1 - share, 0.01):.0%}" for share in sureness],
+        "Surer than": [f"{min(share, 0.99):.0%} of rows" for share in sureness],
     }
 
 

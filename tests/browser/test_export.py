@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from spsvm_core import Analysis, load_model, load_project, run, save_report
 from spsvm_core.cli.main import main
 from spsvm_core.plots import style
-from tests.support.dashboard import go_to
+from tests.support.dashboard import go_to, wait_until_idle
 
 SAMPLES = Path(__file__).parent.parent / "export" / "samples"
 MARKUP = "</script><b>dose</b>"
@@ -23,21 +23,23 @@ def downloaded(page, name, folder, within=None):
     return path
 
 
+def upload(page, label, path):
+    wait_until_idle(page)  # a box that a run replaces would drop the file
+    page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
+
+
 def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, tmp_path, capsys):
     def open_tab(name):
         page.get_by_role("tab", name=name).click()
 
-    def upload(label, path):
-        page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
-
     page.goto(f"{server.url}/export")
     open_tab("Project")
     (tmp_path / "cut.spsvm").write_bytes((SAMPLES / "project_v1.spsvm").read_bytes()[:-99])
-    upload("Project file", tmp_path / "cut.spsvm")
+    upload(page, "Project file", tmp_path / "cut.spsvm")
     expect(page.get_by_test_id("stAlert")).to_contain_text("damaged")
     expect(page.locator(".page-heading")).to_contain_text("Wdbc")
-    upload("Project file", SAMPLES / "project_without_data_v1.spsvm")
-    upload("Its table", SAMPLES / "study.csv")
+    upload(page, "Project file", SAMPLES / "project_without_data_v1.spsvm")
+    upload(page, "Its table", SAMPLES / "study.csv")
     expect(page.get_by_text("2 of 5 groups selected")).to_be_visible()
 
     project = downloaded(page, "Download the project", tmp_path)
@@ -46,7 +48,7 @@ def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, 
     open_tab("Report and model")
     model = downloaded(page, "Download the model", tmp_path)
     open_tab("Predict")
-    upload("New rows", SAMPLES / "study.csv")
+    upload(page, "New rows", SAMPLES / "study.csv")
     on_page = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
     expect(page.get_by_text("Confusion matrix")).to_be_visible()
 
@@ -61,7 +63,7 @@ def test_a_project_opens_and_its_downloads_agree_with_the_command(page, server, 
     page.get_by_role("button", name="Or open an example").click()
     page.locator(".st-key-data-example-wdbc button").click()
     expect(page.get_by_text("569 samples")).to_be_visible()
-    upload("Drop your table", project)
+    upload(page, "Drop your table", project)
     expect(page.get_by_text("60 samples")).to_be_visible()
     go_to(page, "Explore")
     expect(page.get_by_test_id("cv-error")).to_have_text(f"{summary['cv_error']:.1%}")
@@ -102,7 +104,7 @@ def test_predictions_line_up_with_a_file_that_has_a_blank_row(page, server, tmp_
     page.get_by_role("tab", name="Predict").click()
     page.get_by_text("A model file", exact=True).click()
     for label, path in (("Model file", SAMPLES / "model_v1.json"), ("New rows", tmp_path / "new.csv")):
-        page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input").set_input_files(path)
+        upload(page, label, path)
         expect(page.get_by_text(path.name).first).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_contain_text(["gives no probabilities", "is missing in 1 row"])
     found = pd.read_csv(downloaded(page, "Download the predictions", tmp_path))
