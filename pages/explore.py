@@ -38,7 +38,7 @@ def show(exploration: Exploration, finished: bool) -> None:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
         return
     show_view(workspace, exploration)
-    with st.container():
+    with st.container(key=panel.KEY):
         if finished:
             panel.show_controls(workspace, exploration)
     with st.container(gap="xsmall"):

@@ -78,6 +78,11 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
         is_curved = bool(part.curves) or (is_logged and not is_dense)
         if name in raw:
             values[raw[name].isna().to_numpy()] = np.nan
+        known = ~np.isnan(values)
+        if np.isin(values[known], (0, 1)).all():
+            levels = np.array([*(("no", "yes") if name in dataset.yes_no else "01"), MISSING], object)
+            shown.append(Feature(name, holder, levels[np.where(known, values, 2).astype(int)], effects))
+            continue
         shown.append(Feature(name, holder, values, effects, is_logged and is_dense, is_curved))
     total = len(set(sources[model.columns])) if holders else 0
     scores = exploration.out_of_fold(index)[places]

@@ -53,6 +53,7 @@ class Setup:
     by_class: bool  # whether the budget counts (class, group) pairs
     copies: list[list[str]]  # the names of groups that are exact copies of one another
     kept_look_picked: bool  # from this table
+    yes_no: frozenset[str]  # as the dataset has it
     notes: tuple[str, ...]
 
     @property
@@ -230,5 +231,6 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
         copies=oddities.copies,
         kept_look_picked=kept_look_picked(encoded),
+        yes_no=dataset.yes_no,
         notes=tuple(notes),
     )

@@ -109,6 +109,7 @@ class Panel:
     diagonal: bool = False  # stress the diagonal, as in a confusion matrix
     dotted: int | None = None
     help: str | None = None
+    row_action: "Action | None" = None  # a button at the end of each row; its value is the row's first cell
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class Dataset:
     by_batch: bool = False  # whether each fold tests on one batch
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
     is_logged: bool = False  # whether `y` is the label's base-2 logarithm
+    yes_no: frozenset[str] = field(default=frozenset(), repr=False)  # the features whose yes is 1 and no is 0
 
     @property
     def title(self) -> str:
@@ -106,6 +107,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         _subjects(table, roles),
         is_test,
         is_logged=roles.log_label,
+        yes_no=frozenset(name for name, kind in column_kinds(table, roles).items() if kind == "yes/no"),
     )
     if roles.batch:
         dataset = replace(
@@ -204,9 +206,21 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
     kinds = column_kinds(table, roles)
     if yes_no := [name for name in columns if kinds[name] == "yes/no"]:
         notes.append(f"Read yes as 1 and no as 0 in {listed(yes_no)}.")
+    guessed = (name for name in columns if kinds[name] == "category" and name not in roles.categories)
+    if codes := [name for name in guessed if _is_zero_padded(table.frame[name].cat.categories)]:
+        notes.append(
+            f"Read {listed(codes)} as categories, since numbers with leading zeros are usually codes. "
+            "If they are amounts, change their type to number."
+        )
     if dates := [name for name in columns if table.kinds[name] == "date" and kinds[name] != "category"]:
         notes.append(f"Read the dates in {listed(dates)} as days since 1970.")
     return columns
+
+
+def _is_zero_padded(levels: pd.Index) -> bool:
+    if len(levels) < 3 or not levels[0].isdigit():
+        return False
+    return bool(levels.str.isdigit().all() and levels.str.fullmatch(r"0\d+").any())
 
 
 def feature_types(table: Table, roles: Roles, columns: Iterable[str]) -> dict[str, str]:

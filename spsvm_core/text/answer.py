@@ -138,6 +138,7 @@ def _direction(setup: Setup, model: LinearModel, group: int) -> Direction:
     source, names = sources[members[0]], setup.column_names[part.columns]
     if names[0] == source:
         values, towards = _numeric_direction(part)
+        values = "yes" if source in setup.yes_no else values
     elif setup.recipe.preprocessing.encoding == "binary":
         return Direction("by category")
     else:

@@ -22,7 +22,9 @@ def test_a_price_is_asked_for_typed_and_undone(page, server):
 def test_a_swap_makes_a_panel_that_is_judged_honestly_and_can_be_left(page, server):
     page.goto(f"{server.url}/?example=clinic&spend=120")
     wait_until_idle(page)
-    page.get_by_text("Make it your own").click()
+    leaving = page.locator(".live-ranked td:first-child").nth(1).inner_text()
+    page.get_by_role("button", name=f"Swap {leaving}").click()
+    expect(page.get_by_text(f"In place of '{leaving}'")).to_be_in_viewport()
     page.get_by_role("button", name="Swap", exact=True).first.click()
     expect(page.get_by_text("too hopeful to report")).to_be_visible()
     expect(page).to_have_url(re.compile("panel="))

@@ -12,6 +12,7 @@ from spsvm_core.analysis.features import features_at
 from spsvm_core.evaluation.task import ERROR
 from spsvm_core.plots.answer_view import answer_view
 from spsvm_core.plots.features import feature_figure, heat_map_figure, pair_figure
+from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.tables import Table
 from spsvm_core.text import features as words
 from spsvm_core.text.samples import characteristics, learning_sentence, missing_sentence
@@ -151,3 +152,22 @@ def test_the_learning_curve_ends_on_the_models_error_and_reads_its_slope(result)
     falling, flat = (np.array([[50, 100], [error, 0.2], [0.02, 0.02]]) for error in (0.3, 0.21))
     assert learning_sentence(falling, ERROR).startswith("More rows would probably help")
     assert learning_sentence(flat, ERROR).startswith("There is no clear sign")
+
+
+def test_a_yes_or_no_column_is_shown_by_its_answers_and_padded_numbers_get_a_note():
+    rng = np.random.default_rng(0)
+    smokes, insured = rng.random((2, 200)) < 0.5
+    frame = pd.DataFrame(
+        {
+            "smokes": np.where(np.arange(200) < 5, None, np.where(smokes, "Yes", "No")),
+            "insured": insured * 1.0,
+            "visits": rng.choice(["01", "02", "10"], 200),
+            "label": np.where(3.0 * smokes - 2 * insured + rng.normal(size=200) > 0.5, "sick", "well"),
+        }
+    )
+    result = run(frame, Analysis(keep=2, refine=True, folds=2)).with_whole_path()
+    levels = {f.name: set(f.values) for f in features_at(result.dataset, result.exploration, 1).shown}
+    assert levels == {"smokes": {"yes", "no", MISSING}, "insured": {"0", "1"}}
+    ranked = view_of(result).cells[1].rows[1]
+    assert [row.cells[2] for row in ranked] == ["yes → sick", "higher → well"]
+    assert any(note.startswith("Read 'visits' as categories") for note in result.notes)

@@ -22,6 +22,7 @@ from spsvm_core.text.hindsight import curve_warning
 from spsvm_core.wording import listed, quoted
 
 SLOT = "swaps"
+KEY = "own-panel"  # of the container of the controls
 MOST_MEMBERS = 60
 
 

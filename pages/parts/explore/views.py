@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from pages.parts.explore import panel
 from pages.parts.explore.state import VIEWS, ExploreState
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace.state import Workspace
@@ -15,7 +16,7 @@ from spsvm_core.evaluation.task import Measure
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.plots.answer_view import answer_view
 from spsvm_core.plots.explore_view import explore_view
-from spsvm_core.plots.live import Action
+from spsvm_core.plots.live import Action, Panel
 
 # Built once for each result, however many tabs and reruns show it.
 _CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()
@@ -46,7 +47,9 @@ def _content(workspace: Workspace, exploration: Exploration, measure: Measure, v
             shown = explore_view(exploration, measure, truth)
         slider = replace(shown.slider, values=exploration.setup.grid.tolist())
         actions = [] if exploration.setup.model.panel else _actions(view, workspace.example is not None)
-        contents[key] = replace(shown, slider=slider, actions=actions).to_plain()
+        swap = Action(panel.KEY, "Swap", "See what could stand in for it, or remove it.")
+        cells = [replace(cell, row_action=swap) if isinstance(cell, Panel) else cell for cell in shown.cells]
+        contents[key] = replace(shown, slider=slider, actions=actions, cells=cells).to_plain()
     return contents[key]
 
 
@@ -61,6 +64,8 @@ def show_view(workspace: Workspace, exploration: Exploration) -> None:
     key, value = str(action.get("key")), action.get("value")
     if key == "own-table":
         st.switch_page("pages/data.py")
+    elif key == panel.KEY:
+        panel.PanelState.of(workspace).update(is_open=True, leaving=str(value))
     elif (view := key.removeprefix("view-")) in VIEWS:
         state.view = view
         st.rerun()  # the sidebar changes too

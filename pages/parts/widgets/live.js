@@ -14,7 +14,11 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   };
   mount.live.root.addEventListener("live-edit", mount.onEdit);
   mount.trigger = setTriggerValue;
-  mount.onAction ??= ({ detail }) => mount.trigger("action", detail);
+  mount.onAction ??= ({ detail }) => {
+    mount.trigger("action", detail);
+    // An action whose controls are elsewhere on the page has their container's key.
+    document.querySelector(`.st-key-${detail.key}`)?.scrollIntoView({ behavior: "smooth" });
+  };
   mount.live.root.addEventListener("live-action", mount.onAction);
   // A view from before the last edit would put the points back.
   const outdated = data.heardEdit < mount.editedAt && Date.now() - mount.editedAt < ECHO_PATIENCE_MS;

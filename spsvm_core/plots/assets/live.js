@@ -48,6 +48,7 @@ class LiveView {
       for (const name of ["pointerup", "pointercancel"]) addEventListener(name, release, { signal: ending.signal });
     });
     this.typed.addEventListener("change", () => this.moveToTyped());
+    this.root.addEventListener("live-row-action", ({ detail }) => this.act(detail.key, detail.value));
     // An edit has changed the marks, so the next view is drawn even if it is this one again.
     this.root.addEventListener("live-edit", () => (this.view = { ...this.view, revision: null }));
     // No event tells of a change of theme, but a transition on the inherited colour does.

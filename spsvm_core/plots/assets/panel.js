@@ -13,6 +13,11 @@ class LivePanel {
       if (this.visible && this.panel) this.fill();
     });
     this.watching.observe(this.root);
+    this.root.addEventListener("click", ({ target }) => {
+      if (!target.matches(".live-row-action")) return;
+      const detail = { key: this.panel.row_action.key, value: target.value };
+      this.root.dispatchEvent(new CustomEvent("live-row-action", { detail, bubbles: true }));
+    });
   }
 
   show(panel) {
@@ -32,6 +37,13 @@ class LivePanel {
   line(tag, cells) {
     const line = element("tr");
     line.append(...cells.map((text, i) => element(tag, this.panel.numeric?.includes(i) ? "live-number" : "", text)));
+    const action = this.panel.row_action;
+    if (!action) return line;
+    const cell = line.appendChild(element(tag, "live-number"));
+    if (tag === "td") {
+      const button = cell.appendChild(element("button", "live-row-action", action.label));
+      Object.assign(button, { value: cells[0], title: action.help, ariaLabel: `${action.label} ${cells[0]}` });
+    }
     return line;
   }
 
