@@ -110,7 +110,7 @@ def _subjects(study: Study) -> Iterator[DesignPoint]:
             first, second = map(quoted, study.ids[pairs[0]])
             yield DesignPoint(
                 "Replicates",
-                f"Many rows are near-copies of another, such as {first} and {second}. If they are "
+                f"Many rows are near-copies of another, such as rows {first} and {second}. If they are "
                 "replicates, the error will look too good: make a column that names them the subject.",
                 True,
             )
