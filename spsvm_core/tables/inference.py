@@ -18,6 +18,7 @@ _MOST_STRAY = 0.2
 # With this few different values, "1, 2, 3+" is a set of categories.
 _FEW_VALUES = 6
 _SAMPLE = 500
+_FEWEST_COUNTS = 10
 _SENTINELS = (-999.0, -9999.0, -99999.0)
 _PLACES = frozenset(
     {"EU", "APAC", "EMEA", "LATAM", "SA", "AF", "OC", "US", "USA", "UK", "GB", "DE", "FR", "ZA"}
@@ -177,6 +178,7 @@ class _Numbers:
             by_point = (point & ~comma) | (silent & point.any() & ~comma.any())
             unsettled = ~by_comma & ~by_point
             european = comma.any() or (self.options.delimiter == "semicolon" and not point.any())
+            european |= not point.any() and self._look_like_counts(has_point_doubt)
             # Where commas and points are both typed as decimals, neither is taken for thousands.
             both = has_point_doubt & has_comma_doubt
             self._ask(comma_doubt & (both | (unsettled & silent)))
@@ -194,6 +196,11 @@ class _Numbers:
         self.out.decimal = "comma" if decimal_commas.any() else "point" if point.any() else None
         self._note(decimal_commas, "Read commas as decimal marks in {columns}")
         self._note(thousands | (self.flags & c.GROUPED > 0), "Read thousands separators in {columns}")
+
+    def _look_like_counts(self, columns: np.ndarray) -> bool:
+        """Many whole numbers, all under 1000, among 1.234s. Decimals would have other lengths too."""
+        whole = np.unique(np.abs(self.values[:, columns][self.forms[:, columns] == c.WHOLE]))
+        return len(whole) >= _FEWEST_COUNTS and bool(whole[-1] < 1000)
 
     def _mostly(self, doubt: np.ndarray, comma: np.ndarray) -> np.ndarray:
         """Columns of 1.234s in which a stray 1,5 is too little to make thousands of them all."""

@@ -91,6 +91,11 @@ def test_a_doubtful_number_follows_the_file_or_is_asked_about():
         column(cells)
     with pytest.raises(AmbiguousInput):
         column(["1.234", "980"], delimiter=";")
+    counts = ["1.024", *map(str, range(970, 990))]
+    with pytest.raises(AmbiguousInput, match=r"1\.024 or 1024"):
+        column(counts)
+    assert column(counts, decimal="comma")[0] == 1024
+    assert column([*counts, "1.5"])[0] == column([*counts, "1200"])[0] == 1.024
     with pytest.raises(AmbiguousInput):
         column(["9.622", "8,773", "1.5"])
     with pytest.raises(AmbiguousInput):
