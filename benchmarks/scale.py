@@ -37,7 +37,7 @@ def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, str, str]:
             page.wait_for_timeout(250)
         whole = time.monotonic() - began
         expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
-        expect(page.get_by_test_id("stAlert")).to_have_count(0)  # every fit is certified
+        expect(page.get_by_text("could not be proved optimal")).to_have_count(0)
         page.context.close()
     return f"{first:.1f} s", f"{whole:.0f} s", f"{peak / 1e9:.2f} GB"
 

@@ -206,8 +206,8 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
     kinds = column_kinds(table, roles)
     if yes_no := [name for name in columns if kinds[name] == "yes/no"]:
         notes.append(f"Read yes as 1 and no as 0 in {listed(yes_no)}.")
-    guessed = (name for name in columns if kinds[name] == "category" and name not in roles.categories)
-    if codes := [name for name in guessed if _is_zero_padded(table.frame[name].cat.categories)]:
+    padded = _zero_padded(table).difference(roles.categories)
+    if codes := [name for name in columns if name in padded and kinds[name] == "category"]:
         notes.append(
             f"Read {listed(codes)} as categories, since numbers with leading zeros are usually codes. "
             "If they are amounts, change their type to number."
@@ -217,10 +217,16 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
     return columns
 
 
-def _is_zero_padded(levels: pd.Index) -> bool:
-    if len(levels) < 3 or not levels[0].isdigit():
-        return False
-    return bool(levels.str.isdigit().all() and levels.str.fullmatch(r"0\d+").any())
+def _zero_padded(table: Table) -> set[str]:
+    """The columns of three or more whole numbers that are text only because of leading zeros."""
+    dtypes = table.frame.dtypes[~table.is_number]
+    shared = {id(dtype.categories): dtype.categories for dtype in dtypes}
+    padded = {
+        key
+        for key, levels in shared.items()
+        if len(levels) > 2 and all(map(str.isdigit, levels)) and levels.str.fullmatch(r"0\d+").any()
+    }
+    return {name for name, dtype in dtypes.items() if id(dtype.categories) in padded}
 
 
 def feature_types(table: Table, roles: Roles, columns: Iterable[str]) -> dict[str, str]:

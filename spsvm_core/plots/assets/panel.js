@@ -15,7 +15,7 @@ class LivePanel {
     this.watching.observe(this.root);
     this.root.addEventListener("click", ({ target }) => {
       if (!target.matches(".live-row-action")) return;
-      const detail = { key: this.panel.row_action.key, value: target.value };
+      const detail = { key: this.panel.row_action.key, value: target.closest("tr").firstChild.textContent };
       this.root.dispatchEvent(new CustomEvent("live-row-action", { detail, bubbles: true }));
     });
   }
@@ -40,10 +40,7 @@ class LivePanel {
     const action = this.panel.row_action;
     if (!action) return line;
     const cell = line.appendChild(element(tag, "live-number"));
-    if (tag === "td") {
-      const button = cell.appendChild(element("button", "live-row-action", action.label));
-      Object.assign(button, { value: cells[0], title: action.help, ariaLabel: `${action.label} ${cells[0]}` });
-    }
+    if (tag === "td") cell.appendChild(element("button", "live-row-action", action.label)).title = action.help;
     return line;
   }
 
