@@ -34,6 +34,10 @@ function morph(parent, nodes) {
   });
 }
 
+function setText(node, text) {
+  morph(node, [new Text(text)]);
+}
+
 // A list of one entry serves every step.
 function atStep(list, index) {
   if (!list) return undefined;

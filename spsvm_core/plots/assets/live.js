@@ -179,14 +179,14 @@ class LiveView {
     // What is half typed outlives a new view, but not a move.
     if (values && (index !== this.index || !this.typed.matches(":focus"))) this.typed.value = values[index];
     this.index = this.input.value = index;
-    this.label.textContent = labels[index];
+    setText(this.label, labels[index]);
     this.input.setAttribute("aria-valuetext", labels[index]);
     const [headline, sentence = ""] = [this.view.headlines, this.view.sentences].map((list) => atStep(list, index));
     morph(this.sentence, headline ? [element("strong", "", headline), new Text(" "), element("span", "", sentence)] : [new Text(sentence)]);
     for (const button of this.marks.children) button.setAttribute("aria-pressed", button.dataset.index == index);
     for (const { readout, value, detail } of this.figures) {
-      value.textContent = atStep(readout.values, index) ?? "…";
-      detail.textContent = atStep(readout.details, index) ?? "";
+      setText(value, atStep(readout.values, index) ?? "…");
+      setText(detail, atStep(readout.details, index) ?? "");
     }
     for (const part of [...this.charts, ...this.panels]) part.draw(index);
     const detail = atStep(this.view.announced, index);

@@ -57,7 +57,7 @@ class LivePanel {
     const lines = rows.flatMap((row, i) => this.lines(row, i));
     if (this.panel.dotted === undefined) this.body.replaceChildren(...lines);
     else morph(this.body, [...lines, ...this.spareLines(lines.length)]);
-    this.footer.textContent = atStep(this.panel.footers, this.index) ?? "";
+    setText(this.footer, atStep(this.panel.footers, this.index) ?? "");
   }
 
   // Hidden, so that the number of rows stays the same as the slider moves.
