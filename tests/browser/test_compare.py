@@ -9,7 +9,7 @@ def test_a_comparison_reaches_a_verdict_and_two_settings_can_be_pinned(page, ser
     page.goto(f"{server.url}/compare?example=orange&budget=2")
     expect(page.get_by_text("Cancel", exact=True)).to_be_visible()
     page.get_by_role("button", name="Methods:").click()
-    for title in page.get_by_test_id("stCheckbox").filter(has_text="R-SVM").all():
+    for title in page.get_by_test_id("stCheckbox").filter(has_text=re.compile("R-SVM|RMM|forest")).all():
         title.click()
     page.keyboard.press("Escape")
     expect(page.get_by_test_id("stAlert")).to_contain_text("with 2 features")
