@@ -226,6 +226,25 @@ def test_extra_header_rows():
         is_the_study(read_table(genes_in_rows(["gene"]), labels=facts))
 
 
+@pytest.mark.parametrize("title", [b"", b"An export\n\n"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_cbioportal_descriptions_are_no_samples_after_an_edit(title, order):
+    described = [["#Name", "Group"], ["#About", "About"], ["#STRING", "STRING"], ["#1", "1"]]
+    rows = [*described, ["SAMPLE_ID", "ARM"], *zip(IDS, CLASSES, strict=True)]
+    table = read_table(title + text(*(row[::order] for row in rows)), samples_in="rows")
+    assert table.frame["SAMPLE_ID"].tolist() == IDS
+    assert table.frame["ARM"].tolist() == CLASSES
+
+
+def test_reads_of_no_gene_are_left_out_wherever_the_genes_are_named():
+    counts = X.assign(**{"__no_feature": range(12)}).astype(int)
+    genes_last = csv(counts.T.assign(gene_id=counts.columns))
+    assert read_table(genes_last).columns == ("sample", *GENES)
+    long = counts.rename_axis("sample").reset_index().melt("sample", var_name="gene", value_name="value")
+    for data in (genes_last, csv(long), csv(long[["gene", "sample", "value"]])):
+        assert "count reads of no gene" in is_the_study(read_table(data, labels=labels()))
+
+
 def test_tick_boxes_are_no_decimals():
     answers = ["1,2", "3", "2,3", "1"] * 3
     keys = ['{"ImportId":"QID1"}', '{"ImportId":"QID2_TEXT"}', '{"ImportId":"QID3"}']

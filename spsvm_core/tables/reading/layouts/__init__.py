@@ -26,9 +26,9 @@ _ARRANGERS = (
     maxquant.arrange,
     diann.arrange,
     featurecounts.arrange,
-    htseq.arrange,
     olink.arrange,
     long.arrange,
+    htseq.arrange,
     ticks.arrange,
 )
 

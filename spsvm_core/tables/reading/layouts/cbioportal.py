@@ -5,18 +5,21 @@ from dataclasses import replace
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.tables.reading.rectangle import find_table
+from spsvm_core.wording import counted
 
 _TYPES = {"STRING", "NUMBER", "BOOLEAN", ""}
-_MOST_ROWS = 6
+_MOST_COLUMNS = 500
 
 
 def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str]) -> Block | None:
-    above = next((row for row in range(_MOST_ROWS) if not "".join(grid.row(row, 1)).startswith("#")), 0)
-    heads = (grid.row(row) for row in range(above))
-    if not any(head[0] == "#STRING" and set(head[1:]) <= _TYPES for head in heads):
+    head = {row: grid.row(row, _MOST_COLUMNS) for row in grid.head()}
+    types = next((cells for cells in head.values() if set(cells) - _TYPES == {"#STRING"}), None)
+    if types is None:
         return None
-    notes.append(f"Skipped the {above} rows in which cBioPortal describes its columns.")
-    block = find_table(grid.without(range(above)), replace(options, header=True), (), notes)
+    marked = types.index("#STRING")  # the first column, unless it was moved
+    above = [row for row, cells in head.items() if "".join(cells[marked : marked + 1]).startswith("#")]
+    notes.append(f"Skipped the {counted(len(above), 'row')} in which cBioPortal describes its columns.")
+    block = find_table(grid.without(above), replace(options, header=True), (), notes)
     if (absent := block.cells.matching(block.index, r"^\[(Not \w+|Unknown|Discrepancy|Pending)\]$")).any():
         notes.append("Read '[Not Available]' and the like as missing.")
         block.index[absent] = -1

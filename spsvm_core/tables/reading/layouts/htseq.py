@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from spsvm_core.tables.cells import TEXT, Cells
 from spsvm_core.tables.grid import Block, Expected
-from spsvm_core.tables.names import names_a_sample
+from spsvm_core.tables.names import names_a_feature, names_a_sample
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.wording import listed
 
@@ -15,14 +18,20 @@ _OLDER = "^(no_feature|ambiguous|not_aligned)$"  # words that count only beside 
 
 
 def arrange(block: Block, options: ReadOptions, expected: Expected, notes: list[str]) -> Block | None:
-    down = block.body[: 0 if names_a_sample(block.names[0]) else None, 0]
-    for line, in_rows in ((down, True), (block.index[0], False)):
-        if (marked := block.cells.matching(line, _TOTALS)).any():
-            marked |= block.cells.matching(line, _OLDER)
-            notes.append(
-                f"Left out {listed(block.cells.strings(line[marked]))}, which count reads of no gene."
-            )
-            if in_rows:
-                return replace(block.without_rows(marked), samples_in="columns")
-            return block.with_columns(~marked)
+    names = block.names
+    wordy = np.flatnonzero(block.cells.forms[block.index[-1]] == TEXT).tolist()
+    first = [] if names_a_sample(names[0]) else [0]
+    for key in [*first, *(place for place in wordy if place and names_a_feature(names[place]))]:
+        if (marked := _totals(block.cells, block.body[:, key], notes)).any():
+            block = block.with_columns(np.argsort(np.arange(len(names)) != key, kind="stable"))
+            return replace(block.without_rows(marked), samples_in="columns")
+    if (marked := _totals(block.cells, block.index[0], notes)).any():
+        return block.with_columns(~marked)
     return None
+
+
+def _totals(cells: Cells, line: np.ndarray, notes: list[str]) -> np.ndarray:
+    if (marked := cells.matching(line, _TOTALS)).any():
+        marked |= cells.matching(line, _OLDER)
+        notes.append(f"Left out {listed(cells.strings(line[marked]))}, which count reads of no gene.")
+    return marked
