@@ -75,6 +75,10 @@ class Block:
         positions = None if self.positions is None else self.positions[kept]
         return replace(self, index=self.index[:, kept], positions=positions)
 
+    def with_first(self, marked: Sequence[bool]) -> "Block":
+        """The marked columns move to the front."""
+        return self.with_columns(np.argsort(np.logical_not(marked), kind="stable"))
+
     def without_rows(self, marked: np.ndarray) -> "Block":
         """`marked` is a mask of the body."""
         return replace(self, index=np.delete(self.index, np.flatnonzero(marked) + self.header, axis=0))

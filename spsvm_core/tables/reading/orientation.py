@@ -119,7 +119,7 @@ def turned(block: Block, expected: Expected, notes: list[str]) -> Block:
     """The block with its columns as rows. Descriptions of the features are no samples, and are dropped."""
     cells, names = block.cells, block.names
     if names[0] in expected.ids and (key := next(filter(names_a_feature, names), None)):
-        block = block.with_columns(np.argsort([name != key for name in names], kind="stable"))
+        block = block.with_first([name == key for name in names])
     wordy = (cells.forms[block.body[:SAMPLE_ROWS]] == TEXT).mean(axis=0) > 0.8
     described = _named_annotations(block, expected.ids)
     wordy[0] = False

@@ -23,7 +23,7 @@ def arrange(block: Block, options: ReadOptions, expected: Expected, notes: list[
     first = [] if names_a_sample(names[0]) else [0]
     for key in [*first, *(place for place in wordy if place and names_a_feature(names[place]))]:
         if (marked := _totals(block.cells, block.body[:, key], notes)).any():
-            block = block.with_columns(np.argsort(np.arange(len(names)) != key, kind="stable"))
+            block = block.with_first([place == key for place in range(len(names))])
             return replace(block.without_rows(marked), samples_in="columns")
     if (marked := _totals(block.cells, block.index[0], notes)).any():
         return block.with_columns(~marked)
