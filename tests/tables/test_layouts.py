@@ -236,6 +236,14 @@ def test_cbioportal_descriptions_are_no_samples_after_an_edit(title, order):
     assert table.frame["ARM"].tolist() == CLASSES
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sample_whose_name_starts_with_a_hash_is_no_cbioportal_description(order):
+    ids = ["#1", IDS[1], "#3", *IDS[3:]]
+    rows = [["#Name", "Group"], ["#STRING", "STRING"], ["SAMPLE_ID", "ARM"], *zip(ids, CLASSES, strict=True)]
+    table = read_table(text(*(row[::order] for row in rows)), samples_in="rows")
+    assert table.frame["SAMPLE_ID"].tolist() == ids
+
+
 def test_reads_of_no_gene_are_left_out_wherever_the_genes_are_named():
     counts = X.assign(**{"__no_feature": range(12)}).astype(int)
     genes_last = csv(counts.T.assign(gene_id=counts.columns))
