@@ -106,7 +106,8 @@ class PathImportance:
         parts = [self._part(model, [c for c in self._groups[group] if holders[c] == 1]) for group in groups]
         own = _irreplaceable(np.array([*parts, scores - sum(parts)]))[:-1]
         loss = self._loss.of(scores)
-        rises = np.maximum(self._loss.of(scores - own) - loss, 0)
+        # The two losses are summed in different orders, and that difference must not be drawn as a bar.
+        rises = np.maximum(self._loss.of(scores - own) - loss, 0).round(12)
         lost = self._loss.shares(rises, loss)
         order = np.argsort(-lost.round(9), kind="stable")
         return Importance(groups[order], lost[order])

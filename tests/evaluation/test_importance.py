@@ -43,6 +43,13 @@ def test_a_group_loses_only_the_columns_that_no_other_selected_group_holds():
     assert twins > 0.7 and within == 0
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_groups_of_the_same_columns_lose_exactly_nothing_however_the_rows_are_summed(n_classes):
+    X, y = simulated(n_classes)
+    for rows in range(100, 1200, 100):
+        assert lost(X[:rows], y[:rows], [range(5), range(5)]).tolist() == [0, 0]
+
+
 def test_a_sample_thins_the_large_class_and_keeps_the_rare_one():
     y = np.repeat([0, 1, 2], [900, 7, 93])
     rows = sample_by_class(y, 107)
