@@ -6,7 +6,7 @@ from pages.parts.compare import methods
 from pages.parts.compare.pins import show_pins
 from pages.parts.compare.sidebar import show_method_controls, show_test_control
 from pages.parts.compare.state import CompareState, follow_link_or_budget
-from pages.parts.widgets.controls import bound_field
+from pages.parts.widgets.controls import bound_field, segments
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace.session import current
 from spsvm_core.analysis.comparison import common_analysis
@@ -30,10 +30,9 @@ facts = (
 )
 show_table_heading(workspace, "Compare", facts)
 view = CompareState.of(workspace).view
-st.segmented_control(
+segments(
     "View",
     [*VIEWS, PINS],
-    required=True,
     label_visibility="collapsed",
     **bound_field("compare-view", CompareState.of(workspace), "view"),
 )

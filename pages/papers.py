@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts.papers.state import PapersState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound_field, titled
+from pages.parts.widgets.controls import bound_field, radio, titled
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
@@ -50,11 +50,12 @@ experiment = EXPERIMENTS[state.experiment]
 links.write_link({"experiment": experiment.name})
 found = Agreement(experiment, stored_results(experiment.name))
 
-st.sidebar.radio(
+radio(
     "Experiment",
     list(EXPERIMENTS),
     format_func=lambda name: EXPERIMENTS[name].title,
     help="The first five are from the paper on ν-SP-SVM, and the last three from that on the radius.",
+    place=st.sidebar,
     **bound_field("experiment", state, "experiment"),
 )
 source = f"{experiment.result} of {experiment.paper} · stored results, not computed now"

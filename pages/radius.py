@@ -5,7 +5,7 @@ import streamlit as st
 from pages.parts.radius.geometry import OWN_SLOT, show_ball, show_dimensions, show_table_bounds
 from pages.parts.radius.state import VIEWS, RadiusState, control
 from pages.parts.radius.trade import show_trade
-from pages.parts.widgets.controls import titled
+from pages.parts.widgets.controls import segments, titled
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.session import current
@@ -21,9 +21,7 @@ is_number = workspace.predicts_a_number()
 moral = "a wide gap parts classes that" if not is_number else "its rows"
 facts = f"{subject} · a model learns best when {moral} fit in a small ball"
 show_table_heading(workspace, "Radius", facts)
-st.segmented_control(
-    "View", **titled(VIEWS), required=True, label_visibility="collapsed", **control(workspace, "view")
-)
+segments("View", **titled(VIEWS), label_visibility="collapsed", **control(workspace, "view"))
 if view in ("ball", "bounds"):
     jobs.abandon(OWN_SLOT)
 if view == "trade" and is_number:

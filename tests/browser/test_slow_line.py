@@ -58,3 +58,26 @@ def test_a_preset_pressed_during_a_solve_is_applied_whole(server, stranger, answ
     expect(stranger.locator(".live-sentence")).to_contain_text("1.3663 half diameters")
     wait_until_idle(stranger)
     assert [stranger.get_by_label(end, exact=True).input_value() for end in ("From", "To")] == ["1", "30"]
+
+
+def test_an_answer_that_was_on_its_way_does_not_undo_a_later_choice(server, stranger, answers_held):
+    stranger.goto(f"{server.url}/validate?example=orange&folds=2")
+    expect(stranger.get_by_test_id("reported-error")).to_be_visible()
+    stranger.locator("summary").get_by_text("Folds", exact=True).click()
+    wait_until_idle(stranger)
+    auc, seed = stranger.get_by_role("radio", name="AUC"), stranger.get_by_label("Seed", exact=True)
+    with answers_held() as held:
+        stranger.get_by_label("Repeats", exact=True).press("ArrowUp")
+        stranger.wait_for_timeout(1000)
+        earlier = len(held)
+        auc.click()
+        seed.fill("7")
+        seed.press("Enter")
+        for _ in range(earlier):
+            side, message = held.pop(0)
+            side.send(message)
+        expect(stranger.get_by_role("button", name="Cancel").first).to_be_visible()
+        stranger.wait_for_timeout(1000)  # the job's polls report what the controls now show
+        assert auc.is_checked() and seed.input_value() == "7"
+    wait_until_idle(stranger)
+    assert {"repeats=2", "measure=auc", "seed=7"} <= set(stranger.url.split("&"))

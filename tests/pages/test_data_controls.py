@@ -31,7 +31,7 @@ def test_the_controls_reach_the_data():
     app.run()
 
     def change(kind, key, value):
-        app.get(kind)[[widget.key for widget in app.get(kind)].index(key)].set_value(value).run()
+        next(widget for widget in app.get(kind) if widget.key.startswith(f"{key} ")).set_value(value).run()
         assert not app.exception
 
     change("selectbox", "data-label", "region")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.parts.compare.state import CompareState, comparison_of, note_finished
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound, selectbox
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.looks import Looks, digest
@@ -150,11 +150,10 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         state.own_budget = row.run.contender.axis.limit(row.position)
         state.adopted = row.title
 
-    st.selectbox(
+    selectbox(
         "Go on with a method",
         list(filter(is_adoptable, rows)),
-        None,
-        titles().__getitem__,
+        format_func=titles().__getitem__,
         placeholder="Choose one from the table",
         help="Makes it the current model, for validating and exporting.",
         **bound("compare-adopt", None, adopt),

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts.compare.state import change, comparison_of
 from pages.parts.shell import explained_errors
-from pages.parts.widgets.controls import bound, budget_input, titled
+from pages.parts.widgets.controls import bound, budget_input, selectbox, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
@@ -93,7 +93,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     if is_ours := name == ModelSettings().method:
         name = REFINED if pin.model.refine else f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
-    left.selectbox(
+    selectbox(
         "Method",
         **titled(
             {
@@ -103,6 +103,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
             }
         ),
         help="Another method starts from its own defaults.",
+        place=left,
         **bound(f"pin-{side}-method", name, switch),
     )
     with right:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.compare.state import CompareState, change, comparison_of
-from pages.parts.widgets.controls import bound, budget_input, titled
+from pages.parts.widgets.controls import bound, budget_input, radio, titled
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import entrants, tests_for
 from spsvm_core.analysis.setup import Setup
@@ -24,7 +24,7 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
     budget = CompareState.of(workspace).own_budget or (
         setup.grid[len(setup.grid) // 2].item() if setup.axis.prices else min(FIRST_BUDGET, setup.n_units)
     )
-    st.radio(
+    radio(
         "Judge each method",
         **titled({False: "At its lowest error", True: "At one budget"}),
         help="At one budget, every method that selects has the same limit, and nothing has to be picked.",
@@ -70,7 +70,7 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
 
 def show_test_control(workspace: Workspace, setup: Setup) -> None:
     with st.expander("Advanced"):
-        st.radio(
+        radio(
             "Is a gap real?",
             tests_for(setup.task),
             format_func=lambda test: TEST_TITLES[test][0].upper() + TEST_TITLES[test][1:],

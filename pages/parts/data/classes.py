@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.data.numeric_label import show_task
 from pages.parts.data.state import DataState
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, selectbox, titled
 from pages.parts.widgets.text import literal
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset
@@ -33,7 +33,7 @@ def show_label(state: DataState) -> None:
         if name is not None:
             state.set_roles(with_role(state.roles, [name], "label"))
 
-    st.selectbox(
+    selectbox(
         "Label",
         options,
         placeholder="Choose the column to predict",
@@ -48,7 +48,7 @@ def show_label(state: DataState) -> None:
 
 def show_positive(state: DataState, dataset: Dataset) -> None:
     if len(dataset.classes) == 2:
-        st.selectbox(
+        selectbox(
             "Positive class",
             sorted(dataset.classes),
             help="The class to detect, such as the disease. Positive weights point towards it.",
@@ -81,10 +81,11 @@ def show_classes(state: DataState) -> None:
         # An empty name cannot be a class, so it stands for leaving the class out.
         choices = {name: "Keep", "": "Leave out"}
         choices |= {other: f"Count as {other}" for other in [*counts.index, *joins.values()] if other != name}
-        columns[number % 3].selectbox(
+        selectbox(
             literal(f"{quoted(name, 30)}: {counted(count, 'row')}"),
             **titled(choices),
             help="Keep this class, leave its rows out, or count them as another class.",
+            place=columns[number % 3],
             **bound(
                 f"data-class-{name}",
                 "" if name in roles.dropped else joins.get(name, name),

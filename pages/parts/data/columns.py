@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.data.state import DataState
-from pages.parts.widgets.controls import bound, bound_field, titled
+from pages.parts.widgets.controls import bound, bound_field, selectbox, titled
 from pages.parts.widgets.text import literal
 from spsvm_core.groups.matching import folded, match_names, pasted_names
 from spsvm_core.tables import Roles
@@ -161,7 +161,7 @@ def _action(
         if value is not None:
             state.set_roles(edit(state.roles, chosen, value))
 
-    st.selectbox(
+    selectbox(
         label,
         **titled(options),
         placeholder="Choose",

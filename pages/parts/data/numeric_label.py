@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from pages.parts.data.state import DataState
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.controls import bound, number_input, one_of
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import is_too_varied
 from spsvm_core.tables.numeric_label import is_regression
@@ -39,7 +39,7 @@ def show_task(state: DataState, label: str) -> None:
         **bound("data-task", way, lambda chosen: choose(**changes.get(chosen, {}))),
     )
     if way == "cut":
-        st.number_input(
+        number_input(
             "Threshold",
             format="%g",
             help=f"The values run from {values.min():g} to {values.max():g}.",

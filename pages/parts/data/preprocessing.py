@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.data.columns import FINDING_HELP, find_columns
 from pages.parts.data.state import DataState
-from pages.parts.widgets.controls import bound, bound_setting, titled
+from pages.parts.widgets.controls import bound, bound_setting, number_input, selectbox, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
@@ -53,14 +53,18 @@ def show_preprocessing(workspace: Workspace) -> None:
     cells = [cell for _ in range(2) for cell in st.columns(3)]
 
     for cell, (name, (label, choices, help)) in zip(cells, SETTINGS.items(), strict=False):
-        cell.selectbox(
-            label, **titled(choices), help=help, **bound_setting(workspace, name, getattr(settings, name))
+        selectbox(
+            label,
+            **titled(choices),
+            help=help,
+            place=cell,
+            **bound_setting(workspace, name, getattr(settings, name)),
         )
-    cells[-1].number_input(
+    number_input(
         "Pool levels rarer than",
-        min_value=0,
-        step=1,
+        0,
         help="Levels with fewer training rows than this become one.",
+        place=cells[-1],
         **bound_setting(workspace, "rare_below", settings.rare_below),
     )
     _show_normalisation(workspace)
@@ -92,11 +96,12 @@ def _show_normalisation(workspace: Workspace) -> None:
         DataState.of(workspace).normalise_query = query
 
     left, right = st.columns([1, 2.06])
-    left.selectbox(
+    selectbox(
         "Normalise each sample to",
         **titled({"none": "nothing", **WAYS}),
         help="For counts or intensities whose totals depend on sequencing depth or loading. It comes before "
         "the logarithm. To predict, a new table then needs every normalised column.",
+        place=left,
         **bound("data-normalise", roles.normalise, lambda how: change(normalise=how)),
     )
     if roles.normalise != "none":
@@ -126,11 +131,12 @@ def _show_logarithm(workspace: Workspace) -> None:
         state.log_query = query, tuple(names), notes
 
     left, right = st.columns([1, 2.06])
-    left.selectbox(
+    selectbox(
         "Logarithm",
         **titled(_LOGS),
         help="Base 2, for skewed amounts such as counts and concentrations. Zero counts as half the column's "
         "lowest positive training value; sparse data takes log₂(1 + x).",
+        place=left,
         **bound("data-log", mode, set_mode),
     )
     if mode == "some":

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.parts.data.opening import upload_box
 from pages.parts.data.state import DataState
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, number_input, selectbox, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from spsvm_core.tables import ReadOptions
@@ -66,7 +66,7 @@ def _choice(state: DataState, option: str, label: str, choices: Mapping[Any, str
     given, found = state.files.options.get(option), getattr(_settled(state), option)
     guess = "Automatic" if given is not None or found is None else f"Automatic: {choices.get(found, found)}"
     texts = {_GUESS: guess, **choices}
-    st.selectbox(
+    selectbox(
         label,
         **titled(texts),
         help=help,
@@ -97,12 +97,13 @@ def show_reading(state: DataState) -> None:
     for cell, (option, (label, choices, help)) in zip(cells, CHOICES.items(), strict=False):
         with cell:
             _choice(state, option, label, choices, help)
-    cells[6].number_input(
+    number_input(
         "Lines to skip",
-        min_value=0,
-        step=1,
+        0,
+        optional=True,
         placeholder="Automatic",
         help="How many lines stand above the table.",
+        place=cells[6],
         **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_files(skip_rows=lines)),
     )
     markers = {

@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.parts.explore.state import ExploreState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, segments, selectbox, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
@@ -45,12 +45,11 @@ def _show_cards(state: ExploreState, features: Features) -> None:
     first = state.first_card if state.first_card < count else 0
     if count > CARDS_A_PAGE:
         ends = {start: min(start + CARDS_A_PAGE, count) for start in range(0, count, CARDS_A_PAGE)}
-        st.segmented_control(
+        segments(
             "Features to show",
             **titled(
                 {start: f"{start + 1}–{end}" if end > start + 1 else str(end) for start, end in ends.items()}
             ),
-            required=True,
             label_visibility="collapsed",
             **bound("explore-cards", first, lambda start: state.update(first_card=start)),
         )
@@ -69,8 +68,11 @@ def _show_pair(state: ExploreState, features: Features) -> None:
     up = state.up if state.up in by_name else next(name for name in by_name if name != across)
     st.subheader("Any two together", anchor=False)
     left, right = st.columns(2)
-    left.selectbox(
-        "Across", by_name, **bound("explore-across", across, lambda name: state.update(across=name))
+    selectbox(
+        "Across",
+        by_name,
+        place=left,
+        **bound("explore-across", across, lambda name: state.update(across=name)),
     )
-    right.selectbox("Up", by_name, **bound("explore-up", up, lambda name: state.update(up=name)))
+    selectbox("Up", by_name, place=right, **bound("explore-up", up, lambda name: state.update(up=name)))
     chart(pair_figure(features, by_name[across], by_name[up]), "scatter")

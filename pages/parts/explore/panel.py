@@ -83,9 +83,8 @@ def show_controls(workspace: Workspace, exploration: Exploration) -> None:
     state, setup = PanelState.of(workspace), exploration.setup
     members = exploration.selected_names(exploration.index_of(workspace.analysis.choice))
     title = f"Make it your own: swap, remove or add {setup.noun}s, or paste a published panel"
-    with st.expander(
-        title, state.is_open, icon=":material/swap_horiz:", **bound_field("panel-open", state, "is_open")
-    ):
+    binding = bound_field("panel-open", state, "is_open")
+    with st.expander(title, binding.pop("value"), icon=":material/swap_horiz:", **binding):
         if not state.is_open:
             jobs.abandon(SLOT)
             return
@@ -102,12 +101,14 @@ def show_controls(workspace: Workspace, exploration: Exploration) -> None:
 def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> None:
     state, measure = PanelState.of(workspace), setup.measure(workspace.analysis.choice)
     leaving = state.leaving if state.leaving in members else members[0]
+    binding = bound("panel-leaving", leaving, lambda name: state.update(leaving=name))
     st.pills(
         f"The {setup.noun} to swap or remove",
         members,
         format_func=literal,
         required=True,
-        **bound("panel-leaving", leaving, lambda name: state.update(leaving=name)),
+        default=binding.pop("value"),
+        **binding,
     )
     if (swaps := jobs.wait(SLOT, plan_swaps(workspace.dataset(), setup, members, leaving))) is None:
         return

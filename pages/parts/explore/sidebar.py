@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.explore.state import ExploreState
-from pages.parts.widgets.controls import bound_setting, one_of, titled
+from pages.parts.widgets.controls import bound_setting, number_input, one_of, radio, titled
 from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED
@@ -22,7 +22,7 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
     is_method = ExploreState.of(workspace).view == "method" or setup is None
 
     def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:
-        return bound_setting(workspace, name, shown[name], typed=name in ("C", "C_prime", "folds", "seed"))
+        return bound_setting(workspace, name, shown[name])
 
     if is_method:
         _show_refining(setting)
@@ -45,14 +45,14 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
                 help="None: every row counts the same. Balanced: every class does, in the error too.",
                 **setting("class_weight", settled),
             )
-        st.number_input(
+        number_input(
             "Folds",
             2,
             MAX_FOLDS,
             help="How many parts cross-validation cuts the rows into.",
             **setting("folds"),
         )
-        st.number_input("Seed", 0, MAX_SEED, help="Shuffles the rows into other folds.", **setting("seed"))
+        number_input("Seed", 0, MAX_SEED, help="Shuffles the rows into other folds.", **setting("seed"))
         if is_method and not given["refine"]:
             _show_unrefined(setting, setup)
 
@@ -69,13 +69,13 @@ def _show_refining(setting: Binder) -> None:
 def _show_method(setting: Binder, settled: dict[str, Any]) -> None:
     def cost(name: str, label: str, lowest: float, help: str) -> None:
         automatic = "auto" if settled[name] is None else f"{settled[name]:.3g}"
-        st.number_input(
+        number_input(
             label,
             lowest,
             COST_RANGE[1],
-            None,
-            1.0,
-            "%g",
+            step=1.0,
+            format="%g",
+            optional=True,
             placeholder=automatic,
             help=f"{help} Leave it empty for the default.",
             **setting(name),
@@ -89,7 +89,7 @@ def _show_method(setting: Binder, settled: dict[str, Any]) -> None:
         "The 2-norm spreads the weight over related ones.",
         **setting("norm", settled),
     )
-    st.radio(
+    radio(
         "Features tied at the cut-off",
         **titled({True: "Fill the budget", False: "Paper's rule: drop them"}),
         help="Many weights come to rest exactly on the cut-off ε. The paper selects only those above it, "
@@ -112,7 +112,7 @@ def _show_method(setting: Binder, settled: dict[str, Any]) -> None:
 
 def _show_unrefined(setting: Binder, setup: Setup | None) -> None:
     if setup is None or len(setup.classes) > 2:
-        st.radio(
+        radio(
             "Select features for",
             **titled({"joint": "All classes at once", "per_class": "Each class"}),
             help="All at once: a feature enters for every class together. Each class: it has its own "

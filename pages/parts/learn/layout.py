@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.parts.learn.open_in_explore import show_explore_buttons
 from pages.parts.learn.state import LearnState
-from pages.parts.widgets.controls import bound, bound_field, one_of
+from pages.parts.widgets.controls import bound, bound_field, number_input, one_of, radio
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.studies.lessons import LESSONS, margin
@@ -16,14 +16,14 @@ from spsvm_core.studies.lessons.lesson import Lesson
 
 
 def _show_menu(workspace: Workspace, state: LearnState) -> None:
-    st.radio(
+    radio(
         "Lesson",
         LESSONS,
         format_func=lambda number: f"{number}\\. {LESSONS[number].title}",
         help="Each takes about five minutes, and stands on its own.",
         **bound_field("learn-lesson", state, "number"),
     )
-    st.number_input(
+    number_input(
         "Seed",
         0,
         MAX_SEED,

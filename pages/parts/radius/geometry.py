@@ -13,7 +13,7 @@ from pages.parts.radius.state import (
     control,
 )
 from pages.parts.radius.table import TableGeometry, choose_pair, geometry_of
-from pages.parts.widgets.controls import bound_setting
+from pages.parts.widgets.controls import bound_setting, number_input, selectbox
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
@@ -33,7 +33,7 @@ _SIMPLEX = {"distribution": "simplex", "lowest": 1, "highest": 30, "dimensions":
 
 def show_seed(workspace: Workspace, help: str) -> None:
     seed = bound_setting(workspace, "seed", workspace.analysis.seed)
-    st.number_input("Seed", 0, MAX_SEED, help=f"{help} The other pages use it too.", **seed)
+    number_input("Seed", 0, MAX_SEED, help=f"{help} The other pages use it too.", **seed)
 
 
 def _ball_content(workspace: Workspace, geometry: TableGeometry, pair: tuple[str, str]) -> dict[str, Any]:
@@ -88,7 +88,7 @@ def _show_simulation_controls(workspace: Workspace) -> None:
         strict=True,
     ):
         column.button(label, help=help, on_click=change, args=(workspace,), kwargs=preset, width="stretch")
-    st.selectbox(
+    selectbox(
         "Distribution",
         list(study.DISTRIBUTIONS),
         format_func=lambda key: study.DISTRIBUTIONS[key][0],
@@ -96,15 +96,18 @@ def _show_simulation_controls(workspace: Workspace) -> None:
         **control(workspace, "distribution"),
     )
     left, right = st.columns(2)
-    left.number_input("From", *DIMENSIONS, help="The fewest dimensions.", **control(workspace, "lowest"))
-    right.number_input("To", *DIMENSIONS, help="The most dimensions.", **control(workspace, "highest"))
+    number_input(
+        "From", *DIMENSIONS, help="The fewest dimensions.", place=left, **control(workspace, "lowest")
+    )
+    number_input("To", *DIMENSIONS, help="The most dimensions.", place=right, **control(workspace, "highest"))
     left, right = st.columns(2)
-    left.number_input(
+    number_input(
         "Rows",
         *SIMULATED_ROWS,
         step=100,
         disabled=RadiusState.of(workspace).distribution == "simplex",
         help="How many are drawn. A simplex has one more than it has dimensions.",
+        place=left,
         **control(workspace, "rows"),
     )
     with right:

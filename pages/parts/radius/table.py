@@ -4,10 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 
-import streamlit as st
-
 from pages.parts.radius.state import RadiusState, change
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound, selectbox
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -60,7 +58,7 @@ def choose_pair(workspace: Workspace) -> tuple[str, str]:
 
     many = len(columns) > _MOST_OPTIONS
     for axis, label, name in (("x", "Column across", x), ("y", "Column up", y)):
-        st.selectbox(
+        selectbox(
             label,
             list(dict.fromkeys([*columns[:_MOST_OPTIONS], x, y])),
             accept_new_options=many,

@@ -6,7 +6,7 @@ from pages.parts.radius import state as limits
 from pages.parts.radius.geometry import OWN_SLOT, WAITING, show_seed
 from pages.parts.radius.state import RadiusState, change, control
 from pages.parts.radius.table import choose_pair
-from pages.parts.widgets.controls import bound, one_of, titled
+from pages.parts.widgets.controls import bound, number_input, one_of, selectbox, titled
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
@@ -36,7 +36,7 @@ def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
     settings = RadiusState.of(workspace)
     if settings.model != "r-svm":
         about = "The cost of a training error. A larger C fits the rows more closely."
-        st.number_input(
+        number_input(
             "Error penalty C", *limits.COSTS, step=1.0, format="%g", help=about, **control(workspace, "cost")
         )
         one_of(
@@ -57,22 +57,22 @@ def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
         )
         if settings.kernel == "poly":
             about = "Of the polynomial kernel (γ x·z + 1)."
-            st.number_input("Degree", *limits.DEGREES, help=about, **control(workspace, "degree"))
+            number_input("Degree", *limits.DEGREES, help=about, **control(workspace, "degree"))
         if settings.kernel in ("poly", "rbf"):
-            st.number_input(
+            number_input(
                 "Kernel γ",
                 *limits.GAMMAS,
-                value=None,
+                optional=True,
                 step=0.1,
                 format="%g",
                 placeholder="auto",
                 help="A larger γ lets the boundary bend more. Empty is 1 over the columns' total variance.",
                 **control(workspace, "gamma"),
             )
-    st.number_input(
+    number_input(
         "Most rows",
         *limits.SAMPLES,
-        value=None,
+        optional=True,
         step=100,
         placeholder=f"{usual_sample}",
         help=f"A larger table is sampled, for speed. A kernel takes {MAX_KERNEL_ROWS:,} rows at most.",
@@ -84,11 +84,11 @@ def _show_advanced(workspace: Workspace, usual_sample: int) -> None:
 def _show_controls(workspace: Workspace, usual_sample: int) -> tuple[str, str] | None:
     settings = RadiusState.of(workspace)
     titles = {name: method_named(name).title for name in limits.MODELS}
-    st.selectbox(
+    selectbox(
         "Model", **titled(titles), help="\n\n".join(_ABOUT.values()), **control(workspace, "model", at=None)
     )
     kernel = "none" if settings.model == "r-svm" else settings.kernel or "none"
-    st.selectbox(
+    selectbox(
         "Kernel",
         ["none", *KERNELS],
         format_func=lambda name: KERNELS.get(name, "None"),

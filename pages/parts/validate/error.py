@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.validate import held_out, tune
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound, bound_setting
+from pages.parts.widgets.controls import bound, bound_setting, number_input
 from pages.parts.widgets.figures import show_figures, show_reliability
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
@@ -203,11 +203,11 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
 
 def _show_prevalence(workspace: Workspace, positive: str) -> None:
     prevalence = workspace.analysis.choice.prevalence
-    st.number_input(
+    number_input(
         f"Restate PPV and NPV for a population with this % of “{literal(positive)}”",
         0.0,
         100.0,
-        value=None,
+        optional=True,
         step=1.0,
         format="%g",
         placeholder="as in this table",
@@ -215,15 +215,14 @@ def _show_prevalence(workspace: Workspace, positive: str) -> None:
         help="A study often holds far more cases than the people who will be tested, which flatters the PPV.",
         **bound(
             "validate-prevalence",
-            prevalence and 100 * prevalence,
+            prevalence and round(100 * prevalence, 10),
             lambda p: workspace.update(prevalence=p and p / 100),
-            typed=True,
         ),
     )
 
 
 def _show_threshold(workspace: Workspace, positive: str) -> None:
-    threshold = workspace.analysis.choice.score_threshold
+    threshold = float(workspace.analysis.choice.score_threshold)
     reach = max(THRESHOLD_REACH, abs(threshold))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.slider(
@@ -256,7 +255,7 @@ def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if count:
-            st.number_input(
+            number_input(
                 "Shuffles",
                 1,
                 MAX_PERMUTATIONS,

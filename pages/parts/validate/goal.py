@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import streamlit as st
-
-from pages.parts.widgets.controls import bound, titled
+from pages.parts.widgets.controls import bound, number_input, radio, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.evaluation.goal import COST_LIMITS
@@ -30,7 +28,7 @@ def show_goal(workspace: Workspace) -> None:
         "costs": {"miss_costs": {classes[-1]: FIRST_COST}},
         "sensitivity": {"sensitivity": min(FIRST_SENSITIVITY, highest / 100)},
     }
-    st.radio(
+    radio(
         "Aim for",
         **titled(
             {
@@ -46,18 +44,17 @@ def show_goal(workspace: Workspace) -> None:
     if goal.miss_costs:
         _show_costs(workspace, classes)
     elif goal.sensitivity is not None:
-        st.number_input(
+        number_input(
             f"% of “{literal(classes[-1])}” to find",
-            min(1.0, 100 * goal.sensitivity),
-            max(float(highest), 100 * goal.sensitivity),
+            1.0,
+            float(highest),
             step=1.0,
             format="%g",
             help=f"With {cases:,} such training rows, at most {highest}% can be promised.",
             **bound(
                 "validate-sensitivity",
-                100 * goal.sensitivity,
+                round(100 * goal.sensitivity, 10),
                 lambda p: _aim(workspace, sensitivity=p / 100),
-                typed=True,
             ),
         )
 
@@ -70,11 +67,11 @@ def _show_costs(workspace: Workspace, classes: tuple[str, ...]) -> None:
             known = {other: c for other, c in workspace.analysis.goal.miss_costs if other in classes}
             _aim(workspace, miss_costs=known | {name: cost})
 
-        st.number_input(
+        number_input(
             f"Cost of missing “{literal(name)}”",
             *COST_LIMITS,
             step=1.0,
             format="%g",
             help="What it costs to call a row of this class something else. Only the ratios matter.",
-            **bound(f"validate-cost-{classes.index(name)}", given.get(name, 1.0), change, typed=True),
+            **bound(f"validate-cost-{classes.index(name)}", given.get(name, 1.0), change),
         )

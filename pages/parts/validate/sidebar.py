@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts.validate.goal import show_goal
-from pages.parts.widgets.controls import bound_setting, one_of
+from pages.parts.widgets.controls import bound_setting, number_input, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
@@ -58,7 +58,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             ("seed", 0, MAX_SEED, "Shuffles the rows into other folds. Do not hunt for a lucky one."),
         ):
             binding = bound_setting(workspace, name, getattr(analysis, name))
-            st.number_input(name.capitalize(), lowest, highest, help=help, **binding)
+            number_input(name.capitalize(), lowest, highest, help=help, **binding)
     if setup is None:
         return
     if workspace.dataset().by_batch:

@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound_setting
+from pages.parts.widgets.controls import bound_setting, number_input
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
@@ -53,7 +53,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
             )
         _show_table(workspace, exploration, index, exploration.fold_frequencies(index), "folds")
         return
-    st.number_input(
+    number_input(
         "Resamples",
         0,
         MAX_RESAMPLES,

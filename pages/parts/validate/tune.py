@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.validate.state import ValidateState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound, one_of
+from pages.parts.widgets.controls import bound, number_input, one_of
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.address import settings_of
@@ -138,13 +138,14 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
             disabled=is_fixed,
             **bound("validate-rule", analysis.choice.rule, lambda rule: hand_to_rule(rule=rule)),
         )
-    most.number_input(
+    number_input(
         "At most",
         1,
-        value=None,
+        optional=True,
         placeholder="any",
         disabled=is_fixed or "nu" not in setup.axis.settings,
         help="The largest budget that the rule may pick. Set it by your needs, not by the curve.",
+        place=most,
         **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
     )
     if not can_search:

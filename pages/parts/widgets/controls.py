@@ -1,8 +1,9 @@
 """Widgets that show a value kept elsewhere, so that it survives page switches and can be set by a link."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
@@ -18,39 +19,32 @@ _SECONDS_TO_DRAW = 3.0
 @dataclass
 class _Shown:
     value: Any
-    edition: int = 0
-    set_at: float = 0.0
+    key: str  # random, since a tab that outlives its server would otherwise keep showing what it had
     was_heard: bool = False  # the user has changed it since it was last drawn
 
 
-def bound(key: str, value: Any, store: Callable[[Any], None], *, typed: bool = False) -> dict[str, Any]:
-    """Arguments for any widget: it shows `value`, and hands each change to `store` before the rerun.
+def bound(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget: it shows `value`, and hands each change to `store` before the rerun.
 
-    A value that is sent once is lost if the page reruns before the browser has drawn the widget, so it is
-    sent on every run. That wipes half-typed text as a job ends, so a `typed` field gets it only at first.
+    The value is the widget's default, and one that the user did not give there goes to a new widget. Sent to
+    a widget on the screen, it could arrive just after a click and undo it, or be undone by a job's poll.
     """
-    shown = st.session_state.setdefault("controls shown", {}).setdefault(key, _Shown(value))
-    # A job's poll that left the browser before a new value arrived would report the old one as a change.
-    # So a value that the user did not give here goes to a new widget, and the old one is no longer heard.
-    shown.edition += value != shown.value and not shown.was_heard
+    controls: dict[str, _Shown] = st.session_state.setdefault("controls shown", {})
+    shown = controls.get(name)
+    if shown is None or value != (st.session_state.get(shown.key, value) if shown.was_heard else shown.value):
+        shown = controls[name] = _Shown(value, f"{name} {token_hex(4)}")
     shown.value, shown.was_heard = value, False
-    if edition := shown.edition:
-        key = f"{key} {edition}"
-    if key not in st.session_state or st.session_state[key] != value:
-        shown.set_at = time.monotonic()
-    if not typed or time.monotonic() - shown.set_at < _SECONDS_TO_DRAW:
-        st.session_state[key] = value
 
     def changed() -> None:
-        if edition != shown.edition:
+        if controls[name] is not shown:
             return
         shown.was_heard = True
         try:
-            store(st.session_state[key])
+            store(st.session_state[shown.key])
         except InputError as error:
             st.toast(literal(error), icon=":material/error:")
 
-    return {"key": key, "on_change": changed}
+    return {"key": shown.key, "value": value, "on_change": changed}
 
 
 def bound_field(key: str, state: object, name: str) -> dict[str, Any]:
@@ -58,9 +52,59 @@ def bound_field(key: str, state: object, name: str) -> dict[str, Any]:
     return bound(key, getattr(state, name), lambda value: setattr(state, name, value))
 
 
-def bound_setting(workspace: Workspace, name: str, value: Any, *, typed: bool = False) -> dict[str, Any]:
+def bound_setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]:
     """`bound`, to one of the analysis's settings."""
-    return bound(f"setting-{name}", value, lambda new: workspace.update(**{name: new}), typed=typed)
+    return bound(f"setting-{name}", value, lambda new: workspace.update(**{name: new}))
+
+
+def _index(options: list[Any], value: Any) -> int | None:
+    return options.index(value) if value in options else None if value is None else 0
+
+
+def radio(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **more: Any) -> None:
+    place.radio(label, listed := list(options), _index(listed, value), **more)
+
+
+def selectbox(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **more: Any) -> None:
+    place.selectbox(label, listed := list(options), _index(listed, value), **more)
+
+
+def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    """A row of buttons of which one is always pressed."""
+    listed = list(options)
+    st.segmented_control(label, listed, default=value if value in listed else None, required=True, **more)
+
+
+def number_input(
+    label: str,
+    lowest: float | None = None,
+    highest: float | None = None,
+    *,
+    value: float | None,
+    step: float | None = None,
+    optional: bool = False,
+    place: Any = st,
+    **more: Any,
+) -> None:
+    """For whole numbers, unless a limit or the step is a float or there is no limit. One that is `optional`
+    can be emptied. The limits give way to a value from a link or a file, which is the one in use."""
+    is_whole = isinstance(lowest, int) and not any(isinstance(n, float) for n in (highest, step))
+    if value is not None:
+        value = int(value) if is_whole else float(value)
+        lowest = None if lowest is None else min(lowest, value)
+        highest = None if highest is None else max(highest, value)
+    if optional:
+        _send_until_drawn(more["key"], value)
+    place.number_input(label, lowest, highest, None if optional else value, step, **more)
+
+
+def _send_until_drawn(key: str, value: float | None) -> None:
+    """Only a field with no default can be emptied. A value sent just once is lost on an early rerun."""
+    deadlines = st.session_state.setdefault("fields being drawn", {})
+    if key not in st.session_state:
+        deadlines[key] = 0.0 if value is None else time.monotonic() + _SECONDS_TO_DRAW
+    if time.monotonic() < deadlines[key]:
+        st.session_state[key] = value
 
 
 def budget_input(
@@ -68,16 +112,16 @@ def budget_input(
 ) -> None:
     """A count, or with prices an amount of money."""
     if axis.prices:
-        shown = None if budget is None else float(budget)
-        st.number_input(label, 0.0, None, None, 1.0, "%g", **more, **bound(f"{key}-money", shown, store))
+        binding = bound(f"{key}-money", budget, store)
+        number_input(label, 0.0, step=1.0, format="%g", optional=True, **more, **binding)
     else:
         shown = None if budget is None else max(int(budget), 1)
-        st.number_input(label, 1, value=None, **more, **bound(key, shown, store))
+        number_input(label, 1, optional=True, **more, **bound(key, shown, store))
 
 
 def one_of(label: str, options: Mapping[Any, str], *, help: str, **binding: Any) -> None:
-    """A row of buttons of which one is always pressed."""
-    st.segmented_control(label, **titled(options), required=True, width="stretch", help=help, **binding)
+    """`segments` across the whole width, with titles."""
+    segments(label, **titled(options), width="stretch", help=help, **binding)
 
 
 def titled(options: Mapping[Any, str]) -> dict[str, Any]:
