@@ -121,9 +121,11 @@ def test_on_a_phone_no_text_is_cut_and_only_a_tap_adds_a_point(server, page):
         x, y = (plane.bounding_box()[axis] + 8 for axis in "xy")
         for kind, drop in [("touchStart", 0), *(("touchMove", drop) for drop in drops)]:
             touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + drop}]})
+        if drops:  # the finger rests, or the page would coast on and the tap would only stop it
+            page.wait_for_timeout(200)
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    stroke(-20, -40, -60, -60, -60)
+    stroke(-20, -40, -60)
     wait_until_idle(page)
     assert plane.bounding_box()["y"] < before["y"] and points.count() == 24
     stroke()
