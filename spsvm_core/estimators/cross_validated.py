@@ -12,13 +12,13 @@ from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
-from threadpoolctl import threadpool_limits
 
 from spsvm_core.errors import InputError
 from spsvm_core.evaluation.curve import Curve
 from spsvm_core.evaluation.folds import Split
 from spsvm_core.evaluation.scoring import Scored, score_path
 from spsvm_core.evaluation.task import Classification
+from spsvm_core.execution.threads import one_thread
 from spsvm_core.methods.model import Step
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 
@@ -74,7 +74,7 @@ class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
         preprocessor, train = self._fit_preprocessor(_safe_indexing(X, split.train), y[split.train])
         test = _safe_indexing(X, split.test)
         test = test if preprocessor is None else preprocessor.transform(test)
-        with threadpool_limits(1):  # so that rounding does not depend on n_jobs
+        with one_thread():
             steps = self._steps(preprocessor, train, y[split.train], classes, grid)
             return list(score_path(steps, test, indices[split.test], Classification(classes.tolist())))
 

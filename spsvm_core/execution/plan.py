@@ -13,11 +13,11 @@ from weakref import WeakKeyDictionary
 
 from joblib import Parallel, delayed, effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 
 from spsvm_core.errors import InputError
 from spsvm_core.execution.forked import run_forked
 from spsvm_core.execution.interrupts import MAY_FORK, children_ignore_ctrl_c
+from spsvm_core.execution.threads import one_thread
 from spsvm_core.tables import Dataset
 
 T = TypeVar("T")
@@ -68,8 +68,7 @@ def quiet_solvers() -> Iterator[None]:
 
 
 def _items_of(task: PlanTask) -> Iterator[Any]:
-    # One BLAS thread everywhere, so that rounding does not depend on n_jobs.
-    with threadpool_limits(1), quiet_solvers():
+    with one_thread(), quiet_solvers():
         yield from task()
 
 
