@@ -8,6 +8,8 @@ run: .venv/installed
 
 test: .venv/installed-test browser
 	@sh .ci/install-libreoffice
+	@# The tests start many processes, and where Python may not write bytecode each would compile the source.
+	@$(BIN)/python -m compileall -q spsvm_core pages
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
 lint: .venv/installed-test

@@ -6,11 +6,13 @@ from tests.support.dashboard import go_to, wait_until_idle
 
 
 def test_a_comparison_reaches_a_verdict_and_two_settings_can_be_pinned(page, server):
-    page.goto(f"{server.url}/compare?example=orange&budget=2")
+    methods = "nu-sp-svm-2,svm-rfe,f-test,random-forest,r-svm-plus"
+    page.goto(f"{server.url}/compare?example=orange&budget=2&methods={methods}")
     expect(page.get_by_text("Cancel", exact=True)).to_be_visible()
     page.get_by_role("button", name="Methods:").click()
-    for title in page.get_by_test_id("stCheckbox").filter(has_text=re.compile("R-SVM|RMM|forest")).all():
-        title.click()
+    for slow in ("forest", "R-SVM⁺$"):
+        page.get_by_test_id("stCheckbox").filter(has_text=re.compile(slow)).click()
+    expect(page).to_have_url(re.compile("methods=nu-sp-svm-2(,|%2C)svm-rfe(,|%2C)f-test(&|$)"))
     page.keyboard.press("Escape")
     expect(page.get_by_test_id("stAlert")).to_contain_text("with 2 features")
     wait_until_idle(page)
