@@ -21,6 +21,13 @@ class _Shown:
     value: Any
     key: str  # random, since a tab that outlives its server would otherwise keep showing what it had
     was_heard: bool = False  # the user has changed it since it was last drawn
+    is_storing: bool = False
+
+    def hand_to(self, store: Callable[[Any], None]) -> None:
+        try:
+            store(st.session_state[self.key])
+        except InputError as error:
+            st.toast(literal(error), icon=":material/error:")
 
 
 def bound(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
@@ -31,18 +38,21 @@ def bound(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]
     """
     controls: dict[str, _Shown] = st.session_state.setdefault("controls shown", {})
     shown = controls.get(name)
+    if shown is not None and shown.is_storing:
+        # A newer run stops an older one even inside a callback, and itself sees no change.
+        shown.is_storing = False
+        if shown.key in st.session_state:
+            shown.hand_to(store)
+            st.rerun()
     if shown is None or value != (st.session_state.get(shown.key, value) if shown.was_heard else shown.value):
         shown = controls[name] = _Shown(value, f"{name} {token_hex(4)}")
     shown.value, shown.was_heard = value, False
 
     def changed() -> None:
-        if controls[name] is not shown:
-            return
-        shown.was_heard = True
-        try:
-            store(st.session_state[shown.key])
-        except InputError as error:
-            st.toast(literal(error), icon=":material/error:")
+        if controls[name] is shown:
+            shown.was_heard = shown.is_storing = True
+            shown.hand_to(store)
+            shown.is_storing = False
 
     return {"key": shown.key, "value": value, "on_change": changed}
 
