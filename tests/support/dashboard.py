@@ -131,14 +131,15 @@ def go_to(page: Page, title: str) -> None:
 
 
 def wait_until_idle(page: Page) -> None:
-    """The script has run, and no job of this page's is running."""
+    """The script has run, all is drawn, and no job of this page's is running."""
     page.wait_for_function(
         """() => {
             const busy = !document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
                 || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
                 || document.querySelector('[data-testid=stProgress]')
-                || [...document.querySelectorAll(':is(.live-chart, .still-chart):not([data-drawn])')]
-                    .some((chart) => chart.checkVisibility());
+                || [...document.querySelectorAll(
+                    ':is(.live-chart, .still-chart):not([data-drawn]), .stSkeleton, [data-testid=stSkeleton]'
+                )].some((undrawn) => undrawn.checkVisibility());
             if (busy) window.idleSince = undefined;
             else window.idleSince ??= performance.now();
             const idle = !busy && performance.now() - window.idleSince > 300;
