@@ -50,14 +50,14 @@ experiment = EXPERIMENTS[state.experiment]
 links.write_link({"experiment": experiment.name})
 found = Agreement(experiment, stored_results(experiment.name))
 
-radio(
-    "Experiment",
-    list(EXPERIMENTS),
-    format_func=lambda name: EXPERIMENTS[name].title,
-    help="The first five are from the paper on ν-SP-SVM, and the last three from that on the radius.",
-    place=st.sidebar,
-    **bound_field("experiment", state, "experiment"),
-)
+with st.sidebar:
+    radio(
+        "Experiment",
+        list(EXPERIMENTS),
+        format_func=lambda name: EXPERIMENTS[name].title,
+        help="The first five are from the paper on ν-SP-SVM, and the last three from that on the radius.",
+        **bound_field("experiment", state, "experiment"),
+    )
 source = f"{experiment.result} of {experiment.paper} · stored results, not computed now"
 st.html(page_heading(experiment.title, source))
 st.space("small")

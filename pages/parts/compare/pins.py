@@ -93,19 +93,19 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
     if is_ours := name == ModelSettings().method:
         name = REFINED if pin.model.refine else f"{name}-{workspace.setup(analysis).model.norm}"
     left, right = st.columns([3, 2])
-    selectbox(
-        "Method",
-        **titled(
-            {
-                name: title
-                for name, title in titles(task_of(workspace.dataset())).items()
-                if is_adoptable(name)
-            }
-        ),
-        help="Another method starts from its own defaults.",
-        place=left,
-        **bound(f"pin-{side}-method", name, switch),
-    )
+    with left:
+        selectbox(
+            "Method",
+            **titled(
+                {
+                    name: title
+                    for name, title in titles(task_of(workspace.dataset())).items()
+                    if is_adoptable(name)
+                }
+            ),
+            help="Another method starts from its own defaults.",
+            **bound(f"pin-{side}-method", name, switch),
+        )
     with right:
         budget_input(
             "Budget",

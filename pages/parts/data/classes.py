@@ -81,17 +81,17 @@ def show_classes(state: DataState) -> None:
         # An empty name cannot be a class, so it stands for leaving the class out.
         choices = {name: "Keep", "": "Leave out"}
         choices |= {other: f"Count as {other}" for other in [*counts.index, *joins.values()] if other != name}
-        selectbox(
-            literal(f"{quoted(name, 30)}: {counted(count, 'row')}"),
-            **titled(choices),
-            help="Keep this class, leave its rows out, or count them as another class.",
-            place=columns[number % 3],
-            **bound(
-                f"data-class-{name}",
-                "" if name in roles.dropped else joins.get(name, name),
-                partial(_count_as, state, name),
-            ),
-        )
+        with columns[number % 3]:
+            selectbox(
+                literal(f"{quoted(name, 30)}: {counted(count, 'row')}"),
+                **titled(choices),
+                help="Keep this class, leave its rows out, or count them as another class.",
+                **bound(
+                    f"data-class-{name}",
+                    "" if name in roles.dropped else joins.get(name, name),
+                    partial(_count_as, state, name),
+                ),
+            )
 
 
 def _count_as(state: DataState, name: str, target: str) -> None:

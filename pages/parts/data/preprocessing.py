@@ -53,20 +53,20 @@ def show_preprocessing(workspace: Workspace) -> None:
     cells = [cell for _ in range(2) for cell in st.columns(3)]
 
     for cell, (name, (label, choices, help)) in zip(cells, SETTINGS.items(), strict=False):
-        selectbox(
-            label,
-            **titled(choices),
-            help=help,
-            place=cell,
-            **bound_setting(workspace, name, getattr(settings, name)),
+        with cell:
+            selectbox(
+                label,
+                **titled(choices),
+                help=help,
+                **bound_setting(workspace, name, getattr(settings, name)),
+            )
+    with cells[-1]:
+        number_input(
+            "Pool levels rarer than",
+            0,
+            help="Levels with fewer training rows than this become one.",
+            **bound_setting(workspace, "rare_below", settings.rare_below),
         )
-    number_input(
-        "Pool levels rarer than",
-        0,
-        help="Levels with fewer training rows than this become one.",
-        place=cells[-1],
-        **bound_setting(workspace, "rare_below", settings.rare_below),
-    )
     _show_normalisation(workspace)
     _show_logarithm(workspace)
     try:
@@ -96,14 +96,14 @@ def _show_normalisation(workspace: Workspace) -> None:
         DataState.of(workspace).normalise_query = query
 
     left, right = st.columns([1, 2.06])
-    selectbox(
-        "Normalise each sample to",
-        **titled({"none": "nothing", **WAYS}),
-        help="For counts or intensities whose totals depend on sequencing depth or loading. It comes before "
-        "the logarithm. To predict, a new table then needs every normalised column.",
-        place=left,
-        **bound("data-normalise", roles.normalise, lambda how: change(normalise=how)),
-    )
+    with left:
+        selectbox(
+            "Normalise each sample to",
+            **titled({"none": "nothing", **WAYS}),
+            help="For counts or intensities whose totals depend on sequencing depth or loading. It comes "
+            "before the logarithm. To predict, a new table then needs every normalised column.",
+            **bound("data-normalise", roles.normalise, lambda how: change(normalise=how)),
+        )
     if roles.normalise != "none":
         query = (DataState.of(workspace).normalise_query or ", ".join(roles.normalised)) * bool(
             roles.normalised
@@ -131,14 +131,14 @@ def _show_logarithm(workspace: Workspace) -> None:
         state.log_query = query, tuple(names), notes
 
     left, right = st.columns([1, 2.06])
-    selectbox(
-        "Logarithm",
-        **titled(_LOGS),
-        help="Base 2, for skewed amounts such as counts and concentrations. Zero counts as half the column's "
-        "lowest positive training value; sparse data takes log₂(1 + x).",
-        place=left,
-        **bound("data-log", mode, set_mode),
-    )
+    with left:
+        selectbox(
+            "Logarithm",
+            **titled(_LOGS),
+            help="Base 2, for skewed amounts such as counts and concentrations. Zero counts as half the "
+            "column's lowest positive training value; sparse data takes log₂(1 + x).",
+            **bound("data-log", mode, set_mode),
+        )
     if mode == "some":
         query, names, notes = state.log_query
         if names != log:

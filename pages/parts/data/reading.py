@@ -97,15 +97,15 @@ def show_reading(state: DataState) -> None:
     for cell, (option, (label, choices, help)) in zip(cells, CHOICES.items(), strict=False):
         with cell:
             _choice(state, option, label, choices, help)
-    number_input(
-        "Lines to skip",
-        0,
-        optional=True,
-        placeholder="Automatic",
-        help="How many lines stand above the table.",
-        place=cells[6],
-        **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_files(skip_rows=lines)),
-    )
+    with cells[6]:
+        number_input(
+            "Lines to skip",
+            0,
+            optional=True,
+            placeholder="Automatic",
+            help="How many lines stand above the table.",
+            **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_files(skip_rows=lines)),
+        )
     markers = {
         "missing": ("Also missing", "-1; refused", "Values to read as missing, separated by semicolons."),
         "not_missing": (

@@ -68,11 +68,12 @@ def _show_pair(state: ExploreState, features: Features) -> None:
     up = state.up if state.up in by_name else next(name for name in by_name if name != across)
     st.subheader("Any two together", anchor=False)
     left, right = st.columns(2)
-    selectbox(
-        "Across",
-        by_name,
-        place=left,
-        **bound("explore-across", across, lambda name: state.update(across=name)),
-    )
-    selectbox("Up", by_name, place=right, **bound("explore-up", up, lambda name: state.update(up=name)))
+    with left:
+        selectbox(
+            "Across",
+            by_name,
+            **bound("explore-across", across, lambda name: state.update(across=name)),
+        )
+    with right:
+        selectbox("Up", by_name, **bound("explore-up", up, lambda name: state.update(up=name)))
     chart(pair_figure(features, by_name[across], by_name[up]), "scatter")

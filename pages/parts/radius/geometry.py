@@ -96,20 +96,20 @@ def _show_simulation_controls(workspace: Workspace) -> None:
         **control(workspace, "distribution"),
     )
     left, right = st.columns(2)
-    number_input(
-        "From", *DIMENSIONS, help="The fewest dimensions.", place=left, **control(workspace, "lowest")
-    )
-    number_input("To", *DIMENSIONS, help="The most dimensions.", place=right, **control(workspace, "highest"))
+    with left:
+        number_input("From", *DIMENSIONS, help="The fewest dimensions.", **control(workspace, "lowest"))
+    with right:
+        number_input("To", *DIMENSIONS, help="The most dimensions.", **control(workspace, "highest"))
     left, right = st.columns(2)
-    number_input(
-        "Rows",
-        *SIMULATED_ROWS,
-        step=100,
-        disabled=RadiusState.of(workspace).distribution == "simplex",
-        help="How many are drawn. A simplex has one more than it has dimensions.",
-        place=left,
-        **control(workspace, "rows"),
-    )
+    with left:
+        number_input(
+            "Rows",
+            *SIMULATED_ROWS,
+            step=100,
+            disabled=RadiusState.of(workspace).distribution == "simplex",
+            help="How many are drawn. A simplex has one more than it has dimensions.",
+            **control(workspace, "rows"),
+        )
     with right:
         show_seed(workspace, "Draws other rows.")
 

@@ -138,16 +138,16 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
             disabled=is_fixed,
             **bound("validate-rule", analysis.choice.rule, lambda rule: hand_to_rule(rule=rule)),
         )
-    number_input(
-        "At most",
-        1,
-        optional=True,
-        placeholder="any",
-        disabled=is_fixed or "nu" not in setup.axis.settings,
-        help="The largest budget that the rule may pick. Set it by your needs, not by the curve.",
-        place=most,
-        **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
-    )
+    with most:
+        number_input(
+            "At most",
+            1,
+            optional=True,
+            placeholder="any",
+            disabled=is_fixed or "nu" not in setup.axis.settings,
+            help="The largest budget that the rule may pick. Set it by your needs, not by the curve.",
+            **bound("validate-at-most", analysis.choice.at_most, lambda n: hand_to_rule(at_most=n)),
+        )
     if not can_search:
         return
     with grid:

@@ -23,6 +23,9 @@ class _Shown:
     was_heard: bool = False  # the user has changed it since it was last drawn
     is_storing: bool = False
 
+    def holds(self, value: Any) -> bool:
+        return value == (st.session_state.get(self.key, value) if self.was_heard else self.value)
+
     def hand_to(self, store: Callable[[Any], None]) -> None:
         try:
             store(st.session_state[self.key])
@@ -44,7 +47,7 @@ def bound(name: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]
         if shown.key in st.session_state:
             shown.hand_to(store)
             st.rerun()
-    if shown is None or value != (st.session_state.get(shown.key, value) if shown.was_heard else shown.value):
+    if shown is None or not shown.holds(value):
         shown = controls[name] = _Shown(value, f"{name} {token_hex(4)}")
     shown.value, shown.was_heard = value, False
 
@@ -68,15 +71,17 @@ def bound_setting(workspace: Workspace, name: str, value: Any) -> dict[str, Any]
 
 
 def _index(options: list[Any], value: Any) -> int | None:
-    return options.index(value) if value in options else None if value is None else 0
+    if value in options:
+        return options.index(value)
+    return None if value is None else 0
 
 
-def radio(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **more: Any) -> None:
-    place.radio(label, listed := list(options), _index(listed, value), **more)
+def radio(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    st.radio(label, listed := list(options), _index(listed, value), **more)
 
 
-def selectbox(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **more: Any) -> None:
-    place.selectbox(label, listed := list(options), _index(listed, value), **more)
+def selectbox(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
+    st.selectbox(label, listed := list(options), _index(listed, value), **more)
 
 
 def segments(label: str, options: Iterable[Any], *, value: Any, **more: Any) -> None:
@@ -93,7 +98,6 @@ def number_input(
     value: float | None,
     step: float | None = None,
     optional: bool = False,
-    place: Any = st,
     **more: Any,
 ) -> None:
     """For whole numbers, unless a limit or the step is a float or there is no limit. One that is `optional`
@@ -105,7 +109,7 @@ def number_input(
         highest = None if highest is None else max(highest, value)
     if optional:
         _send_until_drawn(more["key"], value)
-    place.number_input(label, lowest, highest, None if optional else value, step, **more)
+    st.number_input(label, lowest, highest, None if optional else value, step, **more)
 
 
 def _send_until_drawn(key: str, value: float | None) -> None:
