@@ -13,15 +13,16 @@ from sklearn.model_selection import train_test_split
 from benchmarks.budget_peers import ABESS, L1_LINEAR_SVC, NO_PROPOSAL, forward_selection
 from spsvm_core.analysis.recipe import Recipe, encode, settle
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.evaluation.significance import paired_t
-from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.method import Method
-from spsvm_core.methods.model import Design, LinearModel, ModelSettings, predicted_classes
-from spsvm_core.methods.nu_sp import NU_SP_SVM
-from spsvm_core.methods.registry import METHODS
-from spsvm_core.methods.rivals.forest import RANDOM_FOREST
-from spsvm_core.tables import Dataset, Roles, make_dataset, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.selection.method import Method
+from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, predicted_classes
+from spsvm_core.selection.nu_sp import NU_SP_SVM
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.selection.rivals.forest import RANDOM_FOREST
+from spsvm_core.tables import Dataset, Roles, make_dataset
+from spsvm_core.validation.significance import paired_t
 
 BUDGETS = (2, 3, 5, 10)
 SEEDS = range(10)
@@ -37,11 +38,11 @@ MANY_CLASSES = ("segmentation", "waveform40", "optdigits", "bladder")
 class Trial:
     """One split of one set, encoded by its training rows."""
 
-    design: Design
+    design: DesignMatrix
     X_test: Any
     y_test: np.ndarray
 
-    def error(self, model: LinearModel) -> float:
+    def error(self, model: FittedModel) -> float:
         return float(np.mean(predicted_classes(model.scores(self.X_test)) != self.y_test))
 
 

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from spsvm_core.methods.membership import Membership
-from spsvm_core.methods.model import Design, LinearModel, ModelSettings
-from spsvm_core.methods.refinement.losses import classification_loss
-from spsvm_core.methods.refinement.ridge import dense, minimise
-from spsvm_core.methods.retraining import row_weights
-from spsvm_core.methods.rivals.ranking import (
+from spsvm_core.selection.membership import Membership
+from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings
+from spsvm_core.selection.refinement.losses import classification_loss
+from spsvm_core.selection.refinement.ridge import dense, minimise
+from spsvm_core.selection.retraining import row_weights
+from spsvm_core.selection.rivals.ranking import (
     Ranking,
     budget_method,
     falling_penalties,
     first_to_fill,
 )
-from spsvm_core.methods.rivals.scikit import fitted
+from spsvm_core.selection.rivals.scikit import fitted
 
 
-def _rank_by_linear_svc(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _rank_by_linear_svc(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     # The squared hinge is four times as steep as the logistic loss is at 0.
     svms = (
@@ -31,7 +31,7 @@ def _rank_by_linear_svc(model: ModelSettings, design: Design, budgets: list[int]
     return first_to_fill((Ranking(members.lengths(fit.coef_)) for fit in fits), budgets)
 
 
-def _rank_by_abess(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _rank_by_abess(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
     from abess import LogisticRegression  # GPL, so it is in the bench extra alone
 
     X, members = dense(design.X), Membership(design)
@@ -51,7 +51,7 @@ def _rank_by_abess(model: ModelSettings, design: Design, budgets: list[int]) -> 
         yield Ranking(members.lengths(coef))
 
 
-def _rank_none(model: ModelSettings, design: Design, budgets: list[int]) -> Iterator[Ranking]:
+def _rank_none(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
     return (Ranking(np.zeros(len(design.groups))) for _ in budgets)
 
 
@@ -62,7 +62,7 @@ L1_LINEAR_SVC = budget_method(
 ABESS = budget_method(_rank_by_abess, name="abess", title="abess", summary="", sentence="")
 
 
-def forward_selection(design: Design, budget: int) -> Iterator[LinearModel]:
+def forward_selection(design: DesignMatrix, budget: int) -> Iterator[FittedModel]:
     """Plain forward selection by the multinomial loss with a ridge of 1: every candidate is fitted."""
     X, loss = dense(design.X), classification_loss(design.y, np.ones(len(design.y)))
     left, columns, coef = [list(group) for group in design.groups.values()], [], np.zeros((loss.n_scores, 1))
@@ -74,4 +74,4 @@ def forward_selection(design: Design, budget: int) -> Iterator[LinearModel]:
             fits.append(minimise(loss, Z, np.append(1e-6, np.ones(len(Z) - 1)), start, 0.05))
         best = int(np.argmin([fit.value for fit in fits]))
         columns, coef = columns + left.pop(best), fits[best].coef
-        yield LinearModel(np.array(columns), coef[:, 1:], coef[:, 0])
+        yield FittedModel(np.array(columns), coef[:, 1:], coef[:, 0])

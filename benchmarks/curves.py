@@ -12,8 +12,8 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from benchmarks.solver_data import certified, load, race_row, race_table, seconds
-from spsvm_core.methods.model import Design, ModelSettings, predicted_classes
-from spsvm_core.methods.nu_sp import NU_SP_SVM
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
+from spsvm_core.selection.nu_sp import NU_SP_SVM
 
 MODEL = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
 # The title, the file, how many of its rows, and whether the refined curve has a target too.
@@ -26,14 +26,14 @@ SETS = [
 ]
 
 
-def error_curve(design: Design, model: ModelSettings) -> np.ndarray:
+def error_curve(design: DesignMatrix, model: ModelSettings) -> np.ndarray:
     """Five folds and all the rows, each retrained or refined at every budget."""
     X, y, budgets = design.X, design.y, NU_SP_SVM.grid(model, design.shape)
     wrong = np.zeros(len(budgets))
     for train, test in [*StratifiedKFold(5).split(y, y), (np.arange(len(y)), np.arange(0))]:
         held_out = X[test]
         for place, step in enumerate(
-            NU_SP_SVM.fit(model, Design(X[train], y[train], design.groups), budgets)
+            NU_SP_SVM.fit(model, DesignMatrix(X[train], y[train], design.groups), budgets)
         ):
             certified(step.gap)
             wrong[place] += np.sum(predicted_classes(step.predictor.scores(held_out)) != y[test])

@@ -10,9 +10,9 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.solver_data import PLAIN
 from spsvm_core.analysis.recipe import encode, settle
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.methods.model import ModelSettings, predicted_classes
-from spsvm_core.methods.nu_sp import NU_SP_SVM
-from spsvm_core.methods.retraining import Retrainer
+from spsvm_core.selection.model import ModelSettings, predicted_classes
+from spsvm_core.selection.nu_sp import NU_SP_SVM
+from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.tables import Dataset, make_dataset
 
 BUDGETS = (1, 2, 3, 5, 10)

@@ -17,7 +17,7 @@ from spsvm_core.examples.generators import expression_study
 from spsvm_core.groups import import_groups
 from spsvm_core.groups.correlation import correlation_tree
 from spsvm_core.preprocessing.settings import Preprocessing
-from spsvm_core.tables import read_table
+from spsvm_core.reading import read_table
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import markdown_table
-from spsvm_core.tables import make_dataset, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import make_dataset
 
 SAMPLES, GENES, TALL_ROWS = 200, 20_000, 200_000
 

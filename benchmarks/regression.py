@@ -14,27 +14,27 @@ from benchmarks.markdown import markdown_table
 from spsvm_core import Analysis, read_table
 from spsvm_core import run as run_analysis
 from spsvm_core.analysis.recipe import Recipe, encode, fit_path, settle
-from spsvm_core.execution.plan import quiet_solvers
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.model import Design, ModelSettings
+from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.tables import Dataset, Roles, make_dataset
 
 BUDGETS = (2, 3, 5, 10)
 SEEDS = range(10)
 MOST_TRAINING_ROWS = 1000
 # From the training rows, the test rows and the budgets to each budget's predictions.
-Contender = Callable[[Design, Any, list[int]], Iterator[np.ndarray]]
+Contender = Callable[[DesignMatrix, Any, list[int]], Iterator[np.ndarray]]
 
 
-def _ours(model: ModelSettings, design: Design, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+def _ours(model: ModelSettings, design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
     return (step.predictor.scores(X)[:, 0] for step in fit_path(settle(model, design), design, budgets))
 
 
-def _least_squares(design: Design, X: Any, columns: np.ndarray) -> np.ndarray:
+def _least_squares(design: DesignMatrix, X: Any, columns: np.ndarray) -> np.ndarray:
     return LinearRegression().fit(design.X[:, columns], design.y).predict(X[:, columns])
 
 
-def _lasso(design: Design, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+def _lasso(design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
     """The exact path, so that every budget is met, and least squares on what it selects."""
     centred = design.X - design.X.mean(axis=0), design.y - design.y.mean()
     supports = lars_path(*centred, method="lasso", max_iter=100)[2].T != 0
@@ -43,7 +43,7 @@ def _lasso(design: Design, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
         yield _least_squares(design, X, supports[first])
 
 
-def _abess(design: Design, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+def _abess(design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
     from abess import LinearRegression as BestSubset  # GPL, so it is in the bench extra alone
 
     for budget in budgets:

@@ -13,8 +13,8 @@ from benchmarks.markdown import markdown_table
 from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.execution.plan import execute
 from spsvm_core.locations import DATASETS_DIR
+from spsvm_core.runtime.plan import execute
 from spsvm_core.tables import Table, make_dataset
 from tests.support import dashboard
 from tests.support.samples import simulated_table

@@ -11,14 +11,15 @@ from benchmarks.markdown import markdown_table
 from spsvm_core.analysis.recipe import Recipe, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.model import Design, ModelSettings
 from spsvm_core.preprocessing.settings import Preprocessing
-from spsvm_core.tables import make_dataset, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
+from spsvm_core.tables import make_dataset
 
 PLAIN = Recipe(Preprocessing(), GroupSet(), ModelSettings())
 
 
-def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> Design | None:
+def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> DesignMatrix | None:
     """The first rows of a bundled set, or of one in ``data_dir``, as the dashboard encodes them."""
     for folder in filter(None, (DATASETS_DIR, data_dir)):
         for path in sorted(folder.glob(f"{name}.*.gz")):

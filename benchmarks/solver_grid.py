@@ -10,7 +10,7 @@ import qpsolvers
 from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, load, seconds
 from spsvm_core import NuSPSVC
-from spsvm_core.methods.model import Design
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.solvers.loss import HingeLoss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.primal import primal_qp
@@ -26,7 +26,7 @@ SETS = [
 ]
 
 
-def printed_seconds(design: Design, model: NuSPSVC) -> float:
+def printed_seconds(design: DesignMatrix, model: NuSPSVC) -> float:
     """The time of the first of PIQP, Clarabel and HiGHS, at stock settings, that finds the optimum.
 
     That is their order of speed here, except that HiGHS is always tried on an LP. The other back ends are
@@ -55,7 +55,9 @@ def printed_seconds(design: Design, model: NuSPSVC) -> float:
     return best
 
 
-def time_ratios(design: Design, norm: int, ratios: tuple[float, ...]) -> dict[tuple[float, float], float]:
+def time_ratios(
+    design: DesignMatrix, norm: int, ratios: tuple[float, ...]
+) -> dict[tuple[float, float], float]:
     result = {}
     for cost in COSTS:
         for ratio in ratios:

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import L1SVC, L2SVC, NuSPSVC, nu_path
-from spsvm_core.methods.model import Design
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.solvers import elimination
 from spsvm_core.solvers.backends import installed
 
@@ -20,7 +20,7 @@ SETS = {"Wdbc": "wdbc", "Spambase": "spambase", "West": "west_breast"}
 BUDGETS = np.arange(1, 11)
 
 
-def column_for(design: Design) -> dict[str, float]:
+def column_for(design: DesignMatrix) -> dict[str, float]:
     X, y = design.X, design.y
 
     def path(solver: str) -> None:

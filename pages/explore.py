@@ -19,10 +19,10 @@ from pages.parts.workspace.session import current
 from pages.parts.workspace.state import starting_analysis
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.registry import method_named
-from spsvm_core.text.answer import table_facts
-from spsvm_core.text.verdict import uncertified_note
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.registry import method_named
+from spsvm_core.summary.answer import table_facts
+from spsvm_core.summary.verdict import uncertified_note
 
 workspace = current()
 links.follow(workspace, ExploreState)

@@ -20,18 +20,19 @@ from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.stages import Stages
 from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.significance import TestName
-from spsvm_core.execution.plan import Plan, execute
-from spsvm_core.export.model import SavedClassifier, SavedModel, model_of
-from spsvm_core.export.recording import record_of
-from spsvm_core.export.report import notebook_html
-from spsvm_core.export.tables import path_table, selected_table
-from spsvm_core.methods.axis import BUDGET
-from spsvm_core.plots.answer_charts import curve_figure
-from spsvm_core.tables import Table, read_table
-from spsvm_core.text import comparison as words
-from spsvm_core.text.notes import result_notes
-from spsvm_core.text.verdict import headline, uncertified_note
+from spsvm_core.files.model import SavedClassifier, SavedModel, model_of
+from spsvm_core.files.recording import record_of
+from spsvm_core.files.report import notebook_html
+from spsvm_core.files.tables import path_table, selected_table
+from spsvm_core.reading import read_table
+from spsvm_core.render.answer_charts import curve_figure
+from spsvm_core.runtime.plan import Plan, execute
+from spsvm_core.selection.axis import BUDGET
+from spsvm_core.summary import comparison as words
+from spsvm_core.summary.notes import result_notes
+from spsvm_core.summary.verdict import headline, uncertified_note
+from spsvm_core.tables import Table
+from spsvm_core.validation.significance import TestName
 
 T = TypeVar("T")
 

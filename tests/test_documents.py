@@ -33,7 +33,7 @@ def test_an_unknown_version_is_refused(version, said):
 @pytest.mark.parametrize("kind", [MODEL, SETTINGS, GROUPS, PROJECT], ids=lambda kind: kind.noun)
 @pytest.mark.parametrize("entry", [b"{},", b"[],", b"1,1,1,1,1,"])
 def test_a_huge_junk_file_is_refused_in_a_line_unparsed(kind, entry, tmp_path, monkeypatch, capsys):
-    junk, table = tmp_path / "junk.spsvm", Path(__file__).parent / "export" / "samples" / "study.csv"
+    junk, table = tmp_path / "junk.spsvm", Path(__file__).parent / "files" / "samples" / "study.csv"
     commands = {
         MODEL: ["predict", junk, table],
         SETTINGS: ["fit", table, "--settings", junk],

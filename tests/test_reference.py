@@ -8,10 +8,10 @@ import pytest
 import spsvm_core
 from spsvm_core import Analysis
 from spsvm_core.cli.main import COMMANDS, main
-from spsvm_core.export.model_record import ModelRecord
-from spsvm_core.export.project import ProjectRecord, TableRecord
-from spsvm_core.export.tables import TABLES
-from spsvm_core.methods.registry import METHODS
+from spsvm_core.files.model_record import ModelRecord
+from spsvm_core.files.project import ProjectRecord, TableRecord
+from spsvm_core.files.tables import TABLES
+from spsvm_core.selection.registry import METHODS
 
 DOCS = Path(__file__).parent.parent / "docs"
 

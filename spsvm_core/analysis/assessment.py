@@ -12,12 +12,12 @@ from spsvm_core.analysis.nested_error import Nested
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched, procedure_of
-from spsvm_core.evaluation.calibration import Calibration
-from spsvm_core.evaluation.curve import PickRule
-from spsvm_core.evaluation.metrics import Estimate, Predictions
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.task import Measure
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.calibration import Calibration
+from spsvm_core.validation.curve import PickRule
+from spsvm_core.validation.metrics import Estimate, Predictions
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.task import Measure
 
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
 # "by hand": a person chose, and plain cross-validation came out worse than the nested rule.

@@ -10,22 +10,22 @@ from spsvm_core.analysis.recipe import score_fold
 from spsvm_core.analysis.settings import Analysis, Choice, validated
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.nested_cv import OuterFold, nest
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.significance import TEST_TITLES, TestName
-from spsvm_core.evaluation.task import Task
-from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.axis import Axis
-from spsvm_core.methods.method import Variant
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.nu_sp import NU_SP_SVM, REFINED
-from spsvm_core.methods.registry import METHODS, require_task
-from spsvm_core.methods.rivals.forest import RANDOM_FOREST
 from spsvm_core.preprocessing.settings import Preprocessing
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.axis import Axis
+from spsvm_core.selection.method import Variant
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.nu_sp import NU_SP_SVM, REFINED
+from spsvm_core.selection.registry import METHODS, require_task
+from spsvm_core.selection.rivals.forest import RANDOM_FOREST
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.nested_cv import OuterFold, nest
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.significance import TEST_TITLES, TestName
+from spsvm_core.validation.task import Task
 from spsvm_core.wording import unknown
 
 OURS = NU_SP_SVM.variants

@@ -10,15 +10,15 @@ import numpy as np
 from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold, threshold_setter
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.importance import Importance, PathImportance
-from spsvm_core.evaluation.metrics import Estimate, Predictions
-from spsvm_core.evaluation.radii import PathRadii, Radii
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.task import Measure
-from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.model import Step
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.model import Step
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.importance import Importance, PathImportance
+from spsvm_core.validation.metrics import Estimate, Predictions
+from spsvm_core.validation.radii import PathRadii, Radii
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.task import Measure
 
 T = TypeVar("T")
 GAP_TOLERANCE = 1e-6

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.importance import part_of, sample_by_class
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.numeric_label import bands
+from spsvm_core.validation.importance import part_of, sample_by_class
 
 MOST_FEATURES = 50
 MOST_ROWS = 20_000

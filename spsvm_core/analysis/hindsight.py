@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.recipe import Encoded
-from spsvm_core.methods.rivals.scikit import f_test
+from spsvm_core.selection.rivals.scikit import f_test
 
 Hindsight = Literal["panel", "kept", "suspected"]
 _DRAWS = 1999

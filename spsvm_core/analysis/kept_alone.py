@@ -8,11 +8,11 @@ import numpy as np
 
 from spsvm_core.analysis.recipe import Recipe, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.finishing import Finisher
-from spsvm_core.methods.model import Design, Step
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.finishing import Finisher
+from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.folds import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class KeptAlone:
 
 
 def _kept_scores(dataset: Dataset, split: Split, recipe: Recipe) -> Iterator[np.ndarray]:
-    def fit(design: Design) -> list[Step]:
+    def fit(design: DesignMatrix) -> list[Step]:
         return [Step(Finisher(recipe.model, design).kept_alone(), np.empty(0, int))]
 
     encoded = encode(dataset, split.train, recipe)

@@ -9,11 +9,11 @@ import numpy as np
 
 from spsvm_core.analysis.comparison import Comparison, ComparisonFits, Run, entrants
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.significance import Difference, differences, paper_scores
-from spsvm_core.evaluation.task import Measure
 from spsvm_core.groups.money import tidy
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.significance import Difference, differences, paper_scores
+from spsvm_core.validation.task import Measure
 
 CURRENT_MARK = "★"
 

@@ -10,12 +10,12 @@ from spsvm_core.analysis.recipe import score_fold, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.task import Measure
-from spsvm_core.execution.plan import Plan
+from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.task import Measure
 
 PARTS = 5
 

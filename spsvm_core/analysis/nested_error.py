@@ -9,11 +9,11 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Procedure, judged_procedure
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Curve, PickRule
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.nested_cv import OuterFold, nest
-from spsvm_core.execution.plan import Plan
+from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve, PickRule
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.nested_cv import OuterFold, nest
 
 
 @dataclass(frozen=True, eq=False)

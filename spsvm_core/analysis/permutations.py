@@ -10,10 +10,10 @@ from spsvm_core.analysis.recipe import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Procedure, judged_procedure
-from spsvm_core.evaluation.nested_cv import cross_validate
-from spsvm_core.execution.plan import Plan
 from spsvm_core.labels import is_numeric
+from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.nested_cv import cross_validate
 
 SHUFFLES_A_TASK = 5  # each task takes a copy of the table to its worker
 

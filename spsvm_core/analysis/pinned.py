@@ -5,8 +5,8 @@ from typing import Any
 
 from spsvm_core.analysis.comparison import Pin
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.task import Measure
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.task import Measure
 
 
 @dataclass(frozen=True, eq=False)

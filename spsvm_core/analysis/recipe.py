@@ -11,18 +11,18 @@ import pandas as pd
 
 from spsvm_core.analysis.panel import nameable, require_selectable
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.folds import Split, batch_splits
-from spsvm_core.evaluation.goal import Goal
-from spsvm_core.evaluation.scoring import Detail, Scored, score_path
-from spsvm_core.evaluation.task import Classification, Regression, Task
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
 from spsvm_core.labels import is_numeric
-from spsvm_core.methods.model import Design, ModelSettings, Step
-from spsvm_core.methods.registry import method_of
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.preprocessing.settings import Preprocessing
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
+from spsvm_core.selection.registry import method_of
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.folds import Split, batch_splits
+from spsvm_core.validation.goal import Goal
+from spsvm_core.validation.scoring import Detail, Scored, score_path
+from spsvm_core.validation.task import Classification, Regression, Task
 from spsvm_core.wording import listed
 
 UNBALANCED_BELOW = 0.2
@@ -45,7 +45,7 @@ class Recipe:
 class Encoded:
     preprocessor: Preprocessor
     layout: Layout
-    design: Design
+    design: DesignMatrix
     columns: list[str]  # the table columns that take part
     raw: Any  # those columns, for every row of the dataset
 
@@ -83,7 +83,7 @@ def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
         prices = None
     elif prices is not None:
         _require_prices(prices, layout)
-    design = Design(
+    design = DesignMatrix(
         X,
         dataset.y[rows],
         layout.groups,
@@ -127,7 +127,7 @@ def splits_within(
     return [Split(rows[split.train], rows[split.test]) for split in splits]
 
 
-def settle(model: ModelSettings, design: Design) -> ModelSettings:
+def settle(model: ModelSettings, design: DesignMatrix) -> ModelSettings:
     """The model with every default decided from these training rows."""
     if is_numeric(design.y):
         if model.class_weight == "balanced":
@@ -140,7 +140,9 @@ def settle(model: ModelSettings, design: Design) -> ModelSettings:
     return method_of(model).settle(model, design.shape)
 
 
-def fit_path(model: ModelSettings, design: Design, grid: Sequence[float] | np.ndarray) -> Iterator[Step]:
+def fit_path(
+    model: ModelSettings, design: DesignMatrix, grid: Sequence[float] | np.ndarray
+) -> Iterator[Step]:
     return method_of(model).fit(model, design, np.asarray(grid))
 
 
@@ -148,8 +150,8 @@ def threshold_setter(
     dataset: Dataset,
     rows: np.ndarray,
     recipe: Recipe,
-    design: Design,
-    fit: Callable[[Design], Iterable[Step]],
+    design: DesignMatrix,
+    fit: Callable[[DesignMatrix], Iterable[Step]],
 ) -> Callable[[Step], np.ndarray] | None:
     """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
     if not recipe.goal:

@@ -16,8 +16,8 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.stages import Stages
-from spsvm_core.execution.plan import execute
-from spsvm_core.methods.model import LinearModel
+from spsvm_core.runtime.plan import execute
+from spsvm_core.selection.model import FittedModel
 from spsvm_core.tables import Dataset, Table
 
 
@@ -96,7 +96,7 @@ class Result:
         return replace(self, exploration=execute(stages.exploration(), **running))
 
     @property
-    def predictor(self) -> LinearModel:
+    def predictor(self) -> FittedModel:
         return self.exploration.points[self.index].step.predictor
 
     @property

@@ -13,13 +13,13 @@ from pydantic import TypeAdapter, ValidationError
 from spsvm_core.analysis.keywords import Keywords
 from spsvm_core.documents import SETTINGS
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import PickRule
-from spsvm_core.evaluation.goal import Goal
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.model import COST_RANGE, ModelSettings
 from spsvm_core.preprocessing.settings import Preprocessing
+from spsvm_core.selection.model import COST_RANGE, ModelSettings
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset
 from spsvm_core.tables.guesses import batch_like
+from spsvm_core.validation.curve import PickRule
+from spsvm_core.validation.goal import Goal
 
 MAX_FOLDS = 50
 MAX_REPEATS = 50

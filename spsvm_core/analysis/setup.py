@@ -9,23 +9,23 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.analysis.hindsight import Hindsight, kept_look_picked
-from spsvm_core.analysis.oddities import find_oddities
+from spsvm_core.analysis.outliers import find_oddities
 from spsvm_core.analysis.panel import spelt
 from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.metrics import Predictions
-from spsvm_core.evaluation.residuals import predictions_for
-from spsvm_core.evaluation.task import Measure, Task
 from spsvm_core.groups.layout import Layout, with_panel
 from spsvm_core.groups.money import total_price
-from spsvm_core.methods.axis import Axis
-from spsvm_core.methods.method import Method
-from spsvm_core.methods.model import LinearModel, ModelSettings, Shape
-from spsvm_core.methods.registry import method_of, require_task
 from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.selection.axis import Axis
+from spsvm_core.selection.method import Method
+from spsvm_core.selection.model import FittedModel, ModelSettings, Shape
+from spsvm_core.selection.registry import method_of, require_task
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.metrics import Predictions
+from spsvm_core.validation.residuals import predictions_for
+from spsvm_core.validation.task import Measure, Task
 from spsvm_core.wording import counted, listed
 
 # Folds advance side by side, so that each point of the curve is final when it shows, if memory allows:
@@ -111,7 +111,7 @@ class Setup:
         sources = dict.fromkeys(self.preprocessor.sources_[list(encoded)])
         return list(dict.fromkeys(name for source in sources for name in self.preprocessor.inputs_of(source)))
 
-    def columns_of(self, members: Sequence[int], predictor: LinearModel) -> list[int]:
+    def columns_of(self, members: Sequence[int], predictor: FittedModel) -> list[int]:
         """Some encoded columns, and those marks of their blanks that `predictor` uses."""
         marks = [mark for column in members if (mark := self.preprocessor.blanks_.get(column)) is not None]
         return [*members, *(np.intersect1d(marks, predictor.columns).tolist() if marks else ())]

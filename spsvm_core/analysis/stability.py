@@ -12,8 +12,8 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.recipe import Recipe, encode, fit_path, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.model import Design
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.tables import Dataset
 
 DEFAULT_RESAMPLES = 60
@@ -106,7 +106,9 @@ def _correlations(X: Any) -> Any:
     return with_columns
 
 
-def stand_ins(design: Design, selected: Sequence[int], of: Sequence[int]) -> list[list[tuple[int, float]]]:
+def stand_ins(
+    design: DesignMatrix, selected: Sequence[int], of: Sequence[int]
+) -> list[list[tuple[int, float]]]:
     """For each of the groups `of`, the unselected groups most like it, each with its likeness.
 
     Between single columns that is their correlation. Between groups it is the mean, over the selected

@@ -14,7 +14,7 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.analysis.stability import plan_stability
 from spsvm_core.analysis.tuning import Tuning, awaits_search, plan_tuning
-from spsvm_core.execution.plan import Plan
+from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
 
 # Each under its name in a `Result`: whether an analysis asks for it, and its plan.

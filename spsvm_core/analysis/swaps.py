@@ -10,14 +10,14 @@ import numpy as np
 from spsvm_core.analysis.recipe import Recipe, encode, task_of, threshold_setter
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import stand_ins
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.scoring import Scored, score_path
-from spsvm_core.evaluation.task import Measure
-from spsvm_core.execution.plan import Plan
-from spsvm_core.methods.finishing import Finisher
-from spsvm_core.methods.model import Design, Step
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.finishing import Finisher
+from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.scoring import Scored, score_path
+from spsvm_core.validation.task import Measure
 
 OFFERED = 4
 
@@ -58,7 +58,7 @@ def _tried(
     yield [(names[group], alike.get(group)) for group in newcomers]
     lists = [np.array(sorted(stay + own), np.intp) for own in ([leaving], [], *([g] for g in newcomers))]
 
-    def fit(design: Design) -> Iterator[Step]:
+    def fit(design: DesignMatrix) -> Iterator[Step]:
         finisher = Finisher(recipe.model, design)
         return (Step(finisher.fitted(groups), groups) for groups in lists)
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.evaluation.task import Classification, Regression
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.registry import METHODS
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.registry import METHODS
 from spsvm_core.tables import Table
 from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.validation.task import Classification, Regression
 
 _BY_CLASS = {
     "goal": {},

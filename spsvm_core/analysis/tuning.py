@@ -9,17 +9,17 @@ from spsvm_core.analysis.recipe import Recipe, score_fold
 from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Curve, PickRule
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.grid_search import Pick, Surface
-from spsvm_core.evaluation.scoring import Detail, Scored
-from spsvm_core.evaluation.task import Measure
-from spsvm_core.execution.plan import Plan
 from spsvm_core.groups.editing import mark_groups
-from spsvm_core.methods.axis import Axis
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.registry import method_of
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.axis import Axis
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.registry import method_of
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.curve import Curve, PickRule
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.grid_search import Pick, Surface
+from spsvm_core.validation.scoring import Detail, Scored
+from spsvm_core.validation.task import Measure
 
 
 @dataclass(frozen=True)

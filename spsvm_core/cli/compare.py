@@ -15,11 +15,11 @@ from spsvm_core.analysis.setup import set_up
 from spsvm_core.api import ComparisonResult
 from spsvm_core.cli.analysing import add_analysis_arguments, read_request
 from spsvm_core.cli.terminal import printable, terminal_progress
-from spsvm_core.evaluation.significance import TEST_TITLES
-from spsvm_core.execution.plan import Plan
-from spsvm_core.execution.plan import execute as execute_plan
-from spsvm_core.methods.registry import METHODS
-from spsvm_core.text import comparison as words
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.runtime.plan import execute as execute_plan
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.summary import comparison as words
+from spsvm_core.validation.significance import TEST_TITLES
 from spsvm_core.wording import counted
 
 

@@ -9,16 +9,16 @@ from spsvm_core.api import RunResult, run
 from spsvm_core.cli.analysing import add_analysis_arguments, read_request
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
 from spsvm_core.cli.terminal import printable, terminal_progress
-from spsvm_core.execution.plan import quiet_solvers
-from spsvm_core.methods.nu_sp import SEARCH_GRIDS
-from spsvm_core.methods.registry import METHODS
-from spsvm_core.text import refinement, verdict
-from spsvm_core.text.decision import calibration_sentence, goal_sentence
-from spsvm_core.text.estimates import estimate_text, figure_title
-from spsvm_core.text.numeric import label_name, label_summary
-from spsvm_core.text.samples import learning_sentence
-from spsvm_core.text.slider import position_label
-from spsvm_core.text.spending import cost_sentence
+from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.selection.nu_sp import SEARCH_GRIDS
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.summary import refinement, verdict
+from spsvm_core.summary.decision import calibration_sentence, goal_sentence
+from spsvm_core.summary.estimates import estimate_text, figure_title
+from spsvm_core.summary.numeric import label_name, label_summary
+from spsvm_core.summary.samples import learning_sentence
+from spsvm_core.summary.slider import position_label
+from spsvm_core.summary.spending import cost_sentence
 from spsvm_core.wording import counted
 
 

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from spsvm_core import __version__
 from spsvm_core.errors import InputError
-from spsvm_core.execution.interrupts import MAY_FORK
 from spsvm_core.importing import lasting_objects
+from spsvm_core.runtime.interrupts import MAY_FORK
 
 # Each is a module here with `add_arguments(parser)` and `execute(args)`, imported only when it is named.
 COMMANDS = {

@@ -6,13 +6,13 @@ import sys
 
 from spsvm_core.cli.reading import add_reading_arguments, naming_the_flag, reading_options
 from spsvm_core.cli.terminal import printable
-from spsvm_core.export.files import require_outputs, write_whole
-from spsvm_core.export.predicted_numbers import PredictedNumbers
-from spsvm_core.export.predictions import PredictedTable
-from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.export.stored_model import StoredModel, read_model
-from spsvm_core.text.decision import calibration_sentence
-from spsvm_core.text.estimates import estimate_text, figure_title
+from spsvm_core.files.files import require_outputs, write_whole
+from spsvm_core.files.predicted_numbers import PredictedNumbers
+from spsvm_core.files.predictions import PredictedTable
+from spsvm_core.files.spreadsheets import csv_bytes
+from spsvm_core.files.stored_model import StoredModel, read_model
+from spsvm_core.summary.decision import calibration_sentence
+from spsvm_core.summary.estimates import estimate_text, figure_title
 from spsvm_core.wording import counted, quoted
 
 

@@ -8,9 +8,9 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.cli.reading import table_from_arguments
 from spsvm_core.documents import SETTINGS, check_size, kind_of, kind_of_file, not_a_table, wrong_kind
 from spsvm_core.errors import InputError
-from spsvm_core.export.project import Project, is_project, is_project_file, load_project
+from spsvm_core.files.project import Project, is_project, is_project_file, load_project
+from spsvm_core.reading import sources
 from spsvm_core.tables import ReadOptions, Table
-from spsvm_core.tables.reading import sources
 from spsvm_core.wording import quoted
 
 _READING = ("labels", "test", *(field.name for field in fields(ReadOptions)))

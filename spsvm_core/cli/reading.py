@@ -8,7 +8,8 @@ from dataclasses import fields, replace
 from typing import Any, get_args
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import AmbiguousInput, ReadOptions, Roles, Table, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import AmbiguousInput, ReadOptions, Roles, Table
 from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.options import CHOICES, DELIMITERS
 from spsvm_core.tables.roles import SINGLE_ROLES, with_kind, with_role

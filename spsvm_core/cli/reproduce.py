@@ -10,7 +10,7 @@ from pathlib import Path
 from spsvm_core.cli.analysing import add_jobs_argument
 from spsvm_core.cli.terminal import terminal_progress
 from spsvm_core.errors import InputError
-from spsvm_core.export.files import require_writable
+from spsvm_core.files.files import require_writable
 from spsvm_core.studies.reproduction import report
 from spsvm_core.studies.reproduction.agreement import Agreement
 from spsvm_core.studies.reproduction.data import find, how_to_get

@@ -6,15 +6,15 @@ from pathlib import Path
 from spsvm_core.analysis.result import Result
 from spsvm_core.cli.terminal import terminal_progress
 from spsvm_core.errors import InputError
-from spsvm_core.execution.plan import quiet_solvers
-from spsvm_core.export.files import make_folder, require_outputs, require_writable, write_whole
-from spsvm_core.export.model import model_bytes
-from spsvm_core.export.project import project_bytes
-from spsvm_core.export.report import report_bytes
-from spsvm_core.export.script import script_bytes
-from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.export.tables import TABLES, table_paths
-from spsvm_core.export.workbook import workbook_bytes
+from spsvm_core.files.files import make_folder, require_outputs, require_writable, write_whole
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.project import project_bytes
+from spsvm_core.files.report import report_bytes
+from spsvm_core.files.script import script_bytes
+from spsvm_core.files.spreadsheets import csv_bytes
+from spsvm_core.files.tables import TABLES, table_paths
+from spsvm_core.files.workbook import workbook_bytes
+from spsvm_core.runtime.plan import quiet_solvers
 
 
 def add_saving_arguments(parser: argparse.ArgumentParser) -> None:

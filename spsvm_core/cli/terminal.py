@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from spsvm_core.execution.pace import WORTH_TELLING_SECONDS, Pace, progress_text
+from spsvm_core.runtime.pace import WORTH_TELLING_SECONDS, Pace, progress_text
 
 
 @contextmanager

@@ -21,10 +21,10 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.named_groups import Columns, index_groups
-from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.axis import BUDGET
-from spsvm_core.methods.model import ModelSettings, Step, predicted_classes
+from spsvm_core.runtime.plan import execute
+from spsvm_core.selection.axis import BUDGET
+from spsvm_core.selection.model import ModelSettings, Step, predicted_classes
 from spsvm_core.tables import Dataset
 
 

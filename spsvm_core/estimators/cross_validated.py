@@ -14,13 +14,13 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.folds import Split
-from spsvm_core.evaluation.scoring import Scored, score_path
-from spsvm_core.evaluation.task import Classification
-from spsvm_core.execution.threads import one_thread
-from spsvm_core.methods.model import Step
 from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.runtime.threads import one_thread
+from spsvm_core.selection.model import Step
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.folds import Split
+from spsvm_core.validation.scoring import Scored, score_path
+from spsvm_core.validation.task import Classification
 
 
 class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):

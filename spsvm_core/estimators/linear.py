@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.named_groups import Columns
-from spsvm_core.methods.model import predicted_classes
+from spsvm_core.selection.model import predicted_classes
 from spsvm_core.solvers.matrices import Matrix
 
 

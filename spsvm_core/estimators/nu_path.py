@@ -11,8 +11,8 @@ from spsvm_core.errors import InputError
 from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
 from spsvm_core.estimators.nu_sp_regression import NuSPSVR
-from spsvm_core.methods.axis import budget_grid
-from spsvm_core.methods.selection import count_of
+from spsvm_core.selection.axis import budget_grid
+from spsvm_core.selection.cut_off import count_of
 
 
 @dataclass(frozen=True, eq=False)

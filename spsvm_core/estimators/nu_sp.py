@@ -7,10 +7,10 @@ import numpy as np
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.estimators.linear import LinearEstimator, SelectingClassifier, Training, warn_if_uncertified
 from spsvm_core.estimators.named_groups import index_groups, prices_by_name, weights_by_name
-from spsvm_core.methods.model import Design
-from spsvm_core.methods.retraining import COST_PER_ROW, Retrainer
-from spsvm_core.methods.selection import count_of
-from spsvm_core.methods.sp_fitter import SPFit, SPFitter
+from spsvm_core.selection.cut_off import count_of
+from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.selection.retraining import COST_PER_ROW, Retrainer
+from spsvm_core.selection.sp_fitter import SPFit, SPFitter
 from spsvm_core.solvers.loss import TUBE
 
 
@@ -40,7 +40,9 @@ class SparsePrimal(LinearEstimator):
             )
         prices = prices_by_name(self.prices, groups, rows.columns, self.groups)
         fitter = SPFitter(
-            Design(rows.X, rows.y, groups, weights_by_name(self.group_weights, groups), kept, prices=prices),
+            DesignMatrix(
+                rows.X, rows.y, groups, weights_by_name(self.group_weights, groups), kept, prices=prices
+            ),
             self.C / rows.total * rows.weights,
             C_prime=self.C_prime,
             norm=self.norm,

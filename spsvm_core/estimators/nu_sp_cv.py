@@ -17,14 +17,14 @@ from spsvm_core.errors import InputError
 from spsvm_core.estimators.cross_validated import CrossValidatedClassifier
 from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
-from spsvm_core.evaluation.grid_search import Surface
-from spsvm_core.evaluation.scoring import step_of
-from spsvm_core.evaluation.task import Classification
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.axis import budget_grid
-from spsvm_core.methods.model import LinearModel, Step, predicted_classes
-from spsvm_core.methods.selection import count_of
 from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.selection.axis import budget_grid
+from spsvm_core.selection.cut_off import count_of
+from spsvm_core.selection.model import FittedModel, Step, predicted_classes
+from spsvm_core.validation.grid_search import Surface
+from spsvm_core.validation.scoring import step_of
+from spsvm_core.validation.task import Classification
 
 _PASSED_ON = (
     "groups",
@@ -209,7 +209,7 @@ class NuSPSVCCV(TransformerMixin, CrossValidatedClassifier):
     def _steps(
         self, preprocessor: Any, X: Any, y: np.ndarray, classes: np.ndarray, grid: Any
     ) -> Iterator[Step]:
-        def predict(predictor: LinearModel, rows: Any) -> np.ndarray:
+        def predict(predictor: FittedModel, rows: Any) -> np.ndarray:
             return model.classes_[predicted_classes(predictor.scores(check_array(rows, accept_sparse="csr")))]
 
         model, (settings, counts) = self._model(preprocessor), grid

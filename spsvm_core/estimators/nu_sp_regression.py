@@ -8,8 +8,8 @@ import numpy as np
 from spsvm_core.arguments import check_number
 from spsvm_core.estimators.linear import SelectingRegressor, warn_if_uncertified
 from spsvm_core.estimators.nu_sp import SparsePrimal
-from spsvm_core.methods.selection import count_of
-from spsvm_core.methods.sp_fitter import SPFit, SPFitter
+from spsvm_core.selection.cut_off import count_of
+from spsvm_core.selection.sp_fitter import SPFit, SPFitter
 
 
 class NuSPSVR(SparsePrimal, SelectingRegressor):

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from spsvm_core.estimators.linear import LinearClassifier, SelectingClassifier, warn_if_uncertified
-from spsvm_core.methods.radius.fitter import RadiusFit, RadiusFitter
-from spsvm_core.methods.radius.kernels import ProximityMap
+from spsvm_core.selection.radius.fitter import RadiusFit, RadiusFitter
+from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.solvers.radius.problem import Kind
 
 

@@ -8,8 +8,8 @@ from spsvm_core.arguments import check_number
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.linear import LinearClassifier, SelectingClassifier, Training, warn_if_uncertified
 from spsvm_core.estimators.named_groups import index_groups
-from spsvm_core.methods.model import Design
-from spsvm_core.methods.sp_fitter import SPFit, SPFitter, budget_layers
+from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.selection.sp_fitter import SPFit, SPFitter, budget_layers
 
 
 def _solve(model: LinearClassifier, rows: Training, cost: float, l1: float, l2: float) -> SPFit:
@@ -19,7 +19,7 @@ def _solve(model: LinearClassifier, rows: Training, cost: float, l1: float, l2: 
     n_weights = len(groups) * budget_layers(len(model.classes_), "per_class")
     unit = l2 or l1
     fitter = SPFitter(
-        Design(rows.X, rows.y, groups),
+        DesignMatrix(rows.X, rows.y, groups),
         cost / unit * rows.weights,
         C_prime=n_weights * l1 / l2 if l2 else 0.0,
         norm=2 if l2 else 1,

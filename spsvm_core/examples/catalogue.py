@@ -9,7 +9,8 @@ from spsvm_core.examples.clinic import clinic
 from spsvm_core.examples.generators import Simulation, expression_study, orange, waveform
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.tables import Table, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from spsvm_core.groups.money import amount, checked_price
 from spsvm_core.groups.parsing import row_cells
 from spsvm_core.groups.reading import sheet_text
 from spsvm_core.groups.writing import spreadsheet_text
+from spsvm_core.reading.sources import Source, decode, is_workbook, load
 from spsvm_core.tables.cells import ABOVE, BELOW, COMMA, COMMA_OR_THOUSANDS, POINT_OR_THOUSANDS, parse_cells
-from spsvm_core.tables.reading.sources import Source, decode, is_workbook, load
 from spsvm_core.wording import counted, listed, quoted
 
 FORM = "Give one name and its price a line, under the headings 'name' and 'price'."

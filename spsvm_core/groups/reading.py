@@ -9,9 +9,9 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.matching import Matches, match_names
 from spsvm_core.groups.parsing import FORMS, OWN_FORM, Parsed, merge_repeated, parse_groups
+from spsvm_core.reading.formats.workbooks import read_workbook, sheet_names
+from spsvm_core.reading.sources import Source, decode, is_workbook, load
 from spsvm_core.tables.options import ReadOptions
-from spsvm_core.tables.reading.sources import Source, decode, is_workbook, load
-from spsvm_core.tables.reading.workbooks import read_workbook, sheet_names
 from spsvm_core.wording import counted, listed, quoted
 
 OVERLAP_RULE = (

@@ -13,10 +13,10 @@ from scipy.linalg import helmert
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
-from spsvm_core.execution.plan import Plan
 from spsvm_core.geometry import RadiusBounds, RadiusTracker, radius_bounds
 from spsvm_core.groups import GroupSet
-from spsvm_core.methods.rivals.scikit import f_test
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.rivals.scikit import f_test
 from spsvm_core.tables import Dataset
 
 SHARES = np.arange(21) / 20  # μ of the first of two columns

@@ -11,17 +11,17 @@ from spsvm_core.analysis.comparison import Comparison, Pin, common_analysis, pla
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.pinned import Pinned
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.evaluation.folds import make_splits
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.significance import differences
-from spsvm_core.evaluation.task import ERROR
-from spsvm_core.execution.plan import execute
-from spsvm_core.methods import nu_sp
-from spsvm_core.methods.registry import METHODS
-from spsvm_core.plots import comparison as charts
+from spsvm_core.render import comparison as charts
+from spsvm_core.runtime.plan import execute
+from spsvm_core.selection import nu_sp
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.summary import comparison as words
+from spsvm_core.summary.pins import differing_settings, pin_verdict
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.text import comparison as words
-from spsvm_core.text.pins import differing_settings, pin_verdict
+from spsvm_core.validation.folds import make_splits
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.significance import differences
+from spsvm_core.validation.task import ERROR
 
 
 def table_of(X, y):

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 from spsvm_core import Analysis, InputError, load_model, run
 from spsvm_core.cli.main import main
-from spsvm_core.export.model import model_bytes
-from spsvm_core.export.tables import out_of_fold_table
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.tables import out_of_fold_table
 from tests.support.samples import noise
 
 

@@ -10,8 +10,8 @@ from spsvm_core.analysis.permutations import shuffled_labels
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
+from spsvm_core.summary import verdict
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.text import verdict
 from tests.support.samples import near_copies, noise
 
 NESTED = Analysis(label="label", nested=True, folds=3)

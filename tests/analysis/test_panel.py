@@ -9,11 +9,11 @@ from sklearn.preprocessing import scale
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.swaps import plan_swaps
 from spsvm_core.cli.main import main
-from spsvm_core.evaluation.task import ERROR
-from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
-from spsvm_core.text.methods_paragraph import methods_text
-from spsvm_core.text.verdict import explanation
+from spsvm_core.runtime.plan import execute
+from spsvm_core.summary.methods_paragraph import methods_text
+from spsvm_core.summary.verdict import explanation
+from spsvm_core.validation.task import ERROR
 from tests.support.samples import noise, sample
 
 X, y = sample(90, 6, seed=3)

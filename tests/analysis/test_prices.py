@@ -6,9 +6,9 @@ import pytest
 
 from spsvm_core import Analysis, BudgetClassifier, InputError, compare, load_project, run, save_project
 from spsvm_core.cli.main import main
-from spsvm_core.export.recording import record_of
-from spsvm_core.export.script import script_bytes
-from spsvm_core.text.methods_paragraph import methods_text
+from spsvm_core.files.recording import record_of
+from spsvm_core.files.script import script_bytes
+from spsvm_core.summary.methods_paragraph import methods_text
 from tests.support.samples import sample
 
 X, y = sample(90, 6, seed=3)

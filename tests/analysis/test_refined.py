@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis, InputError, compare, load_model, run
-from spsvm_core.export.model import model_bytes
-from spsvm_core.export.tables import curves_table, selected_table
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.tables import curves_table, selected_table
 from spsvm_core.groups import GroupSet
-from spsvm_core.text.methods_paragraph import methods_text
+from spsvm_core.summary.methods_paragraph import methods_text
 
 SEEDS = range(5)
 

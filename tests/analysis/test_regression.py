@@ -14,7 +14,7 @@ from spsvm_core import Analysis, BudgetRegressor, InputError, compare, load_exam
 from spsvm_core.analysis.switching import suited_to
 from spsvm_core.cli.main import main
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.model import model_bytes
+from spsvm_core.files.model import model_bytes
 
 
 def table(n=120, seed=0, signal=1.0):

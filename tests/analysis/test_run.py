@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from spsvm_core import Analysis, InputError, NuSPSVC, Preprocessor, radius_bounds, run
 from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.execution.plan import execute
 from spsvm_core.groups import Group, GroupSet
-from spsvm_core.methods.registry import METHODS
+from spsvm_core.runtime.plan import execute
+from spsvm_core.selection.registry import METHODS
 from spsvm_core.tables import Table, make_dataset
 
 
@@ -120,7 +120,7 @@ def test_processes_and_a_dask_cluster_give_the_same_result():
 
 
 def test_a_dask_cluster_with_no_worker_is_refused(monkeypatch):
-    monkeypatch.setattr("spsvm_core.execution.plan.CONNECT_SECONDS", 2)
+    monkeypatch.setattr("spsvm_core.runtime.plan.CONNECT_SECONDS", 2)
     with (
         LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
         pytest.raises(InputError, match="No worker"),

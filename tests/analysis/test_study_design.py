@@ -8,11 +8,11 @@ import pytest
 
 from spsvm_core import Analysis, InputError, Preprocessor, load_model, run
 from spsvm_core.cli.main import main
-from spsvm_core.evaluation.folds import batch_splits
-from spsvm_core.export.model import model_bytes
-from spsvm_core.export.report import report_bytes
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.report import report_bytes
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table
+from spsvm_core.validation.folds import batch_splits
 
 ROWS = np.arange(60)
 Y = np.array(["case", "control"])[ROWS % 2]

@@ -6,13 +6,13 @@ import pytest
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.tuning import plan_tuning, procedure_of, untuned
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.grid_search import Surface
-from spsvm_core.evaluation.scoring import Scored
-from spsvm_core.evaluation.task import ERROR
-from spsvm_core.execution.plan import execute
-from spsvm_core.plots.validation_maps import protocol_figures, search_figure
+from spsvm_core.render.validation_maps import protocol_figures, search_figure
+from spsvm_core.runtime.plan import execute
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.grid_search import Surface
+from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.task import ERROR
 from tests.support.samples import noise
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.dashboard import go_to, wait_until_idle
 
-INPUTS = Path(__file__).parents[1] / "tables" / "inputs"
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
 
 def give(page, name, data=None, box="Drop your table"):

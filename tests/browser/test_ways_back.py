@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.dashboard import go_to, upload, wait_until_idle
 
-INPUTS = Path(__file__).parents[1] / "tables" / "inputs"
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
 
 def test_back_and_links_leave_a_way_to_an_upload(page, server):

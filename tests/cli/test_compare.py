@@ -5,7 +5,7 @@ import pytest
 
 from spsvm_core.cli.main import main
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.methods.registry import METHODS
+from spsvm_core.selection.registry import METHODS
 
 COMMAND = ["compare", str(DATASETS_DIR / "ionosphere.csv.gz"), "--method", "f-test", "--method", "nu-sp-svm"]
 

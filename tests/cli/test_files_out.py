@@ -9,7 +9,7 @@ import pytest
 from spsvm_core import load_model
 from spsvm_core.cli.main import main
 
-STUDY = Path(__file__).parent.parent / "export" / "samples" / "study.csv"
+STUDY = Path(__file__).parent.parent / "files" / "samples" / "study.csv"
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from spsvm_core.cli.main import main
 
-STUDY = Path(__file__).parent.parent / "export" / "samples" / "study.csv"
+STUDY = Path(__file__).parent.parent / "files" / "samples" / "study.csv"
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -8,7 +8,7 @@ import pandas as pd
 from spsvm_core import Analysis, run, save_model
 
 ROOT = Path(__file__).parents[2]
-STUDY = ROOT / "tests" / "export" / "samples" / "study.csv"
+STUDY = ROOT / "tests" / "files" / "samples" / "study.csv"
 SLOW_TO_LOAD = (
     *("sklearn", "plotly", "streamlit", "joblib", "scipy.stats", "scipy.optimize"),
     *("spsvm_core.solvers", "qpsolvers", "daqp", "highspy", "clarabel", "piqp"),

@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from spsvm_core import Analysis, BudgetClassifier, BudgetRegressor, InputError, load_model, run
-from spsvm_core.export.model import model_bytes
+from spsvm_core.files.model import model_bytes
 
 
 @parametrize_with_checks([BudgetClassifier(2), BudgetRegressor(2)])

@@ -4,9 +4,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from spsvm_core import InputError, NuSPSVC, NuSPSVR, nu_path
-from spsvm_core.methods.model import Design
-from spsvm_core.methods.selection import select
-from spsvm_core.methods.sp_fitter import SPFitter
+from spsvm_core.selection.cut_off import select
+from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.selection.sp_fitter import SPFitter
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Solution
 from tests.support.printed_model import optimum, sp_svm
@@ -65,7 +65,9 @@ def test_a_price_moves_the_choice_to_a_cheap_stand_in():
 @pytest.mark.parametrize(("amount", "expected"), [(0, [2]), (0.3, [0, 1, 2]), (9, [0, 1, 2, 3])])
 def test_an_amount_is_spent_to_the_last_cent(amount, expected):
     X, y = sample(n_columns=4)
-    design = Design(X, y, {n: [i] for i, n in enumerate("abcd")}, prices={"a": 0.1, "b": 0.2, "c": 0, "d": 7})
+    design = DesignMatrix(
+        X, y, {n: [i] for i, n in enumerate("abcd")}, prices={"a": 0.1, "b": 0.2, "c": 0, "d": 7}
+    )
     fitter = SPFitter(design, np.full(len(y), 0.2), C_prime=0.1, norm=2, fill=True)
     assert fitter.at_spend(amount).step.selected.tolist() == expected
 

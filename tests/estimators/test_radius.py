@@ -25,7 +25,7 @@ from spsvm_core import (
     lam_path,
     radius_bounds,
 )
-from spsvm_core.methods.radius.kernels import MAX_KERNEL_ROWS, ProximityMap
+from spsvm_core.selection.radius.kernels import MAX_KERNEL_ROWS, ProximityMap
 from spsvm_core.solvers.radius import newton, rounds, working_set
 from tests.support.radius_referee import as_printed
 

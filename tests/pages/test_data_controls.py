@@ -5,9 +5,9 @@ from streamlit.testing.v1 import AppTest
 from pages.parts.data.state import DataState
 from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
-from spsvm_core.tables import read_table
+from spsvm_core.reading import read_table
 
-MARKERS = Path(__file__).parents[1] / "tables" / "inputs" / "markers.csv"
+MARKERS = Path(__file__).parents[1] / "reading" / "inputs" / "markers.csv"
 
 
 def controls():

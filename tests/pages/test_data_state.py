@@ -12,10 +12,10 @@ from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Work, Workspace, starting_analysis
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.groups import GroupSet
-from spsvm_core.tables import read_table
+from spsvm_core.reading import read_table
 from spsvm_core.tables.roles import with_role
 
-INPUTS = Path(__file__).parents[1] / "tables" / "inputs"
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 GROUPS = GroupSet.from_mapping({"pair": ["IL6", "CRP"]})
 WORK = Analysis(groups=GROUPS, ignored=("ALB", "TP53"), seed=3)
 

@@ -5,7 +5,7 @@ from pages.parts.workspace.looks import Looks, model_digest
 from pages.parts.workspace.state import Workspace
 from spsvm_core import Analysis
 from spsvm_core.analysis.assessment import assess
-from spsvm_core.execution.plan import execute
+from spsvm_core.runtime.plan import execute
 from spsvm_core.tables import Table
 from tests.support.samples import noise
 

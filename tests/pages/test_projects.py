@@ -6,7 +6,7 @@ from pages.parts.radius.state import RadiusState
 from pages.parts.workspace.state import Workspace
 from spsvm_core import Analysis, InputError, load_example
 from spsvm_core.analysis.comparison import Comparison
-from spsvm_core.export.project import project_bytes
+from spsvm_core.files.project import project_bytes
 
 
 def test_a_project_replaces_every_page_and_can_be_undone():

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from spsvm_core import NuSPSVC, NuSPSVR, nu_path
-from spsvm_core.methods.retraining import Retrainer
+from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.solvers import curvature, elimination, routes, simplex
 from tests.support.printed_model import optimum, sp_svm
 from tests.support.samples import numeric_sample, sample

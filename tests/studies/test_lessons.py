@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import SVC
 
 from spsvm_core import run
-from spsvm_core.execution.plan import execute
+from spsvm_core.runtime.plan import execute
 from spsvm_core.studies.lessons import (
     LESSONS,
     budget,

@@ -9,14 +9,14 @@ from sklearn.svm import SVC
 from spsvm_core import Analysis, InputError
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
-from spsvm_core.evaluation.task import ERROR
-from spsvm_core.execution.plan import execute
 from spsvm_core.groups import GroupSet
-from spsvm_core.plots.radius_ball import ball_view
-from spsvm_core.plots.radius_bounds import dimensions_view
-from spsvm_core.plots.radius_trade import trade_view
+from spsvm_core.render.radius_ball import ball_view
+from spsvm_core.render.radius_bounds import dimensions_view
+from spsvm_core.render.radius_trade import trade_view
+from spsvm_core.runtime.plan import execute
 from spsvm_core.studies import radius as study
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.validation.task import ERROR
 
 
 def frame(n=40):

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from spsvm_core import InputError
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.tables import Roles, Table, make_dataset, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import Roles, Table, make_dataset
 from spsvm_core.tables.normalising import normalised
 
 N = 60

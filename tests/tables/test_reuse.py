@@ -9,19 +9,10 @@ import pandas as pd
 import pytest
 
 from spsvm_core import InputError
-from spsvm_core.tables import (
-    Roles,
-    feature_types,
-    low_values,
-    make_dataset,
-    read_samples,
-    read_table,
-    storage,
-    table_from_bytes,
-    table_to_bytes,
-)
+from spsvm_core.reading import low_values, read_samples, read_table, storage, table_from_bytes, table_to_bytes
+from spsvm_core.tables import Roles, feature_types, make_dataset
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 TRAINING = b"id,x,zone,grade,smoker,label\na,4,1.5,1.0,yes,p\nb,8,2,2+,no,q\nc,6,2,1.0,no,q\n"
 
 

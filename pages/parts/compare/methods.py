@@ -23,10 +23,10 @@ from spsvm_core.analysis.comparison import (
 )
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.significance import TEST_TITLES
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.plots import comparison as charts
-from spsvm_core.text import comparison as words
+from spsvm_core.render import comparison as charts
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.summary import comparison as words
+from spsvm_core.validation.significance import TEST_TITLES
 
 SLOT = "comparison"
 STARTS_UNASKED_UP_TO = 50_000  # cells of the table

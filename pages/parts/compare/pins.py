@@ -15,12 +15,12 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.pinned import Pinned
 from spsvm_core.analysis.recipe import task_of
 from spsvm_core.analysis.switching import suited_to
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.nu_sp import REFINED
-from spsvm_core.methods.registry import METHODS
-from spsvm_core.text.comparison import count_text
-from spsvm_core.text.pins import differing_settings, pin_verdict
-from spsvm_core.text.slider import position_label
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.nu_sp import REFINED
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.summary.comparison import count_text
+from spsvm_core.summary.pins import differing_settings, pin_verdict
+from spsvm_core.summary.slider import position_label
 
 LETTERS = "AB"
 MOST_NAMES = 40

@@ -9,7 +9,7 @@ from pages.parts.widgets.controls import bound, budget_input, radio, titled
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import entrants, tests_for
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.evaluation.significance import TEST_TITLES
+from spsvm_core.validation.significance import TEST_TITLES
 
 FIRST_BUDGET = 5
 

@@ -12,7 +12,7 @@ from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.comparison import Comparison, common_analysis, titles
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.significance import TEST_TITLES
+from spsvm_core.validation.significance import TEST_TITLES
 
 
 @dataclass

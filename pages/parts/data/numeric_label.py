@@ -7,11 +7,11 @@ import streamlit as st
 
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, one_of
+from spsvm_core.summary.numeric import value_text
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import is_too_varied
 from spsvm_core.tables.numeric_label import is_regression
 from spsvm_core.tables.roles import ABOUT_THE_LABEL
-from spsvm_core.text.numeric import value_text
 
 BARS = 24
 WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}

@@ -14,9 +14,9 @@ from pages.parts.workspace.files import Files, Upload
 from pages.parts.workspace.state import Work
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.project import is_project
+from spsvm_core.files.project import is_project
+from spsvm_core.reading.combine import AbsentFromTest
 from spsvm_core.tables import AmbiguousInput
-from spsvm_core.tables.reading.combine import AbsentFromTest
 from spsvm_core.wording import quoted
 
 WIDTHS = (2.15, 1)  # of the page's two sides

@@ -12,9 +12,9 @@ from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, selectbox, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
+from spsvm_core.reading.reader import sheets_of
 from spsvm_core.tables import ReadOptions
 from spsvm_core.tables.options import DELIMITERS
-from spsvm_core.tables.reading.reader import sheets_of
 
 ENCODINGS = {
     "utf-8": "UTF-8",

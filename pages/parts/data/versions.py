@@ -6,8 +6,8 @@ from pages.parts.workspace.files import LABELS_OPTIONS, Files, Upload
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.groups.editing import absent_names
+from spsvm_core.reading.reader import sheets_of
 from spsvm_core.tables import ReadOptions, Roles, Table, make_dataset
-from spsvm_core.tables.reading.reader import sheets_of
 from spsvm_core.tables.roles import SINGLE_ROLES, complete_roles, roles_within
 from spsvm_core.wording import listed, quoted
 

@@ -10,8 +10,8 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.features import Features, features_at
-from spsvm_core.plots.features import feature_figure, heat_map_figure, pair_figure
-from spsvm_core.text import features as words
+from spsvm_core.render.features import feature_figure, heat_map_figure, pair_figure
+from spsvm_core.summary import features as words
 
 CARDS_A_ROW = 3
 CARDS_A_PAGE = 6

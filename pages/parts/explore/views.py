@@ -12,11 +12,11 @@ from pages.parts.explore.state import VIEWS, ExploreState
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.evaluation.task import Measure
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.plots.answer_view import answer_view
-from spsvm_core.plots.explore_view import explore_view
-from spsvm_core.plots.live import Action, Panel
+from spsvm_core.render.answer_view import answer_view
+from spsvm_core.render.explore_view import explore_view
+from spsvm_core.render.live import Action, Panel
+from spsvm_core.validation.task import Measure
 
 # Built once for each result, however many tabs and reruns show it.
 _CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()

@@ -15,15 +15,15 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
-from spsvm_core.export.files import file_stem
-from spsvm_core.export.model import model_bytes
-from spsvm_core.export.recording import needed_columns
-from spsvm_core.export.report import report_bytes, result_views
-from spsvm_core.export.script import script_bytes
-from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.export.tables import TABLES
-from spsvm_core.export.workbook import unwritable_reason, workbook_bytes
-from spsvm_core.text.methods_paragraph import methods_text
+from spsvm_core.files.files import file_stem
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.recording import needed_columns
+from spsvm_core.files.report import report_bytes, result_views
+from spsvm_core.files.script import script_bytes
+from spsvm_core.files.spreadsheets import csv_bytes
+from spsvm_core.files.tables import TABLES
+from spsvm_core.files.workbook import unwritable_reason, workbook_bytes
+from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.wording import counted, listed
 
 PREVIEW_ROWS = 200

@@ -15,14 +15,14 @@ from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
-from spsvm_core.export.files import file_stem
-from spsvm_core.export.model import load_model, model_bytes
-from spsvm_core.export.predicted_numbers import PredictedNumbers
-from spsvm_core.export.predictions import NO_PROBABILITIES, PredictedTable
-from spsvm_core.export.spreadsheets import csv_bytes
-from spsvm_core.plots.contributions import contributions_figure
-from spsvm_core.plots.predicted import residual_figures
-from spsvm_core.plots.validation import roc_figure
+from spsvm_core.files.files import file_stem
+from spsvm_core.files.model import load_model, model_bytes
+from spsvm_core.files.predicted_numbers import PredictedNumbers
+from spsvm_core.files.predictions import NO_PROBABILITIES, PredictedTable
+from spsvm_core.files.spreadsheets import csv_bytes
+from spsvm_core.render.contributions import contributions_figure
+from spsvm_core.render.predicted import residual_figures
+from spsvm_core.render.validation import roc_figure
 from spsvm_core.tables import AmbiguousInput
 from spsvm_core.wording import counted, listed
 

@@ -14,9 +14,9 @@ from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
-from spsvm_core.export.files import file_stem
-from spsvm_core.export.project import EXTENSION, Project, load_project, project_bytes
-from spsvm_core.tables import read_table
+from spsvm_core.files.files import file_stem
+from spsvm_core.files.project import EXTENSION, Project, load_project, project_bytes
+from spsvm_core.reading import read_table
 from spsvm_core.wording import quoted
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import PageState
-from spsvm_core.export.project import Project
+from spsvm_core.files.project import Project
 
 
 @dataclass(eq=False)

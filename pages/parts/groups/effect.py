@@ -14,12 +14,12 @@ from pages.parts.workspace.exploration import SLOT
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
-from spsvm_core.execution.plan import Plan
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import standing
 from spsvm_core.groups.prices import unpriced
-from spsvm_core.plots.groups import effect_view
-from spsvm_core.text.verdict import uncertified_note
+from spsvm_core.render.groups import effect_view
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.summary.verdict import uncertified_note
 
 BEFORE_SLOT = "exploration-before-edit"
 EDITS_SEARCHED = 12

@@ -8,8 +8,8 @@ from pages.parts.widgets.controls import bound
 from pages.parts.workspace import links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.radius.kernels import KERNELS
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.radius.kernels import KERNELS
 from spsvm_core.studies.radius import DISTRIBUTIONS, SHARES
 
 VIEWS = {

@@ -10,7 +10,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.methods.model import ModelSettings
+from spsvm_core.selection.model import ModelSettings
 from spsvm_core.studies.radius import drawable_columns
 from spsvm_core.wording import unknown
 

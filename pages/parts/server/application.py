@@ -13,7 +13,7 @@ from streamlit import delta_generator
 from pages.parts.server.guard import Guard
 from pages.parts.server.middleware import BrowserCookie
 from pages.parts.server.routes import PLOTLY_PATH, packed_plotly, plotly_script
-from spsvm_core.execution.pool import Pool
+from spsvm_core.runtime.pool import Pool
 
 
 @cache

@@ -21,21 +21,21 @@ from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.residuals import NumericPredictions
-from spsvm_core.plots.predicted import residual_figures
-from spsvm_core.plots.validation import (
+from spsvm_core.render.predicted import residual_figures
+from spsvm_core.render.validation import (
     estimates_figure,
     permutation_figure,
     precision_recall_figure,
     roc_figure,
 )
+from spsvm_core.summary import verdict
+from spsvm_core.summary.class_figures import class_table
+from spsvm_core.summary.decision import UNSEEN, goal_sentence
+from spsvm_core.summary.estimates import estimate_text, interval_text, value_text
+from spsvm_core.summary.numeric import interval_sentence
+from spsvm_core.summary.slider import position_text
 from spsvm_core.tables import Dataset
-from spsvm_core.text import verdict
-from spsvm_core.text.class_figures import class_table
-from spsvm_core.text.decision import UNSEEN, goal_sentence
-from spsvm_core.text.estimates import estimate_text, interval_text, value_text
-from spsvm_core.text.numeric import interval_sentence
-from spsvm_core.text.slider import position_text
+from spsvm_core.validation.residuals import NumericPredictions
 from spsvm_core.wording import counted
 
 DEFAULT_PERMUTATIONS = 99

@@ -8,7 +8,7 @@ from pages.parts.workspace.looks import Looks, model_digest
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.text.held_out import looks_sentence
+from spsvm_core.summary.held_out import looks_sentence
 from spsvm_core.wording import counted
 
 

@@ -8,8 +8,8 @@ from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.plots.learning_curve import learning_figure
-from spsvm_core.text.samples import learning_sentence
+from spsvm_core.render.learning_curve import learning_figure
+from spsvm_core.summary.samples import learning_sentence
 
 
 def show(workspace: Workspace, setup: Setup) -> None:

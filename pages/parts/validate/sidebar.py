@@ -8,7 +8,7 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.text.numeric import MEANINGS
+from spsvm_core.summary.numeric import MEANINGS
 from spsvm_core.wording import counted
 
 

@@ -15,8 +15,8 @@ from spsvm_core.analysis.recipe import encode
 from spsvm_core.analysis.settings import MAX_RESAMPLES
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.stability import DEFAULT_RESAMPLES, STAND_IN_FROM, Stability, stand_ins
-from spsvm_core.plots.validation_maps import stability_figure
-from spsvm_core.text.verdict import stability_sentence
+from spsvm_core.render.validation_maps import stability_figure
+from spsvm_core.summary.verdict import stability_sentence
 
 MOST_ROWS = 200
 ROWS_IN_VIEW = 12.5  # half a row shows that there are more

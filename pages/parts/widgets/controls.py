@@ -11,7 +11,7 @@ import streamlit as st
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.errors import InputError
-from spsvm_core.methods.axis import Axis
+from spsvm_core.selection.axis import Axis
 
 _SECONDS_TO_DRAW = 3.0
 

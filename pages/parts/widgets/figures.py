@@ -7,12 +7,12 @@ import streamlit as st
 
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.text import literal
-from spsvm_core.evaluation.calibration import Reliability
-from spsvm_core.evaluation.metrics import Estimate
-from spsvm_core.plots.probabilities import probability_figures
-from spsvm_core.text.decision import DECISION_CURVE, calibration_sentence
-from spsvm_core.text.estimates import figure_title, interval_text, value_text
-from spsvm_core.text.numeric import MEANINGS
+from spsvm_core.render.probabilities import probability_figures
+from spsvm_core.summary.decision import DECISION_CURVE, calibration_sentence
+from spsvm_core.summary.estimates import figure_title, interval_text, value_text
+from spsvm_core.summary.numeric import MEANINGS
+from spsvm_core.validation.calibration import Reliability
+from spsvm_core.validation.metrics import Estimate
 
 
 def show_figures(

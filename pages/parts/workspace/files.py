@@ -7,7 +7,8 @@ from typing import Any
 
 from spsvm_core.errors import InputError
 from spsvm_core.memory import release_freed_memory
-from spsvm_core.tables import Table, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import Table
 
 LABELS_OPTIONS = ("labels_sheet", "join_on")  # which come and go with the labels file
 _EXTRA_FILES = ("labels", "test")

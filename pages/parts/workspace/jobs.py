@@ -9,9 +9,9 @@ import streamlit as st
 from pages.parts.server.application import pool
 from pages.parts.shell import explained_errors
 from pages.parts.widgets.text import literal
-from spsvm_core.execution.job import Job
-from spsvm_core.execution.pace import progress_text
-from spsvm_core.execution.plan import Plan
+from spsvm_core.runtime.job import Job
+from spsvm_core.runtime.pace import progress_text
+from spsvm_core.runtime.plan import Plan
 
 T = TypeVar("T")
 POLL_SECONDS = 0.35

@@ -9,9 +9,9 @@ from platformdirs import user_cache_path
 
 from pages.parts.server.application import pool
 from spsvm_core.errors import InputError
-from spsvm_core.execution.stored import StoredItems
 from spsvm_core.importing import lasting_objects
 from spsvm_core.locations import FOLDER_VARIABLE, START_FILE_VARIABLE
+from spsvm_core.runtime.stored import StoredItems
 
 _LOCK = threading.Lock()
 

@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
-from spsvm_core.export.files import write_whole
+from spsvm_core.files.files import write_whole
 from spsvm_core.locations import FOLDER_VARIABLE
 from spsvm_core.tables import Table
 

@@ -14,10 +14,11 @@ from pages.parts.workspace.saved import SavedAnalyses
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.errors import InputError
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.project import Project, is_project_file, load_project
+from spsvm_core.files.project import Project, is_project_file, load_project
 from spsvm_core.locations import START_FILE_VARIABLE
 from spsvm_core.memory import release_freed_memory
-from spsvm_core.tables import Table, read_table
+from spsvm_core.reading import read_table
+from spsvm_core.tables import Table
 
 LANDING_EXAMPLE = "wdbc"
 # Of the workspaces whose tabs are closed.

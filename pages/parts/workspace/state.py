@@ -14,7 +14,7 @@ from spsvm_core.analysis.stages import Stages
 from spsvm_core.analysis.switching import suited_to
 from spsvm_core.analysis.tuning import edited
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.export.project import Project
+from spsvm_core.files.project import Project
 from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from spsvm_core.execution.plan import Plan
+from spsvm_core.runtime.plan import Plan
 from spsvm_core.studies.lessons import budget, classes, grouping, leakage, margin, noise, stretch, taps, twins
 from spsvm_core.studies.lessons.lesson import Lesson, Setting
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Layer, Readout, Slider, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.studies.lessons.lesson import Knob
 from spsvm_core.wording import percent
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.methods.retraining import Retrainer
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     Knob,

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.methods.model import Design, LinearModel, ModelSettings, predicted_classes
-from spsvm_core.methods.retraining import Retrainer
-from spsvm_core.methods.sp_fitter import SPFitter
-from spsvm_core.plots.live import View
+from spsvm_core.render.live import View
+from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, predicted_classes
+from spsvm_core.selection.retraining import Retrainer
+from spsvm_core.selection.sp_fitter import SPFitter
 from spsvm_core.tables import Table
 
 Points = tuple[tuple[tuple[float, float], ...], ...]  # the (x, y) pairs of each class
@@ -103,7 +103,7 @@ def fitter(
     for column, group in enumerate(range(X.shape[1]) if group_of is None else group_of):
         members.setdefault(f"{group:05}", []).append(column)
     return SPFitter(
-        Design(X, y, dict(sorted(members.items()))),
+        DesignMatrix(X, y, dict(sorted(members.items()))),
         np.full(len(y), model.C / len(y)),
         C_prime=model.C_prime,
         norm=model.norm,
@@ -113,7 +113,7 @@ def fitter(
     )
 
 
-def mistakes(rule: LinearModel, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def mistakes(rule: FittedModel, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return predicted_classes(rule.scores(X)) != y
 
 

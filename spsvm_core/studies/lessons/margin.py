@@ -8,8 +8,8 @@ import numpy as np
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import radius_bounds
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Editing, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Editing, Readout, View
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     SLACK_FORMULA,

@@ -7,10 +7,10 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import orange
-from spsvm_core.methods.model import LinearModel, ModelSettings
-from spsvm_core.methods.retraining import Retrainer
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Readout, View
+from spsvm_core.selection.model import FittedModel, ModelSettings
+from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     BUDGET_TERMS,
@@ -78,7 +78,7 @@ class Orange:
         )
         return plain, selecting
 
-    def _boundary(self, rule: LinearModel, used: np.ndarray) -> np.ndarray:
+    def _boundary(self, rule: FittedModel, used: np.ndarray) -> np.ndarray:
         """Where the score is 0 with the noise terms at their means. Along each ray that is a quadratic."""
         train, in_plane = self.raw[:N_TRAIN, used], self._last_input[used] <= 2
         weights = in_plane * rule.coef[0] / train.std(axis=0)

@@ -8,8 +8,8 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.radius import RSVCPlusMu
 from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Readout, View
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     SLACK_FORMULA,

@@ -7,9 +7,9 @@ import numpy as np
 from spsvm_core.analysis.recipe import fit_path
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.channel import GAINS, fir_channel, impulse_response
-from spsvm_core.methods.model import Design, ModelSettings
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.solvers.loss import TUBE
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
@@ -39,7 +39,7 @@ def solve(seed: int) -> Fits:
     channel = fir_channel(N_ROWS + N_NEW, N_TAPS, NOISE, seed)
     raw, y = channel.X.to_numpy(), channel.y
     X = standardised(raw, N_ROWS)
-    design = Design(X[:N_ROWS], y[:N_ROWS], {name: [tap] for tap, name in enumerate(channel.X)})
+    design = DesignMatrix(X[:N_ROWS], y[:N_ROWS], {name: [tap] for tap, name in enumerate(channel.X)})
     gains, squares = np.zeros((len(BUDGET.values), N_TAPS)), []
     for own, step in zip(gains, fit_path(MODEL, design, BUDGET.values), strict=True):
         own[step.predictor.columns] = step.predictor.coef[0]

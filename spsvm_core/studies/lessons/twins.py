@@ -4,9 +4,9 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.standard import L1SVC, L2SVC
-from spsvm_core.methods.model import ModelSettings
-from spsvm_core.plots import style
-from spsvm_core.plots.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.render import style
+from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
+from spsvm_core.selection.model import ModelSettings
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     BUDGET_TERMS,

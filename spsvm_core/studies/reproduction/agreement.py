@@ -6,10 +6,10 @@ from math import sqrt
 
 import numpy as np
 
-from spsvm_core.evaluation.significance import mcnemar, paired_t, pairwise, paper_scores
 from spsvm_core.studies.reproduction.protocol import Case, Experiment
 from spsvm_core.studies.reproduction.published import PUBLISHED, Published
 from spsvm_core.studies.reproduction.results import Results, Runs
+from spsvm_core.validation.significance import mcnemar, paired_t, pairwise, paper_scores
 
 POINTS = 2.0  # of error in percent
 SMALL_TEST_SET = 500  # rows

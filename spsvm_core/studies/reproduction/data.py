@@ -11,8 +11,8 @@ import pandas as pd
 from sklearn.datasets import load_svmlight_file
 
 from spsvm_core.errors import InputError
-from spsvm_core.evaluation.folds import Split, make_splits
 from spsvm_core.locations import DATASETS_DIR
+from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.wording import quoted
 
 _UCI = "https://archive.ics.uci.edu/dataset/"

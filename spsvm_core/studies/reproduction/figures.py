@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.plots import style
-from spsvm_core.plots.path_charts import line
-from spsvm_core.plots.radius_bounds import QUANTITIES
+from spsvm_core.render import style
+from spsvm_core.render.path_charts import line
+from spsvm_core.render.radius_bounds import QUANTITIES
 from spsvm_core.studies.reproduction.agreement import Agreement
 
 Figure = dict[str, Any]

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from spsvm_core.documents import REPRODUCTION, Record, document_bytes, read_document
 from spsvm_core.errors import InputError
-from spsvm_core.export.files import write_whole
+from spsvm_core.files.files import write_whole
 from spsvm_core.wording import quoted
 
 STORED_DIR = Path(__file__).parent / "stored"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spsvm_core.errors import InputError
-from spsvm_core.execution.plan import run_tasks
+from spsvm_core.runtime.plan import run_tasks
 from spsvm_core.studies.reproduction import do_kalousis, gomez_verdejo
 from spsvm_core.studies.reproduction.protocol import Case, Experiment
 from spsvm_core.studies.reproduction.results import MeasuredRadii, Results, Series, read_results

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.evaluation.curve import Curve
-from spsvm_core.evaluation.scoring import Detail, Scored, score_path, step_of
-from spsvm_core.evaluation.task import Classification
-from spsvm_core.execution.plan import quiet_solvers
-from spsvm_core.methods.retraining import COST_PER_ROW
 from spsvm_core.preprocessing.preprocessor import Preprocessor
+from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.selection.retraining import COST_PER_ROW
 from spsvm_core.studies.reproduction.contenders import PaperFit, PaperMethod, Rows, svm_on
 from spsvm_core.studies.reproduction.data import Data
 from spsvm_core.studies.reproduction.results import Runs, SearchGrid
+from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.scoring import Detail, Scored, score_path, step_of
+from spsvm_core.validation.task import Classification
 
 
 @dataclass(frozen=True, eq=False)

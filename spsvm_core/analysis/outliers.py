@@ -1,0 +1,71 @@
+"""What in the training rows can mislead a selection: a cell far out, and columns that copy one another."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.analysis.recipe import Encoded
+from spsvm_core.selection.refinement.columns import by_column, column_values, original_groups, profile
+from spsvm_core.tables import Dataset
+from spsvm_core.wording import counted, listed, quoted
+
+MOST_NAMED = 3
+_FAR = 15  # standard deviations of the other cells
+_DOMINATING = 3  # how many times the cell multiplies its column's variance
+_MOST_REPEATS = 0.02  # of the rows: a code such as −999 may stand in several
+_FEWEST_VALUES = 10
+
+
+@dataclass(frozen=True)
+class Oddities:
+    notes: list[str]
+    copies: list[list[str]]
+
+
+def find_oddities(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Oddities:
+    design, sources = encoded.design, encoded.preprocessor.sources_
+    columns = by_column(design.X)
+    found = profile(columns)
+
+    suspects = np.flatnonzero(found.is_capped & (found.n_values >= _FEWEST_VALUES)).tolist()
+    cells = [
+        (*cell, sources[column])
+        for column in suspects
+        if encoded.preprocessor.inputs_of(sources[column]) == (sources[column],)
+        and (cell := _far_cell(column_values(columns, column)))
+    ]
+    cells.sort(key=lambda cell: -cell[0])
+
+    sets: dict[int, list[str]] = {}
+    names, originals = list(design.groups), original_groups(design, columns, found.n_values > 1)
+    for copy in np.flatnonzero((originals >= 0) & (originals != np.arange(len(names)))):
+        sets.setdefault(originals[copy], [names[originals[copy]]]).append(names[copy])
+    return Oddities([_far_note(dataset, rows, cells)] if cells else [], list(sets.values()))
+
+
+def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
+    """How many times the farthest value multiplies the variance, and where it stands, if it dominates."""
+    farthest = values[np.argmax(np.abs(values - values.mean()))]
+    is_far = values == farthest
+    rest = values[~is_far]
+    ratio, is_rare = values.var() / rest.var(), is_far.sum() <= max(1, _MOST_REPEATS * len(values))
+    if is_rare and ratio > _DOMINATING and abs(farthest - rest.mean()) > _FAR * rest.std():
+        return ratio, np.flatnonzero(is_far)
+    return None
+
+
+def _far_note(dataset: Dataset, rows: np.ndarray, cells: list[Any]) -> str:
+    named = []
+    for _, places, name in cells[:MOST_NAMED]:
+        cell = rows[places[0]], dataset.columns.index(name)
+        value = dataset.X.iat[cell] if isinstance(dataset.X, pd.DataFrame) else dataset.X[cell]
+        where = f"{'row' if len(places) == 1 else 'rows'} {listed(dataset.ids[rows[places]], 3)}"
+        named.append(f"{quoted(name)} is {'blank' if np.isnan(value) else format(value, 'g')} in {where}")
+    if rest := len(cells[MOST_NAMED:]):
+        named.append(f"and likewise in {counted(rest, 'more column')}")
+    return (
+        f"A far-out cell dominates its column: {'; '.join(named)}. If that is a slip or a code for missing, "
+        "correct it or empty the cell. If it is real, a logarithm helps, and a refined model caps it."
+    )

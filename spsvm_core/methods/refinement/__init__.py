@@ -1,7 +1,0 @@
-"""Refinement: a guarded local search that improves a method's selection, and its ridge model."""
-
-from spsvm_core.methods.refinement.knapsack import PricedRefiner
-from spsvm_core.methods.refinement.losses import classification_loss, refining_loss
-from spsvm_core.methods.refinement.search import SWAPS_UP_TO, Refiner
-
-__all__ = ["SWAPS_UP_TO", "PricedRefiner", "Refiner", "classification_loss", "refining_loss"]

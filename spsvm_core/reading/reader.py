@@ -1,0 +1,265 @@
+"""The one way in for files: the page, the command and the library all come through here."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from spsvm_core.errors import InputError
+from spsvm_core.reading import sources
+from spsvm_core.reading.combine import (
+    append_test,
+    join_labels,
+    no_ids,
+    possible_keys,
+    stored_types,
+    with_labels_and_test,
+)
+from spsvm_core.reading.formats.workbooks import sheet_names
+from spsvm_core.reading.one_file import Source, read_one
+from spsvm_core.tables.grid import Expected
+from spsvm_core.tables.names import ROW_NAME
+from spsvm_core.tables.options import CHOICES, AmbiguousInput, ReadOptions
+from spsvm_core.tables.roles import complete_roles
+from spsvm_core.tables.table import Table
+from spsvm_core.wording import listed, quoted
+
+Assemble: TypeAlias = Callable[[Table | None, ReadOptions], Table]  # the table, given its labels
+
+_MOST_LABELS_SHEETS = 8
+_LABELS_SHEET = re.compile(r"(?i)label|sample|meta|pheno|clinical|annot|class|outcome")
+
+
+def read_table(
+    source: Source,
+    *,
+    labels: Source | None = None,
+    test: Source | None = None,
+    name: str | None = None,
+    expect: Collection[str] = (),
+    ignore: Collection[str] = (),
+    **options: Any,
+) -> Table:
+    """Read a table of samples, whatever its format. Every guess and repair is listed in its `notes`.
+
+    Parameters
+    ----------
+    source : path, bytes, binary file or data frame
+        Delimited text, Excel, ODS, Parquet, SPSS, Stata, SAS, R, AnnData, ARFF or svmlight, plain or
+        compressed.
+    labels : the same, optional
+        Labels and other facts about the samples, joined by ID.
+    test : the same, optional
+        Held-out samples with the same columns.
+    name : str, optional
+        What to call the table; by default the file's name.
+    expect : names, optional
+        Columns that the table should have, such as the label. They help to tell which way round it is.
+    ignore : names, optional
+        Columns that the analysis will ignore, which the test file may therefore lack.
+    **options
+        Override a guess: `sheet`, `labels_sheet`, `join_on`, `encoding`, `delimiter`, `decimal` ("point" or
+        "comma"), `header`, `skip_rows`, `samples_in` ("rows" or "columns"), `missing`, `not_missing`,
+        `below_limit` ("half", "limit" or "missing") and `long` (a long table's columns of sample, feature and
+        value, or `()` for a table that is not long).
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or can be read in two ways.
+    """
+    settings = checked_options(options)
+    files = {"source": source, "labels": labels, "test": test}
+    origin = {key: _file_name(file) for key, file in files.items() if file is not None}
+    if not isinstance(source, pd.DataFrame | Table):
+        name, source = sources.fetch(source, name)
+        origin["source"] = origin["source"] or name
+    assemble = partial(_assemble, source, name, test, expect, ignore)
+    if labels is None and settings.labels_sheet is None:
+        table = _with_own_labels(source, name, assemble, expect, settings)
+    elif labels is None and not settings.labels_sheet:
+        table = assemble(None, settings)
+    elif labels is not None and not settings.labels_sheet:
+        table = _with_matching_sheet(labels, assemble, settings)
+    else:
+        facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
+        table = assemble(facts, settings)
+    if not all(origin.values()):
+        return _with_record(table, origin={})
+    given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
+    if ignore and test is not None:
+        given["ignore"] = tuple(ignore)
+    if expect and not table.options.long:
+        given["samples_in"] = table.options.samples_in
+    given = {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in given.items()
+        if value is not None
+    }
+    return _with_record(table, origin=origin | given)
+
+
+def _file_name(source: Source) -> str:
+    """Empty for what is no file."""
+    if isinstance(source, pd.DataFrame | Table):
+        return ""
+    return Path(source if isinstance(source, str | Path) else str(getattr(source, "name", ""))).name
+
+
+def checked_options(options: Mapping[str, Any]) -> ReadOptions:
+    options = dict(options)
+    for key in ("missing", "not_missing"):
+        markers = options.get(key) or ()
+        options[key] = (markers,) if isinstance(markers, str) else tuple(map(str, markers))
+    if (long := options.get("long")) is not None:
+        options["long"] = long = (long,) if isinstance(long, str) else tuple(map(str, long))
+        if long and not len(long) == len(set(long)) == 3:
+            raise InputError(
+                "A long table needs three different columns. Name the sample, feature and value."
+            )
+    settings = ReadOptions(**options)
+    for key, allowed in CHOICES.items():
+        if options.get(key) not in (None, *allowed):
+            raise InputError(f"{key} cannot be {quoted(options[key])}. Use one of {listed(allowed)}.")
+    if (settings.skip_rows or 0) < 0:
+        raise InputError("The number of rows to skip cannot be negative. Use 0 or more.")
+    return settings
+
+
+def _assemble(
+    source: Source,
+    name: str | None,
+    test: Source | None,
+    expect: Collection[str],
+    ignore: Collection[str],
+    facts: Table | None,
+    settings: ReadOptions,
+) -> Table:
+    keys = {} if facts is None else possible_keys(facts, settings.join_on)
+    if facts is not None and not keys and "by position" not in facts.hints:
+        raise no_ids("The labels file")
+    # Row numbers say nothing about which way round the table is, if there are real IDs too.
+    real = [ids for key, ids in keys.items() if key != ROW_NAME] or keys.values()
+    ids = {one for column in real for one in column} - {""}
+    table = read_one(source, name, settings, Expected(set(expect), ids, roles=expect))
+    if test is None:
+        return table if facts is None else join_labels(table, facts, settings.join_on)
+    roles = {*expect, *filter(None, [complete_roles(table).label])}
+    same = Expected(set(table.columns), ids, stored_types(table), table.lows, roles)
+    rows = _read_other("test file", test, None, replace(settings, sheet=None), same)
+    if facts is None:
+        return append_test(table, rows, ignore)
+    return with_labels_and_test(table, facts, rows, settings.join_on, ignore)
+
+
+def _read_other(
+    what: str, source: Source, name: str | None, settings: ReadOptions, expected: Expected
+) -> Table:
+    try:
+        return read_one(source, name, settings, expected, default_name=what)
+    except AmbiguousInput as doubt:
+        raise AmbiguousInput(f"In the {what}: {doubt.question}", doubt.option, doubt.choices) from doubt
+    except InputError as error:
+        raise InputError(f"In the {what}: {error}") from error
+
+
+def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Table:
+    """The labels file has a layout of its own, but spells its values as the table does."""
+    own = ReadOptions(
+        sheet=settings.labels_sheet or None,
+        decimal=settings.decimal,
+        missing=settings.missing,
+        not_missing=settings.not_missing,
+        below_limit=settings.below_limit,
+    )
+    facts = _read_other("labels file", source, name, own, Expected(facts=True))
+    if not own.sheet:
+        return facts
+    return replace(
+        facts,
+        name=own.sheet,
+        notes=tuple(note for note in facts.notes if not note.startswith("Read the sheet")),
+    )
+
+
+def _with_record(table: Table, **how_it_was_read: Any) -> Table:
+    """As `replace`, but it keeps the columns' profile, which takes a sort of every column."""
+    recorded = replace(table, **how_it_was_read)
+    vars(recorded).update({name: value for name, value in vars(table).items() if name == "profile"})
+    return recorded
+
+
+def _with_own_labels(
+    source: Source, name: str | None, assemble: Assemble, expect: Collection[str], settings: ReadOptions
+) -> Table:
+    """A table that has no label is joined with a sheet of labels in the same workbook, if one matches."""
+    table: Table | AmbiguousInput
+    try:
+        table = assemble(None, settings)
+    except AmbiguousInput as doubt:
+        table = doubt
+    for sheet in _label_sheets(source, settings) if _lacks_label(table, expect) else ():
+        chosen = replace(settings, labels_sheet=sheet)
+        try:
+            joined = assemble(_read_labels(source, chosen, name), chosen)
+        except InputError:
+            continue
+        if joined.options.sheet != sheet:
+            return joined
+    if isinstance(table, AmbiguousInput):
+        raise table
+    return table
+
+
+def _lacks_label(table: Table | AmbiguousInput, expect: Collection[str]) -> bool:
+    if isinstance(table, AmbiguousInput):
+        return True
+    return bool(table.sheets) and (complete_roles(table).label is None or bool({*expect} - {*table.columns}))
+
+
+def _with_matching_sheet(labels: Source, assemble: Assemble, settings: ReadOptions) -> Table:
+    """Of a workbook's sheets, the one that gives the most samples a label."""
+    name, sheets = None, list[str]()
+    if not isinstance(labels, pd.DataFrame | Table):
+        with suppress(InputError):  # reading it says so again, and names the file
+            name, labels = sources.fetch(labels)
+            sheets = _likeliest_first(sheets_of(labels))[:_MOST_LABELS_SHEETS]
+    best, most, errors = None, -1.0, []
+    for sheet in [None, *sheets]:  # None is the fullest
+        chosen = replace(settings, labels_sheet=sheet)
+        try:
+            table = assemble(facts := _read_labels(labels, chosen, name), chosen)
+        except InputError as error:
+            errors.append(error)
+            continue
+        label = complete_roles(table).label
+        if (share := 0.0 if label is None else table.column(label).notna().mean()) > most:
+            settled = replace(table.options, labels_sheet=facts.options.sheet)
+            best, most = _with_record(table, options=settled), share
+        if most > 0.9:
+            break
+    if best is None:
+        # A question, or a fault of the test file, comes from a sheet that got further than the others.
+        raise next((e for e in errors if type(e) is not InputError), errors[bool(sheets)])
+    return best
+
+
+def sheets_of(data: bytes, member: str | None = None) -> tuple[str, ...]:
+    """A workbook's sheets or a zip's files, if it can be opened."""
+    with suppress(InputError):
+        found = sources.unpack("", data, member)
+        return found.members or (sheet_names(found.data) if sources.is_workbook(found.data) else ())
+    return ()
+
+
+def _likeliest_first(sheets: Collection[str]) -> list[str]:
+    return sorted(sheets, key=lambda sheet: not _LABELS_SHEET.search(sheet)) if len(sheets) > 1 else []
+
+
+def _label_sheets(source: Source, settings: ReadOptions) -> list[str]:
+    return _likeliest_first(sheets_of(source, settings.sheet))[:3] if isinstance(source, bytes) else []

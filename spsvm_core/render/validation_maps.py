@@ -1,0 +1,156 @@
+"""Plotly figures, as plain values, of a search and of selection frequencies against ν."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.stability import Stability
+from spsvm_core.analysis.tuning import Tuning
+from spsvm_core.render import style
+from spsvm_core.render.path_charts import knob_axis, line
+from spsvm_core.render.validation import Figure, framed
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.validation.curve import PickRule
+from spsvm_core.validation.grid_search import Pick
+
+MOST_ROWS = 30
+MOST_TICKS = 12
+
+
+def settings_text(model: ModelSettings) -> str:
+    return f"{model.norm}-norm, C = {model.C:.4g}, C′ = {model.C_prime:.4g}"
+
+
+def _heat_map(
+    title: str,
+    setup: Setup,
+    grid: Sequence[float],
+    rows: list[str],
+    cells: dict[str, Any],
+    outline: Any,
+    tick: str = ".1~%",
+) -> Figure:
+    """One column a step. `outline` is a step, or a (row, step) cell."""
+    axis, ticks = setup.axis, list(range(0, len(grid), -(-len(grid) // MOST_TICKS)))
+    trace = {
+        "type": "heatmap",
+        "text": [[f"{row}<br>{axis.place(value)}" for value in grid] for row in rows],
+        "hovertemplate": f"%{{text}}: %{{z:{tick}}}<extra></extra>",
+        "hoverongaps": False,
+        "colorbar": {"tickformat": tick, "thickness": 10, "outlinewidth": 0},
+        "xgap": 1,
+        "ygap": 1,
+        **cells,
+    }
+    shapes = []
+    if outline is not None:
+        (first, last), step = (
+            ((outline[0],) * 2, outline[1]) if isinstance(outline, tuple) else ((0, len(rows) - 1), outline)
+        )
+        box = {"x0": step - 0.5, "x1": step + 0.5, "y0": first - 0.5, "y1": last + 0.5}
+        shapes.append({"type": "rect", **box, "line": {"color": style.VERMILION, "width": 3}})
+    bare = {"showgrid": False, "zeroline": False}
+    return framed(
+        title,
+        [trace],
+        110 + len(rows) * (32 if len(rows) <= 8 else 16),
+        xaxis={
+            **bare,
+            "tickvals": ticks,
+            "ticktext": [axis.tick(grid[i]) for i in ticks],
+            "tickangle": 0,
+            "title": {"text": axis.title, "standoff": 14},
+        },
+        yaxis={
+            **bare,
+            "tickvals": list(range(len(rows))),
+            "ticktext": rows,
+            "range": [len(rows) - 0.4, -0.6],
+        },
+        shapes=shapes,
+    )
+
+
+def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
+    """Needs at least one finished setting."""
+    assert tuning.surface is not None
+    models, found = tuning.procedure.models, tuning.surface.error
+    error = np.full((len(models), found.shape[1]), np.nan)
+    error[: len(found)] = found
+    order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
+    # The worst cells share one colour, so that differences among the good ones show.
+    best, least = found.min(), 0.01 * (1 if setup.classes else setup.baseline(tuning.procedure.measure))
+    limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)}
+    return _heat_map(
+        f"{tuning.procedure.measure.title} in cross-validation: brighter is better"
+        + (", and the winner is outlined" if pick else ""),
+        setup,
+        tuning.procedure.grid,
+        [settings_text(models[i]) for i in order],
+        {"z": error[order], "colorscale": "Cividis", "reversescale": True, **limits},
+        pick and (order.index(pick.model), pick.step),
+        tuning.procedure.measure.tick,
+    )
+
+
+def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figure]:
+    """For each norm, the errors and the number selected against ν, with C and C′ tuned at each ν."""
+    surface, procedure = tuning.surface, tuning.procedure
+    assert surface is not None and tuning.retrained is not None
+    x, models, figures = np.array(procedure.grid), procedure.models[: len(surface.error)], []
+    for norm in sorted({model.norm or 0 for model in models}, reverse=True):
+        among = [i for i, model in enumerate(models) if model.norm == norm]
+        best = surface.envelope(among)
+        pruned, retrained = (curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained))
+        chosen = x[surface.pick(None if procedure.fixed else rule, among).step]
+        top = 1.08 * max(pruned.max(), retrained.max()) or 0.01
+        counts = tuning.curve.counts[best]
+        traces = [
+            line(x, pruned, "Pruned", style.PRUNED),
+            line(x, retrained, "Retrained", style.RETRAINED, "dashdot"),
+            line(x, counts, "Selected", style.GREEN, "dash") | {"yaxis": "y2"},
+            line([chosen] * 2, [0, top], "Chosen ν", style.REFERENCE, "dot"),
+        ]
+        count_axis = {
+            "overlaying": "y",
+            "side": "right",
+            "rangemode": "tozero",
+            "showgrid": False,
+            "tickmode": "auto",
+        }
+        figures.append(
+            framed(
+                f"{norm}-norm, with C and C′ tuned at each ν",
+                traces,
+                320,
+                xaxis=knob_axis(replace(setup, grid=x)),
+                yaxis={
+                    "range": [0, top],
+                    "tickformat": surface.measure.tick,
+                    "title": {"text": surface.measure.title},
+                },
+                yaxis2={**count_axis, "title": {"text": f"{setup.noun.capitalize()}s selected"}},
+            )
+        )
+    return figures
+
+
+def stability_figure(stability: Stability, setup: Setup, index: int, selected: Sequence[int]) -> Figure:
+    """The selected groups first, and then those that are most often selected in their place."""
+    shares = stability.counts / max(stability.resamples, 1)
+    others = ~np.isin(np.arange(shares.shape[1]), selected)
+    ranked = np.lexsort((-shares.sum(axis=0), -shares[index], others))[:MOST_ROWS]
+    shown = [group for group in ranked if not others[group] or shares[:, group].any()] or list(ranked)
+    names = [style.plot_text(setup.group_names[group], 36) for group in shown]
+    scale = [[0, style.translucent(style.GREY, 0.1)], [1, style.translucent(style.SELECTED, 1)]]
+    return _heat_map(
+        f"How often each {setup.noun} is selected. Yours are in bold, and your model is outlined",
+        setup,
+        stability.grid.tolist(),
+        [name if others[group] else f"<b>{name}</b>" for name, group in zip(names, shown, strict=True)],
+        {"z": shares[:, shown].T, "colorscale": scale, "zmin": 0, "zmax": 1},
+        index,
+    )

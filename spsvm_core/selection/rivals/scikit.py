@@ -1,0 +1,138 @@
+"""What people use today, on scikit-learn's estimators: SVM-RFE, L1 logistic regression and the F-test."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import sklearn  # it loads its estimators when they are first named
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from spsvm_core.labels import is_numeric
+from spsvm_core.selection.membership import Membership
+from spsvm_core.selection.method import EITHER_TASK
+from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings
+from spsvm_core.selection.retraining import COST_PER_ROW, row_weights
+from spsvm_core.selection.rivals.ranking import (
+    UNTIL_FULL,
+    Ranking,
+    budget_method,
+    falling_penalties,
+    first_to_fill,
+)
+from spsvm_core.solvers.loss import TUBE
+
+_ONE_AT_A_TIME_UP_TO = 64
+_SHARE_DROPPED = 0.1
+# liblinear penalises every weight, the intercept too. A column this much larger all but escapes that.
+_STRETCH = 20.0
+
+
+def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Any:
+    if sparse.issparse(X):  # liblinear takes 32-bit indices only
+        X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # only the order of the weights is used
+        # scikit-learn 1.10 deprecates these for LogisticRegression. Its other solvers select other columns.
+        warnings.filterwarnings("ignore", ".*'(liblinear|intercept_scaling|C)' was deprecated", FutureWarning)
+        return estimator.fit(X, y, sample_weight=weights)
+
+
+def stretched(design: DesignMatrix) -> tuple[Any, np.ndarray]:
+    """The rows with the always-kept columns enlarged, and what each column was multiplied by."""
+    stretch = np.ones(design.X.shape[1])
+    stretch[list(design.always_keep)] = _STRETCH
+    return design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch, stretch
+
+
+def f_test(X: Any, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's F statistic against the label, and its p-value."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # about constant columns
+        tests = sklearn.feature_selection
+        return (tests.f_regression if is_numeric(y) else tests.f_classif)(X, y)
+
+
+def eliminate(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
+    """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
+    assert model.C is not None
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    if is_numeric(design.y):
+        svm = sklearn.svm.LinearSVR(epsilon=TUBE, loss="squared_epsilon_insensitive", dual=False)
+    else:
+        svm = sklearn.svm.LinearSVC()
+    svm.set_params(C=model.C / (2 * len(weights)), random_state=0)
+    left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
+    while len(left):
+        columns = members.columns(left)
+        found = np.atleast_2d(fitted(svm, design.X[:, columns], design.y, weights).coef_)
+        coef = np.zeros((len(found), design.X.shape[1]))
+        coef[:, columns] = found
+        count = 1 if len(left) <= _ONE_AT_A_TIME_UP_TO else int(_SHARE_DROPPED * len(left))
+        weakest = np.argsort(members.lengths(coef)[left], kind="stable")[:count]
+        lifetime[left[weakest]] = dropped + np.arange(1, count + 1)
+        left, dropped = np.delete(left, weakest), dropped + count
+    return iter([Ranking(lifetime / members.n_groups, is_order=True)] * len(budgets))
+
+
+def _logistic_fits(model: ModelSettings, design: DesignMatrix) -> Iterator[Ranking]:
+    """One class against the rest, where there are over two."""
+    members, weights = Membership(design), row_weights(design.y, model.class_weight)
+    X, stretch = stretched(design)
+    n_classes = design.shape.classes
+    for lambda1 in falling_penalties(design, weights):
+        settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
+        fits = [
+            fitted(
+                sklearn.linear_model.LogisticRegression(C=1 / lambda1, **settings),
+                X,
+                design.y == own,
+                weights,
+            )
+            for own in range(n_classes == 2, n_classes)
+        ]
+        coef = np.vstack([fit.coef_ for fit in fits]) * stretch
+        own = FittedModel.from_dense(coef, np.concatenate([fit.intercept_ for fit in fits]))
+        yield Ranking(members.lengths(coef), own, values={"lambda1": float(lambda1)})
+
+
+def _rank_by_logistic(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
+    return first_to_fill(_logistic_fits(model, design), design, budgets)
+
+
+def _rank_by_f(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
+    f = np.abs(f_test(design.X, design.y)[0])  # rounding can turn a perfect column's F negative
+    # Stored sizes must be finite, and F is not for a column that is constant within each class.
+    scores = np.nan_to_num(f, nan=0.0, posinf=1e30)
+    return iter([Ranking(Membership(design).largest(scores))] * len(budgets))
+
+
+_GUYON = (
+    "I. Guyon, J. Weston, S. Barnhill and V. Vapnik. Gene selection for cancer classification using support"
+    " vector machines. Machine Learning 46, 389-422, 2002."
+)
+SVM_RFE = budget_method(
+    eliminate,
+    lambda n_rows: COST_PER_ROW * n_rows,
+    name="svm-rfe",
+    title="SVM-RFE",
+    summary="Fits an SVM, drops its weakest columns, and repeats.",
+    sentence="Selection was by recursive feature elimination with a linear SVM {cite}.",
+    references=(_GUYON,),
+)
+L1_LOGISTIC = budget_method(
+    _rank_by_logistic,
+    name="l1-logistic",
+    title="L1 logistic regression",
+    summary="The lasso for classes.",
+    sentence=f"Selection was by L1-penalised logistic regression, {UNTIL_FULL}.",
+)
+F_TEST = budget_method(
+    _rank_by_f,
+    name="f-test",
+    title="F-test filter",
+    summary="Ranks each column by itself, by how closely it goes with the label.",
+    sentence="Selection was by the F statistic of each column alone against the label.",
+    tasks=EITHER_TASK,
+)

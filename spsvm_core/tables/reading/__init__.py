@@ -1,1 +1,0 @@
-"""Files → tables: one module for each format or layout."""
