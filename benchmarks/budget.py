@@ -16,8 +16,9 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.reading import read_table
 from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.selection.rivals.forest import RANDOM_FOREST

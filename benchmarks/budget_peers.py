@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.svm import LinearSVC
 
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings
-from spsvm_core.selection.refinement.losses import classification_loss
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.refinement.ridge import dense, minimise
 from spsvm_core.selection.retraining import row_weights
 from spsvm_core.selection.rivals.ranking import (
@@ -18,6 +18,7 @@ from spsvm_core.selection.rivals.ranking import (
     first_to_fill,
 )
 from spsvm_core.selection.rivals.scikit import fitted
+from spsvm_core.tasks.losses import classification_loss
 
 
 def _rank_by_linear_svc(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:

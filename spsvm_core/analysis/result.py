@@ -17,7 +17,7 @@ from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.stages import Stages
 from spsvm_core.runtime.plan import execute
-from spsvm_core.selection.model import FittedModel
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tables import Dataset, Table
 
 

@@ -18,8 +18,9 @@ from spsvm_core.groups.layout import Layout, with_panel
 from spsvm_core.groups.money import total_price
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.selection.axis import Axis
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import FittedModel, ModelSettings, Shape
+from spsvm_core.selection.model import ModelSettings, Shape
 from spsvm_core.selection.registry import method_of, require_task
 from spsvm_core.tables import Dataset
 from spsvm_core.validation.folds import Split

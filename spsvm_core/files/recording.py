@@ -84,7 +84,7 @@ def record_of(result: Result) -> ModelRecord:
         intercepts=(predictor.intercept - moved).tolist(),
         curves=[
             CurveRecord(term=setup.column_names[column], knots=knots.tolist(), values=values.tolist())
-            for column, knots, values in predictor.curves
+            for column, knots, values, _ in predictor.curves
         ],
         threshold=float(threshold),
         interval=margins and IntervalRecord(coverage=COVERAGE, **margins._asdict()),

@@ -16,7 +16,8 @@ from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.encoder import Encoder
 from spsvm_core.reading import Samples, read_samples, sources
 from spsvm_core.reading.samples import AbsentColumns
-from spsvm_core.selection.model import Effect, FittedModel, predicted_classes
+from spsvm_core.selection.fitted_model import Effect, FittedModel
+from spsvm_core.selection.model import predicted_classes
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.tables.normalising import normalised
 from spsvm_core.validation.calibration import Calibration

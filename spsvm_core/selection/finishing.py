@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.selection.axis import whole_budget
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.refinement import PricedRefiner, Refiner, refining_loss
 from spsvm_core.selection.retraining import Retrainer, row_weights
 
@@ -25,7 +26,7 @@ class Finisher:
 
     @cached_property
     def _refiner(self) -> Refiner:
-        curved = self._model.refine and self._model.effects == "auto"
+        curved = self._model.refine and self._model.effects != "straight"
         kind = Refiner if self._design.prices is None else PricedRefiner
         return kind(self._design, refining_loss(self._design.y, self._weights), curved=curved)
 
@@ -40,7 +41,13 @@ class Finisher:
             return self._retrainer.retrained(step, step.predictor.columns)
         if self._model.refine:
             refined = self._refiner.refine(step.selected, self._limit(budget))
-            return replace(step, predictor=refined.model, selected=refined.selected, proposed=step.selected)
+            return replace(
+                step,
+                predictor=refined.model,
+                selected=refined.selected,
+                proposed=step.selected,
+                evidence=refined.loss,
+            )
         columns = step.predictor.columns
         if self._model.top_up and len(selected := self._topped_up(step, budget)) > len(step.selected):
             step = replace(step, selected=selected, proposed=step.selected)

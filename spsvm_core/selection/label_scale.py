@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from spsvm_core.labels import is_numeric
-from spsvm_core.selection.model import DesignMatrix, FittedModel, Step
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import DesignMatrix, Step
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,7 @@ class LabelScale:
         return replace(design, y=(design.y - self.mean) / self.deviation)
 
     def in_units(self, model: FittedModel) -> FittedModel:
-        if (unit := self.deviation) is None:
-            return model
-        curves = tuple(curve._replace(values=unit * curve.values) for curve in model.curves)
-        return replace(
-            model, coef=unit * model.coef, intercept=unit * model.intercept + self.mean, curves=curves
-        )
+        return model if self.deviation is None else model.rescaled(self.deviation, self.mean)
 
     def restored(self, step: Step) -> Step:
         """Its models predict in the label's units. The sizes and the cut-off ε stay in deviations."""

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.selection.axis import PANEL_SIZE
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 
 
 def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Iterator[Step]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.labels import count_classes
-from spsvm_core.selection.model import FittedModel, Step
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import Step
 from spsvm_core.solvers.loss import TUBE, label_kinds, loss_for
 from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty

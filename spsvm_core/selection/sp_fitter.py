@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.selection.cut_off import Selection, count_of, select
-from spsvm_core.selection.model import DesignMatrix, FittedModel, Step
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.solvers.loss import TUBE, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty

@@ -7,7 +7,7 @@ import numpy as np
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.groups.money import amount
-from spsvm_core.selection.model import Effect, FittedModel
+from spsvm_core.selection.fitted_model import Effect, FittedModel
 from spsvm_core.summary.numeric import label_name
 from spsvm_core.summary.verdict import remedy
 from spsvm_core.tables import Roles

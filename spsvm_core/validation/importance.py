@@ -7,8 +7,9 @@ from scipy import sparse
 from scipy.special import logsumexp
 
 from spsvm_core.labels import is_numeric
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, FittedModel, Step
+from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.selection.retraining import row_weights
 
 MOST_GROUPS = 50

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from spsvm_core.selection.model import FittedModel, Step
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import Step
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.task import Task
 

@@ -4,7 +4,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
-from spsvm_core.selection.model import DesignMatrix, FittedModel, Step
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.validation.by_class import own_auc
 from spsvm_core.validation.importance import PathImportance, sample_by_class
 

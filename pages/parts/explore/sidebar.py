@@ -33,7 +33,7 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
         if given["refine"]:
             one_of(
                 "Effects",
-                {"auto": "May curve", "straight": "Straight"},
+                {"auto": "Curves and pairs", "curved": "Curves", "straight": "Straight"},
                 help="May curve: a feature's effect bends where that clearly improves the fit, as when both "
                 "low and high values are a risk. Straight: one plain weight for each feature.",
                 **setting("effects"),

@@ -7,8 +7,9 @@ import numpy as np
 
 from spsvm_core.errors import InputError
 from spsvm_core.selection.axis import COST, LAMBDA
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Shape, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape, Step
 from spsvm_core.selection.radius.fitter import RadiusFit, RadiusFitter, SoftBall, check_radius
 from spsvm_core.selection.radius.kernels import ProximityMap, check_kernel
 from spsvm_core.selection.retraining import row_weights

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.selection.fitted_model import Effect, FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, Effect, FittedModel
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.columns import (
     CHUNK_CELLS,
     by_column,
@@ -16,7 +17,7 @@ from spsvm_core.selection.refinement.columns import (
     original_groups,
     profile,
 )
-from spsvm_core.selection.refinement.losses import Loss
+from spsvm_core.tasks.losses import Loss
 
 _KNOT_QUANTILES = np.array([0.02, 0.25, 0.5, 0.75, 0.98])
 _FEW_VALUES = 4

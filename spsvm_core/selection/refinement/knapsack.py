@@ -7,8 +7,8 @@ import numpy as np
 from spsvm_core.selection.greedy_knapsack import allowance, for_price, in_turn
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.basis import Subset
-from spsvm_core.selection.refinement.losses import Loss
 from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refined, Refiner, _objective, _Trial
+from spsvm_core.tasks.losses import Loss
 
 _TRIED = 3  # newcomers by gain, newcomers by gain for price, and members to do without
 _REMEMBERED_CELLS = 4_000_000  # of the fits that are kept for later budgets

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from spsvm_core.selection.refinement.losses import Loss, Slopes
+from spsvm_core.tasks.losses import Loss, Slopes
 
 MOST_FACTORED = 400  # terms; with more, a Hessian costs more than it saves
 _MOST_STEPS = 100

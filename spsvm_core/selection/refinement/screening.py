@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.selection.refinement.basis import Basis
-from spsvm_core.selection.refinement.losses import Loss
 from spsvm_core.selection.refinement.ridge import (
     MOST_FACTORED,
     ROUNDING,
@@ -16,6 +15,7 @@ from spsvm_core.selection.refinement.ridge import (
     hessians,
     inverse_roots,
 )
+from spsvm_core.tasks.losses import Loss
 
 _LARGEST_BLOCK = 256  # a larger group's columns are scored one by one
 _MOST_MOVING = 200  # the weights of a larger fit are taken to stay still, which understates the gains

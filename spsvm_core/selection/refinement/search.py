@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spsvm_core.selection.model import DesignMatrix, FittedModel
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.basis import Basis, Subset
-from spsvm_core.selection.refinement.losses import Loss
 from spsvm_core.selection.refinement.ridge import RidgeFit, minimise
 from spsvm_core.selection.refinement.screening import Gains, Screen
+from spsvm_core.tasks.losses import Loss
 
 SWAPS_UP_TO = 20  # above this budget, groups are only added
 _THOROUGH_UP_TO = 5  # the shortest lists matter most, and are the cheapest to search

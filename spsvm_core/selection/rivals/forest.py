@@ -10,10 +10,11 @@ from sklearn.base import is_regressor
 
 from spsvm_core.labels import is_numeric
 from spsvm_core.selection.axis import whole_budget
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.greedy_knapsack import best_buy
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.method import EITHER_TASK, Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.retraining import row_weights
 from spsvm_core.selection.rivals.scikit import fitted
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from spsvm_core.labels import is_numeric
 from spsvm_core.selection.axis import whole_budget
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.greedy_knapsack import allowance, best_buy
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Shape, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape, Step
 
 UNTIL_FULL = "lowering the penalty until the budget was filled"
 _RUNG = 1.3

@@ -7,8 +7,9 @@ from functools import partial
 import sklearn  # it loads its estimators when they are first named
 from scipy import sparse
 
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.retraining import COST_PER_ROW, row_weights
 from spsvm_core.selection.rivals.ranking import (
     UNTIL_FULL,

@@ -10,9 +10,10 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.labels import is_numeric
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.method import EITHER_TASK
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.retraining import COST_PER_ROW, row_weights
 from spsvm_core.selection.rivals.ranking import (
     UNTIL_FULL,

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 
 from spsvm_core.selection.axis import COST
+from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, FittedModel, ModelSettings, Shape, Step
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape, Step
 from spsvm_core.selection.nu_sp import slow_linear_programs
 from spsvm_core.selection.retraining import Retrainer, row_weights
 from spsvm_core.selection.rivals.ranking import (

@@ -9,7 +9,8 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import orange
 from spsvm_core.render import style
 from spsvm_core.render.live import Cell, Chart, Readout, View
-from spsvm_core.selection.model import FittedModel, ModelSettings
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (

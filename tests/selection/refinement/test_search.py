@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from spsvm_core.selection.model import DesignMatrix, predicted_classes
 from spsvm_core.selection.refinement import Refiner
-from spsvm_core.selection.refinement.losses import classification_loss
+from spsvm_core.tasks.losses import classification_loss
 
 
 def sample(seed=0, rows=300, columns=8, classes=2, telling=3):
