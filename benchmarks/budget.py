@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from benchmarks.budget_peers import ABESS, L1_LINEAR_SVC, NO_PROPOSAL, forward_selection
-from spsvm_core.analysis.recipe import Recipe, encode, settle
+from spsvm_core.analysis.fitting import FitSettings, encode, settle
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.reading import read_table
@@ -66,7 +66,7 @@ def trial(dataset: Dataset, seed: int, refine: bool = False) -> Trial:
         random_state=seed,
     )
     defaults = Analysis(refine=refine)
-    encoded = encode(dataset, train, Recipe(defaults.preprocessing, defaults.groups, defaults.model))
+    encoded = encode(dataset, train, FitSettings(defaults.preprocessing, defaults.groups, defaults.model))
     return Trial(encoded.design, encoded.transform(test), dataset.y[test])
 
 

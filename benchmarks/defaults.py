@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.solver_data import PLAIN
-from spsvm_core.analysis.recipe import encode, settle
+from spsvm_core.analysis.fitting import encode, settle
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.selection.model import ModelSettings, predicted_classes
 from spsvm_core.selection.nu_sp import NU_SP_SVM

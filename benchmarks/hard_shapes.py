@@ -20,7 +20,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, duration, seconds
 from spsvm_core import Analysis
 from spsvm_core import run as analyse
-from spsvm_core.analysis.recipe import encode, fit_path
+from spsvm_core.analysis.fitting import encode, fit_path
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.tables import Table, make_dataset
 from tests.support.samples import sample, simulated_table
@@ -31,7 +31,7 @@ def path_seconds(frame: pd.DataFrame, n_budgets: int | None = None) -> list[floa
     began, times = time.process_time(), []
     dataset = make_dataset(Table.from_frame(frame))
     setup = set_up(dataset, Analysis())
-    design = encode(dataset, setup.train, setup.recipe).design
+    design = encode(dataset, setup.train, setup.fit_settings).design
     for step in islice(fit_path(setup.model, design, setup.grid), n_budgets):
         certified(step.gap)
         times.append(time.process_time() - began)

@@ -13,7 +13,7 @@ from sklearn.linear_model import LinearRegression, lars_path
 from benchmarks.markdown import markdown_table
 from spsvm_core import Analysis, read_table
 from spsvm_core import run as run_analysis
-from spsvm_core.analysis.recipe import Recipe, encode, fit_path, settle
+from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, settle
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.runtime.plan import quiet_solvers
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
@@ -71,7 +71,9 @@ def _errors(dataset: Dataset, seed: int) -> np.ndarray:
     errors = []
     for name, contender in CONTENDERS.items():
         encoded = encode(
-            dataset, train, Recipe(usual.preprocessing, usual.groups, ModelSettings(refine=name == "Refined"))
+            dataset,
+            train,
+            FitSettings(usual.preprocessing, usual.groups, ModelSettings(refine=name == "Refined")),
         )
         budgets = np.minimum(BUDGETS, len(encoded.design.groups))
         distinct, places = np.unique(budgets, return_inverse=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.markdown import markdown_table
-from spsvm_core.analysis.recipe import Recipe, encode
+from spsvm_core.analysis.fitting import FitSettings, encode
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.preprocessing.settings import Preprocessing
@@ -16,7 +16,7 @@ from spsvm_core.reading import read_table
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.tables import make_dataset
 
-PLAIN = Recipe(Preprocessing(), GroupSet(), ModelSettings())
+PLAIN = FitSettings(Preprocessing(), GroupSet(), ModelSettings())
 
 
 def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> DesignMatrix | None:

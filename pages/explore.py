@@ -87,7 +87,7 @@ with notices:
     panel.show_warning(workspace, setup)
 if offered_higher_budget(workspace):
     st.stop()
-jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
+jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
 
 st.divider()
 if example is not None:

@@ -12,12 +12,12 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
+from spsvm_core.analysis.fitting import task_of
 from spsvm_core.analysis.leaderboard import Leaderboard
-from spsvm_core.analysis.recipe import task_of
+from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.stages import Stages
 from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
 from spsvm_core.files.model import SavedClassifier, SavedModel, model_of
@@ -202,19 +202,19 @@ def run(
     _require_one_table("run", data, analysis)
     table, analysis = as_table(data), analysis or Analysis()
     dataset = analysis.dataset(table)
-    stages = Stages(dataset, set_up(dataset, analysis), analysis)
-    axis, done = stages.setup.axis, 0
+    planner = Planner(dataset, set_up(dataset, analysis), analysis)
+    axis, done = planner.setup.axis, 0
     if any(getattr(analysis.choice, name) is not None for name in POSITIONS if name not in axis.settings):
         raise InputError(f"The method {analysis.model.method} {axis.mismatch}")
 
     def finish(_: str, plan: Plan[T]) -> T:
         nonlocal done
-        report = None if progress is None else lambda fraction: progress((done + fraction) / len(stages))
+        report = None if progress is None else lambda fraction: progress((done + fraction) / len(planner))
         result = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=report)
         done += 1
         return result
 
-    result = RunResult(table, **stages.results(finish, whole=False) or {})
+    result = RunResult(table, **planner.results(finish, whole=False) or {})
     if note := uncertified_note(result.exploration.gaps):
         warnings.warn(note, ConvergenceWarning, stacklevel=2)
     return result

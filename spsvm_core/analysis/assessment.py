@@ -5,13 +5,13 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
-from spsvm_core.analysis.hindsight import Hindsight
 from spsvm_core.analysis.kept_alone import KeptAlone
-from spsvm_core.analysis.nested_error import Nested
+from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import is_planned, is_searched, procedure_of
+from spsvm_core.analysis.tuning import is_planned, is_searched, search_space
 from spsvm_core.tables import Dataset
 from spsvm_core.validation.calibration import Calibration
 from spsvm_core.validation.curve import PickRule
@@ -65,7 +65,7 @@ class Assessment:
         by_eye = self.by_hand and (self.hindsight or self.analysis.choice.chosen_by == "eye")
         if self.nested is not None and not by_eye:
             return self.by_hand  # nesting has run the search again
-        tried = procedure_of(self.setup, self.analysis).models
+        tried = search_space(self.setup, self.analysis).models
         return self.analysis.search.changed_since or self.setup.model not in tried
 
     @property
@@ -143,11 +143,11 @@ def assess(
     cross_validated = from_folds([fold[index] for fold in exploration.folds])
     rule, by_hand, picked, positions, is_certified = None, False, [], [], True
     if nested is not None:
-        procedure, (rule, by_hand) = nested.procedure, _rule_behind(nested, analysis, setup, index)
+        space, (rule, by_hand) = nested.space, _rule_behind(nested, analysis, setup, index)
         for fold in nested.finished:
-            chosen = procedure.point(fold.inner, rule or "min")
+            chosen = space.point(fold.inner, rule or "min")
             picked.append(fold.outer[chosen])
-            positions.append(procedure.grid[chosen % len(procedure.grid)])
+            positions.append(space.grid[chosen % len(space.grid)])
         curves = [nested.curve, *(fold.inner for fold in nested.finished)]
         is_certified = all(curve.gaps.max() <= GAP_TOLERANCE for curve in curves)
     fair, measure = cross_validated, setup.measure(analysis.choice)
@@ -180,12 +180,12 @@ def _rule_behind(
     nested: Nested, analysis: Analysis, setup: Setup, index: int
 ) -> tuple[PickRule | None, bool]:
     """The rule that comes nearest to the model as it stands, and whether it misses that model."""
-    procedure, choice = nested.procedure, analysis.choice
+    space, choice = nested.space, analysis.choice
     if setup.hindsight(choice):
         return "min", True  # a person who picks columns is after the lowest error
     rules = [choice.rule, *(() if setup.position_of(choice) is None else get_args(PickRule))]
-    picks = {rule: procedure.pick(nested.curve, rule) for rule in rules}
-    distances = {rule: abs(procedure.grid[pick.step] - setup.grid[index]) for rule, pick in picks.items()}
+    picks = {rule: space.pick(nested.curve, rule) for rule in rules}
+    distances = {rule: abs(space.grid[pick.step] - setup.grid[index]) for rule, pick in picks.items()}
     rule = min(distances, key=distances.__getitem__)
-    misses = bool(distances[rule] > 0) or procedure.models[picks[rule].model] != setup.model
-    return None if procedure.fixed else rule, misses
+    misses = bool(distances[rule] > 0) or space.models[picks[rule].model] != setup.model
+    return None if space.fixed else rule, misses

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
-from spsvm_core.analysis.nested_error import inner_splits
-from spsvm_core.analysis.recipe import score_fold
+from spsvm_core.analysis.checks.nested import inner_splits
+from spsvm_core.analysis.fitting import score_fold
 from spsvm_core.analysis.settings import Analysis, Choice, validated
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -232,15 +232,15 @@ def plan_comparison(
         return ComparisonFits(setup, notes, refused, outcomes | arrived)
 
     def scorer(contender: Contender) -> Any:
-        recipe = replace(setup.recipe, model=contender.model)
-        return partial(score_fold, dataset, recipe, contender.grid, detail="losses")
+        fit_settings = replace(setup.fit_settings, model=contender.model)
+        return partial(score_fold, dataset, fit_settings, contender.grid, detail="losses")
 
     return Plan(
         [partial(_fits, scorer(contender), *folds[fold]) for contender, fold, _ in to_do],
         combine,
         sum(len(contender.grid) * (1 + len(folds[fold][1])) + 1 for contender, fold, _ in to_do),
         doing="Comparing",
-        inputs=(dataset, setup.recipe, folds, contenders, refused, notes),
+        inputs=(dataset, setup.fit_settings, folds, contenders, refused, notes),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import Recipe, encode, fit_path, score_fold, threshold_setter
+from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, score_fold, threshold_setter
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
@@ -104,9 +104,11 @@ class Exploration:
 
 
 def plan_exploration(dataset: Dataset, setup: Setup, *, radii: bool = True) -> Plan[Exploration]:
-    recipe, grid = setup.recipe, setup.grid
-    tasks: list[Any] = [partial(_points, dataset, setup.train, setup.held_out, recipe, grid, radii)]
-    tasks += [partial(score_fold, dataset, recipe, grid, split, detail="scores") for split in setup.splits]
+    fit_settings, grid = setup.fit_settings, setup.grid
+    tasks: list[Any] = [partial(_points, dataset, setup.train, setup.held_out, fit_settings, grid, radii)]
+    tasks += [
+        partial(score_fold, dataset, fit_settings, grid, split, detail="scores") for split in setup.splits
+    ]
     return Plan(
         tasks,
         lambda items: Exploration(setup, items[0], items[1:], dataset.subjects),
@@ -117,14 +119,19 @@ def plan_exploration(dataset: Dataset, setup: Setup, *, radii: bool = True) -> P
 
 
 def _points(
-    dataset: Dataset, train: np.ndarray, held_out: np.ndarray, recipe: Recipe, grid: np.ndarray, radii: bool
+    dataset: Dataset,
+    train: np.ndarray,
+    held_out: np.ndarray,
+    fit_settings: FitSettings,
+    grid: np.ndarray,
+    radii: bool,
 ) -> Iterator[Point]:
-    encoded = encode(dataset, train, recipe)
+    encoded = encode(dataset, train, fit_settings)
     X_held_out = encoded.transform(held_out) if len(held_out) else None
     path_radii = PathRadii(encoded.design.X)
-    importance = PathImportance(encoded.design, recipe.model.class_weight) if radii else None
-    fit = partial(fit_path, recipe.model, grid=grid)
-    threshold_of = threshold_setter(dataset, train, recipe, encoded.design, fit)
+    importance = PathImportance(encoded.design, fit_settings.model.class_weight) if radii else None
+    fit = partial(fit_path, fit_settings.model, grid=grid)
+    threshold_of = threshold_setter(dataset, train, fit_settings, encoded.design, fit)
     for step in fit(encoded.design):
         scores = None if X_held_out is None else step.predictor.scores(X_held_out)
         yield Point(

@@ -71,7 +71,7 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
         # Decoded, and not read from the table, so that a product of two columns has values too.
         scale, offset = preprocessor.scale_[own[0]], preprocessor.offset_[own[0]]
         values = np.round(encoded[:, own[0]] * scale + offset, 9 - int(np.floor(np.log10(scale))))
-        log, is_dense = setup.recipe.preprocessing.log, isinstance(dataset.X, pd.DataFrame)
+        log, is_dense = setup.fit_settings.preprocessing.log, isinstance(dataset.X, pd.DataFrame)
         if is_logged := name in raw and (log == "all" or name in log):
             values = np.exp2(values) - (not is_dense)
         # Sparse columns take the logarithm of 1 + the value, which no axis straightens.

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import Recipe, encode, threshold_setter
+from spsvm_core.analysis.fitting import FitSettings, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.finishing import Finisher
@@ -23,14 +23,14 @@ class KeptAlone:
     held_out: np.ndarray | None
 
 
-def _kept_scores(dataset: Dataset, split: Split, recipe: Recipe) -> Iterator[np.ndarray]:
+def _kept_scores(dataset: Dataset, split: Split, fit_settings: FitSettings) -> Iterator[np.ndarray]:
     def fit(design: DesignMatrix) -> list[Step]:
-        return [Step(Finisher(recipe.model, design).kept_alone(), np.empty(0, int))]
+        return [Step(Finisher(fit_settings.model, design).kept_alone(), np.empty(0, int))]
 
-    encoded = encode(dataset, split.train, recipe)
+    encoded = encode(dataset, split.train, fit_settings)
     (step,), threshold_of = (
         fit(encoded.design),
-        threshold_setter(dataset, split.train, recipe, encoded.design, fit),
+        threshold_setter(dataset, split.train, fit_settings, encoded.design, fit),
     )
     yield step.predictor.scores(encoded.transform(split.test)) - (threshold_of(step) if threshold_of else 0.0)
 
@@ -43,5 +43,5 @@ def plan_kept_alone(dataset: Dataset, setup: Setup, _: object = None) -> Plan[Ke
         by_split = [scores for task in items[:n_splits] for scores in task]
         return KeptAlone(by_split, next((scores for task in items[n_splits:] for scores in task), None))
 
-    tasks = [partial(_kept_scores, dataset, split, setup.recipe) for split in splits]
+    tasks = [partial(_kept_scores, dataset, split, setup.fit_settings) for split in splits]
     return Plan(tasks, combine, len(tasks), doing="Trying the always-kept columns alone")

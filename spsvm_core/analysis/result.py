@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment, assess, hand_threshold
+from spsvm_core.analysis.checks.learning_curve import LearningCurve
+from spsvm_core.analysis.checks.nested import Nested
+from spsvm_core.analysis.checks.permutations import PermutationTest
+from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.kept_alone import KeptAlone
-from spsvm_core.analysis.learning_curve import LearningCurve
-from spsvm_core.analysis.nested_error import Nested
-from spsvm_core.analysis.permutations import PermutationTest
+from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.stability import Stability
-from spsvm_core.analysis.stages import Stages
 from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tables import Dataset, Table
@@ -92,8 +92,8 @@ class Result:
         """`run` solves only what its answer needs. The report and the path tables need the rest."""
         if self.exploration.points[0].radii is not None:
             return self
-        stages = Stages(self.dataset, set_up(self.dataset, self.analysis), self.analysis)
-        return replace(self, exploration=execute(stages.exploration(), **running))
+        planner = Planner(self.dataset, set_up(self.dataset, self.analysis), self.analysis)
+        return replace(self, exploration=execute(planner.exploration(), **running))
 
     @property
     def predictor(self) -> FittedModel:

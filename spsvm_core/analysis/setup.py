@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.analysis.hindsight import Hindsight, kept_look_picked
-from spsvm_core.analysis.outliers import find_oddities
-from spsvm_core.analysis.panel import spelt
-from spsvm_core.analysis.recipe import Recipe, encode, settle, splits_within, task_of
+from spsvm_core.analysis.fitting import FitSettings, encode, settle, splits_within, task_of
+from spsvm_core.analysis.pitfalls import Hindsight, find_pitfalls, kept_look_picked
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
 from spsvm_core.groups.layout import Layout, with_panel
 from spsvm_core.groups.money import total_price
+from spsvm_core.groups.panel import spelt
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.selection.axis import Axis
 from spsvm_core.selection.fitted_model import FittedModel
@@ -38,7 +37,7 @@ MAX_CELLS_TOGETHER = 3_500_000
 class Setup:
     """Small enough to cache: it holds the labels, but not the table."""
 
-    recipe: Recipe  # its model is settled
+    fit_settings: FitSettings  # its model is settled
     preprocessor: Preprocessor  # fitted on all the training rows
     layout: Layout
     n_features: int  # table columns that take part
@@ -59,7 +58,7 @@ class Setup:
 
     @property
     def model(self) -> ModelSettings:
-        return self.recipe.model
+        return self.fit_settings.model
 
     @property
     def method(self) -> Method:
@@ -176,15 +175,17 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         )
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
-    recipe = Recipe(analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal)
+    fit_settings = FitSettings(
+        analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal
+    )
     if analysis.model.panel:
-        panel = spelt(analysis.model.panel, recipe.groups, dataset.columns)
-        groups = with_panel(recipe.groups, panel, dataset.columns)
-        recipe = replace(recipe, groups=groups, model=replace(recipe.model, panel=panel))
+        panel = spelt(analysis.model.panel, fit_settings.groups, dataset.columns)
+        groups = with_panel(fit_settings.groups, panel, dataset.columns)
+        fit_settings = replace(fit_settings, groups=groups, model=replace(fit_settings.model, panel=panel))
     (task := task_of(dataset, analysis.goal)).check_goal(dataset.y[train])
     require_task(method, task.name)
-    encoded = encode(dataset, train, recipe)
-    model, shape = settle(recipe.model, encoded.design), encoded.design.shape
+    encoded = encode(dataset, train, fit_settings)
+    model, shape = settle(fit_settings.model, encoded.design), encoded.design.shape
 
     notes = list(encoded.layout.notes)
     if len(held_out):
@@ -209,14 +210,14 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             notes.append("A price is paid once for all the classes, so they share one selection.")
         if strangers := sorted(dict(analysis.groups.prices).keys() - set(dataset.columns)):
             notes.append(f"There is a price for what is neither a group nor a feature: {listed(strangers)}.")
-    oddities = find_oddities(dataset, train, encoded)
-    notes += oddities.notes
+    pitfalls = find_pitfalls(dataset, train, encoded)
+    notes += pitfalls.notes
     if ignored := method.ignored(analysis.model, shape):
         notes.append(
             f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
         )
     return Setup(
-        recipe=replace(recipe, model=model),
+        fit_settings=replace(fit_settings, model=model),
         preprocessor=encoded.preprocessor,
         layout=encoded.layout,
         n_features=len(encoded.columns),
@@ -230,7 +231,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         grid=method.grid(model, shape),
         cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
-        copies=oddities.copies,
+        copies=pitfalls.copies,
         kept_look_picked=kept_look_picked(encoded),
         yes_no=dataset.yes_no,
         notes=tuple(notes),

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import Recipe, encode, task_of, threshold_setter
+from spsvm_core.analysis.checks.stability import stand_ins
+from spsvm_core.analysis.fitting import FitSettings, encode, task_of, threshold_setter
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.stability import stand_ins
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, Step
@@ -42,30 +42,32 @@ class Swaps:
 
 def _tried(
     dataset: Dataset,
-    recipe: Recipe,
+    fit_settings: FitSettings,
     train: np.ndarray,
     splits: Sequence[Split],
     stay: list[int],
     leaving: int,
 ) -> Iterator[Any]:
     """The newcomers, and then each fold's scores. Look-alikes go first, then those that add most."""
-    design = encode(dataset, train, recipe).design
+    design = encode(dataset, train, fit_settings).design
     alike: dict[int, float | None] = dict(stand_ins(design, [*stay, leaving], [leaving])[0])
     useful = [
-        group for group in Finisher(recipe.model, design).promising(stay, OFFERED + 1) if group != leaving
+        group
+        for group in Finisher(fit_settings.model, design).promising(stay, OFFERED + 1)
+        if group != leaving
     ]
     newcomers, names = list(dict.fromkeys([*alike, *useful]))[:OFFERED], list(design.groups)
     yield [(names[group], alike.get(group)) for group in newcomers]
     lists = [np.array(sorted(stay + own), np.intp) for own in ([leaving], [], *([g] for g in newcomers))]
 
     def fit(design: DesignMatrix) -> Iterator[Step]:
-        finisher = Finisher(recipe.model, design)
+        finisher = Finisher(fit_settings.model, design)
         return (Step(finisher.fitted(groups), groups) for groups in lists)
 
     for split in splits:
-        encoded, task = encode(dataset, split.train, recipe), task_of(dataset, recipe.goal)
+        encoded, task = encode(dataset, split.train, fit_settings), task_of(dataset, fit_settings.goal)
         X, y = encoded.transform(split.test), dataset.y[split.test]
-        threshold_of = threshold_setter(dataset, split.train, recipe, encoded.design, fit)
+        threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
         yield list(score_path(fit(encoded.design), X, y, task, threshold_of=threshold_of))
 
 
@@ -73,7 +75,7 @@ def plan_swaps(dataset: Dataset, setup: Setup, members: Sequence[str], leaving: 
     """The members are names of the setup's groups. The result is None until it is whole."""
     stay = [setup.group_names.index(name) for name in members if name != leaving]
     task = partial(
-        _tried, dataset, setup.recipe, setup.train, setup.splits, stay, setup.group_names.index(leaving)
+        _tried, dataset, setup.fit_settings, setup.train, setup.splits, stay, setup.group_names.index(leaving)
     )
 
     def combine(items: list[list[Any]]) -> Swaps | None:

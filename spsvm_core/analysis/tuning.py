@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from spsvm_core.analysis.recipe import Recipe, score_fold
+from spsvm_core.analysis.fitting import FitSettings, score_fold
 from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -23,10 +23,10 @@ from spsvm_core.validation.task import Measure
 
 
 @dataclass(frozen=True)
-class Procedure:
+class SearchSpace:
     """All that is chosen from the data, and so all that an outer fold must repeat."""
 
-    recipe: Recipe  # with the first of the models
+    fit_settings: FitSettings  # with the first of the models
     models: tuple[ModelSettings, ...]
     grid: tuple[float, ...]
     measure: Measure
@@ -38,7 +38,7 @@ class Procedure:
         return len(self.models) * len(self.grid)
 
     def score(self, dataset: Dataset, split: Split, detail: Detail = None) -> Iterator[Scored]:
-        return score_fold(dataset, self.recipe, self.grid, split, self.models, detail)
+        return score_fold(dataset, self.fit_settings, self.grid, split, self.models, detail)
 
     def surface(self, curve: Curve) -> Surface:
         return Surface(curve, len(self.grid), self.measure)
@@ -52,7 +52,7 @@ class Procedure:
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    procedure: Procedure
+    space: SearchSpace
     axis: Axis
     curve: Curve
     retrained: Curve | None  # beside it, where the pruned models are the ones judged
@@ -60,19 +60,19 @@ class Tuning:
     @property
     def surface(self) -> Surface | None:
         """While the work runs, of the settings that are finished, if any."""
-        return self.procedure.surface(self.curve) if len(self.curve) >= len(self.procedure.grid) else None
+        return self.space.surface(self.curve) if len(self.curve) >= len(self.space.grid) else None
 
     def pick(self, rule: PickRule) -> Pick:
-        return self.procedure.pick(self.curve, rule)
+        return self.space.pick(self.curve, rule)
 
     def applied_to(self, analysis: Analysis) -> Analysis:
         pick, norms = self.pick(analysis.choice.rule), _norms(analysis)
         # Class weights that were left to the data stay so.
-        model = replace(self.procedure.models[pick.model], class_weight=analysis.model.class_weight)
+        model = replace(self.space.models[pick.model], class_weight=analysis.model.class_weight)
         analysis = analysis.replace(model=model, norms=norms, tuned=True, changed_since=False)
-        if self.procedure.fixed:
+        if self.space.fixed:
             return analysis
-        return analysis.replace(**self.axis.settings_at(self.procedure.grid[pick.step]), chosen_by="rule")
+        return analysis.replace(**self.axis.settings_at(self.space.grid[pick.step]), chosen_by="rule")
 
 
 def is_searched(analysis: Analysis) -> bool:
@@ -134,7 +134,7 @@ def _norms(analysis: Analysis) -> tuple[int, ...]:
     return tuple(sorted(set(analysis.search.norms))) if given is None else (given,)
 
 
-def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:
+def search_space(setup: Setup, analysis: Analysis) -> SearchSpace:
     """The same before and after the winner is applied, and wherever the slider has been moved to."""
     choice, models = analysis.choice, [setup.model]
     if (search := setup.method.search) and is_searched(analysis):
@@ -145,33 +145,36 @@ def procedure_of(setup: Setup, analysis: Analysis) -> Procedure:
         if fixed
         else setup.grid[: setup.axis.steps_within(setup.grid, choice.at_most)]
     )
-    recipe = replace(setup.recipe, model=models[0])
-    return Procedure(recipe, tuple(models), tuple(grid.tolist()), setup.measure(choice), fixed)
+    fit_settings = replace(setup.fit_settings, model=models[0])
+    return SearchSpace(fit_settings, tuple(models), tuple(grid.tolist()), setup.measure(choice), fixed)
 
 
-def judged_procedure(setup: Setup, analysis: Analysis) -> Procedure:
+def judged_space(setup: Setup, analysis: Analysis) -> SearchSpace:
     """What nesting and shuffling repeat. Where a person picked columns from this table, the method picks."""
     if setup.hindsight(analysis.choice) is None:
-        return procedure_of(setup, analysis)
+        return search_space(setup, analysis)
     groups, model = analysis.of_path().groups, replace(setup.model, panel=())
     groups = mark_groups(groups, [group.name for group in groups.groups if group.mark == "keep"], "free")
     groups = replace(groups, always_keep=(), use_prices=False)
     freed = len(setup.inputs_of(setup.layout.always_keep))
     shape = setup.shape._replace(groups=setup.shape.groups + freed, always_kept=0, prices=())
-    recipe, grid = replace(setup.recipe, groups=groups, model=model), method_of(model).grid(model, shape)
+    fit_settings, grid = (
+        replace(setup.fit_settings, groups=groups, model=model),
+        method_of(model).grid(model, shape),
+    )
     search = Search() if setup.model.panel else analysis.search
     unaided = analysis.replace(panel=(), keep=None, at_most=None, search=search)
-    return procedure_of(replace(setup, recipe=recipe, shape=shape, grid=grid), unaided)
+    return search_space(replace(setup, fit_settings=fit_settings, shape=shape, grid=grid), unaided)
 
 
 def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuning]:
-    procedure = fitted = procedure_of(setup, analysis)
+    space = fitted = search_space(setup, analysis)
     if shows_both := analysis.search.tune == "paper" and not (analysis.model.refine or analysis.goal):
-        fitted = replace(procedure, models=tuple(replace(model, refit=True) for model in procedure.models))
+        fitted = replace(space, models=tuple(replace(model, refit=True) for model in space.models))
 
     def combine(by_split: list[list[Scored]]) -> Tuning:
         curve = Curve(by_split, setup.repeats)
-        return Tuning(procedure, setup.axis, *((curve.pruned, curve) if shows_both else (curve, None)))
+        return Tuning(space, setup.axis, *((curve.pruned, curve) if shows_both else (curve, None)))
 
     tasks = [partial(fitted.score, dataset, split) for split in setup.splits]
-    return Plan(tasks, combine, procedure.n_fits * len(tasks), setup.fits_side_by_side, "Searching")
+    return Plan(tasks, combine, space.n_fits * len(tasks), setup.fits_side_by_side, "Searching")

@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from spsvm_core.analysis.exploration import plan_exploration
-from spsvm_core.analysis.recipe import Recipe, encode, fit_path, settle
+from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, settle
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.errors import InputError
@@ -51,8 +51,8 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         """Rows with the same value in `subjects` stay in one fold."""
         dataset = self._dataset(X, y, subjects)
         analysis = self._analysis(dataset.columns)
-        recipe = Recipe(analysis.preprocessing, analysis.groups, analysis.model)
-        encoded = encode(dataset, np.arange(len(dataset.y)), recipe)
+        fit_settings = FitSettings(analysis.preprocessing, analysis.groups, analysis.model)
+        encoded = encode(dataset, np.arange(len(dataset.y)), fit_settings)
         shape = encoded.design.shape
         axis = BUDGET.over(shape.groups, "column" if self.groups is None else "group", shape.prices)
         if (budget := axis.position(analysis.choice)) is None:
@@ -127,7 +127,9 @@ class BudgetModel(SelectorMixin, BaseEstimator):
     def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[float, Step]:
         setup = set_up(dataset, analysis)
         grid = setup.grid[: setup.axis.steps_within(setup.grid, analysis.choice.at_most)]
-        setup = replace(setup, grid=grid, recipe=replace(setup.recipe, model=self._weighted(setup.model)))
+        setup = replace(
+            setup, grid=grid, fit_settings=replace(setup.fit_settings, model=self._weighted(setup.model))
+        )
         exploration = execute(plan_exploration(dataset, setup, radii=False), n_jobs=self.n_jobs)
         index = exploration.index_of(analysis.choice)
         return float(setup.grid[index]), exploration.points[index].step

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from spsvm_core.analysis.checks.stability import fold_stability
 from spsvm_core.analysis.features import Features
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
-from spsvm_core.analysis.stability import fold_stability
 from spsvm_core.files.tables import selected_columns, selected_table
 from spsvm_core.render.comparison import error_figure
 from spsvm_core.render.features import feature_figure, heat_map_figure, pair_figure, scatter_axis

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
+from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.render import style
 from spsvm_core.render.path_charts import knob_axis, line
 from spsvm_core.validation.metrics import Predictions

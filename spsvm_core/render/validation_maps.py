@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.render import style
 from spsvm_core.render.path_charts import knob_axis, line
@@ -77,35 +77,35 @@ def _heat_map(
 def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     """Needs at least one finished setting."""
     assert tuning.surface is not None
-    models, found = tuning.procedure.models, tuning.surface.error
+    models, found = tuning.space.models, tuning.surface.error
     error = np.full((len(models), found.shape[1]), np.nan)
     error[: len(found)] = found
     order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
     # The worst cells share one colour, so that differences among the good ones show.
-    best, least = found.min(), 0.01 * (1 if setup.classes else setup.baseline(tuning.procedure.measure))
+    best, least = found.min(), 0.01 * (1 if setup.classes else setup.baseline(tuning.space.measure))
     limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)}
     return _heat_map(
-        f"{tuning.procedure.measure.title} in cross-validation: brighter is better"
+        f"{tuning.space.measure.title} in cross-validation: brighter is better"
         + (", and the winner is outlined" if pick else ""),
         setup,
-        tuning.procedure.grid,
+        tuning.space.grid,
         [settings_text(models[i]) for i in order],
         {"z": error[order], "colorscale": "Cividis", "reversescale": True, **limits},
         pick and (order.index(pick.model), pick.step),
-        tuning.procedure.measure.tick,
+        tuning.space.measure.tick,
     )
 
 
 def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figure]:
     """For each norm, the errors and the number selected against ν, with C and C′ tuned at each ν."""
-    surface, procedure = tuning.surface, tuning.procedure
+    surface, space = tuning.surface, tuning.space
     assert surface is not None and tuning.retrained is not None
-    x, models, figures = np.array(procedure.grid), procedure.models[: len(surface.error)], []
+    x, models, figures = np.array(space.grid), space.models[: len(surface.error)], []
     for norm in sorted({model.norm or 0 for model in models}, reverse=True):
         among = [i for i, model in enumerate(models) if model.norm == norm]
         best = surface.envelope(among)
         pruned, retrained = (curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained))
-        chosen = x[surface.pick(None if procedure.fixed else rule, among).step]
+        chosen = x[surface.pick(None if space.fixed else rule, among).step]
         top = 1.08 * max(pruned.max(), retrained.max()) or 0.01
         counts = tuning.curve.counts[best]
         traces = [

@@ -130,7 +130,7 @@ def plan_trial(trial: RadiusStudy) -> Plan[tuple[Exploration, Exploration]]:
     """The model's path, and on the same folds the plain SVM, which is R-SVM⁺ at λ = 0."""
     setup = trial.setup
     plain = replace(setup.model, method="r-svm-plus", C=setup.model.C or 1.0)
-    plain_setup = replace(setup, recipe=replace(setup.recipe, model=plain), grid=np.zeros(1))
+    plain_setup = replace(setup, fit_settings=replace(setup.fit_settings, model=plain), grid=np.zeros(1))
     path, reference = (plan_exploration(trial.dataset, one) for one in (setup, plain_setup))
     first = len(reference.tasks)
     return Plan(

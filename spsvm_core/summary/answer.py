@@ -102,7 +102,7 @@ def table_facts(setup: Setup, roles: Roles) -> list[str]:
         facts.append(f"{len(setup.held_out):,} more held out")
     if roles.normalise != "none":
         facts.append(f"normalised to {WAYS[roles.normalise]}")
-    log = setup.recipe.preprocessing.log
+    log = setup.fit_settings.preprocessing.log
     if log == "all":
         facts.append("numbers logged")
     elif logged := len(set(log).intersection(setup.preprocessor.inputs_)):
@@ -139,7 +139,7 @@ def _direction(setup: Setup, model: FittedModel, group: int) -> Direction:
     if names[0] == source:
         values, towards = _numeric_direction(part)
         values = "yes" if source in setup.yes_no else values
-    elif setup.recipe.preprocessing.encoding == "binary":
+    elif setup.fit_settings.preprocessing.encoding == "binary":
         return Direction("by category")
     else:
         pulls = for_every_class(part.coef / setup.preprocessor.scale_[part.columns])

@@ -1,7 +1,7 @@
 """Why columns that a person picked are not judged by their own cross-validation."""
 
 from spsvm_core.analysis.assessment import Assessment
-from spsvm_core.analysis.hindsight import Hindsight
+from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.selection.registry import method_named
 
 _ORIGINS = {

@@ -10,7 +10,7 @@ import pandas as pd
 from spsvm_core import __version__
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.result import Result
-from spsvm_core.analysis.tuning import is_searched, procedure_of
+from spsvm_core.analysis.tuning import is_searched, search_space
 from spsvm_core.groups.layout import standing
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.selection.retraining import COST_PER_ROW
@@ -161,13 +161,13 @@ def _model(result: Result) -> list[str]:
         name = _KERNELS[kernel.kernel].format(**vars(kernel))
         sentences.append(f"Each row was replaced by its values against the training rows under a {name}.")
     if is_searched(result.analysis):
-        procedure = procedure_of(setup, result.analysis)
-        searched = "norm, C and C′" if len({tried.norm for tried in procedure.models}) > 1 else "C and C′"
+        space = search_space(setup, result.analysis)
+        searched = "norm, C and C′" if len({tried.norm for tried in space.models}) > 1 else "C and C′"
         sentences.append(
-            f"We searched {len(procedure.models):,} settings of the {searched} by cross-validation, but "
+            f"We searched {len(space.models):,} settings of the {searched} by cross-validation, but "
             "changed the analysis afterwards, so the values above need not be its choice."
             if result.assessment.left_the_winner
-            else f"Cross-validation chose the {searched} from {len(procedure.models):,} settings."
+            else f"Cross-validation chose the {searched} from {len(space.models):,} settings."
         )
     if (rivals := result.analysis.choice.picked_from) > 1:
         sentences.append(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from spsvm_core.analysis.comparison import Comparison
-from spsvm_core.analysis.pinned import Pinned
+from spsvm_core.analysis.leaderboard import Pinned
 from spsvm_core.summary.comparison import gap_sentence
 from spsvm_core.validation.significance import differences
 

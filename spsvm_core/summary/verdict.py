@@ -3,10 +3,10 @@
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment, hand_threshold
+from spsvm_core.analysis.checks.permutations import PermutationTest
+from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
-from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.stability import Stability
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.summary.decision import goal_caution
 from spsvm_core.summary.estimates import estimate_text

@@ -8,8 +8,7 @@ from pydantic import TypeAdapter
 
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.comparison import Comparison, Pin, common_analysis, plan_comparison, titles
-from spsvm_core.analysis.leaderboard import Leaderboard
-from spsvm_core.analysis.pinned import Pinned
+from spsvm_core.analysis.leaderboard import Leaderboard, Pinned
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.render import comparison as charts
 from spsvm_core.runtime.plan import execute

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis, InputError, run
-from spsvm_core.analysis.nested_error import plan_nested
-from spsvm_core.analysis.permutations import shuffled_labels
+from spsvm_core.analysis.checks.nested import plan_nested
+from spsvm_core.analysis.checks.permutations import shuffled_labels
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
@@ -62,7 +62,7 @@ def test_after_tuning_each_outer_fold_repeats_the_whole_search():
         wrong += held_out.error().value * len(split.test)
     assert result.nested_error == pytest.approx(wrong / len(frame))
     assert result.assessment.basis == "nested" and not result.assessment.by_hand
-    assert len(result.nested.procedure.models) == 6
+    assert len(result.nested.space.models) == 6
 
     changed = run(frame, tuned.replace(nested=True, C=0.123))
     assert any("no longer be the winner" in note for note in changed.notes)

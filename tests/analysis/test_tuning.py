@@ -5,7 +5,7 @@ import pytest
 
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.tuning import plan_tuning, procedure_of, untuned
+from spsvm_core.analysis.tuning import plan_tuning, search_space, untuned
 from spsvm_core.render.validation_maps import protocol_figures, search_figure
 from spsvm_core.runtime.plan import execute
 from spsvm_core.tables import Table, make_dataset
@@ -38,8 +38,8 @@ def test_applying_the_winner_leaves_the_search_as_it_was(table):
     asked, dataset = Analysis(tune="quick", folds=3), make_dataset(table)
     result = run(table, asked)
     slid = result.analysis.replace(keep=1, chosen_by="eye")
-    procedures = {procedure_of(set_up(dataset, a), a) for a in (asked, result.analysis, slid)}
-    assert len(procedures) == 1
+    spaces = {search_space(set_up(dataset, a), a) for a in (asked, result.analysis, slid)}
+    assert len(spaces) == 1
     assert run(table, result.analysis).to_dict() == result.to_dict()
     assert untuned(result.analysis).replace(chosen_by="plan") == Analysis(folds=3)
 
@@ -47,7 +47,7 @@ def test_applying_the_winner_leaves_the_search_as_it_was(table):
 @pytest.mark.parametrize("tune", ["quick", "wide"])
 def test_a_search_starts_from_the_defaults(table, tune):
     setup = set_up(make_dataset(table), Analysis())
-    assert procedure_of(setup, Analysis(tune=tune)).models[0] == replace(setup.model, top_up=False)
+    assert search_space(setup, Analysis(tune=tune)).models[0] == replace(setup.model, top_up=False)
 
 
 def test_a_given_budget_and_norm_are_not_searched(table):
@@ -59,7 +59,7 @@ def test_the_papers_protocol_tunes_the_pruned_model_at_each_budget(table):
     analysis, dataset = Analysis(tune="paper", norm=1, rule="min", folds=2), make_dataset(table)
     setup = set_up(dataset, analysis)
     tuning = execute(plan_tuning(dataset, setup, analysis))
-    models = tuning.procedure.models
+    models = tuning.space.models
     assert sorted({model.C / 40 for model in models}) == pytest.approx([1e-2, 1, 1e2, 1e4, 1e6])
     assert {round(model.C_prime / model.C, 6) for model in models} == {0.01, 0.1, 1, 10, 100}
 

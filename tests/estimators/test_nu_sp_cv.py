@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from spsvm_core import Analysis, InputError, NuSPSVC, NuSPSVCCV, Preprocessor, run
-from spsvm_core.analysis.tuning import procedure_of
+from spsvm_core.analysis.tuning import search_space
 from tests.support.samples import near_copies
 
 SMALL = {"Cs": [10], "C_prime_ratios": [1], "norms": [2], "cv": 3, "fill": True, "refit": True}
@@ -42,7 +42,7 @@ def test_errors_are_those_of_a_pipeline_refitted_in_each_fold(data):
 def test_it_agrees_with_the_dashboards_search(data):
     X, y = data
     result = run(X.assign(label=y), Analysis(tune="quick", norm=2, folds=3, rule="min"))
-    tried = procedure_of(result.exploration.setup, result.analysis).models
+    tried = search_space(result.exploration.setup, result.analysis).models
     settings = SMALL | {"Cs": [model.C for model in tried], "C_prime_ratios": [tried[0].C_prime / tried[0].C]}
     search = NuSPSVCCV(preprocessor=Preprocessor(), **settings).fit(X, y)
     assert (search.nu_, search.C_, search.cv_error_) == (result.nu, result.analysis.model.C, result.cv_error)

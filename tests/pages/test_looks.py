@@ -13,7 +13,7 @@ from tests.support.samples import noise
 def test_test_rows_are_hidden_for_each_model_until_asked_for_and_models_are_counted_once():
     frame = noise(0, 60, 3).assign(part=np.repeat(["train", "test"], [40, 20]))
     workspace = Workspace(Table.from_frame(frame), Analysis(label="label", split="part", folds=2, keep=1))
-    exploration, looks = execute(workspace.stages().exploration()), Looks.of(workspace)
+    exploration, looks = execute(workspace.planner().exploration()), Looks.of(workspace)
 
     def basis(ask=False, **settings):
         workspace.update(**settings)

@@ -28,7 +28,7 @@ def assert_same(one, other):
 
 
 def test_the_landing_example_s_items_come_back_exactly(tmp_path):
-    plan = starting_workspace().stages().exploration()
+    plan = starting_workspace().planner().exploration()
     items = [list(task()) for task in plan.tasks[:2]]
     StoredItems(tmp_path).save(plan.key, items)
     assert_same(StoredItems(tmp_path).load(plan.key), items)

@@ -12,9 +12,9 @@ from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import Pin, common_analysis, is_adoptable, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.pinned import Pinned
-from spsvm_core.analysis.recipe import task_of
-from spsvm_core.analysis.switching import suited_to
+from spsvm_core.analysis.fitting import task_of
+from spsvm_core.analysis.leaderboard import Pinned
+from spsvm_core.analysis.settings import suited_to
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.nu_sp import REFINED
 from spsvm_core.selection.registry import METHODS
@@ -43,7 +43,7 @@ def show_pins(workspace: Workspace) -> None:
                 continue
             pin = Pin.of(suited_to(pin.applied_to(workspace.analysis), workspace.table))
             _show_editor(workspace, side, pin)
-            plan = workspace.stages(pin.applied_to(workspace.analysis)).exploration()
+            plan = workspace.planner(pin.applied_to(workspace.analysis)).exploration()
             jobs.follow(f"pin-{side}", plan, partial(_show_figures, pin))
             if exploration := jobs.peek(f"pin-{side}", plan):
                 finished.append(Pinned(pin, exploration))

@@ -58,20 +58,22 @@ class CompareState(PageState):
 def own_budget(workspace: Workspace) -> float | None:
     """The current model's. Where a rule picks it, only if Explore's curve is ready."""
     try:
-        stages, choice = workspace.stages(), workspace.analysis.choice
-        position = stages.setup.position_of(choice)
+        planner, choice = workspace.planner(), workspace.analysis.choice
+        position = planner.setup.position_of(choice)
     except InputError:  # the other methods may still run
         return None
-    if stages.setup.model.panel:
-        members = map(stages.setup.group_names.index, stages.setup.model.panel)
+    if planner.setup.model.panel:
+        members = map(planner.setup.group_names.index, planner.setup.model.panel)
         return (
-            stages.setup.price_of(members) if stages.analysis.groups.is_priced else int(stages.setup.grid[0])
+            planner.setup.price_of(members)
+            if planner.analysis.groups.is_priced
+            else int(planner.setup.grid[0])
         )
     if position is None:
-        if exploration := jobs.peek("own budget", stages.exploration()):
+        if exploration := jobs.peek("own budget", planner.exploration()):
             position = float(exploration.setup.grid[exploration.index_of(choice)])
         jobs.abandon("own budget")
-    return None if position is None or stages.setup.by_class else stages.setup.axis.limit(position)
+    return None if position is None or planner.setup.by_class else planner.setup.axis.limit(position)
 
 
 def follow_link_or_budget(workspace: Workspace) -> None:

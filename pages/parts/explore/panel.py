@@ -12,12 +12,12 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import PageState, Workspace
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.panel import nameable, pasted_panel
 from spsvm_core.analysis.settings import POSITIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.swaps import Swap, plan_swaps
 from spsvm_core.errors import InputError
 from spsvm_core.groups.money import amount
+from spsvm_core.groups.panel import nameable, pasted_panel
 from spsvm_core.summary.hindsight import curve_warning
 from spsvm_core.wording import listed, quoted
 

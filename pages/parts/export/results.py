@@ -12,7 +12,7 @@ from spsvm_core.files.report import summary_line
 
 def finished_result(workspace: Workspace) -> Result | None:
     """Shows the progress until then, and afterwards one line on the model."""
-    if (results := workspace.stages().results(jobs.wait)) is None:
+    if (results := workspace.planner().results(jobs.wait)) is None:
         return None
     result = Result(workspace.table, **results)
     workspace.analysis = result.analysis

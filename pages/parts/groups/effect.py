@@ -46,7 +46,7 @@ def _plan_before(state: GroupsState) -> tuple[str, Plan[Exploration] | None]:
     if edit := _last_effective_edit(state):
         try:
             analysis = state.workspace.analysis.replace(groups=edit[1], choice=Choice())
-            return edit[0], state.workspace.stages(analysis).exploration()
+            return edit[0], state.workspace.planner(analysis).exploration()
         except InputError:
             pass  # those groups left nothing to select, so there was no curve
     jobs.abandon(BEFORE_SLOT)
@@ -63,7 +63,7 @@ def show_effect(state: GroupsState) -> None:
     edit, before_plan = _plan_before(state)
     # Asked for first, so that a path still being solved is handed over and not cancelled.
     before_job = jobs.request(BEFORE_SLOT, before_plan) if before_plan else None
-    plan = workspace.stages().exploration()
+    plan = workspace.planner().exploration()
     job = jobs.request(SLOT, plan)
     shown: dict[str, Any] = state.workspace.memo("effect", dict)
 

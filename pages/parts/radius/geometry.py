@@ -76,7 +76,7 @@ def show_table_bounds(workspace: Workspace) -> None:
             on_move=lambda index: change(workspace, step=index),
         )
 
-    jobs.follow(SLOT, workspace.stages().exploration(), show, floating=True)
+    jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
 
 
 def _show_simulation_controls(workspace: Workspace) -> None:

@@ -14,9 +14,9 @@ from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
+from spsvm_core.analysis.checks.nested import Nested
+from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.nested_error import Nested
-from spsvm_core.analysis.permutations import PermutationTest
 from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned
@@ -45,13 +45,13 @@ THRESHOLD_REACH = 3.0
 def show(workspace: Workspace, setup: Setup) -> None:
     if tune.is_under_way(workspace):
         st.info("A search has yet to finish, on the Tune tab. These figures are from before it.")
-    if (exploration := jobs.wait(SLOT, workspace.stages().exploration())) is None:
+    if (exploration := jobs.wait(SLOT, workspace.planner().exploration())) is None:
         return
     card, action = st.container(), st.container()
     with action:
         nested = _nested(workspace)
         kept = jobs.wait(
-            "kept_alone", workspace.stages(workspace.analysis.replace(nested=True)).check("kept_alone")
+            "kept_alone", workspace.planner(workspace.analysis.replace(nested=True)).check("kept_alone")
         )
     assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
     assessment = held_out.as_revealed(workspace, assessment, exploration)
@@ -121,7 +121,7 @@ def _nested(workspace: Workspace) -> Nested | None:
             st.caption(f"{len(partial.finished)} of {len(partial.folds)} folds are done.")
 
     try:
-        return jobs.wait("nested", workspace.stages().check("nested"), draw)
+        return jobs.wait("nested", workspace.planner().check("nested"), draw)
     except InputError as error:  # too few rows to nest: the rest of the page still holds
         st.error(literal(error), icon=":material/error:")
         return None
@@ -269,5 +269,5 @@ def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
             help="Each shuffle takes as long as the curve, or as the search after tuning.",
             on_click=lambda: workspace.update(permutations=0 if count else DEFAULT_PERMUTATIONS),
         )
-    if test := jobs.wait("permutation_test", workspace.stages().check("permutation_test"), draw):
+    if test := jobs.wait("permutation_test", workspace.planner().check("permutation_test"), draw):
         draw(test)

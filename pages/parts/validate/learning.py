@@ -27,14 +27,14 @@ def show(workspace: Workspace, setup: Setup) -> None:
     with place:
         try:
             if is_pressed:
-                workspace.stages(analysis.replace(learning_curve=not is_asked)).check("learning_curve")
+                workspace.planner(analysis.replace(learning_curve=not is_asked)).check("learning_curve")
                 workspace.update(learning_curve=not is_asked)
                 st.rerun()
-            plan = workspace.stages().check("learning_curve")
+            plan = workspace.planner().check("learning_curve")
         except InputError as error:
             st.info(str(error))
             return
-        exploration = jobs.wait(SLOT, workspace.stages().exploration())
+        exploration = jobs.wait(SLOT, workspace.planner().exploration())
         if exploration and (found := jobs.wait("learning_curve", plan)):
             measure = setup.measure(analysis.choice)
             points = found.points(exploration, exploration.index_of(analysis.choice), measure)

@@ -10,11 +10,11 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.checks.stability import DEFAULT_RESAMPLES, STAND_IN_FROM, Stability, stand_ins
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.recipe import encode
+from spsvm_core.analysis.fitting import encode
 from spsvm_core.analysis.settings import MAX_RESAMPLES
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.stability import DEFAULT_RESAMPLES, STAND_IN_FROM, Stability, stand_ins
 from spsvm_core.render.validation_maps import stability_figure
 from spsvm_core.summary.verdict import stability_sentence
 
@@ -24,7 +24,7 @@ ROW_HEIGHT = 30
 
 
 def show(workspace: Workspace, setup: Setup) -> None:
-    if (exploration := jobs.wait(SLOT, workspace.stages().exploration())) is None:
+    if (exploration := jobs.wait(SLOT, workspace.planner().exploration())) is None:
         return
     index, count = exploration.index_of(workspace.analysis.choice), workspace.analysis.checks.resamples
     selected = exploration.points[index].step.selected
@@ -35,7 +35,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
             _show_table(workspace, exploration, index, stability.frequencies(index), "resamples")
             chart(stability_figure(stability, exploration.setup, index, selected.tolist()), "stability")
 
-    if stability := jobs.wait("stability", workspace.stages().check("stability"), draw):
+    if stability := jobs.wait("stability", workspace.planner().check("stability"), draw):
         draw(stability)
     if not count:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -71,7 +71,7 @@ def _stand_ins(
     key = workspace.analysis.of_path(), selected.tobytes()
     known: dict[int, list[tuple[int, float]]] = workspace.memo("stand-ins", dict, key)
     if missing := [group for group in shown.tolist() if group not in known]:
-        design = encode(workspace.dataset(), setup.train, setup.recipe).design
+        design = encode(workspace.dataset(), setup.train, setup.fit_settings).design
         known |= dict(zip(missing, stand_ins(design, selected.tolist(), missing), strict=True))
     return known
 

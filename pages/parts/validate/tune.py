@@ -54,7 +54,7 @@ def is_under_way(workspace: Workspace) -> bool:
 def apply_finished_search(workspace: Workspace) -> None:
     if (analysis := _started(workspace)) is None or _set_since(workspace):
         return
-    if tuning := jobs.peek("tuning", workspace.stages(analysis).tuning()):
+    if tuning := jobs.peek("tuning", workspace.planner(analysis).tuning()):
         _take_winner(workspace, tuning.applied_to(analysis))
 
 
@@ -88,7 +88,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     if not can_search:
         st.info(f"The rule picks from the curve of {setup.method.title}. Only ν-SP-SVM is tuned.")
     elif started is not None:
-        plan = workspace.stages(started).tuning()
+        plan = workspace.planner(started).tuning()
         if tuning := jobs.wait(
             "tuning", plan, lambda partial: _draw(partial, setup, started, finished=False)
         ):
@@ -100,7 +100,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
             st.button("Use the winner", on_click=_take_winner, args=(workspace, tuning.applied_to(started)))
             _draw(tuning, setup, started, finished=True)
     elif is_searched(analysis):
-        if tuning := jobs.wait("tuning", workspace.stages().tuning()):
+        if tuning := jobs.wait("tuning", workspace.planner().tuning()):
             _show_outcome(tuning, setup, analysis)
             _draw(tuning, setup, analysis, finished=True)
     else:
@@ -183,7 +183,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
 def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     assert tuning.surface is not None
     pick = tuning.pick(analysis.choice.rule)
-    model, budget = tuning.procedure.models[pick.model], tuning.procedure.grid[pick.step]
+    model, budget = tuning.space.models[pick.model], tuning.space.grid[pick.step]
     pruned = "" if model.refit else ", pruned"
     limit = (
         setup.axis.place(budget)
@@ -191,7 +191,7 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
         else f"with at most {counted(int(budget), setup.axis.unit)}"
     )
     winner = f"{settings_text(model)}{pruned}, {limit}"
-    figure = tuning.procedure.measure.text(tuning.surface.error[pick])
+    figure = tuning.space.measure.text(tuning.surface.error[pick])
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(
             literal(

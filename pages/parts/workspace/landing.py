@@ -36,7 +36,7 @@ def _prepare() -> None:
     with lasting_objects():
         from pages.parts.workspace.session import starting_workspace
     try:
-        plan = starting_workspace().stages().exploration()
+        plan = starting_workspace().planner().exploration()
     except InputError:  # the page itself will say what is wrong with the table
         return
     if stored is not None and (items := stored.load(plan.key)) is not None:

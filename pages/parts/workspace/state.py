@@ -8,10 +8,9 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from pages.parts.workspace.files import Files
 from pages.parts.workspace.saved import SavedAnalyses
-from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.planner import Planner
+from spsvm_core.analysis.settings import Analysis, suited_to
 from spsvm_core.analysis.setup import Setup, set_up
-from spsvm_core.analysis.stages import Stages
-from spsvm_core.analysis.switching import suited_to
 from spsvm_core.analysis.tuning import edited
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.files.project import Project
@@ -226,10 +225,10 @@ class Workspace(Work):
 
         return self.memo("setup", make, analysis.of_path(), kept=SETUPS_KEPT)
 
-    def stages(self, analysis: Analysis | None = None) -> Stages:
+    def planner(self, analysis: Analysis | None = None) -> Planner:
         """The plans for `analysis`, or else for the workspace's own."""
         analysis = analysis or self.analysis
-        return Stages(self.dataset(), self.setup(analysis), analysis)
+        return Planner(self.dataset(), self.setup(analysis), analysis)
 
     def size(self) -> int:
         return super().size() + sum(work.size() for work in self.recent)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import fit_path
+from spsvm_core.analysis.fitting import fit_path
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.channel import GAINS, fir_channel, impulse_response
 from spsvm_core.render import style

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from spsvm_core.analysis.assessment import needs_nesting
+from spsvm_core.analysis.checks.learning_curve import plan_learning_curve
+from spsvm_core.analysis.checks.nested import plan_nested
+from spsvm_core.analysis.checks.permutations import plan_permutations
+from spsvm_core.analysis.checks.stability import plan_stability
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
 from spsvm_core.analysis.kept_alone import plan_kept_alone
-from spsvm_core.analysis.learning_curve import plan_learning_curve
-from spsvm_core.analysis.nested_error import plan_nested
-from spsvm_core.analysis.permutations import plan_permutations
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
-from spsvm_core.analysis.stability import plan_stability
 from spsvm_core.analysis.tuning import Tuning, awaits_search, plan_tuning
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
@@ -36,7 +36,7 @@ CHECKS: dict[
 
 
 @dataclass(frozen=True, eq=False)
-class Stages:
+class Planner:
     dataset: Dataset
     setup: Setup
     analysis: Analysis

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from spsvm_core.analysis.recipe import splits_within
+from spsvm_core.analysis.fitting import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import Procedure, judged_procedure
+from spsvm_core.analysis.tuning import SearchSpace, judged_space
 from spsvm_core.labels import is_numeric
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
@@ -55,7 +55,7 @@ def shuffled_labels(y: np.ndarray, subjects: np.ndarray | None, random: np.rando
 
 
 def _lowest_errors(
-    dataset: Dataset, procedure: Procedure, folds: int, seed: int, numbers: range
+    dataset: Dataset, space: SearchSpace, folds: int, seed: int, numbers: range
 ) -> Iterator[float | None]:
     """For each number, None after each fit and then its lowest error. Number 0 has the real labels."""
     dataset = dataset.take(~dataset.is_test)
@@ -64,13 +64,13 @@ def _lowest_errors(
         y = shuffled_labels(dataset.y, dataset.subjects, random) if number else dataset.y
         relabelled = replace(dataset, y=y)
         splits = splits_within(relabelled, np.arange(len(y)), folds, seed)
-        curve = yield from cross_validate(partial(procedure.score, relabelled), splits)
-        yield float(curve.error(procedure.measure)[procedure.point(curve, "min")])
+        curve = yield from cross_validate(partial(space.score, relabelled), splits)
+        yield float(curve.error(space.measure)[space.point(curve, "min")])
 
 
 def plan_permutations(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[PermutationTest]:
-    procedure, numbers = judged_procedure(setup, analysis), range(analysis.checks.permutations + 1)
-    task = partial(_lowest_errors, dataset, procedure, analysis.folds, analysis.seed)
+    space, numbers = judged_space(setup, analysis), range(analysis.checks.permutations + 1)
+    task = partial(_lowest_errors, dataset, space, analysis.folds, analysis.seed)
 
     def combine(items: list[list[float | None]]) -> PermutationTest:
         first, *others = ([error for error in errors if error is not None] for errors in items)
@@ -82,6 +82,6 @@ def plan_permutations(dataset: Dataset, setup: Setup, analysis: Analysis) -> Pla
             partial(task, numbers[start : start + SHUFFLES_A_TASK]) for start in numbers[::SHUFFLES_A_TASK]
         ],
         combine=combine,
-        total=len(numbers) * (procedure.n_fits * len(setup.splits) // setup.repeats + 1),
+        total=len(numbers) * (space.n_fits * len(setup.splits) // setup.repeats + 1),
         doing="Shuffling",
     )

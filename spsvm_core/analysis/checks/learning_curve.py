@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.recipe import score_fold, splits_within
+from spsvm_core.analysis.fitting import score_fold, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -69,5 +69,7 @@ def plan_learning_curve(dataset: Dataset, setup: Setup, analysis: Analysis) -> P
         starts = range(0, len(items), folds)
         return LearningCurve(rows, [Curve(items[start : start + folds], setup.repeats) for start in starts])
 
-    tasks = [partial(score_fold, dataset, setup.recipe, grid, split) for splits in sizes for split in splits]
+    tasks = [
+        partial(score_fold, dataset, setup.fit_settings, grid, split) for splits in sizes for split in splits
+    ]
     return Plan(tasks, combine, len(tasks) * len(grid), doing="Fitting on fewer rows")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import get_args
 
-from spsvm_core.analysis.recipe import splits_within
+from spsvm_core.analysis.fitting import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import Procedure, judged_procedure
+from spsvm_core.analysis.tuning import SearchSpace, judged_space
 from spsvm_core.errors import InputError
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
@@ -20,7 +20,7 @@ from spsvm_core.validation.nested_cv import OuterFold, nest
 class Nested:
     """The outer folds are the curve's own. While the work runs, some are None."""
 
-    procedure: Procedure
+    space: SearchSpace
     folds: list[OuterFold | None]
     repeats: int
 
@@ -48,19 +48,19 @@ def inner_splits(dataset: Dataset, setup: Setup, folds: int, seed: int) -> list[
         ) from None
 
 
-def _picks(procedure: Procedure, curve: Curve) -> list[int]:
-    return [procedure.point(curve, rule) for rule in get_args(PickRule)]
+def _picks(space: SearchSpace, curve: Curve) -> list[int]:
+    return [space.point(curve, rule) for rule in get_args(PickRule)]
 
 
 def plan_nested(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Nested]:
-    procedure, inner = (
-        judged_procedure(setup, analysis),
+    space, inner = (
+        judged_space(setup, analysis),
         inner_splits(dataset, setup, analysis.folds, analysis.seed),
     )
-    score, picks = partial(procedure.score, dataset, detail="scores"), partial(_picks, procedure)
+    score, picks = partial(space.score, dataset, detail="scores"), partial(_picks, space)
     return Plan(
         [partial(nest, score, *splits, picks) for splits in zip(setup.splits, inner, strict=True)],
-        lambda items: Nested(procedure, [task[-1] if task else None for task in items], setup.repeats),
-        sum(procedure.n_fits * (len(splits) + 1) + 1 for splits in inner),
+        lambda items: Nested(space, [task[-1] if task else None for task in items], setup.repeats),
+        sum(space.n_fits * (len(splits) + 1) + 1 for splits in inner),
         doing="Repeating the choice in each fold",
     )

@@ -1,13 +1,18 @@
-"""What in the training rows can mislead a selection: a cell far out, and columns that copy one another."""
+"""What in the training rows can mislead a selection.
+
+A cell far out, columns that copy one another, and columns that a person picked after looking at the table.
+No fold can repeat a person's choice, so cross-validating such columns is flattered, even on pure noise.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.recipe import Encoded
+from spsvm_core.analysis.fitting import Encoded
 from spsvm_core.selection.refinement.columns import by_column, column_values, original_groups, profile
+from spsvm_core.selection.rivals.scikit import f_test
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import counted, listed, quoted
 
@@ -19,12 +24,12 @@ _FEWEST_VALUES = 10
 
 
 @dataclass(frozen=True)
-class Oddities:
+class Pitfalls:
     notes: list[str]
     copies: list[list[str]]
 
 
-def find_oddities(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Oddities:
+def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfalls:
     design, sources = encoded.design, encoded.preprocessor.sources_
     columns = by_column(design.X)
     found = profile(columns)
@@ -42,7 +47,7 @@ def find_oddities(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Oddit
     names, originals = list(design.groups), original_groups(design, columns, found.n_values > 1)
     for copy in np.flatnonzero((originals >= 0) & (originals != np.arange(len(names)))):
         sets.setdefault(originals[copy], [names[originals[copy]]]).append(names[copy])
-    return Oddities([_far_note(dataset, rows, cells)] if cells else [], list(sets.values()))
+    return Pitfalls([_far_note(dataset, rows, cells)] if cells else [], list(sets.values()))
 
 
 def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
@@ -69,3 +74,32 @@ def _far_note(dataset: Dataset, rows: np.ndarray, cells: list[Any]) -> str:
         f"A far-out cell dominates its column: {'; '.join(named)}. If that is a slip or a code for missing, "
         "correct it or empty the cell. If it is real, a logarithm helps, and a refined model caps it."
     )
+
+
+Hindsight = Literal["panel", "kept", "suspected"]
+_DRAWS = 1999
+_UNLIKELY = 0.01
+
+
+def kept_look_picked(encoded: Encoded) -> bool:
+    """Whether the always-kept columns rank high by their link with the label, yet no higher than luck can.
+
+    A link too strong to be the luckiest of all the columns is real, so it raises no suspicion.
+    """
+    design = encoded.design
+    if not len(design.always_keep):
+        return False
+    chances = np.nan_to_num(f_test(design.X, design.y)[1], nan=1.0)
+    sources = encoded.preprocessor.sources_
+    by_source = pd.Series(chances).groupby(sources)
+    chance = by_source.min() * by_source.size()
+    doubtful = chance[chance * len(chance) > _UNLIKELY]
+    heights, is_kept = (
+        -np.log(doubtful.rank().to_numpy()),
+        doubtful.index.isin(sources[list(design.always_keep)]),
+    )
+    if not (count := int(is_kept.sum())):
+        return False
+    random = np.random.default_rng(0)
+    drawn = np.array([random.choice(heights, count, replace=False).sum() for _ in range(_DRAWS)])
+    return bool(np.mean(drawn >= heights[is_kept].sum() - 1e-9) < _UNLIKELY)

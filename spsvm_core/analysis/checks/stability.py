@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.recipe import Recipe, encode, fit_path, splits_within
+from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
@@ -49,10 +49,12 @@ def fold_stability(exploration: Exploration) -> Stability:
     return Stability(exploration.setup.grid, counts, folds)
 
 
-def _selections(dataset: Dataset, rows: np.ndarray, recipe: Recipe, grid: np.ndarray) -> Iterator[np.ndarray]:
+def _selections(
+    dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings, grid: np.ndarray
+) -> Iterator[np.ndarray]:
     """At each step, the selected groups as packed bits."""
-    design = encode(dataset, rows, recipe).design
-    for step in fit_path(recipe.model, design, grid):
+    design = encode(dataset, rows, fit_settings).design
+    for step in fit_path(fit_settings.model, design, grid):
         is_selected = np.zeros(len(design.groups), bool)
         is_selected[step.selected] = True
         yield np.packbits(is_selected)
@@ -72,9 +74,9 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
     splits = splits_within(dataset, setup.train, PARTS, analysis.seed, -(-wanted // 2), by_batch=False)[
         :wanted
     ]
-    recipe = replace(setup.recipe, model=replace(setup.model, refit=False, panel=()))
+    fit_settings = replace(setup.fit_settings, model=replace(setup.model, refit=False, panel=()))
     if setup.model.panel:  # it never changes, so ask how often a list of its size has each member
-        recipe = replace(recipe, groups=replace(recipe.groups, use_prices=False))
+        fit_settings = replace(fit_settings, groups=replace(fit_settings.groups, use_prices=False))
 
     def combine(items: list[list[np.ndarray]]) -> Stability:
         paths = [path for path in items if len(path) == len(grid)]
@@ -83,7 +85,7 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
             counts += np.unpackbits(np.array(path), axis=1, count=n_groups)
         return Stability(grid, counts, len(paths))
 
-    tasks = [partial(_selections, dataset, split.train, recipe, grid) for split in splits]
+    tasks = [partial(_selections, dataset, split.train, fit_settings, grid) for split in splits]
     return Plan(tasks, combine, len(tasks) * len(grid), doing="Resampling")
 
 

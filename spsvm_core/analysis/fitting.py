@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.panel import nameable, require_selectable
 from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
+from spsvm_core.groups.panel import nameable, require_selectable
 from spsvm_core.labels import is_numeric
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.preprocessing.settings import Preprocessing
@@ -32,7 +32,7 @@ _ROWS_A_COLUMN = 10
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FitSettings:
     """All that is repeated inside each fold."""
 
     preprocessing: Preprocessing
@@ -57,29 +57,31 @@ def _rows_of(X: Any, rows: np.ndarray) -> Any:
     return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
-def encode(dataset: Dataset, rows: np.ndarray, recipe: Recipe) -> Encoded:
+def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Encoded:
     """Fit the preprocessing on `rows`, and lay the groups over its output."""
-    columns = used_columns(recipe.groups, dataset.columns)
+    columns = used_columns(fit_settings.groups, dataset.columns)
     if not columns:
         raise InputError("Every column is excluded. Free at least one on the Groups page.")
     raw = dataset.X
     if len(columns) < len(dataset.columns):
         positions = pd.Index(dataset.columns).get_indexer(columns)
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
-    preprocessor = recipe.preprocessing.build(columns, method_of(recipe.model).refines(recipe.model))
+    preprocessor = fit_settings.preprocessing.build(
+        columns, method_of(fit_settings.model).refines(fit_settings.model)
+    )
     preprocessor.set_output(transform="default")  # arrays, whatever `sklearn.set_config` says
     X = preprocessor.fit_transform(_rows_of(raw, rows))
     sources = preprocessor.sources_[: X.shape[1] - len(preprocessor.blanks_)]
-    layout = resolve(recipe.groups, list(sources), preprocessor.inputs_of)
+    layout = resolve(fit_settings.groups, list(sources), preprocessor.inputs_of)
     if not layout.groups:
         raise InputError(
             "Every column is always kept or excluded, which leaves no choice. Free at least one."
         )
     prices = layout.prices
-    if panel := recipe.model.panel:  # it has no budget, so it needs no prices
-        require_selectable(panel, list(layout.groups), nameable(recipe.groups, dataset.columns))
+    if panel := fit_settings.model.panel:  # it has no budget, so it needs no prices
+        require_selectable(panel, list(layout.groups), nameable(fit_settings.groups, dataset.columns))
         prices = None
-    elif method_of(recipe.model).axis.limit(1) is None:
+    elif method_of(fit_settings.model).axis.limit(1) is None:
         prices = None
     elif prices is not None:
         _require_prices(prices, layout)
@@ -149,22 +151,22 @@ def fit_path(
 def threshold_setter(
     dataset: Dataset,
     rows: np.ndarray,
-    recipe: Recipe,
+    fit_settings: FitSettings,
     design: DesignMatrix,
     fit: Callable[[DesignMatrix], Iterable[Step]],
 ) -> Callable[[Step], np.ndarray] | None:
     """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
-    if not recipe.goal:
+    if not fit_settings.goal:
         return None
-    task, inner = Classification(dataset.classes, recipe.goal), []
-    if recipe.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
+    task, inner = Classification(dataset.classes, fit_settings.goal), []
+    if fit_settings.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
         with suppress(InputError):  # a class too small to split leaves only the model's own rows
             inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, by_batch=False)
     if not inner:
         return lambda step: task.threshold(design.y, step.predictor.scores(design.X))
 
     def unseen_scores(split: Split) -> Iterator[np.ndarray]:
-        encoded = encode(dataset, split.train, recipe)
+        encoded = encode(dataset, split.train, fit_settings)
         X = encoded.transform(split.test)
         return (step.predictor.scores(X) for step in fit(encoded.design))
 
@@ -174,16 +176,16 @@ def threshold_setter(
 
 def score_fold(
     dataset: Dataset,
-    recipe: Recipe,
+    fit_settings: FitSettings,
     grid: Sequence[float] | np.ndarray,
     split: Split,
     models: Sequence[ModelSettings] = (),
     detail: Detail = None,
 ) -> Iterator[Scored]:
-    """The path on one fold, of the recipe's model or of each of `models` in turn. They must be settled."""
-    encoded = encode(dataset, split.train, recipe)
-    X, y, task = encoded.transform(split.test), dataset.y[split.test], task_of(dataset, recipe.goal)
-    for model in models or [recipe.model]:
+    """The path on one fold, of the settings' model or of each of `models` in turn. They must be settled."""
+    encoded = encode(dataset, split.train, fit_settings)
+    X, y, task = encoded.transform(split.test), dataset.y[split.test], task_of(dataset, fit_settings.goal)
+    for model in models or [fit_settings.model]:
         fit = partial(fit_path, model, grid=grid)
-        threshold_of = threshold_setter(dataset, split.train, recipe, encoded.design, fit)
+        threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
         yield from score_path(fit(encoded.design), X, y, task, detail, threshold_of)

@@ -6,9 +6,9 @@ import pytest
 
 from spsvm_core import Analysis
 from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
+from spsvm_core.analysis.planner import CHECKS, Planner
 from spsvm_core.analysis.settings import PARTS
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.stages import CHECKS, Stages
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table, make_dataset
 
@@ -127,11 +127,11 @@ def table():
 
 def keys(analysis, source=None):
     dataset = make_dataset(source or table(), analysis.roles)
-    stages = Stages(dataset, set_up(dataset, analysis), analysis)
-    plans = {"exploration": stages.exploration(), "tuning": stages.tuning()}
+    planner = Planner(dataset, set_up(dataset, analysis), analysis)
+    plans = {"exploration": planner.exploration(), "tuning": planner.tuning()}
     return {
         name: plan and plan.key
-        for name, plan in (plans | {name: stages.check(name) for name in CHECKS}).items()
+        for name, plan in (plans | {name: planner.check(name) for name in CHECKS}).items()
     }
 
 

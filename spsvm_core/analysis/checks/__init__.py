@@ -1,0 +1,1 @@
+"""The slower checks of a result, which run only when asked for."""
