@@ -24,11 +24,12 @@ from spsvm_core.files.project import example_key
 from spsvm_core.files.script import script_bytes
 from spsvm_core.groups.money import amount
 from spsvm_core.render.answer_view import answer_view
-from spsvm_core.render.live import PLOTLY_JS, View, live_css, live_js, plain, still_js
 from spsvm_core.render.path_view import path_view
-from spsvm_core.render.style import still_config
+from spsvm_core.render.scripts import PLOTLY_JS, live_css, live_js, still_js
 from spsvm_core.summary import verdict
 from spsvm_core.summary.answer import table_facts
+from spsvm_core.summary.charts.live import View, plain
+from spsvm_core.summary.charts.style import still_config
 from spsvm_core.summary.methods_paragraph import methods_text, versions
 from spsvm_core.summary.notes import result_notes
 from spsvm_core.summary.slider import position_text

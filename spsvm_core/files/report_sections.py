@@ -10,16 +10,17 @@ from spsvm_core.analysis.features import Features
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
 from spsvm_core.files.tables import selected_columns, selected_table
-from spsvm_core.render.comparison import error_figure
 from spsvm_core.render.features import feature_figure, heat_map_figure, pair_figure, scatter_axis
 from spsvm_core.render.learning_curve import learning_figure
 from spsvm_core.render.predicted import residual_figures
 from spsvm_core.render.probabilities import probability_figures
-from spsvm_core.render.validation import Figure, roc_figure
+from spsvm_core.render.validation import roc_figure
 from spsvm_core.render.validation_maps import stability_figure
 from spsvm_core.summary import comparison, samples, verdict
 from spsvm_core.summary import features as words
 from spsvm_core.summary import numeric as numbers
+from spsvm_core.summary.charts.comparison import error_figure
+from spsvm_core.summary.charts.traces import Figure
 from spsvm_core.summary.class_figures import class_table, predictive_sentence
 from spsvm_core.summary.decision import DECISION_CURVE, UNSEEN, calibration_sentence, goal_sentence
 from spsvm_core.summary.estimates import FIGURE_NAMES, interval_text, value_text

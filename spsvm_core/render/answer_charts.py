@@ -10,10 +10,11 @@ import plotly.graph_objects as go
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.groups.money import amount
-from spsvm_core.render import style
-from spsvm_core.render.live import Chart, Layer, Panel, Row
-from spsvm_core.render.path_charts import BOUNDS, band, cursor_layers, knob_axis, line, pick_layers
+from spsvm_core.render.path_charts import BOUNDS, cursor_layers, knob_axis, pick_layers
 from spsvm_core.summary.answer import directions
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Chart, Layer, Panel, Row
+from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.refinement import copy_notes
 from spsvm_core.validation.task import Measure
 from spsvm_core.wording import capitalised

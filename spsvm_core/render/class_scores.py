@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.render import style
-from spsvm_core.render.live import Chart, Layer
 from spsvm_core.selection.model import predicted_classes
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Chart, Layer
 from spsvm_core.summary.features import MOST_POINTS
 from spsvm_core.validation.by_class import own_leads
 from spsvm_core.validation.importance import sample_by_class

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.groups.money import amount
-from spsvm_core.render.live import Cell, Readout, Slider, View
 from spsvm_core.render.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
+from spsvm_core.summary.charts.live import Cell, Readout, Slider, View
 from spsvm_core.summary.slider import columns_in, position_label, step_sentences
 from spsvm_core.validation.task import Measure
 from spsvm_core.wording import capitalised, counted, figure_of

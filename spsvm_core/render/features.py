@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.features import Feature, Features
-from spsvm_core.render import style
 from spsvm_core.render.numeric_features import MOST_LEVELS, line_rows, numeric_parts
-from spsvm_core.render.validation import Figure, framed
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure, framed
 from spsvm_core.summary.features import MOST_POINTS, feature_facts
 from spsvm_core.validation.by_class import for_every_class, own_leads
 from spsvm_core.validation.importance import sample_by_class

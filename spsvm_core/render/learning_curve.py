@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from spsvm_core.render import style
-from spsvm_core.render.path_charts import band, line
-from spsvm_core.render.validation import Figure, framed
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure, band, framed, line
 from spsvm_core.validation.task import Measure
 
 

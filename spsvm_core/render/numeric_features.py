@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.analysis.features import Feature, Features
-from spsvm_core.render import style
+from spsvm_core.summary.charts import style
 from spsvm_core.summary.features import MOST_POINTS
 from spsvm_core.validation.importance import sample_by_class
 

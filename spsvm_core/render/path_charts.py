@@ -9,10 +9,11 @@ import numpy as np
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.groups.money import amount, tidy
-from spsvm_core.render import style
-from spsvm_core.render.live import Chart, Layer
 from spsvm_core.selection.axis import Money
 from spsvm_core.selection.greedy_knapsack import for_price
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Chart, Layer
+from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.slider import spent
 from spsvm_core.validation.radii import Radii
 from spsvm_core.validation.task import Measure
@@ -70,31 +71,6 @@ def _money_ticks(axis: Money, low: float, high: float, logarithmic: bool, ticks:
     ]
     values = next((ladder for ladder in ladders if len(ladder) <= ticks), ladders[-1][::2]) or [low, high]
     return {"title": title, "tickvals": values, "ticktext": list(map(amount, values)), "tickangle": 0}
-
-
-def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "mode": "lines" if len(y) > 1 else "lines+markers",
-        "x": x[: len(y)],
-        "y": y,
-        "name": name,
-        "line": {"color": colour, "dash": dash, "width": width},
-        "hovertemplate": "%{y} at %{x:,}<extra>%{fullData.name}</extra>",
-    }
-
-
-def band(x: Any, low: np.ndarray, high: np.ndarray, colour: str) -> dict[str, Any]:
-    reached = x[: len(low)]
-    return {
-        "type": "scatter",
-        "mode": "none",
-        "x": [*reached, *reached[::-1]],
-        "y": [*high, *low[::-1]],
-        "fill": "toself",
-        "fillcolor": style.translucent(colour, 0.2),
-        "hoverinfo": "skip",
-    }
 
 
 def path_figure(

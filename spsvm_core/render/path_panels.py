@@ -7,9 +7,9 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.live import Panel, Row
 from spsvm_core.render.predicted import misses_panel
 from spsvm_core.selection.model import Step
+from spsvm_core.summary.charts.live import Panel, Row
 from spsvm_core.summary.refinement import copy_notes, swaps
 from spsvm_core.wording import counted
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.render.explore_view import ROW_HEIGHT, explore_view, path_readouts, path_slider
-from spsvm_core.render.live import Cell, View
 from spsvm_core.render.path_charts import count_chart, error_chart, radius_charts
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
+from spsvm_core.summary.charts.live import Cell, View
 from spsvm_core.validation.task import Measure
 
 

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.render import style
-from spsvm_core.render.live import Chart, Layer, Panel, Row
-from spsvm_core.render.path_charts import line
-from spsvm_core.render.validation import Figure, framed
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Chart, Layer, Panel, Row
+from spsvm_core.summary.charts.traces import Figure, framed, line
 from spsvm_core.summary.features import MOST_POINTS
 from spsvm_core.validation.importance import sample_by_class
 from spsvm_core.validation.residuals import NumericPredictions

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spsvm_core.render import style
-from spsvm_core.render.path_charts import line
-from spsvm_core.render.validation import MOST_IN_LEGEND, Figure, framed
+from spsvm_core.render.validation import MOST_IN_LEGEND
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure, framed, line
 from spsvm_core.validation.calibration import Reliability
 from spsvm_core.validation.metrics import wilson
 

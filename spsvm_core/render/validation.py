@@ -7,42 +7,16 @@ import numpy as np
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.render import style
-from spsvm_core.render.path_charts import knob_axis, line
+from spsvm_core.render.path_charts import knob_axis
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure, framed, line, marker
 from spsvm_core.validation.metrics import Predictions
 from spsvm_core.validation.task import Measure
 from spsvm_core.wording import quoted
 
-Figure = dict[str, Any]
 MOST_POINTS = 500
 MOST_IN_LEGEND = 10
 _SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%", "dtick": 0.25, "zeroline": False}
-
-
-def framed(title: str, traces: list[dict[str, Any]], height: int = 290, **layout: Any) -> Figure:
-    return {
-        "data": traces,
-        "layout": {
-            "title": {"text": title, "font": {"size": 14}, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6}},
-            "height": height,
-            "margin": {"l": 0, "r": 18, "t": 30, "b": 0},
-            "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
-            "dragmode": False,
-            **layout,
-        },
-    }
-
-
-def marker(x: float, y: Any, name: str, colour: str, symbol: str = "circle") -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [x],
-        "y": [y],
-        "name": name,
-        "marker": {"color": colour, "size": 10, "symbol": symbol},
-        "hovertemplate": "%{y}<extra>%{fullData.name}</extra>",
-    }
 
 
 def estimates_figure(assessment: Assessment, exploration: Exploration) -> Figure:

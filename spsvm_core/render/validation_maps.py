@@ -9,10 +9,10 @@ import numpy as np
 from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning
-from spsvm_core.render import style
-from spsvm_core.render.path_charts import knob_axis, line
-from spsvm_core.render.validation import Figure, framed
+from spsvm_core.render.path_charts import knob_axis
 from spsvm_core.selection.model import ModelSettings
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure, framed, line
 from spsvm_core.validation.curve import PickRule
 from spsvm_core.validation.grid_search import Pick
 

@@ -10,11 +10,11 @@ from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.comparison import Comparison, Pin, common_analysis, plan_comparison, titles
 from spsvm_core.analysis.leaderboard import Leaderboard, Pinned
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.render import comparison as charts
 from spsvm_core.runtime.plan import execute
 from spsvm_core.selection import nu_sp
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.summary import comparison as words
+from spsvm_core.summary.charts import comparison as charts
 from spsvm_core.summary.pins import differing_settings, pin_verdict
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.validation.folds import make_splits

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from spsvm_core import Analysis, load_model, load_project, run, save_report
 from spsvm_core.cli.main import main
-from spsvm_core.render import style
+from spsvm_core.summary.charts import style
 from tests.support.dashboard import go_to, wait_until_idle
 
 SAMPLES = Path(__file__).parent.parent / "files" / "samples"

@@ -12,8 +12,8 @@ from spsvm_core.examples import EXAMPLES
 from spsvm_core.examples.generators import waveform
 from spsvm_core.groups import Group, GroupSet
 from spsvm_core.render.explore_view import explore_view
-from spsvm_core.render.style import plot_text
 from spsvm_core.runtime.plan import execute
+from spsvm_core.summary.charts.style import plot_text
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.validation.task import ERROR
 

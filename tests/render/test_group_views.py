@@ -7,8 +7,8 @@ from spsvm_core import Analysis, run
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.correlation import correlation_tree
-from spsvm_core.render.dendrogram import THRESHOLDS, threshold_view
-from spsvm_core.render.groups import effect_view, tiles
+from spsvm_core.render.groups.dendrogram import THRESHOLDS, threshold_view
+from spsvm_core.render.groups.effect import effect_view, tiles
 from spsvm_core.validation.task import ERROR
 from tests.support.samples import noise
 

@@ -10,9 +10,9 @@ from spsvm_core import Analysis, InputError
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
-from spsvm_core.render.radius_ball import ball_view
-from spsvm_core.render.radius_bounds import dimensions_view
-from spsvm_core.render.radius_trade import trade_view
+from spsvm_core.render.radius.ball import ball_view
+from spsvm_core.render.radius.bounds import dimensions_view
+from spsvm_core.render.radius.trade import trade_view
 from spsvm_core.runtime.plan import execute
 from spsvm_core.studies import radius as study
 from spsvm_core.tables import Table, make_dataset

@@ -23,9 +23,9 @@ from spsvm_core.analysis.comparison import (
 )
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render import comparison as charts
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.summary import comparison as words
+from spsvm_core.summary.charts import comparison as charts
 from spsvm_core.validation.significance import TEST_TITLES
 
 SLOT = "comparison"

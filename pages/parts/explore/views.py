@@ -15,7 +15,7 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.explore_view import explore_view
-from spsvm_core.render.live import Action, Panel
+from spsvm_core.summary.charts.live import Action, Panel
 from spsvm_core.validation.task import Measure
 
 # Built once for each result, however many tabs and reruns show it.

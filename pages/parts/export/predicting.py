@@ -20,9 +20,9 @@ from spsvm_core.files.model import load_model, model_bytes
 from spsvm_core.files.predicted_numbers import PredictedNumbers
 from spsvm_core.files.predictions import NO_PROBABILITIES, PredictedTable
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.render.contributions import contributions_figure
 from spsvm_core.render.predicted import residual_figures
 from spsvm_core.render.validation import roc_figure
+from spsvm_core.summary.charts.contributions import contributions_figure
 from spsvm_core.tables import AmbiguousInput
 from spsvm_core.wording import counted, listed
 

@@ -17,7 +17,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import standing
 from spsvm_core.groups.prices import unpriced
-from spsvm_core.render.groups import effect_view
+from spsvm_core.render.groups.effect import effect_view
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.summary.verdict import uncertified_note
 

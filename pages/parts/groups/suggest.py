@@ -14,7 +14,7 @@ from spsvm_core.groups import Group
 from spsvm_core.groups.correlation import CorrelationTree, correlation_tree
 from spsvm_core.groups.editing import add_groups
 from spsvm_core.groups.suggesting import by_prefix, by_suffix, by_variable, by_word
-from spsvm_core.render.dendrogram import THRESHOLDS, threshold_view
+from spsvm_core.render.groups.dendrogram import THRESHOLDS, threshold_view
 from spsvm_core.wording import counted
 
 BY_NAME = {"Shared word": by_word, "Prefix": by_prefix, "Suffix": by_suffix}

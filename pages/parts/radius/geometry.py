@@ -21,8 +21,8 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import MAX_SEED
 from spsvm_core.geometry import RadiusBounds
-from spsvm_core.render.radius_ball import ball_view
-from spsvm_core.render.radius_bounds import dimensions_view, table_bounds_view
+from spsvm_core.render.radius.ball import ball_view
+from spsvm_core.render.radius.bounds import dimensions_view, table_bounds_view
 from spsvm_core.studies import radius as study
 
 OWN_SLOT = "radius"

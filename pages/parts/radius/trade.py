@@ -14,7 +14,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.render.radius_trade import trade_view
+from spsvm_core.render.radius.trade import trade_view
 from spsvm_core.selection.radius.kernels import KERNELS, MAX_KERNEL_ROWS
 from spsvm_core.selection.registry import method_named
 from spsvm_core.studies.radius import plan_trial, set_up_trial

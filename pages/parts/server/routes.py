@@ -7,7 +7,7 @@ import plotly
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
-from spsvm_core.render.live import PLOTLY_JS
+from spsvm_core.render.scripts import PLOTLY_JS
 
 PLOTLY_PATH = f"spsvm/plotly-{plotly.__version__}.min.js"  # relative, so that it holds under a sub-path
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.parts.server.routes import PLOTLY_PATH
-from spsvm_core.render.live import still_js
-from spsvm_core.render.style import still_config
+from spsvm_core.render.scripts import still_js
+from spsvm_core.summary.charts.style import still_config
 
 _USUAL_HEIGHT = 450
 _NO_PLOTLY = "This chart needs Plotly's script, which did not load. Refresh the page."

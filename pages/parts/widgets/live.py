@@ -8,7 +8,8 @@ import streamlit as st
 
 from pages.parts.server.routes import PLOTLY_PATH
 from pages.parts.widgets.charts import with_plotly
-from spsvm_core.render.live import View, live_css, live_js
+from spsvm_core.render.scripts import live_css, live_js
+from spsvm_core.summary.charts.live import View
 
 
 @cache

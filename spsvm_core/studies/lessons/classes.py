@@ -6,8 +6,6 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import waveform
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
@@ -24,6 +22,8 @@ from spsvm_core.studies.lessons.lesson import (
     simulated_table,
     standardised,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
 from spsvm_core.wording import counted, percent
 

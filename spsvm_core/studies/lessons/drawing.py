@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.studies.lessons.lesson import Knob
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.wording import percent
 
 _TURN = np.linspace(0, 2 * np.pi, 91)

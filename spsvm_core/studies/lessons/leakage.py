@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.studies.lessons import drawing
@@ -21,6 +19,8 @@ from spsvm_core.studies.lessons.lesson import (
     simulated_table,
     standardised,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
 from spsvm_core.wording import percent
 

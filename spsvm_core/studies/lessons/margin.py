@@ -8,8 +8,6 @@ import numpy as np
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import radius_bounds
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Editing, Readout, View
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     SLACK_FORMULA,
@@ -21,6 +19,8 @@ from spsvm_core.studies.lessons.lesson import (
     Setting,
     simulated_table,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Editing, Readout, View
 from spsvm_core.tables import Table
 from spsvm_core.wording import counted, figure_of
 

@@ -7,8 +7,6 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.generators import orange
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Readout, View
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.retraining import Retrainer
@@ -27,6 +25,8 @@ from spsvm_core.studies.lessons.lesson import (
     simulated_table,
     standardised,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Readout, View
 from spsvm_core.tables import Table
 from spsvm_core.wording import percent
 

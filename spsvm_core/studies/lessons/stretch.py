@@ -8,8 +8,6 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.radius import RSVCPlusMu
 from spsvm_core.estimators.standard import L2SVC
 from spsvm_core.geometry import RadiusBounds, radius_bounds
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Readout, View
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     SLACK_FORMULA,
@@ -20,6 +18,8 @@ from spsvm_core.studies.lessons.lesson import (
     Setting,
     simulated_table,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Readout, View
 from spsvm_core.tables import Table
 
 STRETCH = Knob("stretch", (0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4), start=0.5)

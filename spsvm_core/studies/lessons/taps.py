@@ -7,8 +7,6 @@ import numpy as np
 from spsvm_core.analysis.fitting import fit_path
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.channel import GAINS, fir_channel, impulse_response
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.solvers.loss import TUBE
 from spsvm_core.studies.lessons import drawing
@@ -21,6 +19,8 @@ from spsvm_core.studies.lessons.lesson import (
     budget_formula,
     standardised,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
 from spsvm_core.wording import counted
 

@@ -4,8 +4,6 @@ import numpy as np
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.estimators.standard import L1SVC, L2SVC
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
@@ -22,6 +20,8 @@ from spsvm_core.studies.lessons.lesson import (
     simulated_table,
     standardised,
 )
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
 
 LIKENESS = Knob("correlation", (0, 0.5, 0.8, 0.9, 0.99, 0.999), start=0)

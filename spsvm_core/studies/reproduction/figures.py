@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.render import style
-from spsvm_core.render.path_charts import line
-from spsvm_core.render.radius_bounds import QUANTITIES
+from spsvm_core.render.radius.bounds import QUANTITIES
 from spsvm_core.studies.reproduction.agreement import Agreement
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import line
 
 Figure = dict[str, Any]
 _PERCENT = {"ticksuffix": "%"}

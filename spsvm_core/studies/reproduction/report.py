@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spsvm_core.render.radius_bounds import QUANTITIES
+from spsvm_core.render.radius.bounds import QUANTITIES
 from spsvm_core.studies.reproduction.agreement import POINTS, Agreement, Entry
 from spsvm_core.studies.reproduction.claims import claims
 from spsvm_core.wording import counted

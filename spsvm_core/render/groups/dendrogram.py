@@ -3,9 +3,9 @@
 import numpy as np
 
 from spsvm_core.groups.correlation import CorrelationTree
-from spsvm_core.render import style
-from spsvm_core.render.groups import outlines
-from spsvm_core.render.live import Cell, Chart, Layer, Slider, View
+from spsvm_core.render.groups.effect import outlines
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Slider, View
 from spsvm_core.wording import counted
 
 THRESHOLDS = tuple(percent / 100 for percent in range(30, 100))

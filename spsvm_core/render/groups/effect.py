@@ -9,11 +9,12 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render import style
 from spsvm_core.render.explore_view import count_readout, error_readout, path_slider, price_readout
-from spsvm_core.render.live import Cell, Chart, Layer, Panel, Row, View
-from spsvm_core.render.path_charts import knob_axis, line
+from spsvm_core.render.path_charts import knob_axis
 from spsvm_core.selection.model import Step
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Row, View
+from spsvm_core.summary.charts.traces import line
 from spsvm_core.summary.slider import columns_in
 from spsvm_core.validation.task import Measure
 from spsvm_core.wording import counted

@@ -8,7 +8,8 @@ import numpy as np
 
 from spsvm_core.analysis.comparison import OURS, titles
 from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow
-from spsvm_core.render import style
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.traces import Figure
 from spsvm_core.summary.comparison import chance_text
 
 MOST_NAMES = 20
@@ -16,7 +17,6 @@ _RIVAL_COLOURS = (style.GREY, style.ORANGE, style.GREEN, style.PURPLE, style.VER
 _DASHES = ("solid", "dash", "dot")
 _MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
 _SHADES = (style.translucent(style.GREY, 0.12), style.translucent(style.SELECTED, 0.6))
-Figure = dict[str, Any]
 Cells = Sequence[Sequence[Any]]
 
 

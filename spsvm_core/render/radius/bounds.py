@@ -7,9 +7,9 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.geometry import LEMMA_FACTOR, RadiusBounds
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, Slider, View
-from spsvm_core.render.path_charts import line
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, Slider, View
+from spsvm_core.summary.charts.traces import line
 from spsvm_core.summary.slider import position_label
 from spsvm_core.wording import counted, figure_of
 

@@ -9,15 +9,9 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import plotly
-
-PLOTLY_JS = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-_ASSETS = Path(__file__).parent / "assets"
 
 
 @dataclass(frozen=True)
@@ -172,21 +166,3 @@ def plain(value: Any) -> Any:
 
 def _is_unset(value: Any) -> bool:
     return value is None or (isinstance(value, tuple) and not value)
-
-
-@cache
-def live_js() -> str:
-    """Defines the class `LiveView`, for a page or a report to mount."""
-    names = ("dom.js", "layers.js", "editor.js", "chart.js", "figure.js", "panel.js", "live.js")
-    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
-
-
-@cache
-def still_js() -> str:
-    """Defines the class `StillChart`, for a figure that follows no slider."""
-    return (_ASSETS / "still.js").read_text(encoding="utf-8")
-
-
-@cache
-def live_css() -> str:
-    return (_ASSETS / "live.css").read_text(encoding="utf-8")

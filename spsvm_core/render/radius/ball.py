@@ -6,15 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spsvm_core.geometry import RadiusBounds
-from spsvm_core.render import style
-from spsvm_core.render.live import Cell, Chart, Layer, Slider, View
-from spsvm_core.render.radius_bounds import (
-    BOUNDS_HELP,
-    ROW_HEIGHT,
-    bounds_lines,
-    radius_readouts,
-    values_of,
-)
+from spsvm_core.render.radius.bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines, radius_readouts, values_of
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Slider, View
 from spsvm_core.wording import figure_of
 
 if TYPE_CHECKING:

@@ -8,22 +8,24 @@ import numpy as np
 from contourpy import contour_generator
 
 from spsvm_core.analysis.exploration import Exploration, Point
-from spsvm_core.render import style
 from spsvm_core.render.explore_view import count_readout, error_readout, path_slider
-from spsvm_core.render.live import Cell, Chart, Layer, Readout, View
-from spsvm_core.render.path_charts import cursor_layers, error_chart, line, path_figure
+from spsvm_core.render.path_charts import cursor_layers, error_chart, path_figure
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
-from spsvm_core.render.radius_ball import class_layers, drawn_rows
-from spsvm_core.render.radius_bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
-from spsvm_core.render.radius_soft import outside_panel, rows_outside, soft_balls, soft_radius, soft_sentence
+from spsvm_core.render.radius.ball import class_layers, drawn_rows
+from spsvm_core.render.radius.bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
+from spsvm_core.selection.radius.fitter import SoftBall
+from spsvm_core.summary.charts import style
+from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Readout, Row, View
+from spsvm_core.summary.charts.traces import line
 from spsvm_core.validation.task import Measure
-from spsvm_core.wording import figure_of, percent
+from spsvm_core.wording import counted, figure_of, percent
 
 if TYPE_CHECKING:
     from spsvm_core.studies.radius import Plane
 
 _LEADING_COLUMNS = 24
 _MESH = 70
+MOST_LISTED = 50
 _SPACE = "with each column stretched by √μ and μ summing to 1 (for R-SVM⁺, μ follows w²)"
 
 
@@ -76,9 +78,9 @@ def trade_view(
     marks |= {} if least is None else {"□ Least product": least}
     columns = _weight_charts(path)
     panels = [] if setup.model.kernel else [selected_panel(path, true_features), changes_panel(path)]
-    if len(ids) and any(map(soft_balls, path.points)):
-        panels.insert(0, outside_panel(path.points, ids, [setup.classes[k] for k in setup.y[setup.train]]))
-    soft = [soft_sentence(point, len(setup.train)) for point in path.points]
+    if len(ids) and any(map(_soft_balls, path.points)):
+        panels.insert(0, _outside_panel(path.points, ids, [setup.classes[k] for k in setup.y[setup.train]]))
+    soft = [_soft_sentence(point, len(setup.train)) for point in path.points]
     return View(
         slider=replace(slider, marks=marks),
         readouts=[_count_readout(path), error_readout(path, measure), _product_readout(shapes)],
@@ -183,7 +185,7 @@ def _radius_charts(path: Exploration, shapes: Sequence[Geometry], plain: float) 
     bounds = bounds_lines(path.setup.grid, weighted, lambda values: values / units)
     about = f"Of the smallest ball around the training rows, {_SPACE}."
     curves = _curve(path, exact, style.RADIUS, plain)
-    if np.isfinite(soft := [*map(soft_radius, path.points)]).any():
+    if np.isfinite(soft := [*map(_soft_radius, path.points)]).any():
         curves.insert(1, line(path.setup.grid, soft, "Soft ball", style.RADIUS, "dot"))
         about += " The model pays for the soft ball, which leaves some rows out."
     charts = [
@@ -284,10 +286,10 @@ def _boundary_chart(path: Exploration, plane: "Plane") -> Chart:
             np.array([s[k] - np.delete(s, k, axis=0).max(axis=0) for k in range(len(s))]) for s in scores
         ]
     layers.append(zero_lines([list(s) for s in scores], size=2.5, name="Boundary"))
-    if any(map(soft_balls, path.points)):
-        balls = [[(features - b.center) ** 2 @ b.mu - b.r for b in soft_balls(p)] for p in path.points]
+    if any(map(_soft_balls, path.points)):
+        balls = [[(features - b.center) ** 2 @ b.mu - b.r for b in _soft_balls(p)] for p in path.points]
         layers.append(zero_lines(balls, colour=style.RADIUS, size=2, dash="2 3", name="Soft ball"))
-        left_out = [plane.points[[*rows_outside(point)]] for point in path.points]
+        left_out = [plane.points[[*_rows_outside(point)]] for point in path.points]
         across, up = ([points[:, axis] for points in left_out] for axis in (0, 1))
         layers.append(Layer("points", across, up, style.RADIUS, 4.5, hollow=True, name="Outside it"))
     titles = [style.plot_text(name, 36) for name in plane.names]
@@ -297,3 +299,40 @@ def _boundary_chart(path: Exploration, plane: "Plane") -> Chart:
     }
     about = "Where the model changes its mind, over the training rows after preprocessing."
     return Chart("Boundary", {"data": [], "layout": layout}, layers, about, "Map")
+
+
+def _soft_balls(point: Point) -> tuple[SoftBall, ...]:
+    return getattr(point.step, "soft_balls", ())
+
+
+def _soft_radius(point: Point) -> float:
+    """Under a μ that sums to 1, and averaged over the classes' balls. NaN where there is none."""
+    radii = [(ball.r / ball.mu.sum()) ** 0.5 for ball in _soft_balls(point) if ball.mu.any()]
+    return float(np.mean(radii)) if radii else np.nan
+
+
+def _rows_outside(point: Point) -> dict[int, float]:
+    """The training rows outside any class's ball, farthest first, with their distances in radii."""
+    nearest_first = sorted((far, row) for ball in _soft_balls(point) for row, far in ball.outside.items())
+    return dict(sorted({row: far for far, row in nearest_first}.items(), key=lambda entry: -entry[1]))
+
+
+def _soft_sentence(point: Point, n_rows: int) -> str:
+    if np.isnan(radius := _soft_radius(point)):
+        return ""
+    count = f"{len(_rows_outside(point)):,} of {counted(n_rows, 'row')}"
+    if len(_soft_balls(point)) > 1:
+        return f"The classes' soft balls have a mean radius of {figure_of(radius)}; {count} lie outside one. "
+    return f"The soft ball has radius {figure_of(radius)}, and leaves out {count}. "
+
+
+def _outside_panel(points: Sequence[Point], names: Sequence[str], classes: Sequence[str]) -> Panel:
+    """``names`` and ``classes`` are those of the training rows."""
+    steps = [[*_rows_outside(point).items()] for point in points]
+    return Panel(
+        "Rows outside the soft ball",
+        ("Row", "Class", "Radii away"),
+        [[Row((names[row], classes[row], f"{far:.2f}")) for row, far in own[:MOST_LISTED]] for own in steps],
+        [f"The farthest {MOST_LISTED} of {len(own):,}." * (len(own) > MOST_LISTED) for own in steps],
+        numeric=(2,),
+    )

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from spsvm_core.render import style
+from spsvm_core.summary.charts import style
 
 MOST_BARS = 12
 

@@ -1,0 +1,1 @@
+"""Charts as plain data: Plotly figures that stay still, and the parts of a live view."""
