@@ -132,12 +132,12 @@ def assess(
 
     def from_folds(fits: list[Scored]) -> Predictions:
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
-        return setup.predictions.from_folds(setup.y, subjects, setup.splits, scores, thresholds)
+        return setup.predictions.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
 
     def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> Predictions | None:
         if scores is None:
             return None
-        y, owners = setup.y[setup.held_out], None if subjects is None else subjects[setup.held_out]
+        y, owners = setup.y[setup.held_out], None if setup.units is None else setup.units[setup.held_out]
         return setup.predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
 
     cross_validated = from_folds([fold[index] for fold in exploration.folds])
@@ -169,7 +169,7 @@ def assess(
         by_hand=by_hand,
         kept_cross_validated=None
         if kept is None
-        else setup.predictions.from_folds(setup.y, subjects, setup.splits, kept.by_split, moved),
+        else setup.predictions.from_folds(setup.y, setup.units, setup.splits, kept.by_split, moved),
         kept_held_out=None if kept is None else from_held_out(kept.held_out),
         on_the_curve=float(exploration.curve.error(measure)[index]),
         calibration=calibration,

@@ -49,7 +49,6 @@ class Exploration:
     setup: Setup
     points: list[Point]
     folds: list[list[Scored]]  # by split, then by step, with the rows' scores
-    subjects: np.ndarray | None = None
 
     @cached_property
     def curve(self) -> Curve:
@@ -84,19 +83,19 @@ class Exploration:
         """Out of fold, at a step that the curve has reached, decided as the curve decides."""
         fits, setup = [fold[index] for fold in self.folds], self.setup
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
-        return setup.predictions.from_folds(setup.y, self.subjects, setup.splits, scores, thresholds)
+        return setup.predictions.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
 
     def estimate(self, index: int, measure: Measure) -> Estimate:
         """A point of the curve, with its 95% interval."""
         return self.points[index].once(measure, lambda: self.predictions(index).error(measure))
 
     def out_of_fold(self, index: int) -> np.ndarray:
-        """The training rows' scores in the first repeat, less any threshold that a goal sets."""
+        """The scores of `setup.tested` in the first repeat, less any threshold that a goal sets."""
         setup = self.setup
         scores = np.zeros((len(setup.y), self.folds[0][index].rows.shape[1]))
         for split, fold in zip(setup.splits[: len(self.folds) // setup.repeats], self.folds, strict=False):
             scores[split.test] = fold[index].rows - fold[index].threshold
-        return scores[setup.train]
+        return scores[setup.tested]
 
     @property
     def gaps(self) -> np.ndarray:
@@ -111,7 +110,7 @@ def plan_exploration(dataset: Dataset, setup: Setup, *, radii: bool = True) -> P
     ]
     return Plan(
         tasks,
-        lambda items: Exploration(setup, items[0], items[1:], dataset.subjects),
+        lambda items: Exploration(setup, items[0], items[1:]),
         len(grid) * len(tasks),
         setup.fits_side_by_side,
         inputs=(tasks, setup.notes),

@@ -50,8 +50,8 @@ class Features:
 def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Features:
     """Needs a whole exploration. A kernel model has no features to show."""
     setup, point = exploration.setup, exploration.points[index]
-    places = sample_by_class(setup.y[setup.train], MOST_ROWS)
-    rows, model, sources = setup.train[places], point.step.predictor, setup.preprocessor.sources_
+    places = sample_by_class(setup.y[setup.tested], MOST_ROWS)
+    rows, model, sources = setup.tested[places], point.step.predictor, setup.preprocessor.sources_
     holders = _holders(exploration, index)
     columns = np.flatnonzero(pd.Index(sources).isin(holders))
     shown = []
@@ -89,7 +89,7 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
     actual = None if setup.classes else setup.y[rows]
     y, classes = (setup.y[rows], setup.classes) if actual is None else bands(actual, dataset.label)
     return Features(
-        shown, total, classes, len(setup.train), y, dataset.ids[rows], scores, actual, dataset.title
+        shown, total, classes, len(setup.tested), y, dataset.ids[rows], scores, actual, dataset.title
     )
 
 

@@ -19,7 +19,7 @@ from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.registry import method_of
 from spsvm_core.tables import Dataset
-from spsvm_core.validation.folds import Split, batch_splits
+from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.validation.goal import Goal
 from spsvm_core.validation.scoring import Detail, Scored, score_path
 from spsvm_core.validation.task import Classification, Regression, Task
@@ -85,6 +85,7 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         prices = None
     elif prices is not None:
         _require_prices(prices, layout)
+    study = dataset.study.take(rows)
     design = DesignMatrix(
         X,
         dataset.y[rows],
@@ -93,6 +94,8 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         layout.always_keep,
         blanks=preprocessor.blanks_,
         prices=prices,
+        units=study.units,
+        frequencies=study.frequencies,
     )
     return Encoded(preprocessor, layout, design, columns, raw)
 
@@ -114,19 +117,22 @@ def task_of(dataset: Dataset, goal: Goal = Goal()) -> Task:  # noqa: B008
 
 
 def splits_within(
-    dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1, *, by_batch: bool = True
+    dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1, *, at_random: bool = False
 ) -> list[Split]:
-    """Folds of some rows, as row numbers of the whole dataset. They go by batch if the dataset asks."""
-    y, subjects = dataset.y[rows], None if dataset.subjects is None else dataset.subjects[rows]
-    splits = []
-    if by_batch and dataset.by_batch and dataset.batches is not None:
-        try:
-            splits = batch_splits(y, dataset.batches[rows], subjects) * repeats
-        except InputError:  # inside a fold, too few batches may be left
-            if len(rows) == np.count_nonzero(~dataset.is_test):
-                raise
-    splits = splits or task_of(dataset).splits(y, folds, seed, repeats, subjects)
-    return [Split(rows[split.train], rows[split.test]) for split in splits]
+    """Folds of some rows as the study's design has them, in row numbers of the whole dataset.
+
+    With `at_random`, whole subjects or blocks of time are dealt at random: for subsets, not for testing.
+    """
+    study = dataset.study.take(rows)
+    split = partial(make_splits, dataset.y[rows], dataset.classes, folds=folds, seed=seed, repeats=repeats)
+    try:
+        splits = split(study=study.for_resampling() if at_random else study)
+    except InputError:
+        is_inner = len(rows) < np.count_nonzero(~dataset.is_test)
+        if not (is_inner and study.by_batch):
+            raise
+        splits = split(study=study.for_resampling())  # inside a fold, too few batches may be left
+    return [Split(rows[train], rows[test]) for train, test in splits]
 
 
 def settle(model: ModelSettings, design: DesignMatrix) -> ModelSettings:
@@ -161,7 +167,7 @@ def threshold_setter(
     task, inner = Classification(dataset.classes, fit_settings.goal), []
     if fit_settings.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
         with suppress(InputError):  # a class too small to split leaves only the model's own rows
-            inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, by_batch=False)
+            inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, at_random=dataset.study.by_batch)
     if not inner:
         return lambda step: task.threshold(design.y, step.predictor.scores(design.X))
 

@@ -22,6 +22,7 @@ from spsvm_core.selection.method import Method
 from spsvm_core.selection.model import ModelSettings, Shape
 from spsvm_core.selection.registry import method_of, require_task
 from spsvm_core.tables import Dataset
+from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.metrics import Predictions
 from spsvm_core.validation.residuals import predictions_for
@@ -44,6 +45,7 @@ class Setup:
     shape: Shape
     task: Task
     y: np.ndarray  # of every row of the dataset, as the row numbers below are
+    study: StudyDesign  # of every row too
     train: np.ndarray
     held_out: np.ndarray
     splits: list[Split]
@@ -72,6 +74,21 @@ class Setup:
     @property
     def predictions(self) -> type[Predictions]:
         return predictions_for(self.y)
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        """The training rows that have out-of-fold scores. In time order, the earliest have none."""
+        return np.unique(np.concatenate([split.test for split in self.splits]))
+
+    @cached_property
+    def units(self) -> np.ndarray | None:
+        """For every row, the unit that intervals take as independent. None if each row is one."""
+        if self.study.times is None:
+            return self.study.units
+        units = np.zeros(len(self.y), int)
+        for rows in filter(len, (self.tested, self.held_out)):  # each set is cut into blocks of its own
+            units[rows] = self.study.take(rows).units
+        return units
 
     @cached_property
     def axis(self) -> Axis:
@@ -174,7 +191,8 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             f"{method.title} serves comparisons alone, as it cannot be saved. Choose another method."
         )
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
-    splits = splits_within(dataset, train, analysis.folds, analysis.seed, analysis.repeats)
+    repeats = 1 if dataset.study.has_fixed_folds else analysis.repeats
+    splits = splits_within(dataset, train, analysis.folds, analysis.seed, repeats)
     fit_settings = FitSettings(
         analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal
     )
@@ -193,8 +211,10 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
             f"The {counted(len(held_out), 'test row')} are held out: the model and its cross-validation "
             f"use the other {len(train):,}."
         )
-    if len(splits) < analysis.folds * analysis.repeats and not dataset.by_batch:
-        notes.append(f"There are rows for only {len(splits) // analysis.repeats} folds.")
+    if len(splits) < analysis.folds * repeats and not dataset.study.by_batch:
+        notes.append(f"There are rows for only {len(splits) // repeats} folds.")
+    if repeats < analysis.repeats:
+        notes.append("The study's design fixes the folds, so they are not repeated.")
     if analysis.model.class_weight == "auto" and model.class_weight == "balanced":
         share = np.bincount(dataset.y[train]).min() / len(train)
         notes.append(
@@ -224,10 +244,11 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         shape=shape,
         task=task,
         y=dataset.y,
+        study=dataset.study,
         train=train,
         held_out=held_out,
         splits=splits,
-        repeats=analysis.repeats,
+        repeats=repeats,
         grid=method.grid(model, shape),
         cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,

@@ -26,6 +26,7 @@ from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.axis import BUDGET
 from spsvm_core.selection.model import ModelSettings, Step, predicted_classes
 from spsvm_core.tables import Dataset
+from spsvm_core.tables.study_design import StudyDesign
 
 
 class BudgetModel(SelectorMixin, BaseEstimator):
@@ -104,8 +105,8 @@ class BudgetModel(SelectorMixin, BaseEstimator):
             if sparse.issparse(X)
             else pd.DataFrame(X).set_axis(names, axis=1)
         )
-        subjects = None if subjects is None else np.asarray(subjects)
-        return Dataset(X, tuple(names), y, classes, "y", rows.astype(str), subjects, rows < 0)
+        study = StudyDesign(None if subjects is None else np.asarray(subjects))
+        return Dataset(X, tuple(names), y, classes, "y", rows.astype(str), study, rows < 0)
 
     def _analysis(self, names: tuple[str, ...]) -> Analysis:
         columns, groups = Columns(len(names), names), self.groups

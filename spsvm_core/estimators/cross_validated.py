@@ -17,8 +17,9 @@ from spsvm_core.errors import InputError
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.runtime.threads import one_thread
 from spsvm_core.selection.model import Step
+from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.validation.curve import Curve
-from spsvm_core.validation.folds import Split
+from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.validation.scoring import Scored, score_path
 from spsvm_core.validation.task import Classification
 
@@ -52,7 +53,9 @@ class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
             if int(self.cv) < 2:
                 raise InputError(f"cv must be at least 2; it is {self.cv}.")
             classes, indices = np.unique(y, return_inverse=True)
-            return Classification(classes.tolist()).splits(indices, int(self.cv), seed, subjects=subjects)
+            return make_splits(
+                indices, classes.tolist(), folds=int(self.cv), seed=seed, study=StudyDesign(subjects)
+            )
         rows, splitter = np.arange(len(y)), check_cv(self.cv, y, classifier=True)
         splits = [Split(rows[train], rows[test]) for train, test in splitter.split(X, y, subjects)]
         if len(splits) < (2 if getattr(self, "rule", None) == "one-se" else 1):

@@ -27,7 +27,7 @@ def _squeezed(scores: np.ndarray) -> np.ndarray:
 
 def class_scores_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     setup, steps = exploration.setup, len(exploration.curve)
-    y, is_pair = setup.y[setup.train], len(setup.classes) == 2
+    y, is_pair = setup.y[setup.tested], len(setup.classes) == 2
     lanes = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_LANES])
     in_lanes = np.flatnonzero(np.isin(y, lanes))
     shown = in_lanes[sample_by_class(y[in_lanes], MOST_POINTS)]
@@ -48,7 +48,7 @@ def class_scores_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     layers, shades = [Layer("vline", [0], colour=style.REFERENCE, size=1)], []
     for lane, k in enumerate(lanes):
         own = y[shown] == k
-        x, names = [*places[:, own], *waiting], [f"Sample {name}" for name in ids[setup.train[shown[own]]]]
+        x, names = [*places[:, own], *waiting], [f"Sample {name}" for name in ids[setup.tested[shown[own]]]]
         spread = (lane + 0.34 * heights[own]).round(2)
         layers.append(Layer("points", x, [spread], style.class_colour(k), size, fill=0.8, hints=names))
         side = edge if is_pair and k == 0 else -edge

@@ -170,7 +170,7 @@ def _confusion_panel(exploration: Exploration) -> Panel:
         for matrix in matrices
     ]
     rows += [[]] * (len(exploration.points) - len(rows))
-    footer = f"Cross-validated, over {counted(len(setup.train), 'row')}. The diagonal is right."
+    footer = f"Cross-validated, over {counted(len(setup.tested), 'row')}. The diagonal is right."
     if len(classes) < len(setup.classes):
         footer += f" The first {len(classes)} of {len(setup.classes)} classes."
     return Panel(

@@ -35,7 +35,7 @@ def _r2_text(value: float) -> str:
 def predicted_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     """Both axes count in levels, so that a label such as a year loses no digits on its way."""
     setup, steps = exploration.setup, len(exploration.curve)
-    y = setup.y[setup.train]
+    y = setup.y[setup.tested]
     shown, (low, high) = sample_by_class(y, MOST_POINTS), _ends(y, 0.08)
 
     def level(values: Any) -> np.ndarray:
@@ -47,7 +47,7 @@ def predicted_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     places = [point.once("dots", partial(at, i)) for i, point in enumerate(exploration.points[:steps])]
     # A list of one entry would serve the steps that are not ready too.
     waiting = [None] * (len(exploration.points) - steps)
-    names = [f"Sample {name}" for name in ids[setup.train[shown]]]
+    names = [f"Sample {name}" for name in ids[setup.tested[shown]]]
     figures = [
         f"R² {_r2_text(r2)}, MAE {in_units(mae)}" for mae, r2 in zip(*_mae_and_r2(exploration), strict=True)
     ]
@@ -105,7 +105,7 @@ def misses_panel(exploration: Exploration) -> Panel:
         "How far the predictions miss",
         ["Measure", "This model", "The mean"],
         rows + [[]] * (len(exploration.points) - len(rows)),
-        [f"Cross-validated, over {counted(len(setup.train), 'row')}."],
+        [f"Cross-validated, over {counted(len(setup.tested), 'row')}."],
         numeric=(1, 2),
     )
 

@@ -25,6 +25,7 @@ from spsvm_core.tables.numeric_label import (
 )
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
 from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out, naming_column
+from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
 
@@ -39,17 +40,19 @@ class Dataset:
     classes: tuple[str, ...]  # of two, the last is the positive one
     label: str
     ids: np.ndarray = field(repr=False)  # the ID column, or else the row's number from 1
-    subjects: np.ndarray | None = field(repr=False)
+    study: StudyDesign = field(repr=False)
     is_test: np.ndarray = field(repr=False)
     notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()  # the features that give the label away
     design: tuple[DesignPoint, ...] = ()  # the checklist; its open points are the first warnings
-    batches: np.ndarray | None = field(default=None, repr=False)
-    by_batch: bool = False  # whether each fold tests on one batch
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
     is_logged: bool = False  # whether `y` is the label's base-2 logarithm
     yes_no: frozenset[str] = field(default=frozenset(), repr=False)  # the features whose yes is 1 and no is 0
+
+    @property
+    def subjects(self) -> np.ndarray | None:
+        return self.study.subjects
 
     @property
     def title(self) -> str:
@@ -69,8 +72,8 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         """The given rows (positions or a mask), with the same columns and classes."""
         X = self.X.iloc[rows].reset_index(drop=True) if isinstance(self.X, pd.DataFrame) else self.X[rows]
-        parts = {name: getattr(self, name) for name in ("y", "ids", "subjects", "is_test", "batches")}
-        return replace(self, X=X, **{name: part[rows] for name, part in parts.items() if part is not None})
+        parts = {name: getattr(self, name)[rows] for name in ("y", "ids", "is_test")}
+        return replace(self, X=X, study=self.study.take(rows), **parts)
 
 
 def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = False) -> Dataset:  # noqa: B008
@@ -104,17 +107,11 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         classes,
         roles.label,
         row_ids(table, naming_column(table, roles)),
-        _subjects(table, roles),
+        _study_design(table, roles),
         is_test,
         is_logged=roles.log_label,
         yes_no=frozenset(name for name, kind in column_kinds(table, roles).items() if kind == "yes/no"),
     )
-    if roles.batch:
-        dataset = replace(
-            dataset,
-            batches=_texts(table, roles.batch, "no batch", numbered=False),
-            by_batch=roles.leave_batch_out,
-        )
     dataset, study, removed = _studied(table, roles, dataset)
     units = study.first_copies == np.arange(len(study.y))
     if dataset.subjects is not None:
@@ -178,6 +175,11 @@ def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Stu
         not dataset.classes,
     )
     return dataset, study, n_labelled - len(rows)
+
+
+def _study_design(table: Table, roles: Roles) -> StudyDesign:
+    batches = _texts(table, roles.batch, "no batch", numbered=False) if roles.batch else None
+    return StudyDesign(_subjects(table, roles), batches, roles.leave_batch_out)
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray | None:

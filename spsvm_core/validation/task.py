@@ -1,4 +1,4 @@
-"""The task: how rows are split, what is kept of a fold's predictions, and the measures made of that."""
+"""The task: what is kept of a fold's predictions, and the measures made of that."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,6 @@ import numpy as np
 
 from spsvm_core.errors import InputError
 from spsvm_core.selection.model import predicted_classes
-from spsvm_core.validation.folds import Split, make_splits, numeric_splits
 from spsvm_core.validation.goal import Goal, cases_needed, cost_threshold, sensitivity_threshold
 from spsvm_core.wording import counted, percent, quoted, unknown
 
@@ -177,11 +176,6 @@ class Classification:
             return sensitivity_threshold(y, scores, self.goal.sensitivity)
         return cost_threshold(y, scores, self.costs)
 
-    def splits(
-        self, y: np.ndarray, folds: int, seed: int, repeats: int = 1, subjects: np.ndarray | None = None
-    ) -> list[Split]:
-        return make_splits(y, self.classes, folds=folds, seed=seed, repeats=repeats, subjects=subjects)
-
     def tally(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """All that the measures need of some rows. The tallies of two sets of rows add up."""
         return confusion_matrix(y, predicted_classes(scores), len(self.classes))
@@ -255,11 +249,6 @@ class Regression:
                 "A numeric label has no sensitivity, and no costs of mistakes. Leave the goal out, or cut "
                 "the label at a threshold."
             )
-
-    def splits(
-        self, y: np.ndarray, folds: int, seed: int, repeats: int = 1, subjects: np.ndarray | None = None
-    ) -> list[Split]:
-        return numeric_splits(y, folds=folds, seed=seed, repeats=repeats, subjects=subjects)
 
     def tally(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """How many rows there are, and the sums of their squared and their absolute misses."""

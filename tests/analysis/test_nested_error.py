@@ -6,7 +6,6 @@ import pytest
 
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.checks.nested import plan_nested
-from spsvm_core.analysis.checks.permutations import shuffled_labels
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
@@ -135,18 +134,6 @@ def test_the_permutation_test_tells_signal_from_noise():
     analysis = Analysis(label="label", folds=2, norm=1, at_most=2, refit=False, permutations=19)
     assert run(signal(), analysis).permutation_test.p_value == 1 / 20
     assert run(noise(0, 40, 5), analysis).to_dict()["p_value"] > 0.1
-
-
-def test_labels_are_shuffled_between_pure_subjects_and_within_mixed_ones():
-    subjects = np.tile(list("pqrstu"), 4)
-    y = np.array([[0, 0, 1, 1, 0, 1], [0, 0, 1, 1, 0, 0], [0, 0, 1, 1, 1, 0], [0, 0, 1, 1, 1, 0]])
-    shuffles = [
-        shuffled_labels(y.ravel(), subjects, np.random.default_rng(s)).reshape(4, 6) for s in range(20)
-    ]
-    for shuffle in shuffles:
-        assert sorted(shuffle[:, :4].sum(axis=0)) == [0, 0, 4, 4]
-        assert shuffle[:, 4:].sum(axis=0).tolist() == [2, 1]
-    assert np.ptp(shuffles, axis=0).all()
 
 
 def test_a_class_too_small_to_nest_is_explained():

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis, InputError, Preprocessor, load_model, run
+from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.main import main
 from spsvm_core.files.model import model_bytes
 from spsvm_core.files.report import report_bytes
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table
-from spsvm_core.validation.folds import batch_splits
 
 ROWS = np.arange(60)
 Y = np.array(["case", "control"])[ROWS % 2]
@@ -82,12 +82,11 @@ def test_leaving_a_batch_out_shows_a_batch_effect():
     assert "batch" in adjusting.dataset(Table.from_frame(data)).columns
 
 
-def test_a_subject_in_two_batches_is_never_on_both_sides():
-    subjects = ROWS // 7
-    for train, test in batch_splits(ROWS % 2, ROWS // 20, subjects):
-        assert len(test) == 20 and not set(subjects[train]) & set(subjects[test])
-    with pytest.raises(InputError, match="a class has no rows to train on"):
-        batch_splits(ROWS % 2, ROWS % 2)
+def test_repeats_do_not_count_the_same_batches_again():
+    data = frame(NOISE[:, :4], batch=ROWS // 20)
+    dataset = Analysis(leave_batch_out=True).dataset(Table.from_frame(data))
+    once, again = (set_up(dataset, Analysis(repeats=repeats)) for repeats in (1, 10))
+    assert (again.repeats, len(again.splits)) == (1, len(once.splits))
 
 
 def test_a_stored_threshold_keeps_its_positive_class():

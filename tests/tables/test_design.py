@@ -73,7 +73,7 @@ def test_batches():
     uneven = np.where((ROWS % 2 == 0) != (ROWS < 10), "run1", "run2")
     for name in ("batch", "Plate_ID", "sequencing run"):
         found = dataset(noise(), **{name: uneven})
-        assert name not in found.columns and found.batches.tolist() == uneven.tolist()
+        assert name not in found.columns and found.study.batches.tolist() == uneven.tolist()
         point = open_points(found)["Batches"]
         assert "goes with the label: 'case' is 83% of 'run1' and 17% of 'run2'" in point.text
     assert not dataset(noise(), point.remedy.roles, batch=uneven).warnings
@@ -87,7 +87,7 @@ def test_batches():
 def test_a_site_is_only_suggested_as_the_batch():
     sites = np.where((ROWS % 2 == 0) != (ROWS < 10), "north", "south")
     found = dataset(noise(), centre=sites)
-    assert "centre" in found.columns and found.batches is None
+    assert "centre" in found.columns and found.study.batches is None
     assert "centre" not in dataset(noise(), open_points(found)["Batches"].remedy.roles, centre=sites).columns
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from spsvm_core.validation.folds import numeric_splits
+from spsvm_core.tables.study_design import StudyDesign
+from spsvm_core.validation.folds import make_splits
 from spsvm_core.validation.residuals import NumericPredictions
 from spsvm_core.validation.task import MAE, RMSE, Regression
 
@@ -43,7 +44,7 @@ def test_copies_within_a_subject_add_no_evidence():
 
 def test_folds_keep_subjects_whole_and_span_the_label():
     subjects = np.arange(100) // 2
-    splits = numeric_splits(subjects.astype(float), folds=5, seed=0, subjects=subjects)
+    splits = make_splits(subjects.astype(float), (), folds=5, seed=0, study=StudyDesign(subjects))
     assert sorted(np.concatenate([test for _, test in splits])) == list(range(100))
     for train, test in splits:
         assert set(subjects[train]).isdisjoint(subjects[test]) and set(subjects[test] // 5) == set(range(10))

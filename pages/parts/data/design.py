@@ -26,7 +26,7 @@ def show_design(state: DataState, dataset: Dataset) -> None:
     with box:
         for point in sorted(dataset.design, key=lambda point: not point.is_open):
             _show_point(state, point)
-            if point.topic == "Batches" and dataset.batches is not None:
+            if point.topic == "Batches" and dataset.study.batches is not None:
                 _show_batches(dataset)
 
 
@@ -54,7 +54,7 @@ def _apply(state: DataState, remedy: Remedy) -> None:
 
 def _show_batches(dataset: Dataset) -> None:
     strata, names = dataset.strata()
-    counts = pd.crosstab(strata, dataset.batches).iloc[:, :MOST_BATCHES]
+    counts = pd.crosstab(strata, dataset.study.batches).iloc[:, :MOST_BATCHES]
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in counts.columns)
     rows = "".join(
         f'<tr><th scope="row">{escape(names[k])}</th>{"".join(f"<td>{n:,}</td>" for n in row)}</tr>'

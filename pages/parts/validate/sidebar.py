@@ -61,7 +61,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             number_input(name.capitalize(), lowest, highest, help=help, **binding)
     if setup is None:
         return
-    if workspace.dataset().by_batch:
+    if workspace.dataset().study.by_batch:
         st.caption("Each fold tests on one batch, whatever the number of folds. Change that on Data.")
     if (subjects := workspace.dataset().subjects) is None:
         st.caption("Several rows from one patient? Name the subject column on the Data page.")

@@ -36,7 +36,7 @@ class LearningCurve:
 
 def _smaller(dataset: Dataset, setup: Setup, split: Split, seed: int) -> dict[int, Split]:
     """By how many parts it holds. Each holds the one before, and a subject's rows stay together."""
-    parts = [part.test for part in splits_within(dataset, split.train, PARTS, seed, by_batch=False)]
+    parts = [part.test for part in splits_within(dataset, split.train, PARTS, seed, at_random=True)]
     subsets = {count: np.sort(np.concatenate(parts[:count])) for count in range(1, len(parts))}
     return {
         count: Split(rows, split.test) for count, rows in subsets.items() if _is_enough(dataset, setup, rows)
@@ -45,7 +45,7 @@ def _smaller(dataset: Dataset, setup: Setup, split: Split, seed: int) -> dict[in
 
 def _is_enough(dataset: Dataset, setup: Setup, rows: np.ndarray) -> bool:
     try:
-        splits_within(dataset, rows, 2, 0, by_batch=False)
+        splits_within(dataset, rows, 2, 0, at_random=True)
         setup.task.check_goal(dataset.y[rows])
     except InputError:
         return False

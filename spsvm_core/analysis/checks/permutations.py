@@ -1,6 +1,7 @@
 """What a model must beat: the same work on shuffled labels."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,12 +11,14 @@ from spsvm_core.analysis.fitting import splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import SearchSpace, judged_space
-from spsvm_core.labels import is_numeric
+from spsvm_core.errors import InputError
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
+from spsvm_core.validation.folds import Split
 from spsvm_core.validation.nested_cv import cross_validate
 
 SHUFFLES_A_TASK = 5  # each task takes a copy of the table to its worker
+MOST_DRAWS = 100  # after which the real labels stand in, and so count against the model
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,35 +38,23 @@ class PermutationTest:
         return (1 + self.as_good) / (1 + len(self.shuffled))
 
 
-def shuffled_labels(y: np.ndarray, subjects: np.ndarray | None, random: np.random.Generator) -> np.ndarray:
-    """Subjects of one class swap labels whole. A subject of several has them shuffled among its own rows.
-
-    Of a numeric label, the subjects' means are swapped too.
-    """
-    if subjects is None:
-        return random.permutation(y)
-    _, first, subject = np.unique(subjects, return_index=True, return_inverse=True)
-    is_mixed = np.bincount(subject, y != y[first][subject]) > 0
-    by_subject = y[first]
-    by_subject[~is_mixed] = random.permutation(by_subject[~is_mixed])
-    within = np.empty_like(y)
-    within[np.argsort(subject, kind="stable")] = y[np.lexsort((random.random(len(y)), subject))]
-    if is_numeric(y):
-        means = np.bincount(subject, y) / np.bincount(subject)
-        return within + (random.permutation(means) - means)[subject]
-    return np.where(is_mixed[subject], within, by_subject[subject])
+def _shuffled(dataset: Dataset, folds: int, seed: int, number: int) -> tuple[Dataset, list[Split]]:
+    """The rows under one shuffle of their labels, and their folds. Number 0 has the real labels."""
+    random, rows = np.random.default_rng([seed, number]), np.arange(len(dataset.y))
+    for _ in range(MOST_DRAWS if number else 0):
+        relabelled = replace(dataset, y=dataset.study.shuffled(dataset.y, random))
+        with suppress(InputError):  # it may leave a fold with no rows of a class to train on
+            return relabelled, splits_within(relabelled, rows, folds, seed)
+    return dataset, splits_within(dataset, rows, folds, seed)
 
 
 def _lowest_errors(
     dataset: Dataset, space: SearchSpace, folds: int, seed: int, numbers: range
 ) -> Iterator[float | None]:
-    """For each number, None after each fit and then its lowest error. Number 0 has the real labels."""
+    """For each number, None after each fit and then its lowest error."""
     dataset = dataset.take(~dataset.is_test)
     for number in numbers:
-        random = np.random.default_rng([seed, number])
-        y = shuffled_labels(dataset.y, dataset.subjects, random) if number else dataset.y
-        relabelled = replace(dataset, y=y)
-        splits = splits_within(relabelled, np.arange(len(y)), folds, seed)
+        relabelled, splits = _shuffled(dataset, folds, seed, number)
         curve = yield from cross_validate(partial(space.score, relabelled), splits)
         yield float(curve.error(space.measure)[space.point(curve, "min")])
 

@@ -71,7 +71,7 @@ def plan_stability(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[S
         len(setup.group_names),
     )
     # Tiny classes allow only two parts a round.
-    splits = splits_within(dataset, setup.train, PARTS, analysis.seed, -(-wanted // 2), by_batch=False)[
+    splits = splits_within(dataset, setup.train, PARTS, analysis.seed, -(-wanted // 2), at_random=True)[
         :wanted
     ]
     fit_settings = replace(setup.fit_settings, model=replace(setup.model, refit=False, panel=()))

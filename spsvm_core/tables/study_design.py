@@ -1,0 +1,95 @@
+"""Which rows depend on which: subjects and matched sets, batches, and time order."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+TIME_BLOCKS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class StudyDesign:
+    """Who may share a fold with whom. Folds, resamples, shuffles, calibration and intervals all ask this.
+
+    Each array has one entry a row. With none, the rows are independent.
+    """
+
+    subjects: np.ndarray | None = None  # or matched sets; the rows of one are never on both sides of a fold
+    batches: np.ndarray | None = None
+    by_batch: bool = False  # whether each fold tests on one batch
+    times: np.ndarray | None = None  # each fold tests on rows later than those that it trains on
+    frequencies: np.ndarray | None = None  # an estimator's sample weights
+
+    def take(self, rows: np.ndarray) -> "StudyDesign":
+        """The design of some rows, given as positions or a mask."""
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: part[rows] for name, part in parts.items() if np.ndim(part)})
+
+    @property
+    def has_fixed_folds(self) -> bool:
+        """Whether no seed changes the folds, so that repeating them would add nothing."""
+        return self.by_batch or self.times is not None
+
+    @property
+    def units(self) -> np.ndarray | None:
+        """Each row's independent unit, numbered from 0: its block of time, or else its subject.
+
+        None if every row is a unit of its own.
+        """
+        if self.times is not None:
+            return periods(self.times, TIME_BLOCKS)
+        return None if self.subjects is None else _numbered(self.subjects)
+
+    def for_resampling(self) -> "StudyDesign":
+        """The design whose folds deal whole units at random, to draw subsets of the rows with."""
+        return StudyDesign(subjects=self.units)
+
+    def shuffled(self, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """The labels `y`, cut off from the features but as dependent on one another as they were."""
+        if self.times is not None:
+            return y[_rotated(self.times, random)]
+        if self.subjects is not None:
+            return y[_swapped(_numbered(self.subjects), _numbered(y), random)]
+        if self.by_batch and self.batches is not None:
+            return y[_shuffled_within(_numbered(self.batches), random)]
+        return y[random.permutation(len(y))]
+
+
+def periods(times: np.ndarray, count: int) -> np.ndarray:
+    """Each row's period, from 0, of at most `count` with about as many rows. Equal times share one."""
+    earlier = np.searchsorted(np.sort(times), times)
+    return _numbered(earlier * count // len(times))
+
+
+def _numbered(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True, axis=0 if values.ndim > 1 else None)[1].ravel()
+
+
+def _rotated(times: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """For each row, the row a fixed number of steps later, wrapping around at the end."""
+    in_order, block = np.argsort(times, kind="stable"), max(1, len(times) // TIME_BLOCKS)
+    sources = np.empty_like(in_order)
+    sources[in_order] = np.roll(in_order, random.integers(block, len(times) - block + 1))
+    return sources
+
+
+def _shuffled_within(groups: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A permutation that moves each position to one of its own group."""
+    sources = np.empty(len(groups), int)
+    sources[np.argsort(groups, kind="stable")] = np.lexsort((random.random(len(groups)), groups))
+    return sources
+
+
+def _swapped(subjects: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """For each row, the row whose label it takes.
+
+    Subjects with one label swap it. A subject with several takes those of one of its size, in any order.
+    """
+    sizes = np.bincount(subjects)
+    by_subject = np.lexsort((random.random(len(subjects)), subjects))
+    starts = np.cumsum(sizes) - sizes
+    is_mixed = np.bincount(subjects, labels != labels[by_subject[starts]][subjects]) > 0
+    donors = _shuffled_within(np.where(is_mixed, sizes, 0), random)[subjects]
+    places = np.empty(len(subjects), int)
+    places[np.argsort(subjects, kind="stable")] = np.arange(len(subjects)) - np.repeat(starts, sizes)
+    return by_subject[starts[donors] + places * is_mixed[subjects]]
