@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from spsvm_core.examples.generators import expression_study
 from spsvm_core.groups import import_groups
 from spsvm_core.groups.correlation import correlation_tree
-from spsvm_core.preprocessing.settings import Preprocessing
+from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.reading import read_table
 
 
@@ -47,7 +47,7 @@ def run(data_dir: Path | None) -> str:
     rows = [
         (
             "Preprocess 200 × 20,000 (simulated), CPU s",
-            _seconds(lambda: Preprocessing().build().fit_transform(wide)),
+            _seconds(lambda: Preprocessor().fit_transform(wide)),
             "`SimpleImputer` and `StandardScaler`",
             _seconds(
                 lambda: make_pipeline(SimpleImputer(strategy="median"), StandardScaler()).fit_transform(wide)

@@ -66,11 +66,14 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
     if len(columns) < len(dataset.columns):
         positions = pd.Index(dataset.columns).get_indexer(columns)
         raw = raw.iloc[:, positions] if isinstance(raw, pd.DataFrame) else raw[:, positions]
-    preprocessor = fit_settings.preprocessing.build(
-        columns, method_of(fit_settings.model).refines(fit_settings.model)
+    training = _rows_of(raw, rows)
+    preprocessor = Preprocessor.for_analysis(
+        training,
+        fit_settings.preprocessing,
+        columns,
+        refining=method_of(fit_settings.model).refines(fit_settings.model),
     )
-    preprocessor.set_output(transform="default")  # arrays, whatever `sklearn.set_config` says
-    X = preprocessor.fit_transform(_rows_of(raw, rows))
+    X = preprocessor.transform(training)
     sources = preprocessor.sources_[: X.shape[1] - len(preprocessor.blanks_)]
     layout = resolve(fit_settings.groups, list(sources), preprocessor.inputs_of)
     if not layout.groups:

@@ -17,7 +17,6 @@ from spsvm_core.files.predicted_numbers import as_measured
 from spsvm_core.files.predictions import NO_PROBABILITIES
 from spsvm_core.files.recording import record_of
 from spsvm_core.files.stored_model import StoredModel, read_model
-from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.reading import sources
 from spsvm_core.tables import Table
 from spsvm_core.wording import counted, listed
@@ -33,9 +32,6 @@ class SavedModel(StoredModel, BaseEstimator):
     feature_names_in_ : ndarray of str
         The only columns that it needs. If samples were normalised, that is all those that were.
     """
-
-    def _encoder_of(self, stored: dict[str, Any]) -> Preprocessor:
-        return Preprocessor.from_dict(stored).set_output(transform="default")
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         return f"SavedModel({self.record.method}, on {counted(self.n_features_in_, 'column')})"

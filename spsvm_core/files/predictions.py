@@ -134,7 +134,7 @@ class PredictedTable:
         They sum to the score; with over two classes, to the predicted class's lead over the next. For a
         kernel model, each is what the score loses when that feature alone is set to zero after scaling.
         """
-        predictor, sources = self.model.predictor, self.model.preprocessor.sources_
+        predictor, sources = self.model.predictor, self.model.preprocessor.sources
         encoded = self.model.encode(self.samples.X.iloc[[row]])
         x = encoded.toarray()[0] if sparse.issparse(encoded) else encoded[0]
         contrast = np.ones(1)
@@ -184,7 +184,7 @@ def scored_rows(
     warnings, flags = _doubts(record, samples.X, ids)
     if (known := record.moments) is not None and len(known.means):
         categorical = {column.name for column in record.columns if column.type != "number"}
-        sources = model.preprocessor.sources_.tolist()
+        sources = model.preprocessor.sources.tolist()
         warnings[:0] = filter(
             None, [shift_warning(encoded, sources, known.means, known.deviations, known.rows, categorical)]
         )

@@ -102,7 +102,7 @@ def record_of(result: Result) -> ModelRecord:
             below_limit=table.options.below_limit,
         ),
         normalisation=normalisation_of(result),
-        preprocessing=preprocessor.to_dict(),
+        preprocessing=preprocessor.encoding_.to_dict(),
         kernel=kernel,
         training={
             "table": table.name,

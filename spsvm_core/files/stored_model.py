@@ -13,7 +13,7 @@ from spsvm_core.files.model_record import ModelRecord
 from spsvm_core.files.predicted_numbers import numbers_of
 from spsvm_core.files.predictions import PredictedTable, predictions_of
 from spsvm_core.preprocessing.categorical import UNKNOWN
-from spsvm_core.preprocessing.encoder import Encoder
+from spsvm_core.preprocessing.encoding import Encoding
 from spsvm_core.reading import Samples, read_samples, sources
 from spsvm_core.reading.samples import AbsentColumns
 from spsvm_core.selection.fitted_model import Effect, FittedModel
@@ -28,7 +28,7 @@ M = TypeVar("M", bound="StoredModel")
 class StoredModel:
     def __init__(self, record: ModelRecord) -> None:
         self.record = record
-        self.preprocessor = self._encoder_of(record.preprocessing)
+        self.preprocessor = Encoding.from_dict(record.preprocessing)
         places = {term: place for place, term in enumerate(record.terms)}
         self.predictor = FittedModel(
             np.arange(len(record.terms)),
@@ -41,9 +41,6 @@ class StoredModel:
         self.calibration = None if stored is None else Calibration(stored.slope, np.array(stored.intercepts))
         self.feature_names_in_ = np.array(list(record.types), dtype=object)
         self.n_features_in_ = len(record.types)
-
-    def _encoder_of(self, stored: dict[str, Any]) -> Encoder:
-        return Encoder.from_dict(stored)
 
     def predict_table(self, source: Any, **options: Any) -> PredictedTable:
         """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
@@ -100,7 +97,7 @@ def _try_out(model: StoredModel) -> None:
     )
     codes = {code["source"]: code for code in record.preprocessing["categorical"]}
     if (
-        sorted(preprocessor.inputs_) != sorted(column.name for column in record.columns)
+        sorted(preprocessor.inputs.positions) != sorted(column.name for column in record.columns)
         or codes.keys() != {column.name for column in record.columns if column.type != "number"}
         or not all(_codes_every_level(codes[c.name], c.levels) for c in record.columns if c.name in codes)
         or features.shape[1] != len(record.terms)
@@ -108,7 +105,7 @@ def _try_out(model: StoredModel) -> None:
             record.moments
             and {len(record.moments.means), len(record.moments.deviations)} != {encoded.shape[1]}
         )
-        or (record.kernel is None and preprocessor.get_feature_names_out().tolist() != record.terms)
+        or (record.kernel is None and preprocessor.names().tolist() != record.terms)
     ):
         raise ValueError
 

@@ -1,12 +1,45 @@
 """Logarithm, imputation and scaling of numeric columns, all columns at once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.tables.inference import low_value
+
 NORMAL_IQR = 1.3489795003921634  # so that robust and standard scaling agree on normal data
 ROUNDING = 1e-13  # a spread this small beside the values themselves is rounding error
+LARGEST = 1e30  # of an encoded value, so that no square or score of a mistyped cell overflows
+
+
+@dataclass(frozen=True, eq=False)
+class BelowLimit:
+    """What "<LOD" counts as. The reader saw the test rows too, so its value only marks those cells."""
+
+    marks: Mapping[str, float]  # by column: the reader's value
+    values: Mapping[str, float]  # by column: the value that the training rows give
+
+    @classmethod
+    def learn(
+        cls, numbers: np.ndarray, names: list[str], marks: Mapping[str, float], rule: str
+    ) -> "BelowLimit":
+        """`numbers` (N, columns) are the training rows, and `rule` is the reader's `below_limit`."""
+        values = {}
+        for place, name in enumerate(names):
+            if name in marks:
+                measured = numbers[numbers[:, place] != marks[name], place]
+                values[name] = float(low_value(np.fmin.reduce(measured, initial=np.nan), rule))
+        return cls(marks, values)
+
+    def applied(self, numbers: np.ndarray, names: list[str]) -> np.ndarray:
+        if not self.values:
+            return numbers
+        marks, values = ([own.get(name, np.nan) for name in names] for own in (self.marks, self.values))
+        return np.where(numbers == marks, values, numbers)
+
+
+NO_LIMITS = BelowLimit({}, {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +57,15 @@ class NumericCode:
     def apply(self, values: np.ndarray) -> np.ndarray:
         values = _logged(values, self.floor)
         np.copyto(values, self.fill, where=np.isnan(values))
-        values -= self.offset
-        values /= self.scale
-        return values
+        with np.errstate(over="ignore"):
+            values -= self.offset
+            values /= self.scale
+        return values.clip(-LARGEST, LARGEST, out=values)
 
     def apply_sparse(self, values: sparse.csr_matrix) -> sparse.csr_matrix:
         values = _logged_sparse(values, self.floor > 0)
-        values.data /= self.scale[values.indices]
+        with np.errstate(over="ignore"):
+            values.data = (values.data / self.scale[values.indices]).clip(-LARGEST, LARGEST)
         return values
 
 

@@ -1,7 +1,7 @@
 """The scikit-learn transformer that learns the preprocessing."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from spsvm_core.documents import PREPROCESSING
 from spsvm_core.errors import InputError
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.layout import resolve, standing, unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
-from spsvm_core.preprocessing.encoder import Encoder, float_columns, own_names, require_distinct
 from spsvm_core.preprocessing.encoding import Encoding, Products, require_room
-from spsvm_core.preprocessing.numeric import centre_and_spread, fit_numeric, fit_sparse
+from spsvm_core.preprocessing.inputs import Inputs, float_columns, own_names, require_distinct
+from spsvm_core.preprocessing.numeric import NO_LIMITS, BelowLimit, centre_and_spread, fit_numeric, fit_sparse
 from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.wording import listed, quoted
 
@@ -31,7 +30,7 @@ CHOICES: dict[str, tuple[object, ...]] = {
 }
 
 
-class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
+class Preprocessor(TransformerMixin, BaseEstimator):
     """Turn a table into numbers that an SVM can use, remembering where each encoded column came from.
 
     Parameters
@@ -66,8 +65,6 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
         The table columns that `transform` needs.
     """
 
-    _refining = _compact = False
-
     def __init__(
         self,
         *,
@@ -98,6 +95,37 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any = None) -> "Preprocessor":
+        return self._learn(X)
+
+    @classmethod
+    def for_analysis(
+        cls,
+        X: Any,
+        settings: Preprocessing,
+        column_names: Sequence[str] | None = None,
+        *,
+        refining: bool = False,
+        lows: Mapping[str, float] | None = None,
+        below_limit: str = "half",
+    ) -> "Preprocessor":
+        """One fitted on the training rows `X`. It gives arrays, in whatever order the columns come.
+
+        Indicators that would fill the memory are left uncentred, and so sparse. With `refining`, the last
+        columns mark empty numeric cells, and no rare level has a column. `lows` are the values that mark
+        "<LOD" in some columns, and `below_limit` is the rule by which the reader made them.
+        """
+        unfitted = cls(**asdict(settings), column_names=column_names, sort_by_name=True)
+        unfitted.set_output(transform="default")
+        return unfitted._learn(X, compact=True, refining=refining, lows=lows, below_limit=below_limit)
+
+    def _learn(
+        self,
+        X: Any,
+        compact: bool = False,
+        refining: bool = False,
+        lows: Mapping[str, float] | None = None,
+        below_limit: str = "half",
+    ) -> "Preprocessor":
         for setting, options in CHOICES.items():
             if (value := getattr(self, setting)) not in options:
                 raise InputError(f"{setting} must be one of {', '.join(map(str, options))}, not {value!r}.")
@@ -107,16 +135,22 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
         arranged = sorted(names) if self.sort_by_name and named else names
         textual = _textual_columns(X, names)
         numeric_names = [name for name in arranged if name not in textual]
-        categories = [self._fit_category(n, X.iloc[:, position[n]]) for n in arranged if n in textual]
+        categories = [
+            self._fit_category(name, X.iloc[:, position[name]], refining)
+            for name in arranged
+            if name in textual
+        ]
         n_levels = sum(len(code.names) for code in categories if not code.binary)
-        is_sparse = (
-            self._compact and X.shape[0] * n_levels > MAX_CENTRED_INDICATORS and n_levels > 20 * len(names)
-        )
+        is_sparse = compact and X.shape[0] * n_levels > MAX_CENTRED_INDICATORS and n_levels > 20 * len(names)
         if is_sparse:
             categories = [replace(code, offset=np.zeros(len(code.names))) for code in categories]
         self._require_room(X, len(numeric_names), [] if is_sparse else categories)
 
         numbers = float_columns(X, [position[name] for name in numeric_names], numeric_names)
+        limits = NO_LIMITS
+        if lows and not sparse.issparse(numbers):
+            limits = BelowLimit.learn(numbers, numeric_names, lows, below_limit)
+            numbers = limits.applied(numbers, numeric_names)
         logged = self._logged(numbers, numeric_names)
         if sparse.issparse(X):
             numeric = fit_sparse(numbers, logged, self.scaling)
@@ -128,19 +162,30 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
         rank = {name: index for index, name in enumerate(arranged)}
         ranks = [rank[name] for name in numeric_names]
         ranks += [rank[code.source] for code in categories for _ in code.names]
-        blanks = self._often_blank(numbers)
+        blanks = self._often_blank(numbers) if refining and not sparse.issparse(X) else np.zeros(0, int)
         order = np.argsort(ranks + [len(rank)] * (len(products.names) + len(blanks)), kind="stable")
-        encoding = Encoding(numeric_names, numeric, categories, products, blanks, order, is_sparse)
+        inputs = Inputs(position, len(names), named, sparse.issparse(X))
+        encoding = Encoding(
+            inputs, numeric_names, numeric, categories, products, blanks, order, is_sparse, limits
+        )
 
         self.__dict__.pop("feature_names_in_", None)
         if named and isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(names, dtype=object)
-        return self._adopt(encoding, position, len(names), named, sparse.issparse(X))
+        return self._adopt(encoding)
+
+    def _adopt(self, encoding: Encoding) -> "Preprocessor":
+        self.encoding_ = encoding
+        self.inputs_, self.n_features_in_ = tuple(encoding.inputs.positions), encoding.inputs.width
+        self.sources_ = encoding.sources
+        self.blanks_ = encoding.indicators()  # from an encoded column to the one that marks its empty cells
+        self.offset_, self.scale_ = encoding.per_column("offset"), encoding.per_column("scale")
+        return self
 
     def transform(self, X: Any) -> np.ndarray | sparse.csr_matrix:
         """Encode rows. A data frame is read by name, so it may hold other columns, in any order."""
         check_is_fitted(self)
-        return super().transform(_checked(X))
+        return self.encoding_.transform(_checked(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names such as "age", "colour=red", "age²" and "age × dose"."""
@@ -150,13 +195,14 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
                 raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")
             if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
                 raise ValueError("input_features is not equal to feature_names_in_.")
-            if not self._named and self.degree == 1 and not self._encoding.categories:
-                return np.array([input_features[self._position[s]] for s in self.sources_], dtype=object)
-        return super().get_feature_names_out()
+            inputs = self.encoding_.inputs
+            if not inputs.named and self.degree == 1 and not self.encoding_.categories:
+                return np.array([input_features[inputs.positions[s]] for s in self.sources_], dtype=object)
+        return self.encoding_.names()
 
     def inputs_of(self, source: str) -> tuple[str, ...]:
         """The table columns that a feature is made from."""
-        return self._factors.get(source, (source,))
+        return self.encoding_.factors.get(source, (source,))
 
     def group_arguments(self, groups: GroupSet | Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
         """An estimator's ``groups``, ``group_weights`` and ``always_keep``, from groups of table columns."""
@@ -175,27 +221,8 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
     def restricted(self, encoded_columns: Sequence[int] | np.ndarray) -> "Preprocessor":
         """A fitted copy that yields just these encoded columns, and needs only their inputs."""
         check_is_fitted(self)
-        encoding = self._encoding.take(np.asarray(encoded_columns, dtype=int))
-        copy = clone(self).set_params(column_names=None)
-        return copy._adopt(encoding, self._position, self.n_features_in_, self._named, self._sparse)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The settings and all that was learnt, as plain JSON values."""
-        check_is_fitted(self)
-        settings = {field.name: getattr(self, field.name) for field in fields(Preprocessing)}
-        if not isinstance(self.log, str):
-            settings["log"] = sorted(set(self.log).intersection(self.inputs_))
-        given = {"positions": self._position, "width": self.n_features_in_, "named": self._named}
-        return {
-            "version": PREPROCESSING.version,
-            "settings": settings,
-            "input": {**given, "sparse": self._sparse},
-            **self._encoding.to_dict(),
-        }
-
-    @classmethod
-    def _unfitted(cls, settings: dict[str, Any]) -> "Preprocessor":
-        return cls(**settings)
+        encoding = self.encoding_.take(np.asarray(encoded_columns, dtype=int))
+        return clone(self).set_params(column_names=None)._adopt(encoding)
 
     def _names_of(self, X: Any) -> tuple[list[str], bool]:
         names = own_names(X) or self.column_names
@@ -206,7 +233,7 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
         require_distinct(names)
         return [str(name) for name in names], True
 
-    def _fit_category(self, name: str, column: pd.Series) -> CategoryCode:
+    def _fit_category(self, name: str, column: pd.Series, refining: bool) -> CategoryCode:
         return fit_category(
             name,
             column,
@@ -214,12 +241,10 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
             rare_below=self.rare_below,
             missing_level=self.missing_level,
             scaled=self.scaling != "none",
-            average_rare=self._refining,
+            average_rare=refining,
         )
 
     def _often_blank(self, numbers: Any) -> np.ndarray:
-        if not self._refining or sparse.issparse(numbers):
-            return np.zeros(0, int)
         empty = np.isnan(numbers).sum(axis=0)
         return np.flatnonzero(np.minimum(empty, len(numbers) - empty) >= max(self.rare_below, 1))
 
@@ -258,18 +283,6 @@ class Preprocessor(Encoder, TransformerMixin, BaseEstimator):
                 "They may be on a log scale already: take those columns out of the log transform."
             )
         return logged
-
-
-class CompactPreprocessor(Preprocessor):
-    """An analysis's own. Where indicators would fill the memory, it leaves them uncentred and so sparse."""
-
-    _compact = True
-
-
-class RefiningPreprocessor(CompactPreprocessor):
-    """For a refined model. Its last columns mark empty numeric cells, and no rare level has a column."""
-
-    _refining = True
 
 
 def _checked(X: Any) -> Any:

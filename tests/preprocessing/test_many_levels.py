@@ -6,6 +6,7 @@ from scipy import sparse
 
 import spsvm_core as sp
 from spsvm_core.preprocessing import preprocessor
+from spsvm_core.preprocessing.encoding import Encoding
 from spsvm_core.preprocessing.settings import Preprocessing
 
 
@@ -23,10 +24,10 @@ def frame():
 def test_the_indicators_stay_sparse_and_differ_only_by_their_means(monkeypatch, frame, refining):
     X = frame.drop(columns="label")
     new = pd.concat([X, pd.DataFrame({"x": [0.0], "shop": ["unseen"]})])
-    dense = Preprocessing().build(refining=refining).fit(X)
+    dense = sp.Preprocessor.for_analysis(X, Preprocessing(), refining=refining)
     monkeypatch.setattr(preprocessor, "MAX_CENTRED_INDICATORS", 0)
-    compact = sp.Preprocessor.from_dict(Preprocessing().build(refining=refining).fit(X).to_dict())
-    encoded = compact.transform(new)
+    compact = sp.Preprocessor.for_analysis(X, Preprocessing(), refining=refining)
+    encoded = Encoding.from_dict(compact.encoding_.to_dict()).transform(new)
     assert sparse.issparse(encoded) and encoded.nnz < 3 * len(new)
     shift = (dense.offset_ - compact.offset_) / dense.scale_
     assert_allclose(encoded.toarray() - shift, dense.transform(new), atol=1e-12)

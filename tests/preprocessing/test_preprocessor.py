@@ -13,6 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet
+from spsvm_core.preprocessing.encoding import Encoding
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.preprocessing.settings import Preprocessing
 
@@ -120,13 +121,13 @@ def test_expansion_has_readable_names_and_known_inputs(frame):
 
 def test_column_order_changes_nothing(frame):
     settings = Preprocessing(degree=2, log=("dose",))
-    first, second = (encoded(settings.build().fit(t), t) for t in (frame, frame.iloc[:, ::-1]))
+    first, second = (encoded(Preprocessor.for_analysis(t, settings), t) for t in (frame, frame.iloc[:, ::-1]))
     pd.testing.assert_frame_equal(first, second, check_exact=True)
 
 
 def test_sparse_input_stays_sparse_and_uncentred():
     matrix = sparse.random(40, 4, density=0.3, format="csr", rng=0)
-    fitted = Preprocessing().build(list("dcba")).fit(matrix)
+    fitted = Preprocessor.for_analysis(matrix, Preprocessing(), list("dcba"))
     result = fitted.transform(matrix)
     assert (result.format, result.nnz) == ("csr", matrix.nnz)
     assert_allclose(
@@ -137,25 +138,23 @@ def test_sparse_input_stays_sparse_and_uncentred():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_restricted_copy_survives_json_and_needs_only_its_inputs(frame, seed):
-    fitted = (
-        Preprocessing(degree=2, log=("dose",), encoding=("onehot", "binary")[seed % 2]).build().fit(frame)
-    )
+    fitted = Preprocessor(degree=2, log=("dose",), encoding=("onehot", "binary")[seed % 2]).fit(frame)
     columns = np.random.default_rng(seed).permutation(len(fitted.sources_))[: seed % 4]
-    stored = json.dumps(fitted.restricted(columns).to_dict(), allow_nan=False)
-    loaded = Preprocessor.from_dict(json.loads(stored))
+    stored = json.dumps(fitted.restricted(columns).encoding_.to_dict(), allow_nan=False)
+    loaded = Encoding.from_dict(json.loads(stored))
     needed = {name for source in fitted.sources_[columns] for name in fitted.inputs_of(source)}
-    assert set(loaded.inputs_) == needed
+    assert set(loaded.inputs.positions) == needed
     table = frame[sorted(needed)].assign(other=1)
     assert_array_equal(loaded.transform(table), fitted.transform(frame)[:, columns])
 
 
 def test_version_1_of_the_stored_state_is_still_read():
     stored = json.loads(Path(__file__).with_name("state_v1.json").read_text(encoding="utf-8"))
-    result = Preprocessor.from_dict(stored).transform(pd.DataFrame({"c": ["y"], "a": [4.0]}))
+    result = Encoding.from_dict(stored).transform(pd.DataFrame({"c": ["y"], "a": [4.0]}))
     assert_allclose(result, [[2, 1, 4]])
     stored["numeric"]["scale"] = [0]
     with pytest.raises(InputError, match="scale"):
-        Preprocessor.from_dict(stored)
+        Encoding.from_dict(stored)
 
 
 def test_offset_and_scale_lead_back_to_original_units(frame):

@@ -31,7 +31,9 @@ def unwritable_reason(result: Result) -> str | None:
         return f"A kernel model needs its training rows, which formulas cannot hold. {remedy}."
     if normalisation_of(result) is not None:
         return f"Each sample is first normalised over many columns, which a workbook does not do. {remedy}."
-    codes = result.exploration.setup.preprocessor.restricted(predictor.columns).to_dict()["categorical"]
+    codes = result.exploration.setup.preprocessor.restricted(predictor.columns).encoding_.to_dict()[
+        "categorical"
+    ]
     if any(boxes_of(code["levels"]) for code in codes):
         return f"A workbook cannot read tick-box answers. {remedy}, or leave those columns out."
     if len(predictor.coef) > MOST_CLASSES:

@@ -20,7 +20,7 @@ _BELOW_LIMIT = ("<lod", "<loq", "<lloq", "bdl", "bql")
 def feature_scores(model: SavedModel, values: pd.DataFrame) -> dict[str, np.ndarray]:
     """What each feature adds to each score of some rows. Columns that `values` lacks count as blank."""
     encoded = model.encode(values.reindex(columns=model.feature_names_in_))
-    predictor, sources = model.predictor, model.preprocessor.sources_
+    predictor, sources = model.predictor, model.preprocessor.sources
     encoded = encoded.toarray() if hasattr(encoded, "toarray") else encoded
     curves, found = {curve.column: curve for curve in predictor.curves}, {}
     for source in dict.fromkeys(sources):
