@@ -72,6 +72,8 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         fit_settings.preprocessing,
         columns,
         refining=method_of(fit_settings.model).refines(fit_settings.model),
+        lows=dataset.lows,
+        below_limit=dataset.below_limit,
     )
     X = preprocessor.transform(training)
     sources = preprocessor.sources_[: X.shape[1] - len(preprocessor.blanks_)]

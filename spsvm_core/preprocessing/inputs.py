@@ -23,7 +23,7 @@ class Inputs:
     sparse: bool
 
     def positions_in(self, X: Any) -> dict[str, int]:
-        """By name if both tables have names. Otherwise `X` has the training layout, or just what is needed."""
+        """By name if both tables have names. Otherwise `X` has the training layout, or only these."""
         if self.named and (names := own_names(X)):
             positions = {name: index for index, name in enumerate(names)}
             if absent := [name for name in self.positions if name not in positions]:

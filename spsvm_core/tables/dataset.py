@@ -49,6 +49,8 @@ class Dataset:
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
     is_logged: bool = False  # whether `y` is the label's base-2 logarithm
     yes_no: frozenset[str] = field(default=frozenset(), repr=False)  # the features whose yes is 1 and no is 0
+    lows: Mapping[str, float] = field(default_factory=dict, repr=False)  # what marks "<LOD" in a feature
+    below_limit: str = "half"  # the rule by which the training rows give those cells a value
 
     @property
     def subjects(self) -> np.ndarray | None:
@@ -111,6 +113,8 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         is_test,
         is_logged=roles.log_label,
         yes_no=frozenset(name for name, kind in column_kinds(table, roles).items() if kind == "yes/no"),
+        lows=table.lows,
+        below_limit=table.options.below_limit,
     )
     dataset, study, removed = _studied(table, roles, dataset)
     units = study.first_copies == np.arange(len(study.y))
