@@ -18,11 +18,12 @@ from spsvm_core.reading import read_table
 from spsvm_core.runtime.plan import quiet_solvers
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
-from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.selection.rivals.forest import RANDOM_FOREST
 from spsvm_core.tables import Dataset, Roles, make_dataset
+from spsvm_core.tasks.classification import predicted_classes
 from spsvm_core.validation.significance import paired_t
 
 BUDGETS = (2, 3, 5, 10)

@@ -18,7 +18,6 @@ from spsvm_core.selection.rivals.ranking import (
     first_to_fill,
 )
 from spsvm_core.selection.rivals.scikit import fitted
-from spsvm_core.tasks.losses import classification_loss
 
 
 def _rank_by_linear_svc(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
@@ -65,7 +64,7 @@ ABESS = budget_method(_rank_by_abess, name="abess", title="abess", summary="", s
 
 def forward_selection(design: DesignMatrix, budget: int) -> Iterator[FittedModel]:
     """Plain forward selection by the multinomial loss with a ridge of 1: every candidate is fitted."""
-    X, loss = dense(design.X), classification_loss(design.y, np.ones(len(design.y)))
+    X, loss = dense(design.X), design.task.loss(design.y, np.ones(len(design.y)))
     left, columns, coef = [list(group) for group in design.groups.values()], [], np.zeros((loss.n_scores, 1))
     for _ in range(min(budget, len(left))):
         fits = []

@@ -12,8 +12,9 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from benchmarks.solver_data import certified, load, race_row, race_table, seconds
-from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM
+from spsvm_core.tasks.classification import predicted_classes
 
 MODEL = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
 # The title, the file, how many of its rows, and whether the refined curve has a target too.

@@ -10,10 +10,11 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.solver_data import PLAIN
 from spsvm_core.analysis.fitting import encode, settle
 from spsvm_core.examples import EXAMPLES
-from spsvm_core.selection.model import ModelSettings, predicted_classes
+from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.tables import Dataset, make_dataset
+from spsvm_core.tasks.classification import predicted_classes
 
 BUDGETS = (1, 2, 3, 5, 10)
 MOST_ROWS = 3000

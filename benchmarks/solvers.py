@@ -9,8 +9,8 @@ from sklearn.preprocessing import scale
 
 from benchmarks.solver_data import certified, load, race_row, race_table, seconds
 from spsvm_core import NuSPSVC, NuSPSVR, nu_path
-from spsvm_core.labels import is_numeric
 from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.tasks.regression import Regression
 from tests.support.printed_model import optimum, sp_svm
 
 # The title, the file, and the targets for the 2-norm and 1-norm paths.
@@ -20,7 +20,7 @@ SETS = [("Wdbc", "wdbc", 20, 50), ("Spambase", "spambase", 200, 50), ("West", "w
 def path_times(design: DesignMatrix, norm: int, C_prime: float) -> tuple[float, float]:
     """Ours, and CVXPY's at two of the path's values of ν, scaled to all of them."""
     settings = {"C": 10.0, "C_prime": C_prime, "norm": norm}
-    model = (NuSPSVR if is_numeric(design.y) else NuSPSVC)(groups=design.groups, **settings)
+    model = (NuSPSVR if isinstance(design.task, Regression) else NuSPSVC)(groups=design.groups, **settings)
     path = nu_path(model, design.X, design.y)
     certified(path.duality_gaps)
 
@@ -38,7 +38,9 @@ def path_times(design: DesignMatrix, norm: int, C_prime: float) -> tuple[float, 
 def regression_design(path: Path) -> DesignMatrix:
     """A table of numbers whose last column is the label, all standardised."""
     values = scale(pd.read_csv(path).dropna(axis=1).select_dtypes("number").to_numpy(float))
-    return DesignMatrix(values[:, :-1], values[:, -1], {f"{i:03}": [i] for i in range(values.shape[1] - 1)})
+    return DesignMatrix(
+        values[:, :-1], values[:, -1], {f"{i:03}": [i] for i in range(values.shape[1] - 1)}, task=Regression()
+    )
 
 
 def rows(data_dir: Path | None) -> Iterator[list[str]]:

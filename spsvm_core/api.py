@@ -12,7 +12,6 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
-from spsvm_core.analysis.fitting import task_of
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.result import Result
@@ -270,7 +269,7 @@ def compare(
     _require_one_table("compare", data, analysis)
     analysis = analysis or Analysis()
     dataset = analysis.dataset(as_table(data))
-    comparison = Comparison.of(analysis, task_of(dataset), methods, significance)
+    comparison = Comparison.of(analysis, dataset.task, methods, significance)
     plan = plan_comparison(dataset, set_up(dataset, common_analysis(analysis)), comparison, analysis.seed)
     fits = execute(plan, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     result = ComparisonResult(fits, analysis, comparison)

@@ -13,11 +13,11 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched, search_space
 from spsvm_core.tables import Dataset
-from spsvm_core.validation.calibration import Calibration
+from spsvm_core.tasks.calibration import Calibration
+from spsvm_core.tasks.classification import ClassEvaluation
+from spsvm_core.tasks.evaluation import Estimate, Measure
 from spsvm_core.validation.curve import PickRule
-from spsvm_core.validation.metrics import Estimate, Predictions
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import Measure
 
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
 # "by hand": a person chose, and plain cross-validation came out worse than the nested rule.
@@ -32,16 +32,16 @@ class Assessment:
     analysis: Analysis
     setup: Setup
     index: int
-    cross_validated: Predictions  # of the model as it stands
-    held_out: Predictions | None
+    cross_validated: ClassEvaluation  # of the model as it stands
+    held_out: ClassEvaluation | None
     shared_subjects: int  # how many have both training and held-out rows
-    nested: Predictions | None  # None until it is computed, and where nothing is chosen
+    nested: ClassEvaluation | None  # None until it is computed, and where nothing is chosen
     nested_rule: PickRule | None
     nested_positions: tuple[float, ...]  # what each outer fold chose
     nested_is_certified: bool
     by_hand: bool  # the model is not the one that the nested procedure picks from all the training rows
-    kept_cross_validated: Predictions | None
-    kept_held_out: Predictions | None
+    kept_cross_validated: ClassEvaluation | None
+    kept_held_out: ClassEvaluation | None
     on_the_curve: float  # the model's figure as the curve shows it, whatever threshold was set by hand
     calibration: Calibration | None  # of a classifier, from its out-of-fold scores
 
@@ -80,7 +80,7 @@ class Assessment:
         return "by hand" if self.by_hand and plain > nested else "nested"
 
     @property
-    def from_training_rows(self) -> Predictions:
+    def from_training_rows(self) -> ClassEvaluation:
         return self.nested if self.nested and self.training_basis == "nested" else self.cross_validated
 
     @property
@@ -96,11 +96,11 @@ class Assessment:
         )
 
     @property
-    def reported(self) -> Predictions:
+    def reported(self) -> ClassEvaluation:
         return self.held_out if self.held_out and self.basis == "held-out" else self.from_training_rows
 
     @property
-    def kept_alone(self) -> Predictions | None:
+    def kept_alone(self) -> ClassEvaluation | None:
         """The always-kept columns alone, on the rows of `reported`."""
         return self.kept_held_out if self.basis == "held-out" else self.kept_cross_validated
 
@@ -130,11 +130,11 @@ def assess(
     setup, index = exploration.setup, exploration.index_of(analysis.choice)
     subjects, moved, point = dataset.subjects, hand_threshold(analysis, setup), exploration.points[index]
 
-    def from_folds(fits: list[Scored]) -> Predictions:
+    def from_folds(fits: list[Scored]) -> ClassEvaluation:
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
         return setup.predictions.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
 
-    def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> Predictions | None:
+    def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> ClassEvaluation | None:
         if scores is None:
             return None
         y, owners = setup.y[setup.held_out], None if setup.units is None else setup.units[setup.held_out]

@@ -20,12 +20,12 @@ from spsvm_core.selection.nu_sp import NU_SP_SVM, REFINED
 from spsvm_core.selection.registry import METHODS, require_task
 from spsvm_core.selection.rivals.forest import RANDOM_FOREST
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks import Task
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.nested_cv import OuterFold, nest
 from spsvm_core.validation.scoring import Scored
 from spsvm_core.validation.significance import TEST_TITLES, TestName
-from spsvm_core.validation.task import Task
 from spsvm_core.wording import unknown
 
 OURS = NU_SP_SVM.variants
@@ -39,7 +39,7 @@ def entrants(task: Task | None = None) -> dict[str, Variant]:
     return {
         name: variant._replace(settings={"method": method.name, **variant.settings})
         for method in sorted(METHODS.values(), key=lambda method: method.axis.limit(1) is None)
-        if task is None or task.name in method.tasks
+        if task is None or method.suits(task)
         for name, variant in (
             method.variants or {method.name: Variant(method.title, method.summary, {})}
         ).items()
@@ -98,7 +98,7 @@ class Comparison:
     ) -> Self:
         """A method's own name stands for all its variants, or for those of one `norm`."""
         names = []
-        usual = [name for name, method in METHODS.items() if task.name in method.tasks]
+        usual = [name for name, method in METHODS.items() if method.suits(task)]
         for name in usual if methods is None else [methods] if isinstance(methods, str) else methods:
             variants = METHODS[name].variants if name in METHODS else {}
             own = [n for n, v in variants.items() if v.settings.get("norm", norm) == norm or norm is None]
@@ -247,7 +247,7 @@ def plan_comparison(
 def _contender(name: str, setup: Setup, keep: float | None) -> Contender:
     model = model_named(name, setup.model, setup.model.norm)
     method = METHODS[model.method]
-    require_task(method, setup.task.name)
+    require_task(method, setup.task)
     model = method.settle(model, setup.shape)
     if reason := method.too_slow(model, setup.shape):
         raise InputError(reason)

@@ -13,12 +13,11 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.model import Step
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.importance import Importance, PathImportance
-from spsvm_core.validation.metrics import Estimate, Predictions
 from spsvm_core.validation.radii import PathRadii, Radii
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import Measure
 
 T = TypeVar("T")
 GAP_TOLERANCE = 1e-6
@@ -79,7 +78,7 @@ class Exploration:
         selections = np.concatenate([fold[index].selected for fold in self.folds]).astype(int)
         return np.bincount(selections, minlength=len(self.setup.group_names)) / len(self.folds)
 
-    def predictions(self, index: int) -> Predictions:
+    def predictions(self, index: int) -> Evaluation:
         """Out of fold, at a step that the curve has reached, decided as the curve decides."""
         fits, setup = [fold[index] for fold in self.folds], self.setup
         scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]

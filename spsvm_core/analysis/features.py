@@ -9,8 +9,7 @@ import pandas as pd
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.tables import Dataset
-from spsvm_core.tables.numeric_label import bands
-from spsvm_core.validation.importance import part_of, sample_by_class
+from spsvm_core.validation.importance import part_of
 
 MOST_FEATURES = 50
 MOST_ROWS = 20_000
@@ -50,7 +49,7 @@ class Features:
 def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Features:
     """Needs a whole exploration. A kernel model has no features to show."""
     setup, point = exploration.setup, exploration.points[index]
-    places = sample_by_class(setup.y[setup.tested], MOST_ROWS)
+    places = setup.task.sample(setup.y[setup.tested], MOST_ROWS)
     rows, model, sources = setup.tested[places], point.step.predictor, setup.preprocessor.sources_
     holders = _holders(exploration, index)
     columns = np.flatnonzero(pd.Index(sources).isin(holders))
@@ -87,7 +86,7 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
     total = len(set(sources[model.columns])) if holders else 0
     scores = exploration.out_of_fold(index)[places]
     actual = None if setup.classes else setup.y[rows]
-    y, classes = (setup.y[rows], setup.classes) if actual is None else bands(actual, dataset.label)
+    y, classes = setup.task.strata(setup.y[rows])
     return Features(
         shown, total, classes, len(setup.tested), y, dataset.ids[rows], scores, actual, dataset.title
     )

@@ -13,19 +13,16 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet, resolve, used_columns
 from spsvm_core.groups.layout import Layout
 from spsvm_core.groups.panel import nameable, require_selectable
-from spsvm_core.labels import is_numeric
 from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.registry import method_of
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks.goal import Goal
 from spsvm_core.validation.folds import Split, make_splits
-from spsvm_core.validation.goal import Goal
 from spsvm_core.validation.scoring import Detail, Scored, score_path
-from spsvm_core.validation.task import Classification, Regression, Task
 from spsvm_core.wording import listed
 
-UNBALANCED_BELOW = 0.2
 THRESHOLD_FOLDS = 3
 # With this many rows of every class for each column, a model scores its own rows as it does new ones.
 _ROWS_A_COLUMN = 10
@@ -101,6 +98,7 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         prices=prices,
         units=study.units,
         frequencies=study.frequencies,
+        task=dataset.task,
     )
     return Encoded(preprocessor, layout, design, columns, raw)
 
@@ -115,12 +113,6 @@ def _require_prices(prices: dict[str, float], layout: Layout) -> None:
         raise InputError("Every price is 0, so there is nothing to save. Raise some, or do without prices.")
 
 
-def task_of(dataset: Dataset, goal: Goal = Goal()) -> Task:  # noqa: B008
-    if is_numeric(dataset.y):
-        return Regression(dataset.title, goal)
-    return Classification(dataset.classes, goal, dataset.label)
-
-
 def splits_within(
     dataset: Dataset, rows: np.ndarray, folds: int, seed: int, repeats: int = 1, *, at_random: bool = False
 ) -> list[Split]:
@@ -129,7 +121,9 @@ def splits_within(
     With `at_random`, whole subjects or blocks of time are dealt at random: for subsets, not for testing.
     """
     study = dataset.study.take(rows)
-    split = partial(make_splits, dataset.y[rows], dataset.classes, folds=folds, seed=seed, repeats=repeats)
+    split = partial(
+        make_splits, *dataset.task.fold_strata(dataset.y[rows]), folds=folds, seed=seed, repeats=repeats
+    )
     try:
         splits = split(study=study.for_resampling() if at_random else study)
     except InputError:
@@ -142,14 +136,7 @@ def splits_within(
 
 def settle(model: ModelSettings, design: DesignMatrix) -> ModelSettings:
     """The model with every default decided from these training rows."""
-    if is_numeric(design.y):
-        if model.class_weight == "balanced":
-            raise InputError("Every row counts the same for a numeric label. Leave class_weight out.")
-        model = replace(model, class_weight="none")
-    if model.class_weight == "auto":
-        counts = np.bincount(design.y)
-        is_unbalanced = len(counts) == 2 and counts.min() < UNBALANCED_BELOW * len(design.y)
-        model = replace(model, class_weight="balanced" if is_unbalanced else "none")
+    model = replace(model, class_weight=design.task.class_weight(design.y, model.class_weight))
     return method_of(model).settle(model, design.shape)
 
 
@@ -169,7 +156,7 @@ def threshold_setter(
     """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
     if not fit_settings.goal:
         return None
-    task, inner = Classification(dataset.classes, fit_settings.goal), []
+    task, inner = dataset.task.with_goal(fit_settings.goal), []
     if fit_settings.model.kernel or np.bincount(design.y).min() < _ROWS_A_COLUMN * design.shape.columns:
         with suppress(InputError):  # a class too small to split leaves only the model's own rows
             inner = splits_within(dataset, rows, THRESHOLD_FOLDS, seed=0, at_random=dataset.study.by_batch)
@@ -195,7 +182,11 @@ def score_fold(
 ) -> Iterator[Scored]:
     """The path on one fold, of the settings' model or of each of `models` in turn. They must be settled."""
     encoded = encode(dataset, split.train, fit_settings)
-    X, y, task = encoded.transform(split.test), dataset.y[split.test], task_of(dataset, fit_settings.goal)
+    X, y, task = (
+        encoded.transform(split.test),
+        dataset.y[split.test],
+        dataset.task.with_goal(fit_settings.goal),
+    )
     for model in models or [fit_settings.model]:
         fit = partial(fit_path, model, grid=grid)
         threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)

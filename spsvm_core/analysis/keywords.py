@@ -16,7 +16,7 @@ class Keywords(TypedDict, total=False):
     features: Sequence[str]
     numbers: Sequence[str]
     categories: Sequence[str]
-    task: Literal["auto", "classification", "regression"]
+    task: str
     log_label: bool
     positive: str | None
     threshold: float | None

@@ -11,10 +11,10 @@ from spsvm_core.analysis.comparison import Comparison, ComparisonFits, Pin, Run,
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.groups.money import tidy
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.scoring import Scored
 from spsvm_core.validation.significance import Difference, differences, paper_scores
-from spsvm_core.validation.task import Measure
 
 CURRENT_MARK = "★"
 

@@ -12,7 +12,6 @@ import pandas as pd
 
 from spsvm_core.analysis.fitting import Encoded
 from spsvm_core.selection.refinement.columns import by_column, column_values, original_groups, profile
-from spsvm_core.selection.rivals.scikit import f_test
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import counted, listed, quoted
 
@@ -89,7 +88,7 @@ def kept_look_picked(encoded: Encoded) -> bool:
     design = encoded.design
     if not len(design.always_keep):
         return False
-    chances = np.nan_to_num(f_test(design.X, design.y)[1], nan=1.0)
+    chances = np.nan_to_num(design.task.column_tests(design.X, design.y)[1], nan=1.0)
     sources = encoded.preprocessor.sources_
     by_source = pd.Series(chances).groupby(sources)
     chance = by_source.min() * by_source.size()

@@ -19,10 +19,10 @@ from spsvm_core.selection.model import COST_RANGE, ModelSettings
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset
 from spsvm_core.tables.guesses import batch_like
-from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.tables.label import task_for
+from spsvm_core.tasks import TASKS
+from spsvm_core.tasks.goal import Goal
 from spsvm_core.validation.curve import PickRule
-from spsvm_core.validation.goal import Goal
-from spsvm_core.validation.task import Classification, Regression
 
 MAX_FOLDS = 50
 MAX_REPEATS = 50
@@ -261,21 +261,13 @@ def _require_within(name: str, value: float | None, low: float, high: float) -> 
         raise InputError(f"{name} must be {limits}, not {value}.")
 
 
-_BY_CLASS = {
-    "goal": {},
-    "class_weight": "auto",
-    "multiclass": "joint",
-    "score_threshold": 0.0,
-    "prevalence": None,
-}
-
-
 def suited_to(analysis: Analysis, table: Table) -> Analysis:
     """Without the settings that mean nothing for its kind of label in this table."""
-    task = Regression if is_regression(table, analysis.roles) else Classification
-    changes: dict[str, Any] = {} if task is Classification else dict(_BY_CLASS)
+    task, defaults = task_for(table, analysis.roles), _signature().parameters
+    foreign = {name for other in TASKS.values() for name in other.own_settings} - set(task.own_settings)
+    changes: dict[str, Any] = {name: defaults[name].default for name in foreign}
     if analysis.choice.measure not in task.measures:
         changes["measure"] = "auto"
-    if (method := METHODS.get(analysis.model.method)) and task.name not in method.tasks:
+    if (method := METHODS.get(analysis.model.method)) and not method.suits(task):
         changes |= {"model": ModelSettings(refine=True), "at": None, "picked_from": 0}
     return analysis.replace(**changes)

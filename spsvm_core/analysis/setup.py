@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.analysis.fitting import FitSettings, encode, settle, splits_within, task_of
+from spsvm_core.analysis.fitting import FitSettings, encode, settle, splits_within
 from spsvm_core.analysis.pitfalls import Hindsight, find_pitfalls, kept_look_picked
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
@@ -23,10 +23,9 @@ from spsvm_core.selection.model import ModelSettings, Shape
 from spsvm_core.selection.registry import method_of, require_task
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.study_design import StudyDesign
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.evaluation import Evaluation, Measure
 from spsvm_core.validation.folds import Split
-from spsvm_core.validation.metrics import Predictions
-from spsvm_core.validation.residuals import predictions_for
-from spsvm_core.validation.task import Measure, Task
 from spsvm_core.wording import counted, listed
 
 # Folds advance side by side, so that each point of the curve is final when it shows, if memory allows:
@@ -72,8 +71,8 @@ class Setup:
         return tuple(self.task.classes)
 
     @property
-    def predictions(self) -> type[Predictions]:
-        return predictions_for(self.y)
+    def predictions(self) -> type[Evaluation]:
+        return self.task.evaluation
 
     @cached_property
     def tested(self) -> np.ndarray:
@@ -200,8 +199,8 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         panel = spelt(analysis.model.panel, fit_settings.groups, dataset.columns)
         groups = with_panel(fit_settings.groups, panel, dataset.columns)
         fit_settings = replace(fit_settings, groups=groups, model=replace(fit_settings.model, panel=panel))
-    (task := task_of(dataset, analysis.goal)).check_goal(dataset.y[train])
-    require_task(method, task.name)
+    (task := dataset.task.with_goal(analysis.goal)).check_goal(dataset.y[train])
+    require_task(method, task)
     encoded = encode(dataset, train, fit_settings)
     model, shape = settle(fit_settings.model, encoded.design), encoded.design.shape
 

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spsvm_core.analysis.checks.stability import stand_ins
-from spsvm_core.analysis.fitting import FitSettings, encode, task_of, threshold_setter
+from spsvm_core.analysis.fitting import FitSettings, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.scoring import Scored, score_path
-from spsvm_core.validation.task import Measure
 
 OFFERED = 4
 
@@ -65,7 +65,7 @@ def _tried(
         return (Step(finisher.fitted(groups), groups) for groups in lists)
 
     for split in splits:
-        encoded, task = encode(dataset, split.train, fit_settings), task_of(dataset, fit_settings.goal)
+        encoded, task = encode(dataset, split.train, fit_settings), dataset.task.with_goal(fit_settings.goal)
         X, y = encoded.transform(split.test), dataset.y[split.test]
         threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
         yield list(score_path(fit(encoded.design), X, y, task, threshold_of=threshold_of))

@@ -15,11 +15,11 @@ from spsvm_core.selection.axis import Axis
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.registry import method_of
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve, PickRule
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.grid_search import Pick, Surface
 from spsvm_core.validation.scoring import Detail, Scored
-from spsvm_core.validation.task import Measure
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from spsvm_core.tables import AmbiguousInput, ReadOptions, Roles, Table
 from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.options import CHOICES, DELIMITERS
 from spsvm_core.tables.roles import SINGLE_ROLES, with_kind, with_role
+from spsvm_core.tasks import TASKS
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = True) -> None:
@@ -67,7 +68,7 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
     add("--label", metavar="COL", help="the column to predict")
-    tasks = ("classification", "regression")
+    tasks = tuple(TASKS)
     add("--task", choices=tasks, help="default: regression for numbers with too many values to be classes")
     add("--log-label", action="store_true", help="fit the logarithm of a skewed numeric label")
     add("--id", metavar="COL", help="the column that names the samples")

@@ -24,9 +24,11 @@ from spsvm_core.estimators.named_groups import Columns, index_groups
 from spsvm_core.groups import GroupSet
 from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.axis import BUDGET
-from spsvm_core.selection.model import ModelSettings, Step, predicted_classes
+from spsvm_core.selection.model import ModelSettings, Step
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.study_design import StudyDesign
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.classification import Classification, predicted_classes
 
 
 class BudgetModel(SelectorMixin, BaseEstimator):
@@ -41,8 +43,8 @@ class BudgetModel(SelectorMixin, BaseEstimator):
     n_jobs: int | None
     class_weight: Any = None
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-        """As a dataset holds them, and their classes."""
+    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
+        """As a dataset holds them, and their task."""
         raise NotImplementedError
 
     def _weighted(self, model: ModelSettings) -> ModelSettings:
@@ -98,7 +100,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         y = validate_data(self, y=y)
         X = self._checked(X, reset=True)
         check_consistent_length(X, y, subjects)
-        y, classes = self._labels(y)
+        y, task = self._labels(y)
         names, rows = self._names(), np.arange(len(y))
         X = (
             sparse.csr_matrix(X, dtype=float)
@@ -106,7 +108,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
             else pd.DataFrame(X).set_axis(names, axis=1)
         )
         study = StudyDesign(None if subjects is None else np.asarray(subjects))
-        return Dataset(X, tuple(names), y, classes, "y", rows.astype(str), study, rows < 0)
+        return Dataset(X, tuple(names), y, task, "y", rows.astype(str), study, rows < 0)
 
     def _analysis(self, names: tuple[str, ...]) -> Analysis:
         columns, groups = Columns(len(names), names), self.groups
@@ -233,12 +235,12 @@ class BudgetClassifier(ClassifierMixin, BudgetModel):
         scores = self._scores(X)
         return softmax(np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores, axis=1)
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
         check_classification_targets(y)
         self.classes_, indices = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The rows hold only one class. A classifier needs at least two classes.")
-        return indices, tuple(map(str, self.classes_))
+        return indices, Classification(tuple(map(str, self.classes_)), label="y")
 
     def _weighted(self, model: ModelSettings) -> ModelSettings:
         """An `Analysis` knows no weights by class, so they go in once it is settled."""

@@ -7,6 +7,8 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
 
 from spsvm_core.estimators.budget import BudgetModel
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.regression import Regression
 
 
 class BudgetRegressor(RegressorMixin, BudgetModel):
@@ -56,8 +58,10 @@ class BudgetRegressor(RegressorMixin, BudgetModel):
     def predict(self, X: Any) -> np.ndarray:
         return self._scores(X)[:, 0]
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-        return check_array(y, ensure_2d=False, dtype=float, ensure_min_samples=2, input_name="y"), ()
+    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
+        return check_array(y, ensure_2d=False, dtype=float, ensure_min_samples=2, input_name="y"), Regression(
+            label="y"
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

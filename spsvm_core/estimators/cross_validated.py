@@ -18,10 +18,10 @@ from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.runtime.threads import one_thread
 from spsvm_core.selection.model import Step
 from spsvm_core.tables.study_design import StudyDesign
+from spsvm_core.tasks.classification import Classification
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.validation.scoring import Scored, score_path
-from spsvm_core.validation.task import Classification
 
 
 class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):

@@ -18,17 +18,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.named_groups import Columns
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.solvers.matrices import Matrix
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.classification import Classification, predicted_classes
+from spsvm_core.tasks.regression import Regression
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
     X: Matrix
-    y: np.ndarray  # class indices, or the floats of a numeric label
+    y: np.ndarray  # as the task has it
     weights: np.ndarray  # sample weight times class weight
     total: float  # N: the sum of the sample weights
     columns: Columns
+    task: Task
 
 
 class LinearEstimator(BaseEstimator):
@@ -42,9 +45,9 @@ class LinearEstimator(BaseEstimator):
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         return np.asarray(X @ self.coef_.T) + self.intercept_
 
-    def _training(self, X: Matrix, y: np.ndarray, weights: np.ndarray, total: float) -> Training:
+    def _training(self, X: Matrix, y: np.ndarray, weights: np.ndarray, total: float, task: Task) -> Training:
         columns = Columns(X.shape[1], getattr(self, "feature_names_in_", None))
-        return Training(sparse.csr_matrix(X) if sparse.issparse(X) else X, y, weights, total, columns)
+        return Training(sparse.csr_matrix(X) if sparse.issparse(X) else X, y, weights, total, columns, task)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -89,7 +92,7 @@ class LinearClassifier(ClassifierMixin, LinearEstimator):
         by_class = compute_class_weight(class_weight, classes=self.classes_, y=y, sample_weight=weights)
         if not (np.isfinite(by_class).all() and by_class.min() >= 0 and by_class.any()):
             raise InputError("class_weight must hold finite numbers, none negative and not all zero.")
-        return self._training(X, indices, weights * by_class[indices], float(weights.sum()))
+        return self._training(X, indices, weights * by_class[indices], float(weights.sum()), Classification())
 
 
 class SelectingClassifier(_Selecting, LinearClassifier):
@@ -107,7 +110,7 @@ class SelectingRegressor(_Selecting, RegressorMixin, LinearEstimator):
         X, y, weights = _weighted_rows(X, y, sample_weight)
         if y.min() == y.max():
             raise InputError(f"y is constant: every row has {y[0]:g}. Regression needs a label that varies.")
-        return self._training(X, y, weights, float(weights.sum()))
+        return self._training(X, y, weights, float(weights.sum()), Regression())
 
 
 def warn_if_uncertified(gap: float, tol: float) -> None:

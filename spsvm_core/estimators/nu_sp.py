@@ -36,12 +36,25 @@ class SparsePrimal(LinearEstimator):
         if self.refit:
             cost = COST_PER_ROW if self.C_refit is None else self.C_refit / rows.total
             retrainer = Retrainer(
-                rows.X, rows.y, rows.weights, cost_per_row=cost, tube=tube, solver=self.solver, tol=self.tol
+                rows.X,
+                rows.y,
+                rows.weights,
+                task=rows.task,
+                cost_per_row=cost,
+                tube=tube,
+                solver=self.solver,
+                tol=self.tol,
             )
         prices = prices_by_name(self.prices, groups, rows.columns, self.groups)
         fitter = SPFitter(
             DesignMatrix(
-                rows.X, rows.y, groups, weights_by_name(self.group_weights, groups), kept, prices=prices
+                rows.X,
+                rows.y,
+                groups,
+                weights_by_name(self.group_weights, groups),
+                kept,
+                prices=prices,
+                task=rows.task,
             ),
             self.C / rows.total * rows.weights,
             C_prime=self.C_prime,

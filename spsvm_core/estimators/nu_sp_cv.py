@@ -22,10 +22,10 @@ from spsvm_core.preprocessing.preprocessor import Preprocessor
 from spsvm_core.selection.axis import budget_grid
 from spsvm_core.selection.cut_off import count_of
 from spsvm_core.selection.fitted_model import FittedModel
-from spsvm_core.selection.model import Step, predicted_classes
+from spsvm_core.selection.model import Step
+from spsvm_core.tasks.classification import Classification, predicted_classes
 from spsvm_core.validation.grid_search import Surface
 from spsvm_core.validation.scoring import step_of
-from spsvm_core.validation.task import Classification
 
 _PASSED_ON = (
     "groups",

@@ -11,8 +11,8 @@ from spsvm_core.errors import InputError
 from spsvm_core.estimators.cross_validated import CrossValidatedClassifier
 from spsvm_core.estimators.radius import RadiusSumClassifier, RSVCPlusMu
 from spsvm_core.selection.model import Step
+from spsvm_core.tasks.classification import BALANCED, ERROR
 from spsvm_core.validation.scoring import step_of
-from spsvm_core.validation.task import BALANCED, ERROR
 
 PAPER_GRID = (0.1, 1.0, 10.0, 100.0, 1000.0)
 

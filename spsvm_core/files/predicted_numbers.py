@@ -14,8 +14,8 @@ from spsvm_core.summary.numeric import INTERVAL, interval_sentence, value_text
 from spsvm_core.tables import Table
 from spsvm_core.tables.convert import as_number
 from spsvm_core.tables.numeric_label import label_title
-from spsvm_core.validation.residuals import Margins, NumericPredictions
-from spsvm_core.validation.task import RMSE, Measure
+from spsvm_core.tasks.evaluation import Measure
+from spsvm_core.tasks.regression import RMSE, Margins, NumericEvaluation
 from spsvm_core.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ class PredictedNumbers(PredictedTable):
     """`scores` and `truth` are on the model's scale, which may be logarithmic. `truth` is NaN if unknown."""
 
     @cached_property
-    def labelled(self) -> NumericPredictions | None:
+    def labelled(self) -> NumericEvaluation | None:
         known = ~np.isnan(self.truth)
-        return NumericPredictions(self.truth[known], self.scores[None, known]) if known.any() else None
+        return NumericEvaluation(self.truth[known], self.scores[None, known]) if known.any() else None
 
     @property
     def measure(self) -> Measure:

@@ -22,8 +22,8 @@ from spsvm_core.reading import Samples
 from spsvm_core.tables import Roles, Table
 from spsvm_core.tables.classes import found_classes, spelling
 from spsvm_core.tables.dataset import row_ids
-from spsvm_core.validation import metrics
-from spsvm_core.validation.task import Classification, Measure
+from spsvm_core.tasks.classification import ClassEvaluation, Classification
+from spsvm_core.tasks.evaluation import Estimate, Measure
 from spsvm_core.wording import counted, listed, quoted, unknown
 
 if TYPE_CHECKING:
@@ -52,11 +52,11 @@ class PredictedTable:
     notes: list[str]
 
     @cached_property
-    def labelled(self) -> metrics.Predictions | None:
+    def labelled(self) -> ClassEvaluation | None:
         """The rows whose class is known, if there are any."""
         if not (known := self.truth >= 0).any():
             return None
-        return metrics.Predictions(
+        return ClassEvaluation(
             self.truth[known],
             self.scores[None, known],
             None,
@@ -73,10 +73,10 @@ class PredictedTable:
 
     @property
     def measure(self) -> Measure:
-        return Classification(self.model.record.classes, self.analysis.goal).measure("error")
+        return Classification(self.model.record.classes, goal=self.analysis.goal).measure("error")
 
     @property
-    def figures(self) -> dict[str, metrics.Estimate]:
+    def figures(self) -> dict[str, Estimate]:
         """On the labelled rows, as Validate gives them."""
         return self.labelled.figures(self.analysis.choice.prevalence, self.measure) if self.labelled else {}
 

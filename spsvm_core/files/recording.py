@@ -23,7 +23,7 @@ from spsvm_core.reading import low_values
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.roles import complete_roles
-from spsvm_core.validation.residuals import COVERAGE, NumericPredictions
+from spsvm_core.tasks.regression import COVERAGE, NumericEvaluation
 
 
 def _encoded_columns(result: Result) -> np.ndarray:
@@ -63,7 +63,7 @@ def record_of(result: Result) -> ModelRecord:
     # The file has one threshold, so those of more than two classes go into the intercepts.
     threshold, moved = (result.threshold[0], 0.0) if len(setup.classes) == 2 else (0.0, result.threshold)
     calibration, unseen = result.assessment.calibration, result.assessment.cross_validated
-    margins = unseen.margins() if isinstance(unseen, NumericPredictions) else None
+    margins = unseen.margins() if isinstance(unseen, NumericEvaluation) else None
     means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
     return ModelRecord(
         method=setup.method.name,

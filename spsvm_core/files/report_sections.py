@@ -25,7 +25,7 @@ from spsvm_core.summary.class_figures import class_table, predictive_sentence
 from spsvm_core.summary.decision import DECISION_CURVE, UNSEEN, calibration_sentence, goal_sentence
 from spsvm_core.summary.estimates import FIGURE_NAMES, interval_text, value_text
 from spsvm_core.summary.held_out import looks_sentence
-from spsvm_core.validation.residuals import NumericPredictions
+from spsvm_core.tasks.regression import NumericEvaluation
 from spsvm_core.wording import capitalised
 
 MOST_ROWS = 1000
@@ -74,7 +74,7 @@ def error_section(result: Result, looks: int | None) -> Section:
 def residuals_section(result: Result, figures: Figures) -> Section | None:
     assessment, dataset = result.assessment, result.dataset
     reported, unseen = assessment.reported, assessment.cross_validated
-    if not isinstance(reported, NumericPredictions) or not isinstance(unseen, NumericPredictions):
+    if not isinstance(reported, NumericEvaluation) or not isinstance(unseen, NumericEvaluation):
         return None
     rows = [
         [

@@ -17,10 +17,10 @@ from spsvm_core.preprocessing.encoding import Encoding
 from spsvm_core.reading import Samples, read_samples, sources
 from spsvm_core.reading.samples import AbsentColumns
 from spsvm_core.selection.fitted_model import Effect, FittedModel
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.tables.normalising import normalised
-from spsvm_core.validation.calibration import Calibration
+from spsvm_core.tasks.calibration import Calibration
+from spsvm_core.tasks.classification import predicted_classes
 
 M = TypeVar("M", bound="StoredModel")
 

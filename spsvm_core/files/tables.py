@@ -13,10 +13,10 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import make_folder, write_whole
 from spsvm_core.files.predictions import probability_columns, score_columns, with_ids
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
 from spsvm_core.tables.roles import complete_roles
+from spsvm_core.tasks.classification import predicted_classes
 
 INTERCEPT = "(intercept)"
 ALWAYS_KEPT = "(always kept)"

@@ -16,7 +16,7 @@ from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer, Panel, Row
 from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.refinement import copy_notes
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import capitalised
 
 _BREAK_FROM = 0.6  # the gap up to the baseline, over the curve's own span, at which the axis is cut

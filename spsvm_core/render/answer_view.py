@@ -11,7 +11,7 @@ from spsvm_core.render.explore_view import path_readouts, path_slider
 from spsvm_core.render.predicted import predicted_chart
 from spsvm_core.summary.answer import answers
 from spsvm_core.summary.charts.live import Cell, Panel, View
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 
 ROW_HEIGHT = "clamp(14.5em, (100vh - 15.2em - var(--live-taken, 0em)) / 2, 26em)"
 

@@ -5,12 +5,11 @@ from functools import partial
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer
 from spsvm_core.summary.features import MOST_POINTS
+from spsvm_core.tasks.classification import Classification, predicted_classes
 from spsvm_core.validation.by_class import own_leads
-from spsvm_core.validation.importance import sample_by_class
 
 MOST_LANES = 12
 _REACH = 200  # scores go out as whole numbers up to this, which is as fine as a screen shows them
@@ -30,7 +29,7 @@ def class_scores_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     y, is_pair = setup.y[setup.tested], len(setup.classes) == 2
     lanes = np.sort(np.argsort(-np.bincount(y), kind="stable")[:MOST_LANES])
     in_lanes = np.flatnonzero(np.isin(y, lanes))
-    shown = in_lanes[sample_by_class(y[in_lanes], MOST_POINTS)]
+    shown = in_lanes[Classification().sample(y[in_lanes], MOST_POINTS)]
 
     def at(index: int) -> tuple[np.ndarray, np.ndarray]:
         found = exploration.out_of_fold(index)

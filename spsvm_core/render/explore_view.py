@@ -8,7 +8,7 @@ from spsvm_core.render.path_charts import count_chart, error_chart, radius_chart
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
 from spsvm_core.summary.charts.live import Cell, Readout, Slider, View
 from spsvm_core.summary.slider import columns_in, position_label, step_sentences
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import capitalised, counted, figure_of
 
 ROW_HEIGHT = "clamp(15em, (100vh - 16em - var(--live-taken, 0em)) / 2, 28em)"

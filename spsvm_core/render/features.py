@@ -11,8 +11,8 @@ from spsvm_core.render.numeric_features import MOST_LEVELS, line_rows, numeric_p
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, framed
 from spsvm_core.summary.features import MOST_POINTS, feature_facts
+from spsvm_core.tasks.classification import Classification
 from spsvm_core.validation.by_class import for_every_class, own_leads
-from spsvm_core.validation.importance import sample_by_class
 
 MOST_CLASSES = 12
 _BARE = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": ""}
@@ -23,7 +23,7 @@ def _classes(features: Features) -> list[int]:
 
 
 def _sample(features: Features) -> dict[int, np.ndarray]:
-    rows = sample_by_class(features.y, MOST_POINTS)
+    rows = Classification().sample(features.y, MOST_POINTS)
     return {k: rows[features.y[rows] == k] for k in _classes(features)}
 
 

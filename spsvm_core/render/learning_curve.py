@@ -4,7 +4,7 @@ import numpy as np
 
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, band, framed, line
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 
 
 def learning_figure(points: np.ndarray, measure: Measure) -> Figure:

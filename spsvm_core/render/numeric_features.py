@@ -8,7 +8,7 @@ import pandas as pd
 from spsvm_core.analysis.features import Feature, Features
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.features import MOST_POINTS
-from spsvm_core.validation.importance import sample_by_class
+from spsvm_core.tasks.regression import Regression
 
 MOST_LEVELS = 8
 _LINE_POINTS = 120
@@ -24,7 +24,7 @@ def line_rows(values: np.ndarray) -> np.ndarray:
 
 def numeric_parts(feature: Feature, features: Features) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     assert features.actual is not None
-    rows, effects = sample_by_class(features.actual, MOST_POINTS), feature.effects[:, 0]
+    rows, effects = Regression().sample(features.actual, MOST_POINTS), feature.effects[:, 0]
     across: dict[str, Any] = {"type": "log" if feature.is_logged else "linear", "hoverformat": ",.5~g"}
     if feature.is_category:
         codes, levels = pd.factorize(feature.values)

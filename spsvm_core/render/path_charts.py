@@ -15,8 +15,8 @@ from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer
 from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.slider import spent
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.radii import Radii
-from spsvm_core.validation.task import Measure
 from spsvm_core.wording import capitalised
 
 LEADING_WEIGHTS = 30

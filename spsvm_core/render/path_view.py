@@ -7,7 +7,7 @@ from spsvm_core.render.explore_view import ROW_HEIGHT, explore_view, path_readou
 from spsvm_core.render.path_charts import count_chart, error_chart, radius_charts
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
 from spsvm_core.summary.charts.live import Cell, View
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 
 
 def path_view(exploration: Exploration, measure: Measure, true_features: Collection[str] | None) -> View:

@@ -10,9 +10,7 @@ from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer, Panel, Row
 from spsvm_core.summary.charts.traces import Figure, framed, line
 from spsvm_core.summary.features import MOST_POINTS
-from spsvm_core.validation.importance import sample_by_class
-from spsvm_core.validation.residuals import NumericPredictions
-from spsvm_core.validation.task import MAE, RMSE, in_units
+from spsvm_core.tasks.regression import MAE, RMSE, NumericEvaluation, Regression, in_units
 from spsvm_core.wording import counted
 
 _LEVELS = 400  # predictions go out as whole numbers up to this, which is as fine as a screen shows them
@@ -36,7 +34,7 @@ def predicted_chart(exploration: Exploration, ids: np.ndarray) -> Chart:
     """Both axes count in levels, so that a label such as a year loses no digits on its way."""
     setup, steps = exploration.setup, len(exploration.curve)
     y = setup.y[setup.tested]
-    shown, (low, high) = sample_by_class(y, MOST_POINTS), _ends(y, 0.08)
+    shown, (low, high) = Regression().sample(y, MOST_POINTS), _ends(y, 0.08)
 
     def level(values: Any) -> np.ndarray:
         return _LEVELS * (np.clip(values, low, high) - low) / (high - low)
@@ -129,9 +127,9 @@ def _scatter(
     return framed(title, [exact, dots], xaxis=xaxis, yaxis=yaxis, showlegend=False, margin=margin)
 
 
-def residual_figures(predictions: NumericPredictions, label: str) -> dict[str, Figure]:
+def residual_figures(predictions: NumericEvaluation, label: str) -> dict[str, Figure]:
     """Of the first repeat: predicted against actual, and the misses against the predictions."""
-    rows = sample_by_class(predictions.y, MOST_POINTS)
+    rows = Regression().sample(predictions.y, MOST_POINTS)
     actual, predicted = predictions.y[rows], predictions.scores[0, rows, 0]
     ends, title = _ends(actual, 0.02), f"Actual {style.plot_text(label, 24)}"
     return {

@@ -7,8 +7,8 @@ import numpy as np
 from spsvm_core.render.validation import MOST_IN_LEGEND
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, framed, line
-from spsvm_core.validation.calibration import Reliability
-from spsvm_core.validation.metrics import wilson
+from spsvm_core.tasks.calibration import Reliability
+from spsvm_core.tasks.evaluation import wilson
 
 _RISKS = np.arange(1, 96) / 100
 _SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".0%", "dtick": 0.25, "zeroline": False}

@@ -10,8 +10,8 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.render.path_charts import knob_axis
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, framed, line, marker
-from spsvm_core.validation.metrics import Predictions
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.classification import ClassEvaluation
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import quoted
 
 MOST_POINTS = 500
@@ -83,7 +83,7 @@ def _share_axes(x_title: str, y_title: str) -> dict[str, Any]:
     }
 
 
-def roc_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:
+def roc_figure(predictions: ClassEvaluation, classes: tuple[str, ...]) -> Figure:
     traces = [_chance([0, 1])]
     traces += [_class_curve(*predictions.roc(k), k, classes) for k in predictions.ranked_classes]
     if len(classes) == 2 and (found := predictions.recall(1)) and (spared := predictions.recall(0)):
@@ -96,7 +96,7 @@ def roc_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:
     return framed(title, traces, **layout)
 
 
-def precision_recall_figure(predictions: Predictions, classes: tuple[str, ...]) -> Figure:
+def precision_recall_figure(predictions: ClassEvaluation, classes: tuple[str, ...]) -> Figure:
     traces, title = [], "Precision and recall"
     for k in predictions.ranked_classes:
         precision, recall = predictions.precision_recall(k)

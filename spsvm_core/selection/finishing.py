@@ -11,7 +11,7 @@ from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
-from spsvm_core.selection.refinement import PricedRefiner, Refiner, refining_loss
+from spsvm_core.selection.refinement import PricedRefiner, Refiner
 from spsvm_core.selection.retraining import Retrainer, row_weights
 
 
@@ -22,13 +22,13 @@ class Finisher:
         self._model, self._scale = model, LabelScale.of(design)
         self._design = design = self._scale.standardised(design)
         self._weights = row_weights(design.y, model.class_weight)
-        self._retrainer = Retrainer(design.X, design.y, self._weights, solver=model.solver)
+        self._retrainer = Retrainer(design.X, design.y, self._weights, task=design.task, solver=model.solver)
 
     @cached_property
     def _refiner(self) -> Refiner:
         curved = self._model.refine and self._model.effects != "straight"
         kind = Refiner if self._design.prices is None else PricedRefiner
-        return kind(self._design, refining_loss(self._design.y, self._weights), curved=curved)
+        return kind(self._design, self._design.task.loss(self._design.y, self._weights), curved=curved)
 
     def finish(self, step: Step, budget: float) -> Step:
         """`step` predicts by its pruned weights. A method that has none is always refined or retrained.

@@ -11,8 +11,8 @@ from spsvm_core.selection.axis import BUDGET, Axis, budgets
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape, Step
+from spsvm_core.tasks import Task
 
-EITHER_TASK = ("classification", "regression")
 FINISHING = ("refine", "effects", "top_up")  # what a method reads by reading `refit`
 
 
@@ -33,7 +33,7 @@ class Method:
     sentence: str | Callable[[ModelSettings], str]
     references: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()  # which settings, besides the class weights
-    tasks: tuple[str, ...] = ("classification",)
+    tasks: tuple[str, ...] | None = ("classification",)  # None for every task
     axis: Axis = BUDGET
     # The axis's values, from the simplest model on. Here a method raises InputError if it cannot run.
     grid: Callable[[ModelSettings, Shape], np.ndarray] = lambda _, shape: budgets(shape)
@@ -67,6 +67,9 @@ class Method:
     @property
     def is_finished(self) -> bool:
         return "refit" in self.reads
+
+    def suits(self, task: Task | type[Task]) -> bool:
+        return self.tasks is None or task.name in self.tasks
 
     def refines(self, model: ModelSettings) -> bool:
         return model.refine and self.is_finished

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.labels import count_classes
 from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.classification import Classification
 
 COST_RANGE = (1e-6, 1e12)
 
@@ -46,7 +47,7 @@ class Shape(NamedTuple):
     rows: int
     columns: int  # encoded
     groups: int
-    classes: int
+    classes: int  # 2 for any task with one score
     always_kept: int = 0
     prices: tuple[float, ...] = ()  # of the groups, if the budget is money
 
@@ -56,7 +57,7 @@ class DesignMatrix:
     """Encoded training rows, and the units that a method selects among."""
 
     X: np.ndarray | sparse.csr_matrix
-    y: np.ndarray  # class indices, 0 to K-1, or the floats of a numeric label
+    y: np.ndarray  # as the task has it
     # In order of name. Every column of X is in a group, is always kept, or marks blanks.
     groups: Mapping[str, Sequence[int]]
     group_weights: Mapping[str, float] | None = None
@@ -67,10 +68,11 @@ class DesignMatrix:
     sources: Sequence[str] | None = None  # each column's feature; by default each is its own
     units: np.ndarray | None = None  # (N,): rows with one number, such as a subject's, are not independent
     frequencies: np.ndarray | None = None  # (N,): how many times each row counts
+    task: Task = Classification()  # noqa: RUF009
 
     @property
     def shape(self) -> Shape:
-        n_classes = count_classes(self.y)
+        n_classes = max(2, self.task.n_scores(self.y))
         n_columns = self.X.shape[1] - len(self.blanks)
         prices = () if self.price_array is None else tuple(self.price_array.tolist())
         return Shape(len(self.y), n_columns, len(self.groups), n_classes, len(self.always_keep), prices)
@@ -78,11 +80,6 @@ class DesignMatrix:
     @cached_property
     def price_array(self) -> np.ndarray | None:
         return None if self.prices is None else np.array([self.prices[name] for name in self.groups], float)
-
-
-def predicted_classes(scores: np.ndarray) -> np.ndarray:
-    """Class indices from scores whose last axis is as ``FittedModel.scores`` gives it."""
-    return (scores[..., 0] > 0).astype(int) if scores.shape[-1] == 1 else scores.argmax(axis=-1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.selection.axis import budgets
-from spsvm_core.selection.method import EITHER_TASK, Method, Variant
+from spsvm_core.selection.method import Method, Variant
 from spsvm_core.selection.model import COST_RANGE, DesignMatrix, ModelSettings, Shape, Step
 from spsvm_core.selection.retraining import row_weights
 from spsvm_core.selection.sp_fitter import SPFitter, budget_layers
@@ -118,7 +118,7 @@ NU_SP_SVM = Method(
     reads=("norm", "C", "C_prime", "multiclass", "fill", "refit", "solver"),
     grid=lambda model, shape: budgets(shape, budget_layers(shape.classes, model.multiclass)),
     path=_path,
-    tasks=EITHER_TASK,
+    tasks=None,
     settle=_settle,
     too_slow=lambda model, shape: slow_linear_programs(shape) if model.norm == 1 else None,
     search=_search,

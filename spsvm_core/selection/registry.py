@@ -7,6 +7,7 @@ from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.panel import in_place_of
 from spsvm_core.selection.radius.methods import RADIUS_METHODS
 from spsvm_core.selection.rivals import RIVALS
+from spsvm_core.tasks import Task
 
 METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RADIUS_METHODS, *RIVALS)}
 
@@ -25,10 +26,10 @@ def method_of(model: ModelSettings) -> Method:
     return in_place_of(method) if model.panel else method
 
 
-def require_task(method: Method, task: str) -> None:
-    if task not in method.tasks:
-        others = [other.name for other in METHODS.values() if task in other.tasks and not other.compared_only]
-        label = "is a number" if task == "regression" else "holds classes"
+def require_task(method: Method, task: Task) -> None:
+    if not method.suits(task):
+        others = [other.name for other in METHODS.values() if other.suits(task) and not other.compared_only]
         raise InputError(
-            f"{method.title} cannot do {task}, and the label {label}. Choose one of: {', '.join(others)}."
+            f"{method.title} cannot do {task.name}, which is the task for {task.kind_of_label}. "
+            f"Choose one of: {', '.join(others)}."
         )

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from spsvm_core.labels import count_classes
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import Step
-from spsvm_core.solvers.loss import TUBE, label_kinds, loss_for
+from spsvm_core.solvers.loss import TUBE
 from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.classification import Classification
 
 # C/N on ‖w‖², which is scikit-learn's SVC(C=0.3).
 COST_PER_ROW = 0.6
@@ -31,7 +32,7 @@ def row_weights(y: np.ndarray, class_weight: str | tuple[float, ...] | None) -> 
 class Retrainer:
     """Retrains on one set of rows for any columns; make one for a whole path, as it remembers its last fit.
 
-    ``y`` holds class indices, or the floats of a numeric label, whose errors cost nothing within ``tube``.
+    ``y`` is the label of ``task``. The errors of a numeric one cost nothing within ``tube``.
     ``weights`` are the rows' ω (see ``row_weights``).
     """
 
@@ -41,16 +42,20 @@ class Retrainer:
         y: np.ndarray,
         weights: np.ndarray | None = None,
         *,
+        task: Task = Classification(),  # noqa: B008
         cost_per_row: float = COST_PER_ROW,
         tube: float = TUBE,
         solver: str = "auto",
         tol: float = 1e-6,
     ) -> None:
-        self._n_classes, self._tube, self._solver, self._tol = count_classes(y), tube, solver, tol
-        cost = cost_per_row * (np.ones(len(y)) if weights is None else weights)
-        self._X, self._y, self._cost = (
-            (X, y, cost) if cost.all() else (X[cost > 0], y[cost > 0], cost[cost > 0])
+        self._solver, self._tol = solver, tol
+        targets, cost = (
+            task.targets(y, tube),
+            cost_per_row * (np.ones(len(y)) if weights is None else weights),
         )
+        if not cost.all():
+            X, targets, cost = X[cost > 0], targets.take(cost > 0), cost[cost > 0]
+        self._X, self._targets, self._cost = X, targets, cost
         self._last: tuple[FittedModel, float] | None = None
         self._spent: np.ndarray | None = None  # the last fit's α, as a share of each row's cost
         # Rows that are equal on the compared columns: one row of each set, and each row's set.
@@ -71,23 +76,21 @@ class Retrainer:
     def _solve(self, columns: np.ndarray) -> tuple[FittedModel, float]:
         X = take_columns(self._X, columns).astype(float, copy=False)
         if not len(columns):
-            loss = loss_for(X, self._y, self._cost, self._n_classes, self._tube)
+            loss = self._targets.loss(X, self._cost)
             intercept, self._spent = loss.constant_rule()[0] + loss.offset, None
             return FittedModel(columns, np.zeros((len(intercept), 0)), intercept), 0.0
         first, copy_of = self._equal_rows(X, columns)
-        loss = loss_for(
-            X[first], self._y[first], np.bincount(copy_of, self._cost), self._n_classes, self._tube
-        )
+        loss = self._targets.take(first).loss(X[first], np.bincount(copy_of, self._cost))
         known = np.zeros((loss.n_scores, self._X.shape[1]))
         intercept, alpha = np.full(loss.n_scores, loss.offset), np.zeros_like(loss.required)
         if self._last is not None and self._spent is not None:
             last = self._last[0]
             known[:, last.columns], intercept = last.coef, last.intercept
-            alpha = self._spent.take(first, 1).reshape(alpha.shape) * loss.cost
+            alpha = loss.from_rows(self._spent.take(first, 1)) * loss.cost
         penalty = Penalty(2, Grouping(np.full(loss.n_scores * len(columns), -1), np.zeros(0)))
         solver = Solver(self._solver, self._tol, guess=Start(known[:, columns], intercept, alpha))
         found = solver.solve(Problem(loss, penalty))
-        self._spent = (found.alpha / loss.cost).reshape(-1, len(first)).take(copy_of, 1)
+        self._spent = loss.by_row(found.alpha / loss.cost).take(copy_of, 1)
         return FittedModel(columns, found.coef, found.intercept), found.gap
 
     def _equal_rows(self, X: Matrix, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,8 +99,8 @@ class Retrainer:
         n_dropped = self._is_compared.sum() - (~is_new).sum()
         if self._sets is None or n_dropped > len(columns) // 10:
             self._is_compared[:] = False
-            self._sets = distinct_rows(X, label_kinds(self._y))
-        elif is_new.any() and len(self._sets[0]) < len(self._y):
+            self._sets = distinct_rows(X, self._targets.kinds())
+        elif is_new.any() and len(self._sets[0]) < len(self._cost):
             self._sets = distinct_rows(X[:, is_new], self._sets[1])
         else:
             return self._sets

@@ -35,7 +35,7 @@ class SPFit:
 class SPFitter:
     """Fits one design at one budget after another. ``cost`` is (C/N) ω for each row.
 
-    A ``design.y`` of floats is a numeric label, whose errors cost nothing within ``tube``.
+    The errors of a numeric label cost nothing within ``tube``.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class SPFitter:
         if not np.array_equal(self._source, np.arange(self._n_columns)):
             X = X[:, self._source]
         n_classes = design.shape.classes
-        self._loss = merged_loss(X.astype(float, copy=False), design.y, cost, n_classes, tube)
+        self._loss = merged_loss(X.astype(float, copy=False), design.task.targets(design.y, tube), cost)
         weights = design.group_weights or {}
         scale = np.array([weights.get(name, 1.0) for name in design.groups], float)
         self.n_layers = budget_layers(n_classes, multiclass)

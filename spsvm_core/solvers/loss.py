@@ -6,11 +6,11 @@ fixed at 0, so that one row of weights is left and the margin is 1; with more cl
 
 from copy import copy
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.labels import is_numeric
 from spsvm_core.solvers.matrices import Matrix, column_squares, distinct_rows, gram, spread_over
 
 TUBE = 0.1  # δ, which suits a label of deviation 1
@@ -64,6 +64,14 @@ class HingeLoss:
         other.cost, other.class_costs = self.cost / factor, self.class_costs / factor
         other.total_cost = self.total_cost / factor
         return other
+
+    def by_row(self, alpha: np.ndarray) -> np.ndarray:
+        """``alpha`` with one column for each row of the data, so that it can be carried to other rows."""
+        return alpha
+
+    def from_rows(self, values: np.ndarray) -> np.ndarray:
+        """The inverse of ``by_row``."""
+        return values
 
     def scores(self, coef: np.ndarray, intercept: np.ndarray) -> np.ndarray:
         return coef @ self.X.T + intercept[:, None]
@@ -129,42 +137,81 @@ class TubeLoss(HingeLoss):
     """Σ_l cost_l (|label_l - score_l| - tube)₊.
 
     Each row is two hinge rows: one whose score must reach label - tube, and one whose score must stay
-    under label + tube.
+    under label + tube. A row that `is_ceiling` marks has the second alone: its label is only a bound.
     """
 
-    def __init__(self, X: Matrix, labels: np.ndarray, cost: np.ndarray, tube: float) -> None:
-        twice = sparse.vstack([X, X], format="csr") if sparse.issparse(X) else np.vstack([X, X])
-        super().__init__(twice, np.repeat([1, 0], len(labels)), np.tile(cost, 2), 2)
+    def __init__(
+        self, X: Matrix, labels: np.ndarray, cost: np.ndarray, tube: float, is_ceiling: np.ndarray
+    ) -> None:
+        self._is_present = np.concatenate([~is_ceiling, np.ones(len(labels), bool)])
+        sides, rows = np.divmod(np.flatnonzero(self._is_present), len(labels))
+        super().__init__(X[rows], 1 - sides, cost[rows], 2)
         self.is_tall, self.most_on_margin = self.n_columns <= len(labels), min(X.shape)
         # Far from 0, the dual's linear term would be lost in rounding.
         self.offset = float(np.quantile(labels, 0.5, method="lower"))
         labels = labels - self.offset
         self.margin = self.unit = float(np.average(np.abs(labels), weights=cost)) or 1.0
-        self.required = self.rivals * (np.concatenate([labels, -labels]) - tube)
+        self.required = self.rivals * (np.concatenate([labels, -labels])[self._is_present] - tube)
         self._constant = self.best_intercept(np.zeros((1, self.n_columns)))
         self._constant_shortfalls = self.required + self.advantages(self._constant[:, None])
+
+    def by_row(self, alpha: np.ndarray) -> np.ndarray:
+        both = np.zeros((2, len(self._is_present)))
+        both[:, self._is_present] = alpha
+        return both.reshape(4, -1)
+
+    def from_rows(self, values: np.ndarray) -> np.ndarray:
+        return values.reshape(2, -1).compress(self._is_present, axis=1)
 
     def constant_rule(self) -> tuple[np.ndarray, float]:
         """The best constant, which is about the median, and its loss."""
         return self._constant, self.value(self._constant_shortfalls)
 
 
-def loss_for(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int, tube: float = TUBE) -> HingeLoss:
-    """The loss that suits the label. A numeric one has a ``tube``, and its ``n_classes`` is not read."""
-    return TubeLoss(X, y, cost, tube) if is_numeric(y) else HingeLoss(X, y, cost, n_classes)
+class ClassTargets(NamedTuple):
+    """Each row's own class must outscore the others."""
+
+    y: np.ndarray
+    n_classes: int
+
+    def take(self, rows: np.ndarray) -> "ClassTargets":
+        return self._replace(y=self.y[rows])
+
+    def kinds(self) -> np.ndarray:
+        """A whole number for each distinct target."""
+        return self.y
+
+    def loss(self, X: Matrix, cost: np.ndarray) -> HingeLoss:
+        return HingeLoss(X, self.y, cost, self.n_classes)
 
 
-def merged_loss(X: Matrix, y: np.ndarray, cost: np.ndarray, n_classes: int, tube: float = TUBE) -> HingeLoss:
-    """That loss with equal rows merged, and in an order that does not depend on the rows' own.
+class TubeTargets(NamedTuple):
+    """Each row's score must lie within `tube` of its label or, where that is a ceiling, not above it."""
 
-    Repeated rows make the dual degenerate, and a few categorical columns leave little else.
+    labels: np.ndarray
+    tube: float
+    is_ceiling: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "TubeTargets":
+        return TubeTargets(self.labels[rows], self.tube, self.is_ceiling[rows])
+
+    def kinds(self) -> np.ndarray:
+        return np.unique(self.labels, return_inverse=True)[1] + len(self.labels) * self.is_ceiling
+
+    def loss(self, X: Matrix, cost: np.ndarray) -> HingeLoss:
+        return TubeLoss(X, self.labels, cost, self.tube, self.is_ceiling)
+
+
+Targets = ClassTargets | TubeTargets
+
+
+def merged_loss(X: Matrix, targets: Targets, cost: np.ndarray) -> HingeLoss:
+    """The loss of the rows X (N, d) at a cost (N,) for each, with equal rows merged.
+
+    Their order does not depend on the rows' own. Repeated rows make the dual degenerate, and a few
+    categorical columns leave little else.
     """
     if not cost.all():
-        X, y, cost = X[cost > 0], y[cost > 0], cost[cost > 0]
-    first, copy_of = distinct_rows(X, label_kinds(y))
-    return loss_for(X[first], y[first], np.bincount(copy_of, cost), n_classes, tube)
-
-
-def label_kinds(y: np.ndarray) -> np.ndarray:
-    """A whole number for each distinct label."""
-    return np.unique(y, return_inverse=True)[1] if is_numeric(y) else y
+        X, targets, cost = X[cost > 0], targets.take(cost > 0), cost[cost > 0]
+    first, copy_of = distinct_rows(X, targets.kinds())
+    return targets.take(first).loss(X[first], np.bincount(copy_of, cost))

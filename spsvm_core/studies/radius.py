@@ -16,7 +16,6 @@ from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.geometry import RadiusBounds, RadiusTracker, radius_bounds
 from spsvm_core.groups import GroupSet
 from spsvm_core.runtime.plan import Plan
-from spsvm_core.selection.rivals.scikit import f_test
 from spsvm_core.tables import Dataset
 
 SHARES = np.arange(21) / 20  # μ of the first of two columns
@@ -41,7 +40,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
         return setup.column_names[positions].tolist()
     X = setup.training_rows(dataset)[:, positions]
     with warnings.catch_warnings(action="ignore"):  # of constant columns, which score nothing
-        scores = np.nan_to_num(f_test(X, setup.y[setup.train])[0], posinf=1e300)
+        scores = np.nan_to_num(setup.task.column_tests(X, setup.y[setup.train])[0], posinf=1e300)
         order = np.argsort(-scores, kind="stable")
         leading = X[:, order[:100]]
         likeness = np.corrcoef(leading.toarray() if sparse.issparse(leading) else leading, rowvar=False)[0]

@@ -12,9 +12,9 @@ from spsvm_core.summary.numeric import label_name
 from spsvm_core.summary.verdict import remedy
 from spsvm_core.tables import Roles
 from spsvm_core.tables.normalising import WAYS
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.by_class import for_every_class
 from spsvm_core.validation.importance import part_of
-from spsvm_core.validation.task import Measure
 from spsvm_core.wording import counted
 
 LONGEST_CLASS = 14  # of a name that the sentence has room for

@@ -2,7 +2,8 @@
 
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.summary.estimates import interval_text, value_text
-from spsvm_core.validation.metrics import Estimate, Predictions
+from spsvm_core.tasks.classification import ClassEvaluation
+from spsvm_core.tasks.evaluation import Estimate
 
 
 def _cell(estimate: Estimate | None, name: str = "error") -> str:
@@ -12,7 +13,7 @@ def _cell(estimate: Estimate | None, name: str = "error") -> str:
     return f"{value_text(estimate, name)} ({unbroken})"
 
 
-def class_table(found: Predictions, classes: tuple[str, ...]) -> dict[str, list[str]]:
+def class_table(found: ClassEvaluation, classes: tuple[str, ...]) -> dict[str, list[str]]:
     """Column by column, with 95% intervals."""
     places, ranked = range(len(classes)), found.ranked_classes
     areas = {k: found.class_auc(k) for k in ranked}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from spsvm_core.validation.calibration import Reliability
-from spsvm_core.validation.metrics import Predictions
-from spsvm_core.validation.task import Task
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.calibration import Reliability
+from spsvm_core.tasks.classification import ClassEvaluation
 from spsvm_core.wording import percent, quoted
 
 UNSEEN = "Each probability comes from a model and a calibration that did not see its row."
@@ -29,7 +29,7 @@ def goal_sentence(task: Task) -> str:
     return f"The threshold is set {goal_clause(task)}." if task.goal else ""
 
 
-def goal_caution(task: Task, predictions: Predictions) -> str | None:
+def goal_caution(task: Task, predictions: ClassEvaluation) -> str | None:
     wanted = task.goal.sensitivity
     if wanted is None or (found := predictions.recall(1)) is None or found.high >= wanted:
         return None

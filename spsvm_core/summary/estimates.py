@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from spsvm_core.validation.metrics import Estimate
-from spsvm_core.validation.task import Measure, decimals, in_units
+from spsvm_core.tasks.evaluation import Estimate, Measure, decimals
+from spsvm_core.tasks.regression import in_units
 from spsvm_core.wording import percent, quoted
 
 FIGURE_NAMES = {

@@ -3,8 +3,8 @@
 import numpy as np
 
 from spsvm_core.analysis.features import Feature, Features
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.summary import numeric
+from spsvm_core.tasks.classification import predicted_classes
 from spsvm_core.validation.by_class import own_auc, own_leads
 from spsvm_core.wording import counted
 

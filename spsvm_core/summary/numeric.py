@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from spsvm_core.validation.residuals import COVERAGE, Margins, NumericPredictions
-from spsvm_core.validation.task import in_units
+from spsvm_core.tasks.regression import COVERAGE, Margins, NumericEvaluation, in_units
 from spsvm_core.wording import quoted
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def interval_sentence(margins: Margins, is_logged: bool) -> str:
     return f"A {INTERVAL} runs from {reach}. It comes from the misses on rows that the model had not seen."
 
 
-def explained_sentence(predictions: NumericPredictions) -> str:
+def explained_sentence(predictions: NumericEvaluation) -> str:
     """For a model that is not clearly better than the mean."""
     if (found := predictions.r_squared()) is None:
         return ""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from spsvm_core.analysis.features import raw_columns
 from spsvm_core.tables import Dataset
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import capitalised, counted, figure_of
 
 MOST_LEVELS = 6

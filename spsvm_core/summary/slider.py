@@ -11,7 +11,7 @@ from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.summary.refinement import changes
 from spsvm_core.summary.spending import spending_sentence
 from spsvm_core.summary.verdict import remedy
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted
 
 FIXED_RANKING_BELOW = 0.1  # how far the weights must move along the path for ν to count as reshaping them

@@ -13,8 +13,8 @@ from spsvm_core.summary.estimates import estimate_text
 from spsvm_core.summary.hindsight import hindsight_explanation
 from spsvm_core.summary.numeric import explained_sentence
 from spsvm_core.tables import Dataset
-from spsvm_core.validation.residuals import NumericPredictions
-from spsvm_core.validation.task import BALANCED, ERROR, FALSE_ALARMS
+from spsvm_core.tasks.classification import BALANCED, ERROR, FALSE_ALARMS
+from spsvm_core.tasks.regression import NumericEvaluation
 from spsvm_core.wording import counted
 
 RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
@@ -138,13 +138,13 @@ def against_guessing(assessment: Assessment) -> str | None:
     reported, measure = assessment.reported, assessment.measure
     if measure == ERROR and hand_threshold(assessment.analysis, assessment.setup):
         measure = BALANCED  # whoever moves the threshold does not count every mistake alike
-    estimate, guess = reported.error(measure), reported.majority_error(measure)
+    estimate, guess = reported.error(measure), measure.baseline(reported.y)
     if measure == FALSE_ALARMS and (found := reported.recall(1)) and estimate.high >= found.low:
         return (
             f"This model flags the other rows about as often as the wanted ones. {remedy(assessment.setup)}"
         )
     guessing = f"{assessment.setup.task.guess} ({measure.text(guess)} {measure.name})"
-    advice = explained_sentence(reported) if isinstance(reported, NumericPredictions) else ""
+    advice = explained_sentence(reported) if isinstance(reported, NumericEvaluation) else ""
     advice += remedy(assessment.setup)
     if estimate.value >= guess - 1e-12:
         return f"This model is no better than {guessing}. {advice}"
@@ -171,10 +171,12 @@ def remedy(setup: Setup, on_page: bool = False) -> str:
 
 def _by_row(assessment: Assessment) -> str | None:
     reported = assessment.reported
-    if assessment.measure == BALANCED and reported.error().value >= reported.majority_error():
+    if assessment.measure == BALANCED and reported.error().value >= assessment.setup.task.plain.baseline(
+        reported.y
+    ):
         return (
             f"Counted by row, this model ({reported.error().value:.1%} error) is no better than always "
-            f"guessing the largest class ({reported.majority_error():.1%}). It gains on the other rows."
+            f"guessing the largest class ({ERROR.baseline(reported.y):.1%}). It gains on the other rows."
         )
     return None
 

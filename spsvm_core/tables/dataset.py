@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,33 +10,27 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import checks, limits
-from spsvm_core.tables.classes import make_classes
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
 from spsvm_core.tables.design import DesignPoint, Study, checklist
+from spsvm_core.tables.label import LabelColumn
 from spsvm_core.tables.normalising import measurements, normalised
 from spsvm_core.tables.numeric_label import (
-    bands,
-    is_regression,
-    label_title,
-    make_numbers,
-    require_spread,
     restating,
 )
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
 from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out, naming_column
 from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tables.table import Table
+from spsvm_core.tasks import Task
 from spsvm_core.wording import counted, listed, quoted
-
-TINY_CLASS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     X: pd.DataFrame | sparse.csr_matrix = field(repr=False)  # float64 or category columns
     columns: tuple[str, ...] = field(repr=False)
-    y: np.ndarray = field(repr=False)  # positions in `classes`; with no classes, a numeric label's floats
-    classes: tuple[str, ...]  # of two, the last is the positive one
+    y: np.ndarray = field(repr=False)  # as the task has read it
+    task: Task
     label: str
     ids: np.ndarray = field(repr=False)  # the ID column, or else the row's number from 1
     study: StudyDesign = field(repr=False)
@@ -57,13 +50,17 @@ class Dataset:
         return self.study.subjects
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.task.classes)
+
+    @property
     def title(self) -> str:
         """What `y` is called."""
-        return label_title(self.label, self.is_logged)
+        return self.task.label
 
     def strata(self) -> tuple[np.ndarray, tuple[str, ...]]:
-        """The classes, or the bands of a numeric label: each row's position, and their names."""
-        return (self.y, self.classes) if self.classes else bands(self.y, self.label)
+        """The classes, or other kinds of row that the label makes: each row's position, and their names."""
+        return self.task.strata(self.y)
 
     @property
     def plain_warnings(self) -> list[str]:
@@ -93,20 +90,16 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     notes = list(table.notes)
     if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
-    if is_regression(table, roles):
-        y, classes = make_numbers(table, roles, notes), tuple[str, ...]()
-    else:
-        y, classes = make_classes(table, roles, notes, thresholded)
+    label = LabelColumn(table, roles, notes, thresholded)
+    task, y, is_labelled = label.task.read(label)
     columns = _feature_columns(table, roles, notes)
     X, columns = feature_values(table, feature_types(table, roles, columns), notes)
     is_test = _test_rows(table, roles.split)
-    if not classes:
-        require_spread(roles.label, y[~is_test & ~np.isnan(y)])
     dataset = Dataset(
         X,
         tuple(columns),
         y,
-        classes,
+        task,
         roles.label,
         row_ids(table, naming_column(table, roles)),
         _study_design(table, roles),
@@ -116,30 +109,39 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         lows=table.lows,
         below_limit=table.options.below_limit,
     )
-    dataset, study, removed = _studied(table, roles, dataset)
+    task.check(y[is_labelled], ~is_test[is_labelled])
+    dataset, study, removed = _studied(table, roles, dataset, np.flatnonzero(is_labelled))
+    label_warnings = task.check(dataset.y, ~dataset.is_test)  # again, as repeats may have gone
     units = study.first_copies == np.arange(len(study.y))
     if dataset.subjects is not None:
-        units &= ~pd.DataFrame({"subject": dataset.subjects, "y": dataset.y}).duplicated().to_numpy()
+        units &= ~pd.DataFrame({"subject": dataset.subjects, "y": study.y}).duplicated().to_numpy()
     values = study.values
     if roles.normalise != "none":
         X = normalised(dataset.X, columns, study.measurements, roles.normalise)
         dataset = replace(dataset, X=X, normalised=tuple(study.measurements))
         values = checks.as_array(X)[0] if isinstance(X, pd.DataFrame) else X
-    find = partial(checks.leaking, units=units) if classes else restating
-    leaks = tuple(columns[place] for place in find(values, study.is_category, dataset.y))
+    leaks = _leaks(dataset, values, study.is_category, units)
     design = checklist(study, leaks, removed)
     notes += [*_role_notes(dataset, roles), *(point.text for point in design if point.is_news)]
-    warnings = (
-        [point.warning for point in design if point.is_open]
-        + _tiny_classes(dataset)
-        + _check_split(dataset, roles)
-    )
+    warnings = [point.warning for point in design if point.is_open] + label_warnings + _check_split(dataset)
     return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks, design=design)
 
 
-def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Study, int]:
-    """Without the rows that have no label, or are repeats to drop; and how many of the last there were."""
-    rows = np.flatnonzero(dataset.y >= 0 if dataset.classes else ~np.isnan(dataset.y))
+def _leaks(
+    dataset: Dataset, values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, units: np.ndarray
+) -> tuple[str, ...]:
+    """The features that give a part of the label away."""
+    classes, numbers = dataset.task.parts(dataset.y)
+    places: set[int] = set()
+    if classes is not None:
+        places.update(checks.leaking(values, is_category, classes, units))
+    if numbers is not None:
+        places.update(restating(values, is_category, numbers))
+    return tuple(dataset.columns[place] for place in sorted(places))
+
+
+def _studied(table: Table, roles: Roles, dataset: Dataset, rows: np.ndarray) -> tuple[Dataset, Study, int]:
+    """With just the labelled `rows`, less any repeats to drop; and how many of those there were."""
     if len(rows) < table.n_rows:
         dataset = dataset.take(rows)
     X = dataset.X
@@ -151,12 +153,6 @@ def _studied(table: Table, roles: Roles, dataset: Dataset) -> tuple[Dataset, Stu
     if roles.drop_repeats:
         kept = np.flatnonzero(first == np.arange(n_labelled))
         dataset, rows, values, first = dataset.take(kept), rows[kept], values[kept], np.arange(len(kept))
-        if not dataset.classes:
-            require_spread(dataset.label, dataset.y[~dataset.is_test])
-        if lost := [name for k, name in enumerate(dataset.classes) if k not in dataset.y]:
-            raise InputError(
-                f"Every row labelled {listed(lost)} repeats a row of another class. Keep the repeats."
-            )
     numbers = [name for name, category in zip(dataset.columns, is_category, strict=True) if not category]
     chosen = set(roles.normalised)
     measured = [name for name in numbers if name in chosen] if chosen else measurements(table, numbers)
@@ -345,28 +341,8 @@ def _role_notes(dataset: Dataset, roles: Roles) -> list[str]:
     return notes
 
 
-def _tiny_classes(dataset: Dataset) -> list[str]:
-    if not dataset.classes:
-        return []
-    counts = np.bincount(dataset.y, minlength=len(dataset.classes))
-    tiny = [
-        f"{quoted(name)} ({n})" for name, n in zip(dataset.classes, counts, strict=True) if n < TINY_CLASS
-    ]
-    more = f" and {len(tiny) - 5} more" if tiny[5:] else ""
-    text = f"Too few rows to learn or test the class {', '.join(tiny[:5])}{more}."
-    return [f"{text} Check the spelling, merge it or drop it."] if tiny else []
-
-
-def _check_split(dataset: Dataset, roles: Roles) -> list[str]:
-    learnt = np.unique(dataset.y[~dataset.is_test])
-    if len(learnt) < 2:
-        raise InputError(
-            f"By the column {quoted(roles.split)}, {'only one' if len(learnt) else 'no'} class has training "
-            "rows. Ignore that column, or mark more rows as train."
-        )
+def _check_split(dataset: Dataset) -> list[str]:
     found = []
-    if unseen := [name for k, name in enumerate(dataset.classes) if k not in learnt]:
-        found.append(f"Only test rows are labelled {listed(unseen)}, so no model can predict that.")
     if isinstance(dataset.X, pd.DataFrame) and dataset.is_test.any():
         blank = dataset.X.columns[dataset.X[dataset.is_test].isna().all()].tolist()
         if blank:

@@ -8,23 +8,18 @@ from scipy import sparse
 from spsvm_core.errors import InputError
 from spsvm_core.tables.classes import is_too_varied
 from spsvm_core.tables.convert import as_number
-from spsvm_core.tables.roles import Roles, complete_roles, roles_within
+from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
 
-_SPREADS = (1e-8, 1e15)
 _SKEWED_FROM = 2.0
 _RESTATES_FROM = 0.995  # the correlation with the label, or with its logarithm
 _FEWEST_FOR_A_LEAK = 12
 
 
-def is_regression(table: Table, roles: Roles) -> bool:
-    """Unless the task is given, only for numbers that are too varied to be classes."""
-    if roles.label not in table.kinds:
-        roles = complete_roles(table, roles_within(table, roles))
-    if roles.task != "auto" or roles.label is None:
-        return roles.task == "regression"
-    if roles.threshold is not None or roles.label in roles.categories:
+def is_amount(table: Table, roles: Roles) -> bool:
+    """Whether the label holds numbers that are too varied to be classes."""
+    if roles.label is None or roles.threshold is not None or roles.label in roles.categories:
         return False
     column = table.column(roles.label)
     if column.dtype.kind == "f" and column.nunique() == 1:
@@ -107,31 +102,8 @@ def is_skewed(y: np.ndarray) -> bool:
     return bool(scipy.stats.skew(shares) > _SKEWED_FROM)
 
 
-def require_spread(label: str, y: np.ndarray) -> None:
-    """`y` holds the training labels."""
-    if len(values := np.unique(y)) < 2:
-        has = f"is {values[0]:g} in every training row" if len(values) else "has no value in any training row"
-        raise InputError(
-            f"The label {quoted(label)} {has}, so there is nothing to predict. Choose another column."
-        )
-    if not _SPREADS[0] <= (span := float(values[-1]) - float(values[0])) <= _SPREADS[1]:
-        raise InputError(
-            f"The values of the label {quoted(label)} span {span:.3g}, which is too "
-            f"{'little' if span < 1 else 'much'} to compute with. Give it in other units, or take its "
-            "logarithm (--log-label)."
-        )
-
-
 def label_title(label: str, is_logged: bool) -> str:
     return f"log2({label})" if is_logged else label
-
-
-def bands(y: np.ndarray, label: str) -> tuple[np.ndarray, tuple[str, ...]]:
-    """The rows in thirds by their label, as near as ties allow, to compare or colour sets of rows."""
-    values = np.unique(y)
-    cuts = np.unique(np.quantile(y, [1 / 3, 2 / 3], method="higher").clip(values[:2][-1]))
-    words = ("low", "middle", "high") if len(cuts) > 1 else ("low", "high")
-    return np.searchsorted(cuts, y, side="right"), tuple(f"{word} {label}" for word in words)
 
 
 def restating(values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:

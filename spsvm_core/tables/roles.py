@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
@@ -44,7 +44,7 @@ class Roles:
     normalise: Normalise = "none"
     normalised: tuple[str, ...] = ()  # the columns; by default, all the measurements
     drop_repeats: bool = False  # rows that equal an earlier one in every feature
-    task: Literal["auto", "classification", "regression"] = "auto"
+    task: str = "auto"  # or the name of one
     log_label: bool = False  # a regression predicts the label's base-2 logarithm
 
 

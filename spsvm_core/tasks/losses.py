@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.labels import is_numeric
-
 
 @dataclass(frozen=True, eq=False)
 class Slopes:
@@ -104,11 +102,3 @@ class SquaredLoss(Loss):
     def criterion(self, penalised: Any) -> Any:
         """The noise's variance is unknown, and is taken at its likeliest. A forecast may overshoot 0."""
         return self._half_size * np.log(np.maximum(penalised, 1e-9))
-
-
-def refining_loss(y: np.ndarray, weights: np.ndarray) -> Loss:
-    return SquaredLoss(y, weights) if is_numeric(y) else classification_loss(y, weights)
-
-
-def classification_loss(y: np.ndarray, weights: np.ndarray) -> Loss:
-    return (MultinomialLoss if y.max() > 1 else LogisticLoss)(y, weights)

@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from spsvm_core.tasks.classification import ERROR
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import ERROR, Measure
 
 PickRule = Literal["min", "one-se"]
 

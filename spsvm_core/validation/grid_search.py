@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve, PickRule
-from spsvm_core.validation.task import Measure
 
 
 class Pick(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import Step
+from spsvm_core.tasks import Task
 from spsvm_core.validation.folds import Split
-from spsvm_core.validation.task import Task
 
 Detail = Literal["scores", "losses"] | None
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import stats
 
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import Measure
 
 LEVEL = 0.05
 TestName = Literal["corrected-t", "t", "mcnemar"]

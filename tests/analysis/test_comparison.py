@@ -17,10 +17,10 @@ from spsvm_core.summary import comparison as words
 from spsvm_core.summary.charts import comparison as charts
 from spsvm_core.summary.pins import differing_settings, pin_verdict
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.tasks.classification import ERROR
 from spsvm_core.validation.folds import make_splits
 from spsvm_core.validation.scoring import Scored
 from spsvm_core.validation.significance import differences
-from spsvm_core.validation.task import ERROR
 
 
 def table_of(X, y):

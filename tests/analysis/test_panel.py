@@ -13,7 +13,7 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.runtime.plan import execute
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.summary.verdict import explanation
-from spsvm_core.validation.task import ERROR
+from spsvm_core.tasks.classification import ERROR
 from tests.support.samples import noise, sample
 
 X, y = sample(90, 6, seed=3)

@@ -9,10 +9,10 @@ from spsvm_core.analysis.tuning import plan_tuning, search_space, untuned
 from spsvm_core.render.validation_maps import protocol_figures, search_figure
 from spsvm_core.runtime.plan import execute
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.tasks.classification import ERROR
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.grid_search import Surface
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import ERROR
 from tests.support.samples import noise
 
 

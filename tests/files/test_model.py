@@ -14,12 +14,13 @@ from spsvm_core.files.model import model_bytes
 from spsvm_core.files.project import project_bytes
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.tables import Table
+from spsvm_core.tasks.classification import Classification
 
 SETTINGS = [
     *(
         {"method": name}
         for name, method in METHODS.items()
-        if not method.compared_only and "classification" in method.tasks
+        if not method.compared_only and method.suits(Classification)
     ),
     {"refine": True},
     {"refine": True, "method": "f-test", "degree": 2},

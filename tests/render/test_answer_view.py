@@ -15,7 +15,7 @@ from spsvm_core.render.features import feature_figure, heat_map_figure, pair_fig
 from spsvm_core.summary import features as words
 from spsvm_core.summary.samples import characteristics, learning_sentence, missing_sentence
 from spsvm_core.tables import Table
-from spsvm_core.validation.task import ERROR
+from spsvm_core.tasks.classification import ERROR
 from tests.support.samples import noise
 
 

@@ -15,7 +15,7 @@ from spsvm_core.render.explore_view import explore_view
 from spsvm_core.runtime.plan import execute
 from spsvm_core.summary.charts.style import plot_text
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.validation.task import ERROR
+from spsvm_core.tasks.classification import ERROR
 
 
 def explored(table, steps=None, **settings):

@@ -9,7 +9,7 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.groups.correlation import correlation_tree
 from spsvm_core.render.groups.dendrogram import THRESHOLDS, threshold_view
 from spsvm_core.render.groups.effect import effect_view, tiles
-from spsvm_core.validation.task import ERROR
+from spsvm_core.tasks.classification import ERROR
 from tests.support.samples import noise
 
 MARKUP = '<a href="x">size</a>'

@@ -6,10 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from spsvm_core import L2SVC, NuSPSVC
 from spsvm_core.selection.axis import budget_grid
-from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Shape
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.solvers.routes import Solver
+from spsvm_core.tasks.classification import predicted_classes
 from tests.support.samples import sample, wdbc
 
 

@@ -8,11 +8,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, LinearSVC
 
 from spsvm_core import L1SVC, DrSVC
-from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.selection.rivals import RIVALS
+from spsvm_core.tasks.classification import Classification, predicted_classes
 
-SELECTING = [method.name for method in RIVALS if method.is_finished and "classification" in method.tasks]
+SELECTING = [method.name for method in RIVALS if method.is_finished and method.suits(Classification)]
 
 
 def simulated(n_classes=2, n_columns=12):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from spsvm_core.solvers.certificate import certify
-from spsvm_core.solvers.loss import HingeLoss, merged_loss
+from spsvm_core.solvers.loss import ClassTargets, HingeLoss, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
 from spsvm_core.solvers.pulls import Pulls
@@ -57,5 +57,5 @@ def test_the_curvature_is_the_derivative_of_the_response(prices, group_of, knob)
 
 def test_equal_rows_merge_only_within_a_class():
     X = np.array([[1.0, 0.0], [1.0, -0.0], [1.0, 0.0], [0.0, 1.0], [5.0, 5.0]])
-    loss = merged_loss(X, np.array([0, 0, 1, 1, 1]), np.array([1.0, 2.0, 4.0, 8.0, 0.0]), 2)
+    loss = merged_loss(X, ClassTargets(np.array([0, 0, 1, 1, 1]), 2), np.array([1.0, 2.0, 4.0, 8.0, 0.0]))
     assert sorted(loss.cost) == [3, 4, 8]

@@ -12,6 +12,8 @@ from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
 from spsvm_core.solvers.simplex import DualSimplex
+from spsvm_core.tasks.classification import Classification
+from spsvm_core.tasks.regression import Regression
 from tests.support.printed_model import optimum, sp_svm
 from tests.support.samples import numeric_sample, sample
 
@@ -21,7 +23,8 @@ SCALES = np.array([0.5, 1, 2, 1])
 
 def problem_and_optimum(labels, norm, layout, prices, knob):
     X, y = numeric_sample() if labels == "numbers" else sample(n_classes=labels)
-    loss, group_of = merged_loss(X, y, np.full(len(y), 0.5), labels, tube=0.3), np.array(LAYOUTS[layout])
+    targets = (Regression if labels == "numbers" else Classification)().targets(y, tube=0.3)
+    loss, group_of = merged_loss(X, targets, np.full(len(y), 0.5)), np.array(LAYOUTS[layout])
     grouping = Grouping(np.tile(group_of, loss.n_scores), SCALES, np.array(prices, float))
     penalty = Penalty(norm, grouping, 2.0, 4 * knob.get("nu", 0), knob.get("epsilon"))
     *groups, kept = (np.flatnonzero(group_of == group).tolist() for group in (0, 1, 2, 3, -1))
@@ -65,6 +68,9 @@ def test_a_label_of_any_scale_is_certified(tube, shape, norm):
     X, y = numeric_sample(*shape)
     grouping = Grouping(np.arange(shape[1]), np.ones(shape[1]))
     for scale, rows in ((1e-4, X), (1, sparse.csr_matrix(X)), (1e5, X)):
-        loss, solver = merged_loss(rows, scale * y, np.full(len(y), 0.2), 2, scale * tube), Solver()
+        loss, solver = (
+            merged_loss(rows, Regression().targets(scale * y, scale * tube), np.full(len(y), 0.2)),
+            Solver(),
+        )
         for k in (1, 2.5, 5):
             assert solver.solve(Problem(loss, Penalty(norm, grouping, 0.3, k))).gap <= 1e-6

@@ -16,7 +16,7 @@ from spsvm_core.render.radius.trade import trade_view
 from spsvm_core.runtime.plan import execute
 from spsvm_core.studies import radius as study
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.validation.task import ERROR
+from spsvm_core.tasks.classification import ERROR
 
 
 def frame(n=40):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from spsvm_core.tasks.classification import BALANCED, ERROR, confusion_matrix
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import BALANCED, ERROR, confusion_matrix
 
 
 def test_errors_agree_with_scikit_learn():

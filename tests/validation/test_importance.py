@@ -6,8 +6,9 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import DesignMatrix, Step
+from spsvm_core.tasks.classification import Classification
 from spsvm_core.validation.by_class import own_auc
-from spsvm_core.validation.importance import PathImportance, sample_by_class
+from spsvm_core.validation.importance import PathImportance
 
 
 def simulated(n_classes):
@@ -53,7 +54,7 @@ def test_groups_of_the_same_columns_lose_exactly_nothing_however_the_rows_are_su
 
 def test_a_sample_thins_the_large_class_and_keeps_the_rare_one():
     y = np.repeat([0, 1, 2], [900, 7, 93])
-    rows = sample_by_class(y, 107)
+    rows = Classification().sample(y, 107)
     assert np.bincount(y[rows]).tolist() == [50, 7, 50] and len(set(rows)) == 107
 
 

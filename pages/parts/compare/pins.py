@@ -12,7 +12,6 @@ from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import Pin, common_analysis, is_adoptable, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.fitting import task_of
 from spsvm_core.analysis.leaderboard import Pinned
 from spsvm_core.analysis.settings import suited_to
 from spsvm_core.selection.model import ModelSettings
@@ -99,7 +98,7 @@ def _show_editor(workspace: Workspace, side: int, pin: Pin) -> None:
             **titled(
                 {
                     name: title
-                    for name, title in titles(task_of(workspace.dataset())).items()
+                    for name, title in titles(workspace.dataset().task).items()
                     if is_adoptable(name)
                 }
             ),

@@ -10,8 +10,9 @@ from pages.parts.widgets.controls import bound, number_input, one_of
 from spsvm_core.summary.numeric import value_text
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import is_too_varied
-from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.tables.label import task_for
 from spsvm_core.tables.roles import ABOUT_THE_LABEL
+from spsvm_core.tasks.regression import Regression
 
 BARS = 24
 WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
@@ -19,7 +20,7 @@ WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
 
 def show_task(state: DataState, label: str) -> None:
     values, roles = state.table.column(label), state.roles
-    is_number, is_varied = is_regression(state.table, roles), is_too_varied(values)
+    is_number, is_varied = task_for(state.table, roles) is Regression, is_too_varied(values)
     way = "number" if is_number else "values" if roles.threshold is None else "cut"
     # Where most rows have the lowest value, the median would leave nothing below it.
     middle = float(max(values.median(), values[values > values.min()].min()))

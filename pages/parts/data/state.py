@@ -11,8 +11,9 @@ from pages.parts.workspace.state import PageState, Work, Workspace, starting_ana
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset, Roles, Table
-from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.tables.label import task_for
 from spsvm_core.tables.roles import column_roles, complete_roles, roles_within, with_role
+from spsvm_core.tasks.regression import Regression
 
 Part = Literal["source", "labels", "test", "options"]
 
@@ -84,7 +85,7 @@ class DataState(PageState):
 
     @property
     def has_classes(self) -> bool:
-        return not is_regression(self.table, self.roles)
+        return task_for(self.table, self.roles) is not Regression
 
     def dataset(self) -> Dataset | InputError:
         try:

@@ -16,7 +16,7 @@ from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.explore_view import explore_view
 from spsvm_core.summary.charts.live import Action, Panel
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 
 # Built once for each result, however many tabs and reruns show it.
 _CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()

@@ -35,7 +35,7 @@ from spsvm_core.summary.estimates import estimate_text, interval_text, value_tex
 from spsvm_core.summary.numeric import interval_sentence
 from spsvm_core.summary.slider import position_text
 from spsvm_core.tables import Dataset
-from spsvm_core.validation.residuals import NumericPredictions
+from spsvm_core.tasks.regression import NumericEvaluation
 from spsvm_core.wording import counted
 
 DEFAULT_PERMUTATIONS = 99
@@ -84,7 +84,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
 
 def _show_residuals(workspace: Workspace, assessment: Assessment, *places: Any) -> None:
     reported, unseen, dataset = assessment.reported, assessment.cross_validated, workspace.dataset()
-    assert isinstance(reported, NumericPredictions) and isinstance(unseen, NumericPredictions)
+    assert isinstance(reported, NumericEvaluation) and isinstance(unseen, NumericEvaluation)
     for place, (key, figure) in zip(places, residual_figures(reported, dataset.title).items(), strict=True):
         with place:
             chart(figure, key)

@@ -5,7 +5,7 @@ from typing import Any
 from pages.parts.widgets.controls import bound, number_input, radio, titled
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
-from spsvm_core.validation.goal import COST_LIMITS
+from spsvm_core.tasks.goal import COST_LIMITS
 
 FIRST_COST = 5.0
 FIRST_SENSITIVITY = 0.9

@@ -11,8 +11,8 @@ from spsvm_core.render.probabilities import probability_figures
 from spsvm_core.summary.decision import DECISION_CURVE, calibration_sentence
 from spsvm_core.summary.estimates import figure_title, interval_text, value_text
 from spsvm_core.summary.numeric import MEANINGS
-from spsvm_core.validation.calibration import Reliability
-from spsvm_core.validation.metrics import Estimate
+from spsvm_core.tasks.calibration import Reliability
+from spsvm_core.tasks.evaluation import Estimate
 
 
 def show_figures(

@@ -17,8 +17,9 @@ from spsvm_core.files.project import Project
 from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table
-from spsvm_core.tables.numeric_label import is_regression
+from spsvm_core.tables.label import task_for
 from spsvm_core.tables.positive import guesses_differ
+from spsvm_core.tasks.regression import Regression
 
 T = TypeVar("T")
 Memos = dict[str, list[tuple[object, Any]]]  # keys and values by name, the least recently used first
@@ -94,7 +95,7 @@ class Work:
         return self.table.name if self.example is None else EXAMPLES[self.example].title
 
     def predicts_a_number(self) -> bool:
-        return is_regression(self.table, self.analysis.roles)
+        return task_for(self.table, self.analysis.roles) is Regression
 
     def has_own_settings(self) -> bool:
         return self.analysis not in (starting_analysis(), Analysis())

@@ -12,10 +12,10 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.tables import Dataset
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.scoring import Scored
-from spsvm_core.validation.task import Measure
 
 PARTS = 5
 

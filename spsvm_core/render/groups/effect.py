@@ -16,7 +16,7 @@ from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Row, View
 from spsvm_core.summary.charts.traces import line
 from spsvm_core.summary.slider import columns_in
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted
 
 MOST_TILES = 60

@@ -17,7 +17,7 @@ from spsvm_core.selection.radius.fitter import SoftBall
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Readout, Row, View
 from spsvm_core.summary.charts.traces import line
-from spsvm_core.validation.task import Measure
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted, figure_of, percent
 
 if TYPE_CHECKING:

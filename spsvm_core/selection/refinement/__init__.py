@@ -2,6 +2,5 @@
 
 from spsvm_core.selection.refinement.knapsack import PricedRefiner
 from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refiner
-from spsvm_core.tasks.losses import classification_loss, refining_loss
 
-__all__ = ["SWAPS_UP_TO", "PricedRefiner", "Refiner", "classification_loss", "refining_loss"]
+__all__ = ["SWAPS_UP_TO", "PricedRefiner", "Refiner"]

@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
+import sklearn  # it loads its estimators when they are first named
 from sklearn.base import is_regressor
 
-from spsvm_core.labels import is_numeric
 from spsvm_core.selection.axis import whole_budget
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.greedy_knapsack import best_buy
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.method import EITHER_TASK, Method
+from spsvm_core.selection.method import Method
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.retraining import row_weights
 from spsvm_core.selection.rivals.scikit import fitted
 
 _MOST_ROWS_A_TREE = 5000
+_FORESTS: dict[str, Any] = {
+    "classification": lambda: sklearn.ensemble.RandomForestClassifier(),
+    # Breiman's third of the columns at each split.
+    "regression": lambda: sklearn.ensemble.RandomForestRegressor(max_features=1 / 3),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +37,13 @@ class _Votes:
 
 
 def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Iterator[Step]:
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
     rows = _MOST_ROWS_A_TREE if len(weights) > _MOST_ROWS_A_TREE else None
 
-    # For a number, Breiman's third of the columns at each split.
-    is_number = is_numeric(design.y)
-    kind = partial(RandomForestRegressor, max_features=1 / 3) if is_number else RandomForestClassifier
-
     def grown(X: Any) -> Any:
-        return fitted(kind(max_samples=rows, random_state=0), X, design.y, weights)
+        return fitted(
+            _FORESTS[design.task.name]().set_params(max_samples=rows, random_state=0), X, design.y, weights
+        )
 
     importance = np.bincount(members.owners, grown(design.X).feature_importances_[members.members])
     ranked, classes = np.argsort(-importance, kind="stable"), design.shape.classes
@@ -58,7 +58,10 @@ def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Itera
         )
         columns = members.columns(selected)
         forest = grown(design.X[:, columns])
-        coef, votes = np.ones((1, 1)) if is_number else contrast[:, forest.classes_], _Votes(forest, columns)
+        coef, votes = (
+            np.ones((1, 1)) if is_regressor(forest) else contrast[:, forest.classes_],
+            _Votes(forest, columns),
+        )
         yield Step(FittedModel(np.arange(coef.shape[1]), coef, np.zeros(len(coef)), votes), selected)
 
 
@@ -68,6 +71,6 @@ RANDOM_FOREST = Method(
     summary="A hundred trees, grown again on the columns that they lean on most.",
     sentence="Selection was by the importances of a random forest.",
     path=_path,
-    tasks=EITHER_TASK,
+    tasks=tuple(_FORESTS),
     compared_only=True,
 )

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.labels import is_numeric
 from spsvm_core.selection.axis import whole_budget
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.greedy_knapsack import allowance, best_buy
@@ -43,9 +42,10 @@ class Ranking:
 
 
 def falling_penalties(design: DesignMatrix, weights: np.ndarray) -> np.ndarray:
-    """Values of λ₁, in Σ ω loss + λ₁ ‖w‖₁, from about where a logistic or linear model gets a weight."""
-    targets = design.y[:, None] if is_numeric(design.y) else np.eye(design.shape.classes)[design.y]
-    residuals = weights[:, None] * (targets - np.average(targets, axis=0, weights=weights))
+    """Values of λ₁, in Σ ω loss + λ₁ ‖w‖₁, from about where the task's smooth loss moves a first weight."""
+    loss, constant = design.task.loss(design.y, weights), design.task.constant_scores(design.y, weights)
+    gradient = loss.at(np.repeat(constant[:, None], len(weights), axis=1)).gradient
+    residuals = gradient.T * (weights.sum() / loss.weights.sum())
     return max(float(np.abs(design.X.T @ residuals).max()), 1e-12) / _RUNG ** np.arange(1, _RUNGS + 1)
 
 

@@ -20,6 +20,7 @@ from spsvm_core.selection.rivals.ranking import (
 )
 from spsvm_core.selection.rivals.scikit import SVM_RFE, eliminate, fitted, stretched
 from spsvm_core.selection.rivals.svms import L2_SVM
+from spsvm_core.solvers.loss import TUBE
 
 _NUMERIC = ("regression",)
 
@@ -70,7 +71,9 @@ ELASTIC_NET = budget_method(
     tasks=_NUMERIC,
 )
 SVR_RFE = budget_method(
-    eliminate,
+    partial(
+        eliminate, lambda: sklearn.svm.LinearSVR(epsilon=TUBE, loss="squared_epsilon_insensitive", dual=False)
+    ),
     lambda n_rows: COST_PER_ROW * n_rows,
     name="svr-rfe",
     title="SVR-RFE",

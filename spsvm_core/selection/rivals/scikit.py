@@ -1,7 +1,8 @@
 """What people use today, on scikit-learn's estimators: SVM-RFE, L1 logistic regression and the F-test."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,8 @@ import sklearn  # it loads its estimators when they are first named
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from spsvm_core.labels import is_numeric
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.method import EITHER_TASK
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.retraining import COST_PER_ROW, row_weights
 from spsvm_core.selection.rivals.ranking import (
@@ -22,7 +21,6 @@ from spsvm_core.selection.rivals.ranking import (
     falling_penalties,
     first_to_fill,
 )
-from spsvm_core.solvers.loss import TUBE
 
 _ONE_AT_A_TIME_UP_TO = 64
 _SHARE_DROPPED = 0.1
@@ -47,23 +45,13 @@ def stretched(design: DesignMatrix) -> tuple[Any, np.ndarray]:
     return design.X @ sparse.diags(stretch) if sparse.issparse(design.X) else design.X * stretch, stretch
 
 
-def f_test(X: Any, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's F statistic against the label, and its p-value."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")  # about constant columns
-        tests = sklearn.feature_selection
-        return (tests.f_regression if is_numeric(y) else tests.f_classif)(X, y)
-
-
-def eliminate(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
+def eliminate(
+    make_svm: Callable[[], Any], model: ModelSettings, design: DesignMatrix, budgets: list[float]
+) -> Iterator[Ranking]:
     """scikit-learn's `RFE` knows no groups, and on wide data its fixed step is either coarse or slow."""
     assert model.C is not None
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    if is_numeric(design.y):
-        svm = sklearn.svm.LinearSVR(epsilon=TUBE, loss="squared_epsilon_insensitive", dual=False)
-    else:
-        svm = sklearn.svm.LinearSVC()
-    svm.set_params(C=model.C / (2 * len(weights)), random_state=0)
+    svm = make_svm().set_params(C=model.C / (2 * len(weights)), random_state=0)
     left, lifetime, dropped = np.arange(members.n_groups), np.zeros(members.n_groups), 0
     while len(left):
         columns = members.columns(left)
@@ -103,7 +91,9 @@ def _rank_by_logistic(model: ModelSettings, design: DesignMatrix, budgets: list[
 
 
 def _rank_by_f(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
-    f = np.abs(f_test(design.X, design.y)[0])  # rounding can turn a perfect column's F negative
+    f = np.abs(
+        design.task.column_tests(design.X, design.y)[0]
+    )  # rounding can turn a perfect column's F negative
     # Stored sizes must be finite, and F is not for a column that is constant within each class.
     scores = np.nan_to_num(f, nan=0.0, posinf=1e30)
     return iter([Ranking(Membership(design).largest(scores))] * len(budgets))
@@ -114,7 +104,7 @@ _GUYON = (
     " vector machines. Machine Learning 46, 389-422, 2002."
 )
 SVM_RFE = budget_method(
-    eliminate,
+    partial(eliminate, lambda: sklearn.svm.LinearSVC()),
     lambda n_rows: COST_PER_ROW * n_rows,
     name="svm-rfe",
     title="SVM-RFE",
@@ -135,5 +125,5 @@ F_TEST = budget_method(
     title="F-test filter",
     summary="Ranks each column by itself, by how closely it goes with the label.",
     sentence="Selection was by the F statistic of each column alone against the label.",
-    tasks=EITHER_TASK,
+    tasks=None,
 )

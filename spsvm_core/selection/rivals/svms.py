@@ -40,7 +40,12 @@ def _plain_path(model: ModelSettings, design: DesignMatrix, costs: np.ndarray) -
     everyone = np.arange(members.n_groups)
     for cost in costs:
         trainer = Retrainer(
-            design.X, design.y, weights, cost_per_row=cost / len(weights), solver=model.solver
+            design.X,
+            design.y,
+            weights,
+            task=design.task,
+            cost_per_row=cost / len(weights),
+            solver=model.solver,
         )
         rule, gap = trainer.fit(np.arange(design.X.shape[1]))
         yield Step(rule, everyone, gap, sizes=members.lengths(rule.coef)[None])
@@ -49,18 +54,18 @@ def _plain_path(model: ModelSettings, design: DesignMatrix, costs: np.ndarray) -
 def _sparse_fits(model: ModelSettings, design: DesignMatrix, norm: int) -> Iterator[Ranking]:
     """Σ ω ξ + λ₁ ‖w‖₁ as λ₁ falls; with `norm` 2, plus (N/C) ‖w‖². Always-kept columns escape λ₁."""
     members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    X, n_classes = design.X.astype(float, copy=False), design.shape.classes
-    penalised = np.ones((1 if n_classes == 2 else n_classes, X.shape[1]), bool)
+    X, targets = design.X.astype(float, copy=False), design.task.targets(design.y)
+    penalised = np.ones((design.task.n_scores(design.y), X.shape[1]), bool)
     penalised[:, list(design.always_keep)] = False
     n_weights = int(penalised.sum())
     group_of = np.where(penalised.ravel(), np.cumsum(penalised) - 1, -1)
     grouping = Grouping(group_of, np.ones(n_weights))
     row_cost = (model.C or _DR_SVM_COST) / len(weights)
-    loss, solver = merged_loss(X, design.y, row_cost * weights, n_classes), Solver(model.solver)
+    loss, solver = merged_loss(X, targets, row_cost * weights), Solver(model.solver)
     # The hinge is twice as steep as the logistic loss is at 0.
     for lambda1 in 2 * falling_penalties(design, weights):
         if norm == 1:
-            problem = Problem(merged_loss(X, design.y, weights / lambda1, n_classes), Penalty(1, grouping))
+            problem = Problem(merged_loss(X, targets, weights / lambda1), Penalty(1, grouping))
             found = Solver(model.solver).solve(problem)
         else:
             found = solver.solve(Problem(loss, Penalty(2, grouping, row_cost * lambda1, n_weights)))

@@ -9,11 +9,12 @@ import pandas as pd
 
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.selection.fitted_model import FittedModel
-from spsvm_core.selection.model import DesignMatrix, ModelSettings, predicted_classes
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.retraining import Retrainer
 from spsvm_core.selection.sp_fitter import SPFitter
 from spsvm_core.summary.charts.live import View
 from spsvm_core.tables import Table
+from spsvm_core.tasks.classification import predicted_classes
 
 Points = tuple[tuple[tuple[float, float], ...], ...]  # the (x, y) pairs of each class
 

@@ -13,8 +13,8 @@ from spsvm_core.estimators.nu_sp import NuSPSVC
 from spsvm_core.estimators.radius import RSVC, RMMClassifier, RSVCPlus, RSVCPlusMu
 from spsvm_core.estimators.radius_cv import lam_path
 from spsvm_core.estimators.standard import L1SVC, L2SVC, DrSVC
-from spsvm_core.selection.model import predicted_classes
 from spsvm_core.selection.radius.kernels import ProximityMap
+from spsvm_core.tasks.classification import predicted_classes
 
 
 class Rows(NamedTuple):

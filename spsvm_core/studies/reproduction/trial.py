@@ -15,9 +15,9 @@ from spsvm_core.selection.retraining import COST_PER_ROW
 from spsvm_core.studies.reproduction.contenders import PaperFit, PaperMethod, Rows, svm_on
 from spsvm_core.studies.reproduction.data import Data
 from spsvm_core.studies.reproduction.results import Runs, SearchGrid
+from spsvm_core.tasks.classification import Classification
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.scoring import Detail, Scored, score_path, step_of
-from spsvm_core.validation.task import Classification
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,9 @@ from scipy.special import expit
 
 from spsvm_core.selection.axis import money_grid
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
-from spsvm_core.selection.refinement import PricedRefiner, classification_loss
+from spsvm_core.selection.refinement import PricedRefiner
 from spsvm_core.selection.registry import METHODS
+from spsvm_core.tasks.classification import Classification
 
 
 def priced(seed, n_groups, rows=200, prices=None):
@@ -74,7 +75,7 @@ def test_the_refined_loss_is_within_one_percent_of_exhaustive_search():
     + [
         (name, {})
         for name, method in METHODS.items()
-        if method.axis.limit(1) and name != "random-forest" and "classification" in method.tasks
+        if method.axis.limit(1) and name != "random-forest" and method.suits(Classification)
     ],
 )
 def test_the_budget_is_never_exceeded(method, settings):
@@ -88,7 +89,7 @@ def test_the_budget_is_never_exceeded(method, settings):
 def refined(X, y, prices, budgets):
     groups = {f"g{i:03}": [i] for i in range(X.shape[1])}
     design = DesignMatrix(X, y, groups, prices=dict(zip(groups, prices, strict=True)))
-    search = PricedRefiner(design, classification_loss(y, np.ones(len(y))), curved=False)
+    search = PricedRefiner(design, design.task.loss(y, np.ones(len(y))), curved=False)
     return [search.refine([], budget).selected.tolist() for budget in budgets]
 
 

@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from spsvm_core.selection.model import DesignMatrix, predicted_classes
+from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement import Refiner
-from spsvm_core.tasks.losses import classification_loss
+from spsvm_core.tasks.classification import predicted_classes
 
 
 def sample(seed=0, rows=300, columns=8, classes=2, telling=3):
@@ -23,7 +23,7 @@ def sample(seed=0, rows=300, columns=8, classes=2, telling=3):
 def refiner(X, y, groups=None, weights=None, kept=(), **options):
     groups = groups or [[i] for i in range(X.shape[1]) if i not in kept]
     design = DesignMatrix(X, y, {f"g{i:05}": group for i, group in enumerate(groups)}, always_keep=kept)
-    return Refiner(design, classification_loss(y, np.ones(len(y)) if weights is None else weights), **options)
+    return Refiner(design, design.task.loss(y, np.ones(len(y)) if weights is None else weights), **options)
 
 
 @pytest.mark.parametrize(

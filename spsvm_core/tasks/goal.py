@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from spsvm_core.errors import InputError
-from spsvm_core.validation.calibration import Calibration
+from spsvm_core.tasks.calibration import Calibration
 from spsvm_core.wording import quoted
 
 COST_LIMITS = (1e-6, 1e6)

@@ -3,15 +3,15 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
+from spsvm_core.tasks.classification import BALANCED, ClassEvaluation, auc_interval
+from spsvm_core.tasks.evaluation import wilson
 from spsvm_core.validation.folds import make_splits
-from spsvm_core.validation.metrics import Predictions, auc_interval, wilson
-from spsvm_core.validation.task import BALANCED
 
 
 def shifted(seed, n=80, threshold=0.0):
     y = (np.arange(n) % 4 == 0).astype(int)
     scores = np.random.default_rng(seed).normal(size=n) + 2 * y - 1
-    return Predictions(y, scores[None, :, None], threshold=threshold)
+    return ClassEvaluation(y, scores[None, :, None], threshold=threshold)
 
 
 @pytest.mark.parametrize("wrong", [0, 3, 20, 40])
@@ -54,8 +54,10 @@ def test_a_perfect_ranking_of_few_rows_is_still_uncertain():
 
 def test_neither_repeats_nor_a_subjects_copies_narrow_an_interval():
     once = shifted(1)
-    repeated = Predictions(once.y, np.repeat(once.scores, 3, axis=0))
-    copied = Predictions(np.repeat(once.y, 3), np.repeat(once.scores, 3, axis=1), np.repeat(np.arange(80), 3))
+    repeated = ClassEvaluation(once.y, np.repeat(once.scores, 3, axis=0))
+    copied = ClassEvaluation(
+        np.repeat(once.y, 3), np.repeat(once.scores, 3, axis=1), np.repeat(np.arange(80), 3)
+    )
     for other in (repeated, copied):
         np.testing.assert_allclose(list(other.figures().values()), list(once.figures().values()))
 
@@ -64,17 +66,17 @@ def test_scores_from_repeated_folds_return_to_their_rows():
     y = np.arange(12) % 2
     splits = make_splits(y, "ab", folds=3, seed=0, repeats=2)
     scores = [split.test[:, None] + 100.0 * (number // 3) for number, split in enumerate(splits)]
-    found = Predictions.from_folds(y, None, splits, scores)
+    found = ClassEvaluation.from_folds(y, None, splits, scores)
     assert found.scores[..., 0].tolist() == [list(range(12)), list(range(100, 112))]
 
 
 def test_figures_that_need_an_absent_class_are_left_out():
-    found = Predictions(np.zeros(4, int), -np.ones((1, 4, 1)))
+    found = ClassEvaluation(np.zeros(4, int), -np.ones((1, 4, 1)))
     assert set(found.figures()) == {"error", "balanced_error", "specificity", "npv"}
 
 
 def test_many_classes_are_each_judged_against_the_rest():
-    found = Predictions(np.array([0, 1, 2, 2]), np.eye(3)[[0, 1, 2, 1]][None])
+    found = ClassEvaluation(np.array([0, 1, 2, 2]), np.eye(3)[[0, 1, 2, 1]][None])
     assert found.error(BALANCED).value == pytest.approx(1 / 6)
     assert (found.recall(2).value, found.precision(1).value) == (0.5, 0.5)
     assert found.specificity(1).value == pytest.approx(2 / 3)

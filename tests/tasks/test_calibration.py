@@ -5,9 +5,9 @@ from sklearn.calibration import _sigmoid_calibration
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 
-from spsvm_core.validation.calibration import Calibration, Reliability
+from spsvm_core.tasks.calibration import Calibration, Reliability
+from spsvm_core.tasks.classification import ClassEvaluation
 from spsvm_core.validation.folds import make_splits
-from spsvm_core.validation.metrics import Predictions
 
 
 def overconfident(n=4000, seed=0):
@@ -74,7 +74,7 @@ def test_a_folds_own_labels_do_not_reach_its_probabilities():
     changed = y.copy()
     changed[splits[0].test] ^= 1
     first, second = (
-        Predictions.from_folds(
+        ClassEvaluation.from_folds(
             labels, None, splits, [scores[s.test] for s in splits]
         ).reliability.probabilities
         for labels in (y, changed)

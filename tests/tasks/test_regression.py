@@ -3,20 +3,19 @@ import pytest
 from sklearn import metrics
 
 from spsvm_core.tables.study_design import StudyDesign
+from spsvm_core.tasks.regression import MAE, RMSE, NumericEvaluation, Regression
 from spsvm_core.validation.folds import make_splits
-from spsvm_core.validation.residuals import NumericPredictions
-from spsvm_core.validation.task import MAE, RMSE, Regression
 
 
 def drawn(seed, n=60):
     """The true RMSE is 1, and the true R² is 0.8."""
     random = np.random.default_rng(seed)
     predicted = 2 * random.normal(size=n)
-    return NumericPredictions(predicted + random.normal(size=n), predicted[None, :, None])
+    return NumericEvaluation(predicted + random.normal(size=n), predicted[None, :, None])
 
 
 def test_the_figures_agree_with_scikit_learn_and_tallies_add_up():
-    found, task = drawn(0), Regression("y")
+    found, task = drawn(0), Regression()
     y, scores = found.y, found.scores[0]
     expected = [
         f(y, scores) for f in (metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score)
@@ -36,9 +35,7 @@ def test_the_intervals_cover_the_truth():
 
 def test_copies_within_a_subject_add_no_evidence():
     once = drawn(1)
-    thrice = NumericPredictions(
-        np.tile(once.y, 3), np.tile(once.scores, (1, 3, 1)), np.tile(np.arange(60), 3)
-    )
+    thrice = NumericEvaluation(np.tile(once.y, 3), np.tile(once.scores, (1, 3, 1)), np.tile(np.arange(60), 3))
     assert thrice.error() == pytest.approx(once.error())
 
 

@@ -3,11 +3,10 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from spsvm_core.validation.goal import Goal, sensitivity_threshold
-from spsvm_core.validation.metrics import Predictions
-from spsvm_core.validation.task import AUC_SHORTFALL, Classification
+from spsvm_core.tasks.classification import AUC_SHORTFALL, ClassEvaluation, Classification
+from spsvm_core.tasks.goal import Goal, sensitivity_threshold
 
-FIVE_TO_ONE = Classification(("good", "bad"), Goal(miss_costs=(("bad", 5.0),)))
+FIVE_TO_ONE = Classification(("good", "bad"), goal=Goal(miss_costs=(("bad", 5.0),)))
 
 
 def test_costs_of_five_to_one_cut_the_probability_at_a_sixth():
@@ -23,7 +22,7 @@ def test_the_cost_its_baseline_and_its_interval():
     cost = FIVE_TO_ONE.measure("error")
     assert cost.of(FIVE_TO_ONE.tally(y, scores)) == pytest.approx((10 + 5 * 4) / 100)
     assert cost.baseline(y) == pytest.approx(0.8)
-    value, low, high = Predictions(y, scores[None]).error(cost)
+    value, low, high = ClassEvaluation(y, scores[None]).error(cost)
     assert 0.15 < low < value < high < 0.55
 
 
@@ -45,7 +44,7 @@ def test_the_ranking_tally_gives_the_auc():
 
 def test_predictive_values_are_restated_by_bayes_rule():
     y, scores = np.repeat([0, 1], [50, 50]), np.repeat([-1.0, 1, -1, 1], [45, 5, 10, 40])[None, :, None]
-    found = Predictions(y, scores)
+    found = ClassEvaluation(y, scores)
     assert found.predictive_value(1, 0.01).value == pytest.approx(0.008 / (0.008 + 0.099))
     assert found.predictive_value(0, 0.01).value == pytest.approx(0.891 / (0.891 + 0.002))
     assert found.predictive_value(1, 0.5) == pytest.approx(found.precision(1))
