@@ -4,6 +4,7 @@ from pages.parts.compare.state import CompareState
 from pages.parts.radius.state import RadiusState
 from pages.parts.workspace.state import PageState, Work, Workspace
 from spsvm_core import Analysis
+from tests.support.samples import noise
 
 
 def script():
@@ -53,3 +54,30 @@ def test_names_that_the_table_or_the_product_lacks_fall_back_with_a_note():
     app = visit(workspace, example="wdbc", label="oops", method="oops", rare_below="-1", seed="2")
     assert workspace.analysis == Analysis(seed=2)
     assert sum("cannot be used" in toast.value for toast in app.toast) == 3
+
+
+def test_a_link_is_not_laid_over_the_visitors_settings(site):
+    site.pool.is_paused = True
+    link = "/?example=wdbc&keep=5"
+    tab = site.open(f"{link}&norm=1&scaling=robust&groups=Ten+measurements")
+    assert tab.query["scaling"] == "robust"
+    assert tab.visit(link).address == link
+    assert tab.workspace.analysis == site.open(link, stranger=True).workspace.analysis
+
+
+def test_groups_that_a_link_omits_outlast_a_refresh_and_a_restart(site):
+    site.pool.is_paused = True
+    tab = site.open("/groups?example=wdbc").edit_groups("create", name="size", members=["mean area"])
+    assert "Link omits your groups" in tab.text and tab.query["omits"] == "groups"
+    assert tab.refresh().workspace.analysis.groups.names == ["size"]
+    assert not tab.visit("/?example=wdbc&keep=5").workspace.analysis.groups.names
+    site.restart()
+    tab = site.open()
+    assert "Restore saved work" in tab.text
+    assert tab.click("Saved on").workspace.analysis.groups.names == ["size"]
+
+
+def test_a_link_leaves_a_way_back_to_an_upload(site):
+    site.pool.is_paused = True
+    tab = site.open("/data").upload("study.csv", noise(0, 20, 3)).visit("/groups?example=wdbc")
+    assert tab.click("study.csv").workspace.dataset().columns == ("x0", "x1", "x2")

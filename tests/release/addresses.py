@@ -1,4 +1,4 @@
-"""Every page address and link parameter of release 3653c0c, for tests/browser/test_released_addresses.py."""
+"""Every page address and link parameter of release 3653c0c, for tests/pages/test_released_addresses.py."""
 
 PAGES = {
     "/": "Explore",

@@ -48,11 +48,10 @@ class InlinePool:
 
     def __init__(self):
         self.is_paused = False
-        self.requested = []  # the plans
+        self.jobs = []  # all that were asked for
 
     def request(self, plan, owner):
-        self.requested.append(plan)
-        job = Job(plan)
+        self.jobs.append(job := Job(plan))
         if self.is_paused:
             return job
         try:
@@ -146,8 +145,10 @@ class Tab:
         self._session = None
 
     def run(self, *changes):
-        """Runs the page, with the states of the widgets that changed."""
-        tab = self
+        """Runs the page with the states of the widgets that changed, or the fragment that holds them."""
+        tab, changed = self, {change.id for change in changes}
+        widgets = (node for node in self.app if isinstance(node, Widget) and node.id in changed)
+        fragment = next((widget._fragment_id for widget in widgets), "")
 
         class Runner(LocalScriptRunner):
             def __init__(self, *arguments, **keywords):
@@ -158,7 +159,7 @@ class Tab:
                 tab._runtime.get_client.return_value = SimpleNamespace(client_context=client)
 
         with patch("streamlit.testing.v1.app_test.LocalScriptRunner", Runner):
-            self.app._run(WidgetStates(widgets=changes))
+            self.app._run(WidgetStates(widgets=changes), fragment_id=fragment)
         faults = ["\n".join([*fault.stack_trace, fault.message]) for fault in self.app.exception]
         assert not faults, faults[0]
         return self
@@ -239,6 +240,7 @@ class Tab:
     def click(self, label, nth=0):
         """A button, or a box to tick."""
         control = self.control(label, nth)
+        assert control.type in ("button", "checkbox", "toggle")
         is_box = control.type in ("checkbox", "toggle")
         return self.run(control.set_value(not control.value if is_box else True)._widget_state)
 
