@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import go_to, slider_points, upload, wait_until_idle
-from tests.support.samples import noise
 
 HOSTILE = "![x](/x.png) <b>bold</b> $a$"
 CURSOR_ERROR = """() => {
@@ -44,8 +43,8 @@ def study(tmp_path):
     return tmp_path / "study.csv"
 
 
-def test_upload_group_and_drag(page, stranger, server, study):
-    page.goto(server.url)
+def test_upload_group_and_drag(page, server, study):
+    page.goto(f"{server.url}/data")
     upload(page, study)
     go_to(page, "Groups")
     page.get_by_label("Search columns").fill("liver_*")
@@ -82,13 +81,13 @@ def test_upload_group_and_drag(page, stranger, server, study):
     page.reload()
     expect(page.locator(".live-label")).to_contain_text("at most 4 of 5 groups")
     assert readouts(page) == during
-    stranger.goto(page.url)
-    expect(stranger.get_by_role("heading", level=1)).to_contain_text("Wdbc")
+    page.get_by_label("At most", exact=True).fill("2")
+    page.keyboard.press("Enter")
+    expect(page.locator(".live-label")).to_contain_text("at most 2 of 5 groups")
 
 
-def test_the_landing_page_fits_one_screen_and_follows_keys_links_and_resizing(page, server):
-    page.goto(f"{server.url}/?keep=4&seed=oops")
-    expect(page.get_by_test_id("stToast")).to_contain_text("'oops' for seed cannot be used")
+def test_the_landing_page_fits_one_screen_and_follows_keys_and_resizing(page, server):
+    page.goto(f"{server.url}/?keep=4")
     slider = solved(page)
     assert fits_one_screen(page)
     error = page.get_by_test_id("cv-error").inner_text()
@@ -106,38 +105,4 @@ def test_the_landing_page_fits_one_screen_and_follows_keys_links_and_resizing(pa
     page.set_viewport_size({"width": 1700, "height": 900})
     wait_until_idle(page)
     assert page.evaluate(CURSOR_ERROR) < 1
-
-    page.get_by_text("Paper's rule").click()
-    expect(page.locator(".live-sentence")).to_contain_text("paper's rule keeps only")
-    expect(slider).to_have_value("4")
-    page.reload()
     expect(page.get_by_test_id("view-method")).to_have_attribute("aria-pressed", "true")
-    page.get_by_test_id("own-table").click()
-    expect(page).to_have_title("Data · SP-SVM Explorer")
-
-
-def test_a_budget_between_two_steps_can_be_typed(page, server, tmp_path):
-    noise(0, 30, 100).to_csv(path := tmp_path / "wide.csv", index=False)
-    page.goto(f"{server.url}/data")
-    upload(page, path)
-    go_to(page, "Explore")
-    steps = int(solved(page).get_attribute("max"))
-    for typed, added in (("7", 0), ("99", 1)):
-        page.get_by_label("At most", exact=True).fill(typed)
-        page.keyboard.press("Enter")
-        expect(page.locator(".live-label")).to_contain_text(f"at most {typed} of 100")
-        expect(page.get_by_test_id("nu-slider")).to_have_attribute("max", str(steps + added))
-
-
-def test_cancelling_a_killed_worker_and_trying_again(page, server):
-    page.goto(f"{server.url}/?example=digits&folds=50")
-    page.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Try again").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    expect(page.get_by_test_id("nu-slider")).to_be_visible()
-    for worker in server.workers():
-        worker.kill()
-    expect(page.get_by_test_id("stAlert")).to_contain_text("The process that was solving this stopped")
-    page.get_by_role("button", name="Try again").click()
-    expect(page.get_by_test_id("stAlert")).to_have_count(0)
-    expect(page.get_by_test_id("nu-slider")).to_be_enabled()

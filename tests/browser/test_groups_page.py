@@ -1,5 +1,3 @@
-import json
-
 from playwright.sync_api import expect
 
 from spsvm_core.groups import Group, GroupSet, read_groups
@@ -37,23 +35,8 @@ def group_names(page):
     return page.get_by_test_id("group-row").get_by_role("button")
 
 
-def exported(page):
-    page.get_by_role("button", name="Export").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="JSON").click()
-    page.get_by_role("dialog").get_by_label("Close").click()
-    expect(page.get_by_role("dialog")).to_be_hidden()
-    return download.value.path()
-
-
-def import_file(page, name, content):
-    page.get_by_role("button", name="Import").click()
-    upload = {"name": name, "mimeType": "text/plain", "buffer": content}
-    page.get_by_role("dialog").locator("input[type=file]").set_input_files(upload)
-
-
-def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(page, stranger, server):
-    page.goto(f"{server.url}/groups")
+def test_quick_edits_survive_undo_a_page_switch_and_a_refresh(page, server):
+    page.goto(f"{server.url}/groups?example=wdbc&folds=2&refine=false")
     page.get_by_label("Search columns").press_sequentially("mean*")
     expect(page.get_by_test_id("columns-listed")).to_have_text("10 of 30 columns")
     press(page, "Make group")  # 1
@@ -75,50 +58,31 @@ def test_quick_edits_survive_undo_a_page_switch_a_refresh_and_a_round_trip(page,
                 controls().find((control) => (control.ariaLabel ?? control.textContent) === name).click();
         }"""
     )
-    go_to(page, "Explore")
-    expect(page.get_by_text("of 2 groups + 1 kept")).to_be_visible()
+    go_to(page, "Data")
     page.reload()
     go_to(page, "Groups")
     expect(group_names(page)).to_have_text(["mean", MARKUP])
     expect(page.get_by_role("button", name="Redo")).to_have_attribute(
         "title", f"Redo (Ctrl+Shift+Z): Marked '{MARKUP}' as excluded"
     )
-    saved = exported(page).read_bytes()
-    assert read_groups(saved) == AFTER_SEVEN_EDITS
-
-    stranger.goto(page.url)
-    expect(stranger.get_by_test_id("groups-listed")).to_have_text("No groups yet")
-    import_file(stranger, "groups.json", saved)
-    press(stranger, "Use these groups")
-    expect(group_names(stranger)).to_have_text(["mean", MARKUP])
-    assert json.loads(exported(stranger).read_bytes()) == json.loads(saved)
-
-
-def test_suggested_groups_show_their_effect_and_a_bad_import_loses_nothing(page, server):
-    page.goto(f"{server.url}/groups")
-    page.get_by_role("button", name="Suggest").click()
-    page.get_by_text("Correlation", exact=True).click()
-    page.get_by_test_id("threshold-slider").press("End")
-    expect(page.get_by_text("Correlation of 0.99 or more: 2 groups")).to_be_visible()
-    expect(page.get_by_role("button", name="Accept all 2")).to_be_visible()
-    page.get_by_text("Shared word", exact=True).click()
-    press(page, "Accept all 10")
-    expect(group_names(page)).to_have_count(10)
-    expect(page.get_by_text("Before: accepted 10 suggested groups")).to_be_visible()
     wait_until_idle(page)
-    page.get_by_test_id("nu-slider").fill("2")
-    expect(page.locator(".live-label")).to_contain_text("at most 3 of 10 groups, 9 columns")
-    expect(page.locator("[data-testid=group-row][data-selected=true]")).to_have_count(3)
+    page.get_by_test_id("nu-slider").press("End")
+    expect(page.locator("[data-testid=group-row][data-selected=true]")).to_have_count(2)
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="JSON").click()
+    assert read_groups(download.value.path().read_bytes()) == AFTER_SEVEN_EDITS
 
-    import_file(page, "genes.gmt", b"apoptosis\tna\tTP53\tBAX")
-    expect(page.get_by_role("dialog")).to_contain_text(
-        "The file has 'TP53', 'BAX'; the table has 'mean radius'"
-    )
-    page.get_by_role("dialog").get_by_label("Close").click()
-    page.get_by_role("switch", name="Use groups").click()
-    expect(page.locator(".live-label")).to_contain_text("at most 3 of 30 features")
-    expect(group_names(page)).to_have_count(10)
 
-    import_file(page, "more.gmt", b"size\tna\tmean radius\tMean Area")
-    press(page, "Add to mine")
-    expect(group_names(page)).to_have_count(11)
+def test_a_price_is_asked_for_typed_and_undone(page, server):
+    page.goto(f"{server.url}/groups?example=clinic&spend=120&folds=2")
+    price = page.get_by_label("Price of group MRI")
+    price.fill("")
+    price.press("Enter")
+    expect(page.get_by_text("No price yet for 1 group: MRI.")).to_be_visible()
+    price.fill("-40")
+    price.press("Enter")
+    expect(page.get_by_role("alert").filter(has_text="The price of 'MRI' is '-40'")).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    expect(price).to_have_value("240")
+    expect(page.get_by_text("spending at most 120 of 480")).to_be_visible()

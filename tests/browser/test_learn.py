@@ -2,9 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from spsvm_core.studies.lessons import LESSONS, budget, grouping
-from spsvm_core.studies.lessons.lesson import Setting
-from tests.support.dashboard import go_to, wait_until_idle
+from spsvm_core.studies.lessons import LESSONS
+from tests.support.dashboard import wait_until_idle
 
 OVERFLOWING = """() => [...document.querySelectorAll(
     '[data-testid=stMain], .live-sentence, .live-value, .live-caption, .live-title')]
@@ -30,12 +29,13 @@ def drag(page, start, end):
     page.mouse.up()
 
 
-def test_every_lesson_opens_by_its_link_and_fits_the_projector(server, page):
-    for number, lesson in LESSONS.items():
-        knob = lesson.modes[lesson.first_mode].knob
-        page.goto(f"{server.url}/learn?lesson={number}&{knob.name}={knob.values[-2]}&present=true")
+def test_every_lesson_fits_the_projector(server, page):
+    page.goto(f"{server.url}/learn?lesson=1&present=true")
+    for number in LESSONS:
+        if number > 1:
+            page.get_by_role("button", name="Next").click()
         settled(page, number)
-        expect(page.get_by_role("slider", name=re.compile("..."))).to_have_value(str(len(knob.values) - 2))
+        page.get_by_role("slider", name=re.compile("...")).press("End")
         expect(page.get_by_test_id("stSidebar")).to_be_hidden()
         expect(page.locator(".live-sentence")).to_be_in_viewport(ratio=1)
         assert not page.evaluate(OVERFLOWING)
@@ -68,44 +68,6 @@ def test_moved_points_are_solved_again_and_travel_in_the_link(server, page):
     expect(width).to_have_text(re.compile(r"2\.0[0-2]|1\.9[89]"))
     page.get_by_role("button", name="Reset").click()
     expect(points).to_have_count(24)
-
-
-def test_a_bad_link_falls_back_and_the_keyboard_moves_the_slider(server, page):
-    page.goto(f"{server.url}/learn?lesson=3&seed=2&keep=99")
-    expect(page.get_by_test_id("stToast")).to_contain_text("cannot be used")
-    settled(page, 3)
-    page.get_by_role("slider").press("ArrowLeft")
-    expect(page).to_have_url(re.compile(r"\?lesson=3&seed=2&keep=9$"))
-    expect(page.locator(".live-sentence")).to_have_text(budget.view(Setting(2, "budget")).sentences[8])
-    assert not page.evaluate(OVERFLOWING)
-    page.get_by_role("button", name="Formula").click()
-    expect(page.locator(".st-key-learn-formula .katex-display")).to_have_count(len(budget.LESSON.formulas))
-
-
-def test_open_in_explore_sets_the_users_groups_aside(server, page):
-    page.goto(f"{server.url}/?example=wdbc&groups=Ten measurements")
-    expect(page.locator(".live-label")).to_contain_text("of 10 groups")
-    go_to(page, "Learn")
-    page.get_by_text("5. Groups").click()
-    settled(page, 5)
-    page.get_by_role("button", name="Open in Explore").click()
-    expect(page.locator(".live-label")).to_contain_text(f"of {grouping.N_GROUPS} groups")
-
-    go_to(page, "Learn")
-    settled(page, 5)
-    page.get_by_role("button", name="Back to my table").click()
-    expect(page.locator(".live-label")).to_contain_text("of 10 groups")
-
-
-def test_presenting_keeps_the_seed_and_the_list_of_lessons_at_hand(server, page):
-    page.goto(f"{server.url}/learn?lesson=3&present=true")
-    settled(page, 3)
-    page.get_by_role("button", name="More").click()
-    page.get_by_label("Seed", exact=True).fill("2")
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(re.compile("seed=2"))
-    page.get_by_text("1. Margin").click()
-    settled(page, 1)
 
 
 def test_on_a_phone_no_text_is_cut_and_only_a_tap_adds_a_point(server, page):

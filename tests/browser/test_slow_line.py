@@ -29,6 +29,7 @@ def answers_held(stranger):
             side.send(message)
         held = None
 
+    stranger.clock.install()
     stranger.route_web_socket("**/_stcore/stream", connect)
     return holding
 
@@ -54,7 +55,7 @@ def test_a_preset_pressed_during_a_solve_is_applied_whole(server, stranger, answ
     expect(stranger.get_by_role("button", name="Cancel")).to_be_visible()
     with answers_held():
         stranger.get_by_role("button", name="Simplex").first.click()
-        stranger.wait_for_timeout(1000)  # the job's polls go on, with the controls as they were
+        stranger.clock.run_for(1000)  # the job's polls go on, with the controls as they were
     expect(stranger.locator(".live-sentence")).to_contain_text("1.3663 half diameters")
     wait_until_idle(stranger)
     assert [stranger.get_by_label(end, exact=True).input_value() for end in ("From", "To")] == ["1", "30"]
@@ -68,7 +69,9 @@ def test_an_answer_that_was_on_its_way_does_not_undo_a_later_choice(server, stra
     auc, seed = stranger.get_by_role("radio", name="AUC"), stranger.get_by_label("Seed", exact=True)
     with answers_held() as held:
         stranger.get_by_label("Repeats", exact=True).press("ArrowUp")
-        stranger.wait_for_timeout(1000)
+        stranger.clock.run_for(1000)
+        while not any(b"Cancel" in message for _, message in held):
+            stranger.wait_for_timeout(20)
         earlier = len(held)
         auc.click()
         seed.fill("7")
@@ -77,7 +80,7 @@ def test_an_answer_that_was_on_its_way_does_not_undo_a_later_choice(server, stra
             side, message = held.pop(0)
             side.send(message)
         expect(stranger.get_by_role("button", name="Cancel").first).to_be_visible()
-        stranger.wait_for_timeout(1000)  # the job's polls report what the controls now show
+        stranger.clock.run_for(1000)  # the job's polls report what the controls now show
         assert auc.is_checked() and seed.input_value() == "7"
     wait_until_idle(stranger)
     assert {"repeats=2", "measure=auc", "seed=7"} <= set(stranger.url.split("&"))

@@ -35,7 +35,7 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
         return [method for method in table_of(tab).Method if method.startswith("★")]
 
     assert starred() == ["★ ν-SP-SVM (2-norm)"]
-    tab.choose("F-test + SVM")
-    assert starred() == ["★ F-test + SVM"]
+    tab.choose("F-test filter")
+    assert starred() == ["★ F-test filter"]
     paragraph = tab.go_to("Export").app.code[0].value
     assert "budget of 2" in paragraph and "comparing 2 methods" in paragraph

@@ -22,7 +22,7 @@ def test_the_slider_and_the_view_travel_in_the_address(site):
 def test_the_papers_rule_keeps_the_sliders_place(site):
     tab = site.open(f"{SMALL}&keep=5&view=method&refine=false")
     filled = int(tab.live.readout("selected-count"))
-    tab.choose("Paper's rule")
+    tab.choose("Paper's rule: drop them")
     assert tab.live.index == 4 and int(tab.live.readout("selected-count")) < filled
 
 
@@ -79,6 +79,8 @@ def test_a_swap_makes_a_panel_that_is_judged_honestly_and_can_be_left(site):
     label, leaving = tab.live.label, tab.live.rows[1][0]
     assert f"In place of '{leaving}'" in tab.live.act("own-panel", leaving).text
     tab.click("Swap")
-    assert tab.query["panel"] and leaving not in tab.query["panel"] and tab.controls("Get the error to report")
+    assert (
+        tab.query["panel"] and leaving not in tab.query["panel"] and tab.controls("Get the error to report")
+    )
     assert "chosen by looking at this table" in tab.go_to("Validate").text
     assert tab.go_to("Explore").click("Back to the slider").live.label == label

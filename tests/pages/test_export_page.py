@@ -15,12 +15,16 @@ def test_a_project_opens_and_its_downloads_agree_with_the_command(site, tmp_path
     tab = site.open("/export?example=orange&folds=2").open("Project")
     tab.drop("Project file", "cut.spsvm", (SAMPLES / "project_v1.spsvm").read_bytes()[:-99])
     assert "damaged" in tab.alerts("error")[0] and tab.workspace.example == "orange"
-    tab.drop("Project file", SAMPLES / "project_without_data_v1.spsvm").drop("Its table", SAMPLES / "study.csv")
+    tab.drop("Project file", SAMPLES / "project_without_data_v1.spsvm").drop(
+        "Its table", SAMPLES / "study.csv"
+    )
 
     (project := tmp_path / "study.spsvm").write_bytes(tab.download("Download the project"))
     saved, original = load_project(project), load_project(SAMPLES / "project_v1.spsvm")
     assert (saved.analysis, saved.pages) == (original.analysis, original.pages)
-    (model := tmp_path / "model.json").write_bytes(tab.open("Report and model").download("Download the model"))
+    (model := tmp_path / "model.json").write_bytes(
+        tab.open("Report and model").download("Download the model")
+    )
     tab.open("Predict").drop("New rows", SAMPLES / "study.csv")
     on_page = pd.read_csv(io.BytesIO(tab.download("Download the predictions")))
     assert "Confusion matrix" in tab.text

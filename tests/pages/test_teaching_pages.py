@@ -44,7 +44,7 @@ def test_radius_sliders_travel_in_the_link(site):
     tab.choose("Bounds by dimension").click("Simplex")
     assert "1.3663 half diameters" in tab.live.sentence
     tab.choose("Radius against margin")
-    tab.live.move_to(tab.live.view["slider"]["marks"]["Least product"])
+    tab.live.move_to(tab.live.view["slider"]["marks"]["□ Least product"])
     stranger = site.open(tab.address, stranger=True)
     assert "at" in tab.query and (stranger.live.view, stranger.live.index) == (tab.live.view, tab.live.index)
 

@@ -199,10 +199,15 @@ class Tab:
 
     def marked(self, test_id):
         """The text of the HTML element with this `data-testid`."""
-        pattern = rf"""(?s)<(\w+)[^>]*data-testid=["']{test_id}["'][^>]*>(.*?)</\1>"""
-        found = [match for node in self.app.html if (match := re.search(pattern, node.value))]
-        assert found, f"Nothing is marked {test_id!r} in:\n{self.text}"
-        return plain(found[0][2])
+        markup = "".join(node.value for node in self.app.html)
+        start = re.search(rf"""<(\w+)[^>]*data-testid=["']{test_id}["'][^>]*>""", markup)
+        assert start, f"Nothing is marked {test_id!r} in:\n{self.text}"
+        depth = 0
+        for tag in re.compile(rf"<(/?){start[1]}\b").finditer(markup, start.start()):
+            depth += -1 if tag[1] else 1
+            if depth == 0:
+                break
+        return plain(markup[start.end() : tag.start()])
 
     def controls(self, label):
         """Those with just this label, or else those whose labels hold it."""
@@ -227,10 +232,10 @@ class Tab:
 
     @property
     def live(self):
-        """The page's first live view, at the slider's step."""
+        """The open dialog's live view, or else the page's, at the slider's step."""
         views = self._components("spsvm_live")
         assert views, f"There is no live view in:\n{self.text}"
-        return LiveView(self, views[0])
+        return LiveView(self, views[-1])
 
     def _components(self, name):
         return [node for node in self.app.get("bidi_component") if node.proto.component_name == name]

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from ipaddress import ip_address
@@ -22,9 +23,9 @@ from spsvm_core.tables import Table
 
 LANDING_EXAMPLE = "wdbc"
 # Of the workspaces whose tabs are closed.
-SHELF_SECONDS = 8 * 3600
-SHELF_ENTRIES = 100
-SHELF_BYTES = 2**30
+RETAINED_SECONDS = 8 * 3600
+RETAINED_ENTRIES = 100
+RETAINED_BYTES = 2**30
 
 
 @cache
@@ -64,17 +65,18 @@ def _has_one_user() -> bool:
     return False
 
 
-class Shelf:
-    """Where a workspace waits between a tab's closing and the same browser's return."""
+class RetainedWorkspaces:
+    """The workspaces of closed tabs, each kept for a while in case its browser returns."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self._lock = threading.Lock()
         self._waiting: dict[Workspace, tuple[str, float, int]] = {}  # oldest first
         self._timer: threading.Timer | None = None
 
     def put(self, browser: str, workspace: Workspace) -> None:
         with self._lock:
-            self._waiting[workspace] = browser, time.monotonic(), workspace.size()
+            self._waiting[workspace] = browser, self._clock(), workspace.size()
             self._expire()
 
     def take(self, browser: str, example: str | None = None) -> Workspace | None:
@@ -95,8 +97,10 @@ class Shelf:
     def _expire(self) -> None:
         total = sum(size for *_, size in self._waiting.values())
         for workspace, (_, since, size) in list(self._waiting.items()):
-            is_crowded = len(self._waiting) > SHELF_ENTRIES or (total > SHELF_BYTES and 0 < size < total)
-            is_old = time.monotonic() - since >= SHELF_SECONDS
+            is_crowded = len(self._waiting) > RETAINED_ENTRIES or (
+                total > RETAINED_BYTES and 0 < size < total
+            )
+            is_old = self._clock() - since >= RETAINED_SECONDS
             if is_crowded or is_old:
                 del self._waiting[workspace]
                 total -= size
@@ -104,7 +108,7 @@ class Shelf:
                 vars(workspace).update(vars(starting_workspace()))
         if self._waiting and self._timer is None:
             oldest = min(since for _, since, _ in self._waiting.values())
-            self._timer = threading.Timer(oldest + SHELF_SECONDS - time.monotonic(), self._expire_when_idle)
+            self._timer = threading.Timer(oldest + RETAINED_SECONDS - self._clock(), self._expire_when_idle)
             self._timer.daemon = True
             self._timer.start()
 
@@ -115,29 +119,29 @@ class Shelf:
         release_freed_memory()
 
 
-_SHELF = Shelf()
+_RETAINED = RetainedWorkspaces()
 
 
-def _shelve(held: tuple[str | None, Workspace]) -> None:
+def _retain(held: tuple[str | None, Workspace]) -> None:
     browser, workspace = held
     workspace.save()
     if browser is not None:
-        _SHELF.put(browser, workspace)
+        _RETAINED.put(browser, workspace)
 
 
-@st.cache_resource(scope="session", on_release=_shelve, show_spinner=False)
-def _held() -> tuple[str | None, Workspace]:
+@st.cache_resource(scope="session", on_release=_retain, show_spinner=False)
+def _browser_and_workspace() -> tuple[str | None, Workspace]:
     """Released when the tab's connection closes, and made again if it comes back."""
     browser = st.context.cookies.get(COOKIE)
     workspace = st.session_state.get("workspace")
     if workspace is not None:
-        _SHELF.withdraw(workspace)
+        _RETAINED.withdraw(workspace)
     elif browser is not None:
         linked = st.query_params.get("example")
-        workspace = _SHELF.take(browser, linked if linked in EXAMPLES else None)
+        workspace = _RETAINED.take(browser, linked if linked in EXAMPLES else None)
     st.session_state["workspace"] = workspace = workspace or starting_workspace()
     return browser, workspace
 
 
 def current() -> Workspace:
-    return _held()[1]
+    return _browser_and_workspace()[1]
