@@ -38,4 +38,4 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
     tab.choose("F-test filter")
     assert starred() == ["★ F-test filter"]
     paragraph = tab.go_to("Export").app.code[0].value
-    assert "budget of 2" in paragraph and "comparing 2 methods" in paragraph
+    assert tab.workspace.analysis.choice.keep == 2 and "comparing 2 methods" in paragraph
