@@ -11,7 +11,7 @@ from spsvm_core.selection.cut_off import count_of
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.retraining import COST_PER_ROW, Retrainer
 from spsvm_core.selection.sp_fitter import SPFit, SPFitter
-from spsvm_core.solvers.loss import TUBE
+from spsvm_core.tasks.targets import TUBE
 
 
 class SparsePrimal(LinearEstimator):

@@ -7,13 +7,14 @@ import numpy as np
 
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import Step
-from spsvm_core.solvers.loss import TUBE
+from spsvm_core.solvers.loss import hinge_loss
 from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.classification import Classification
+from spsvm_core.tasks.targets import TUBE
 
 # C/N on ‖w‖², which is scikit-learn's SVC(C=0.3).
 COST_PER_ROW = 0.6
@@ -76,11 +77,11 @@ class Retrainer:
     def _solve(self, columns: np.ndarray) -> tuple[FittedModel, float]:
         X = take_columns(self._X, columns).astype(float, copy=False)
         if not len(columns):
-            loss = self._targets.loss(X, self._cost)
+            loss = hinge_loss(X, self._targets, self._cost)
             intercept, self._spent = loss.constant_rule()[0] + loss.offset, None
             return FittedModel(columns, np.zeros((len(intercept), 0)), intercept), 0.0
         first, copy_of = self._equal_rows(X, columns)
-        loss = self._targets.take(first).loss(X[first], np.bincount(copy_of, self._cost))
+        loss = hinge_loss(X[first], self._targets.take(first), np.bincount(copy_of, self._cost))
         known = np.zeros((loss.n_scores, self._X.shape[1]))
         intercept, alpha = np.full(loss.n_scores, loss.offset), np.zeros_like(loss.required)
         if self._last is not None and self._spent is not None:

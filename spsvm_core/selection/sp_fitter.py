@@ -9,10 +9,11 @@ from spsvm_core.selection.cut_off import Selection, count_of, select
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.selection.retraining import Retrainer
-from spsvm_core.solvers.loss import TUBE, merged_loss
+from spsvm_core.solvers.loss import merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Solution
 from spsvm_core.solvers.routes import Solver
+from spsvm_core.tasks.targets import TUBE
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,12 @@ fixed at 0, so that one row of weights is left and the margin is 1; with more cl
 
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from spsvm_core.solvers.matrices import Matrix, column_squares, distinct_rows, gram, spread_over
-
-TUBE = 0.1  # δ, which suits a label of deviation 1
+from spsvm_core.tasks.targets import ClassTargets, Targets
 
 
 class HingeLoss:
@@ -168,45 +166,15 @@ class TubeLoss(HingeLoss):
         return self._constant, self.value(self._constant_shortfalls)
 
 
-class ClassTargets(NamedTuple):
-    """Each row's own class must outscore the others."""
-
-    y: np.ndarray
-    n_classes: int
-
-    def take(self, rows: np.ndarray) -> "ClassTargets":
-        return self._replace(y=self.y[rows])
-
-    def kinds(self) -> np.ndarray:
-        """A whole number for each distinct target."""
-        return self.y
-
-    def loss(self, X: Matrix, cost: np.ndarray) -> HingeLoss:
-        return HingeLoss(X, self.y, cost, self.n_classes)
-
-
-class TubeTargets(NamedTuple):
-    """Each row's score must lie within `tube` of its label or, where that is a ceiling, not above it."""
-
-    labels: np.ndarray
-    tube: float
-    is_ceiling: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "TubeTargets":
-        return TubeTargets(self.labels[rows], self.tube, self.is_ceiling[rows])
-
-    def kinds(self) -> np.ndarray:
-        return np.unique(self.labels, return_inverse=True)[1] + len(self.labels) * self.is_ceiling
-
-    def loss(self, X: Matrix, cost: np.ndarray) -> HingeLoss:
-        return TubeLoss(X, self.labels, cost, self.tube, self.is_ceiling)
-
-
-Targets = ClassTargets | TubeTargets
+def hinge_loss(X: Matrix, targets: Targets, cost: np.ndarray) -> HingeLoss:
+    """The loss of the rows X (N, d), at a cost (N,) for each."""
+    if isinstance(targets, ClassTargets):
+        return HingeLoss(X, targets.y, cost, targets.n_classes)
+    return TubeLoss(X, targets.labels, cost, targets.tube, targets.is_ceiling)
 
 
 def merged_loss(X: Matrix, targets: Targets, cost: np.ndarray) -> HingeLoss:
-    """The loss of the rows X (N, d) at a cost (N,) for each, with equal rows merged.
+    """That loss with equal rows merged.
 
     Their order does not depend on the rows' own. Repeated rows make the dual degenerate, and a few
     categorical columns leave little else.
@@ -214,4 +182,4 @@ def merged_loss(X: Matrix, targets: Targets, cost: np.ndarray) -> HingeLoss:
     if not cost.all():
         X, targets, cost = X[cost > 0], targets.take(cost > 0), cost[cost > 0]
     first, copy_of = distinct_rows(X, targets.kinds())
-    return targets.take(first).loss(X[first], np.bincount(copy_of, cost))
+    return hinge_loss(X[first], targets.take(first), np.bincount(copy_of, cost))

@@ -14,13 +14,13 @@ from spsvm_core.analysis.tuning import is_searched, search_space
 from spsvm_core.groups.layout import standing
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.selection.retraining import COST_PER_ROW
-from spsvm_core.solvers.loss import TUBE
 from spsvm_core.summary import hindsight, refinement, spending, verdict
 from spsvm_core.summary.decision import goal_clause
 from spsvm_core.summary.estimates import FIGURE_NAMES, estimate_text, interval_text, value_text
 from spsvm_core.summary.numeric import INTERVAL, label_summary
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tables.roles import complete_roles
+from spsvm_core.tasks.targets import TUBE
 from spsvm_core.wording import counted, listed, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")

@@ -9,11 +9,11 @@ import numpy as np
 import scipy
 
 from spsvm_core.errors import InputError
-from spsvm_core.solvers.loss import TUBE, ClassTargets
 from spsvm_core.tasks.calibration import Calibration, Reliability
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, Z, decimals, share_misranked, wilson
 from spsvm_core.tasks.goal import cases_needed, cost_threshold, sensitivity_threshold
 from spsvm_core.tasks.losses import LogisticLoss, Loss, MultinomialLoss
+from spsvm_core.tasks.targets import TUBE, ClassTargets
 from spsvm_core.tasks.task import ClassWeight, Parts, Strata, Task, quietly
 from spsvm_core.wording import counted, listed, quoted, unknown
 

@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 
 from spsvm_core.errors import InputError
-from spsvm_core.solvers.loss import TUBE, TubeTargets
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.tasks.losses import Loss, SquaredLoss
+from spsvm_core.tasks.targets import TUBE, TubeTargets
 from spsvm_core.tasks.task import Parts, Scale, Strata, Task, quietly
 from spsvm_core.wording import quoted
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.solvers.loss import TUBE, Targets
 from spsvm_core.tasks.evaluation import Evaluation, Measure
 from spsvm_core.tasks.goal import Goal
 from spsvm_core.tasks.losses import Loss
+from spsvm_core.tasks.targets import TUBE, Targets
 
 if TYPE_CHECKING:
     from spsvm_core.tables.label import LabelColumn

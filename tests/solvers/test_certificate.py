@@ -3,11 +3,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from spsvm_core.solvers.certificate import certify
-from spsvm_core.solvers.loss import ClassTargets, HingeLoss, merged_loss
+from spsvm_core.solvers.loss import HingeLoss, merged_loss
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
 from spsvm_core.solvers.pulls import Pulls
 from spsvm_core.solvers.routes import Solver
+from spsvm_core.tasks.targets import ClassTargets
 from tests.support.printed_model import optimum, sp_svm
 from tests.support.samples import sample
 

@@ -20,7 +20,7 @@ from spsvm_core.selection.rivals.ranking import (
 )
 from spsvm_core.selection.rivals.scikit import SVM_RFE, eliminate, fitted, stretched
 from spsvm_core.selection.rivals.svms import L2_SVM
-from spsvm_core.solvers.loss import TUBE
+from spsvm_core.tasks.targets import TUBE
 
 _NUMERIC = ("regression",)
 

@@ -8,7 +8,6 @@ from spsvm_core.analysis.fitting import fit_path
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.examples.channel import GAINS, fir_channel, impulse_response
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
-from spsvm_core.solvers.loss import TUBE
 from spsvm_core.studies.lessons import drawing
 from spsvm_core.studies.lessons.lesson import (
     BUDGET_TERMS,
@@ -22,6 +21,7 @@ from spsvm_core.studies.lessons.lesson import (
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
+from spsvm_core.tasks.targets import TUBE
 from spsvm_core.wording import counted
 
 N_TAPS, N_ROWS, N_NEW, NOISE = 48, 70, 2000, 0.3
