@@ -54,13 +54,29 @@ _SHAPE = bytes.maketrans(b"23456789", b"1" * 8)
 class Cells:
     """Parallel flat arrays. The last cell is an extra empty one, so index -1 pads short rows."""
 
-    text: pa.Array
+    text: pa.Array  # null where the file stores a number as a number
     values: np.ndarray
     forms: np.ndarray
     flags: np.ndarray
 
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        """One after another, without the extra cells between them."""
+        ends = [len(part.text) - 1 for part in parts[:-1]] + [len(parts[-1].text)]
+
+        def pieces(name: str) -> list:
+            return [getattr(part, name)[:end] for part, end in zip(parts, ends, strict=True)]
+
+        arrays = (np.concatenate(pieces(name)) for name in ("values", "forms", "flags"))
+        return cls(pa.concat_arrays(pieces("text")), *arrays)
+
     def take(self, index: np.ndarray) -> pa.Array:
-        return self.text.take(np.where(index < 0, len(self.text) - 1, index).ravel())
+        places = np.where(index < 0, len(self.text) - 1, index).ravel()
+        text = self.text.take(places)
+        if not text.null_count:
+            return text
+        numbers = pa.array(self.values[places], from_pandas=True).cast(pa.large_string())
+        return pc.coalesce(text, numbers).fill_null("")
 
     def strings(self, index: np.ndarray) -> list[str]:
         return self.take(index).to_pylist()
@@ -72,10 +88,7 @@ class Cells:
     def extended(self, strings: Sequence[str]) -> tuple["Cells", np.ndarray]:
         """With more cells, and where those are."""
         new = parse_cells([pa.array(strings, pa.large_string())])
-        parts = (np.concatenate([getattr(self, p), getattr(new, p)]) for p in ("values", "forms", "flags"))
-        return Cells(pa.concat_arrays([self.text, new.text]), *parts), len(self.text) + np.arange(
-            len(strings)
-        )
+        return Cells.joined([self, new]), len(self.text) - 1 + np.arange(len(strings))
 
     def without(self, markers: Iterable[str], spared: np.ndarray) -> "Cells":
         """With the numbers among `markers` missing in any spelling, except in the `spared` cells."""
@@ -120,6 +133,14 @@ def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cell
         marked = _mask(pc.is_in(text, pa.array(own, pa.large_string()))) & (cells.forms != EMPTY)
         cells.values[marked], cells.forms[marked], cells.flags[marked] = np.nan, MARKER, 0
     return cells
+
+
+def number_cells(numbers: np.ndarray) -> Cells:
+    """Of a format that stores numbers as numbers. NaN is an empty cell."""
+    values = np.append(numbers, np.nan)
+    forms = np.where(np.floor(values) == values, np.uint8(WHOLE), np.uint8(POINT))
+    forms[np.isnan(values)] = EMPTY
+    return Cells(pa.nulls(len(values), pa.large_string()), values, forms, np.zeros(len(values), np.uint8))
 
 
 def _trimmed(text: pa.Array) -> pa.Array:

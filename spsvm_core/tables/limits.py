@@ -7,6 +7,7 @@ UNPACKED_BYTES = 2**30
 ROWS = 2_000_000
 COLUMNS = 200_000
 CELLS = 100_000_000
+R_STRINGS = 1_000_000  # the R parser makes a Python object of each
 
 
 def check_shape(rows: int, columns: int, *, dense: bool = True) -> None:

@@ -3,14 +3,20 @@
 import struct
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import anndata
 import h5py
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+import python_calamine
 import rdata
+from rdata.parser._parser import Parser as RParser
 from scipy import sparse
 
 from spsvm_core import InputError
@@ -19,6 +25,7 @@ from spsvm_core.tables import Table, limits, make_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore:The 'future.infer_string'")
 
+INPUTS = Path(__file__).parent / "inputs"
 X = np.random.default_rng(0).integers(1, 99, (12, 3)) / 8
 IDS, GENES = [f"s{i}" for i in range(12)], ["a", "b", "c"]
 CODED = pd.DataFrame(X, columns=GENES).assign(label=[1, 2] * 6)
@@ -30,8 +37,8 @@ def written(write, path, *content, **settings):
     return path.read_bytes()
 
 
-def r_file(path, content, write=rdata.write_rds):
-    write(path, content)
+def r_file(path, content, write=rdata.write_rds, **settings):
+    write(path, content, **settings)
     return path.read_bytes()
 
 
@@ -58,6 +65,9 @@ def files(tmp_path_factory):
         "SAS": written(pyreadstat.write_xport, path, NAMED.astype({"label": object})),
         "rds": r_file(path, NAMED),
         "RData": r_file(path, {"study": NAMED, "other": NAMED[:2]}, rdata.write_rda),
+        "ascii rds": r_file(path, NAMED, file_format="ascii"),
+        "ascii RData": r_file(path, {"study": NAMED}, rdata.write_rda, file_format="ascii"),
+        "Parquet": NAMED.to_parquet(),
         "h5ad": h5ad(path),
     }
 
@@ -78,6 +88,37 @@ def test_limits_and_damage(files, monkeypatch):
     for data in files.values():
         with pytest.raises(InputError, match="12 rows and the limit is 11"):
             read_table(data)
+
+
+@pytest.mark.parametrize("fault", [MemoryError, DeprecationWarning])
+def test_only_damage_is_called_damage(files, monkeypatch, fault):
+    def fail(*arguments, **settings):
+        raise fault
+
+    readers = [(pq, "ParquetFile"), (RParser, "parse_all"), (pyreadstat, "read_sav"), (h5py, "File")]
+    for library, name in readers:
+        monkeypatch.setattr(library, name, fail)
+    monkeypatch.setattr(python_calamine, "CalamineWorkbook", SimpleNamespace(from_filelike=fail))
+    for source in (*map(files.get, ("Parquet", "rds", "SPSS", "h5ad")), INPUTS / "second_sheet.xlsx"):
+        with pytest.raises(fault):
+            read_table(source)
+
+
+def test_small_files_that_stand_for_too_much_text_are_refused(tmp_path, monkeypatch):
+    repeated = pa.DictionaryArray.from_arrays(np.zeros(120_000, np.int32), ["x" * 10_000])
+    pq.write_table(pa.table({"text": repeated}), tmp_path / "f", compression="zstd", store_schema=False)
+    with pytest.raises(InputError, match="over the limit of 1 GB"):
+        read_table(tmp_path / "f")
+    monkeypatch.setattr(limits, "R_STRINGS", 11)
+    with pytest.raises(InputError, match="12 cells of text and the limit is 11"):
+        read_table(R_HEAD + r_vector(16, IDS))
+
+
+def test_a_variable_may_be_named_self(tmp_path):
+    meanings = {"self": {1: "case", 2: "control"}}
+    frame = CODED.rename(columns={"label": "self"})
+    data = written(pyreadstat.write_sav, tmp_path / "f", frame, variable_value_labels=meanings)
+    assert read_table(data).frame["self"].tolist() == NAMED["label"].tolist()
 
 
 def test_missing_codes_and_partly_labelled_scales(tmp_path):
@@ -145,6 +186,21 @@ def test_h5ad_layers_sparse_data_and_what_it_lacks(tmp_path, monkeypatch):
 
 def test_reading_text_imports_no_other_format_and_no_solver():
     heavy = {"sklearn", "pyreadstat", "rdata", "anndata", "h5py", "python_calamine", "spsvm_core.solvers"}
-    code = "import sys, spsvm_core.tables as t; t.read_table(b'x,label\\n1,a\\n2,b'); print(*sys.modules)"
+    code = "import sys, spsvm_core.reading as t; t.read_table(b'x,label\\n1,a\\n2,b'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "pandas" in loaded.split() and heavy.isdisjoint(loaded.split())
+
+
+@pytest.mark.parametrize(
+    "file", ["addNA.rds", "scaled_column.rds", "with_function.RData", "with_glm.RData", "int64.rds"]
+)
+def test_sound_files_that_r_wrote(file):
+    frame = read_table(INPUTS / "r" / file).frame
+    assert (len(frame), list(frame)[:3]) == (20, ["age", "crp", "label"])
+    assert frame["label"].cat.categories.tolist() == ["a", "b"]
+    assert frame["label"].isna().sum() == (file == "addNA.rds")
+    assert file != "int64.rds" or frame["big"][:2].tolist() == [1000, 2000]
+
+
+def test_an_r_frame_keeps_both_columns_of_one_name():
+    assert read_table(INPUTS / "r" / "dupnames.rds").columns == ("TP53", "TP53 (2)", "label")

@@ -32,7 +32,8 @@ def read_h5ad(data: bytes, name: str, options: ReadOptions, notes: list[str]) ->
         raise InputError(
             "An .h5ad file needs the anndata package. Install it with: pip install 'spsvm-explorer[anndata]'"
         ) from None
-    with damage_reported(".h5ad file"), h5py.File(io.BytesIO(data)) as file, warnings.catch_warnings():
+    damage = damage_reported(".h5ad file", OSError, KeyError, ValueError)
+    with damage, h5py.File(io.BytesIO(data)) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about files of older versions
         if "obs" not in file or "var" not in file:
             raise InputError(

@@ -34,7 +34,7 @@ def read_statistical(data: bytes, options: ReadOptions, notes: list[str]) -> Blo
     def read(**settings: Any) -> Any:
         return getattr(pyreadstat, function)(io.BytesIO(data), encoding=options.encoding, **settings)
 
-    with damage_reported(f"{program} file"):
+    with damage_reported(f"{program} file", pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
         about = read(metadataonly=True, **({"user_missing": True} if program == "SPSS" else {}))[1]
         limits.check_shape(about.number_rows or 0, about.number_columns)
         # Not every file states its rows. One more than the limit shows that it is over.
@@ -60,4 +60,6 @@ def _labelled(frame: pd.DataFrame, labels: dict[str, dict[Any, str]], notes: lis
         notes.append(f"Used the file's value labels in {listed(categories)}.")
     if partly:
         notes.append(f"Kept the numbers where only some have labels: {listed(partly)}.")
-    return frame.assign(**categories)
+    for name, column in categories.items():
+        frame[name] = column
+    return frame

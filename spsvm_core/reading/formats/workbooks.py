@@ -4,8 +4,10 @@ import datetime
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from spsvm_core.errors import InputError
@@ -20,14 +22,19 @@ _ODS_PART = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[ /
 
 @contextmanager
 def _as_input_error() -> Iterator[None]:
+    from python_calamine import CalamineError, PasswordError
+
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except PasswordError as error:
+        raise InputError("The workbook is locked with a password. Save a copy without one.") from error
+    except BaseException as error:
+        is_panic = type(error).__name__ == "PanicException"  # of the Rust library; it cannot be imported
+        if is_panic or isinstance(
+            error, CalamineError | zipfile.BadZipFile | zlib.error | EOFError | OSError
+        ):
+            raise InputError("The workbook is damaged. Open it, and save it again or as CSV.") from error
         raise
-    except BaseException as error:  # a panic in the Rust library is no Exception
-        raise InputError(
-            "The workbook is damaged or locked with a password. Open it, and save it again or as CSV."
-        ) from error
 
 
 def _open(data: bytes) -> Any:
@@ -51,11 +58,12 @@ def read_workbook(data: bytes, options: ReadOptions) -> tuple[Grid, tuple[str, .
         book = _open(data)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         if options.sheet is None:
             visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-            sheet = max(map(book.get_sheet_by_name, visible), key=lambda s: s.height * max(s.width - 1, 0.1))
+            sheet = max(map(load, visible), key=lambda s: s.height * max(s.width - 1, 0.1))
         elif options.sheet in names:
-            sheet = book.get_sheet_by_name(options.sheet)
+            sheet = load(options.sheet)
         else:
             raise unknown("sheet", options.sheet, names)
         limits.check_shape(sheet.height - 1, sheet.width)
