@@ -16,7 +16,7 @@ from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.tasks.classification import predicted_classes
 
-MODEL = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none")
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=1.0, class_weight="none", refine=False)
 # The title, the file, how many of its rows, and whether the refined curve has a target too.
 SETS = [
     ("Wdbc", "wdbc", None, False),

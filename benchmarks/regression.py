@@ -55,7 +55,7 @@ CONTENDERS: dict[str, Contender] = {
     "Lasso, refitted": _lasso,
     "abess": _abess,
     "Forest": partial(_ours, ModelSettings("random-forest")),
-    "ν-SP-SVR, unrefined": partial(_ours, ModelSettings()),
+    "ν-SP-SVR, unrefined": partial(_ours, ModelSettings(refine=False)),
 }
 
 

@@ -16,7 +16,7 @@ from spsvm_core.reading import read_table
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.tables import make_dataset
 
-PLAIN = FitSettings(Preprocessing(), GroupSet(), ModelSettings())
+PLAIN = FitSettings(Preprocessing(), GroupSet(), ModelSettings(refine=False))
 
 
 def load(name: str, data_dir: Path | None, n_rows: int | None = None) -> DesignMatrix | None:

@@ -16,7 +16,6 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.session import current
-from pages.parts.workspace.state import starting_analysis
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.selection.model import ModelSettings
@@ -61,7 +60,7 @@ if workspace.analysis.model.method != ModelSettings().method:
     )
     if st.button("Explore with ν-SP-SVM", type="primary"):
         workspace.remember()
-        workspace.update(model=starting_analysis().model, at=None)
+        workspace.update(model=ModelSettings(), at=None)
         st.rerun()
     st.stop()
 

@@ -49,11 +49,42 @@ class Format:
         return content
 
 
+def _part(content: Content, name: str) -> Content:
+    """Empty if it is missing or malformed, which is reported once the file is validated."""
+    part = content.get(name)
+    return part if isinstance(part, dict) else {}
+
+
+def _model_settings_3(model: Content) -> Content:
+    """Until version 3 refining was off unless named, there were no pairs, and topping up had no "off"."""
+    effects = model.get("effects", "auto")
+    return {
+        "refine": model.get("refine", False),
+        "effects": "curved" if effects == "auto" else effects,
+        "top_up": model.get("top_up") or None,
+    }
+
+
+def _settings_3(content: Content) -> Content:
+    """A setting may stand in its part or under its own name, which wins."""
+    given = _part(content, "model") | _part(content, "choice") | content
+    return content | _model_settings_3(given) | {"rule": given.get("rule", "one-se")}
+
+
+def _project_3(content: Content) -> Content:
+    """The analysis has a version of its own, but the two settings pinned on the Compare page do not."""
+    pins = _part(_part(content, "pages"), "comparison").get("pins")
+    for pin in pins if isinstance(pins, list) else ():
+        if isinstance(pin, dict) and (model := _part(pin, "model")):
+            model |= _model_settings_3(model)
+    return content
+
+
 SETTINGS = Format(
     "spsvm-analysis",
     "settings file",
     "Give it to 'spsvm fit --settings'.",
-    upgrades=(dict,),  # a setting that is left out takes its default, which is what version 1 did
+    upgrades=(dict, _settings_3),
 )
 GROUPS = Format("spsvm-groups", "group file", "Import it on the Groups page.", upgrades=(dict,))
 MODEL = Format(
@@ -66,7 +97,7 @@ PROJECT = Format(
     "spsvm-project",
     "project file",
     "Open it on the Export page, or give it to 'spsvm fit'.",
-    upgrades=(dict,),
+    upgrades=(dict, _project_3),
 )
 REPORT = Format("spsvm-report", "report", "Open it in a browser.")
 REPRODUCTION = Format(

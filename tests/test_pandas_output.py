@@ -1,6 +1,8 @@
 """`sklearn.set_config(transform_output="pandas")` changes what `transform` returns, and no result."""
 
 import inspect
+import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.pipeline import make_pipeline
 
 import spsvm_core as sp
-from tests.release.cases import outcome
+from tests.release.record import INPUTS, RECORDED, spsvm
 from tests.support.samples import sample
 
 SMALL_GRIDS = {
@@ -54,12 +56,24 @@ def test_a_search_with_its_own_preprocessor_gives_the_same_scores(name, form):
 
 
 @pytest.mark.parametrize(
-    "case", ["always kept", "2-norm, with every file", "stored kernel", "compare, held out"]
+    "command",
+    [
+        "fit study.csv --always-keep dose --keep 2 --nested --json",
+        "predict kernel.json three.csv",
+        "compare visits.csv --keep 2 --method dr-svm --method l1-logistic --json",
+    ],
 )
-def test_the_command_gives_the_same_results(case):
-    expected = outcome(case, "3653c0c")
+def test_the_command_gives_the_same_results(command, tmp_path, monkeypatch):
+    shutil.copytree(INPUTS, tmp_path, dirs_exist_ok=True)
+    shutil.copy(RECORDED / "3653c0c" / "kernel.json", tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+    def printed():
+        return re.sub(r'"seconds": [^,]+', "", spsvm(command))
+
+    expected = printed()
     with config_context(transform_output="pandas"):
-        assert outcome(case, "3653c0c") == expected
+        assert printed() == expected
 
 
 def test_a_sparse_table_is_run_and_predicted(tmp_path):

@@ -18,7 +18,6 @@ from spsvm_core.selection.method import Variant
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM, REFINED
 from spsvm_core.selection.registry import METHODS, require_task
-from spsvm_core.selection.rivals.forest import RANDOM_FOREST
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks import Task
 from spsvm_core.validation.curve import Curve
@@ -30,8 +29,6 @@ from spsvm_core.wording import unknown
 
 OURS = NU_SP_SVM.variants
 INNER_FOLDS = 3
-# Unless they are named, these take part only in a refined analysis, so that other calls keep their scores.
-WITH_REFINING = (REFINED, RANDOM_FOREST.name)
 
 
 def entrants(task: Task | None = None) -> dict[str, Variant]:
@@ -89,21 +86,21 @@ class Comparison:
         for name in self.methods or ():
             if name not in entrants():
                 raise unknown("method", name, list(entrants()))
-        if self.keep is not None and not self.keep >= isinstance(self.keep, int):
+        least = 1 if isinstance(self.keep, int) else 0  # a count, or an amount of money
+        if self.keep is not None and not self.keep >= least:
             raise InputError(f"The number to keep must be at least 1, not {self.keep}.")
 
     @classmethod
     def of(
         cls, analysis: Analysis, task: Task, methods: Iterable[str] | None, test: str, norm: int | None = None
     ) -> Self:
-        """A method's own name stands for all its variants, or for those of one `norm`."""
-        names = []
+        """A method's own name stands for its variants, bar those that `norm` or `refine=False` rules out."""
+        names: list[str] = []
         usual = [name for name, method in METHODS.items() if method.suits(task)]
         for name in usual if methods is None else [methods] if isinstance(methods, str) else methods:
             variants = METHODS[name].variants if name in METHODS else {}
             own = [n for n, v in variants.items() if v.settings.get("norm", norm) == norm or norm is None]
-            is_named = methods is not None and not variants
-            names += [n for n in own or [name] if is_named or analysis.model.refine or n not in WITH_REFINING]
+            names += [n for n in own if analysis.model.refine or n != REFINED] or [name]
         return cls(
             tuple(names), analysis.choice.budget, analysis.checks.nested, validated(TestName, test, "test")
         )
@@ -195,7 +192,7 @@ def model_named(name: str, ours: ModelSettings, norm: int | None) -> ModelSettin
     if name == REFINED:
         return replace(ours, refine=True)
     # Costs that suit one norm do not suit the other.
-    return ours if own["norm"] == norm else replace(ours, C=None, C_prime=None, top_up=False, **own)
+    return ours if own["norm"] == norm else replace(ours, C=None, C_prime=None, top_up=None, **own)
 
 
 def plan_comparison(

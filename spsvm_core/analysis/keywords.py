@@ -37,6 +37,7 @@ class Keywords(TypedDict, total=False):
     missing_level: bool
     degree: Literal[1, 2]
     groups: GroupSet | Mapping[str, Any]
+    always_keep: Sequence[str]
     prices: Mapping[str, float] | None
     # The method
     method: str
@@ -46,9 +47,9 @@ class Keywords(TypedDict, total=False):
     multiclass: Literal["joint", "per_class"]
     fill: bool
     refit: bool
-    refine: bool
-    effects: Literal["auto", "straight"]
-    top_up: bool
+    refine: bool | None
+    effects: Literal["auto", "curved", "straight"]
+    top_up: bool | None
     panel: Sequence[str]
     class_weight: Literal["auto", "balanced", "none"]
     solver: str

@@ -119,6 +119,12 @@ class Analysis:
             values["groups"] = validated(GroupSet, values["groups"], "groups").with_prices(
                 settings.pop("prices")
             )
+        if "always_keep" in settings:
+            kept = settings.pop("always_keep")
+            kept = validated(tuple[str, ...], [kept] if isinstance(kept, str) else kept, "always_keep")
+            values["groups"] = replace(validated(GroupSet, values["groups"], "groups"), always_keep=kept)
+        if _leaves_refining_open(validated(ModelSettings, values["model"], "model"), settings):
+            settings.setdefault("refine", None)
         if any(name in settings for name in POSITIONS):
             settings = dict.fromkeys(POSITIONS) | settings  # a new position replaces the old one
             if tuple(settings[name] for name in POSITIONS) != getattr(values["choice"], "position", None):
@@ -190,9 +196,8 @@ class Analysis:
         if "choice" in settings:
             return resets
         groups, choice = self.groups, self.choice
-        if "groups" in settings or "prices" in settings:
-            priced = {"prices": settings["prices"]} if "prices" in settings else {}
-            groups = Analysis(groups=settings.get("groups", groups), **priced).groups
+        if changes := {n: settings[n] for n in ("groups", "prices", "always_keep") if n in settings}:
+            groups = Analysis(**({"groups": groups} | changes)).groups
         if groups.is_priced != self.groups.is_priced:  # a count is no amount of money
             resets |= {"at_most": None} | (
                 {"keep": None} if (choice.keep, choice.spend) != (None, None) else {}
@@ -223,13 +228,20 @@ class Analysis:
             raise InputError(f"The settings are not valid JSON ({error}). Mend the file.") from None
         if not isinstance(content, dict) or content.get("format", SETTINGS.name) != SETTINGS.name:
             raise InputError("This is not a settings file. Give an analysis saved as JSON.")
-        return cls(**SETTINGS.upgraded({"version": 1} | content))
+        return cls(**SETTINGS.upgraded(SETTINGS.header | content))
+
+
+def _leaves_refining_open(model: ModelSettings, changes: dict[str, Any]) -> bool:
+    """Whether the changes call for another kind of model, so that refining goes by the default again."""
+    if changes.get("method", model.method) != model.method:
+        return model.refine == model.refines_by_default  # anything else was asked for
+    return changes.get("refit") is False or changes.get("multiclass") == "per_class"
 
 
 def _signature() -> Signature:
     """For `help`, with each setting's default. Of two parts that share a name, the first takes it."""
     defaults = {f.name: f.default for kind in (*reversed(PARTS.values()), Analysis) for f in fields(kind)}
-    defaults["prices"] = None
+    defaults |= {"prices": None, "always_keep": ()}
     return Signature(
         [Parameter(name, Parameter.KEYWORD_ONLY, default=defaults[name]) for name in Keywords.__annotations__]
     )
@@ -269,5 +281,5 @@ def suited_to(analysis: Analysis, table: Table) -> Analysis:
     if analysis.choice.measure not in task.measures:
         changes["measure"] = "auto"
     if (method := METHODS.get(analysis.model.method)) and not method.suits(task):
-        changes |= {"model": ModelSettings(refine=True), "at": None, "picked_from": 0}
+        changes |= {"model": ModelSettings(), "at": None, "picked_from": 0}
     return analysis.replace(**changes)

@@ -104,7 +104,8 @@ def is_planned(analysis: Analysis) -> bool:
 
 def untuned(analysis: Analysis) -> Analysis:
     """With the defaults back in the place of all that a search chooses."""
-    changes = {"norm": None, "C": None, "C_prime": None} | ({} if is_planned(analysis) else {"keep": None})
+    changes = {"norm": None, "C": None, "C_prime": None, "top_up": None}
+    changes |= {} if is_planned(analysis) else {"keep": None}
     if analysis.search.tune == "paper":
         changes |= {"fill": ModelSettings().fill, "refit": ModelSettings().refit}  # type: ignore[dict-item]
     return analysis.replace(search=Search(), **changes)

@@ -52,10 +52,13 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--refine",
         action=argparse.BooleanOptionalAction,
-        help="improve the list by swaps, and fit it by ridge-penalised regression, as the dashboard does",
+        help="improve the list by swaps, and fit it by ridge-penalised regression (default: on, but off "
+        "for a rival method)",
     )
     group.add_argument(
-        "--effects", choices=("auto", "straight"), help="whether a refined model may curve (default: auto)"
+        "--effects",
+        choices=("auto", "curved", "straight"),
+        help="a refined model may have curves and pairs (auto, the default), curves alone, or neither",
     )
     group.add_argument(
         "--norm",

@@ -180,6 +180,4 @@ def _describe(result: RunResult) -> list[str]:
             *refinement.shapes(setup, step),
             refinement.certified(setup, step),
         ]
-    elif setup.method.is_finished:
-        lines.append("Add --refine for the dashboard's model, whose list is usually better.")
     return lines

@@ -125,7 +125,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         }
         settings |= {name: getattr(self, name) for name in ("keep", "spend", "effects", "log", "at_most")}
         settings |= {} if self.prices is None else {"prices": self.prices}
-        return Analysis(refine=True, **settings)
+        return Analysis(**settings)
 
     def _cross_validated(self, dataset: Dataset, analysis: Analysis) -> tuple[float, Step]:
         setup = set_up(dataset, analysis)
@@ -150,7 +150,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
 class BudgetClassifier(ClassifierMixin, BudgetModel):
     """Encode a table, select at most `keep` of its columns by ν-SP-SVM, refine the list and fit it.
 
-    It is the model of ``run(table, Analysis(refine=True))``. A data frame may hold text, categories and
+    It is the model of ``run(table)``. A data frame may hold text, categories and
     blanks; a column is one unit of the budget, however many levels it has.
 
     Parameters

@@ -14,7 +14,7 @@ from spsvm_core.tasks.regression import Regression
 class BudgetRegressor(RegressorMixin, BudgetModel):
     """Encode a table, select at most `keep` of its columns by ν-SP-SVR, refine the list and fit it.
 
-    It is the model of ``run(table, Analysis(refine=True))`` for a numeric label: a ridge regression whose
+    It is the model of ``run(table)`` for a numeric label: a ridge regression whose
     effects may curve. y may be in any units.
 
     Parameters

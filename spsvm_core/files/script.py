@@ -32,6 +32,8 @@ def _arguments(analysis: Analysis) -> dict[str, Any]:
     for name, value in _changed(analysis).items():
         flat = name in parts and all(names.count(setting) == 1 for setting in value)
         arguments |= value if flat else {name: value}
+    if analysis.model.refine == analysis.model.refines_by_default:
+        arguments.pop("refine", None)
     groups = analysis.groups
     if (prices := groups.price_list()) and groups.with_prices(prices) == groups:
         del arguments["groups"]

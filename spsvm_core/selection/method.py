@@ -72,7 +72,7 @@ class Method:
         return self.tasks is None or task.name in self.tasks
 
     def refines(self, model: ModelSettings) -> bool:
-        return model.refine and self.is_finished
+        return bool(model.refine) and self.is_finished
 
     def ignored(self, model: ModelSettings, shape: Shape) -> list[str]:
         """The settings that were given to no effect."""

@@ -26,9 +26,9 @@ class ModelSettings:
     multiclass: Literal["joint", "per_class"] = "joint"
     fill: bool = True
     refit: bool = True
-    refine: bool = False
+    refine: bool | None = None  # None becomes `refines_by_default` at once
     effects: Literal["auto", "curved", "straight"] = "auto"  # of a refined model; only "auto" has pairs
-    top_up: bool = False  # ν-SP-SVM settles it on under `fill`, `refit` and its default costs
+    top_up: bool | None = None  # ν-SP-SVM settles None on under `fill`, `refit` and its default costs
     panel: tuple[str, ...] = ()  # the groups or columns to fit, in the place of any selection
     class_weight: Literal["auto", "balanced", "none"] = "auto"
     solver: str = "auto"
@@ -39,6 +39,15 @@ class ModelSettings:
     kernel_degree: int = 2
     kernel_gamma: float | None = None
     output_bound: float = 10.0  # RMM's B
+
+    def __post_init__(self) -> None:
+        if self.refine is None:
+            object.__setattr__(self, "refine", self.refines_by_default)
+
+    @property
+    def refines_by_default(self) -> bool:
+        """Yes, unless a rival is named or a setting asks for what only the paper's model has."""
+        return self.method == ModelSettings.method and self.refit and self.multiclass == "joint"
 
 
 class Shape(NamedTuple):

@@ -63,7 +63,7 @@ def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
         norm=norm,
         C=C,
         C_prime=C_prime,
-        top_up=not model.refine and (model.top_up or by_default),
+        top_up=not model.refine and (by_default if model.top_up is None else model.top_up),
         multiclass="joint" if model.refine or shape.prices else model.multiclass,
     )
 

@@ -159,7 +159,7 @@ def remedy(setup: Setup, on_page: bool = False) -> str:
     model, ways = setup.model, []
     counts = np.bincount(setup.y[setup.train]) if setup.classes else np.ones(1, int)
     if setup.method.is_finished and not model.refine and not model.panel:
-        ways.append("refining the list" + " (--refine)" * (not on_page))
+        ways.append("refining the list")
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
     if model.class_weight != "balanced" and not setup.task.goal and counts.max() > UNEVEN_FROM * counts.min():

@@ -58,7 +58,12 @@ def everyone():
 def test_every_method_runs_and_gives_the_figures_of_fit(everyone):
     rows = {row.name: row for row in everyone.rows}
     assert rows.keys() == titles(everyone.fits.setup.task).keys()
-    for name, settings in {"nu-sp-svm-1": {"norm": 1}, "f-test": {"method": "f-test"}}.items():
+    named = {
+        "nu-sp-svm-1": {"norm": 1, "refine": False},
+        "f-test": {"method": "f-test"},
+        "nu-sp-svm-refined": {},
+    }
+    for name, settings in named.items():
         alone = run(suppressed(), Analysis(keep=2, **settings))
         assert (rows[name].error, rows[name].selected) == (alone.cv_error, alone.selected)
         assert rows[name].picked == "fixed"

@@ -16,6 +16,7 @@ ALL = {"exploration", "tuning", *CHECKS}
 SEARCHES = {"tuning", "nested", "permutation_test"}
 BASE = Analysis(
     label="y",
+    refine=False,
     nested=True,
     permutations=3,
     resamples=4,

@@ -57,7 +57,7 @@ def test_the_command_the_estimator_and_every_stored_form_agree(tmp_path, monkeyp
 def test_methods_are_compared_at_one_amount():
     methods = ["f-test", "l2-svm", "nu-sp-svm"]
     table = compare(FRAME, PRICED.replace(spend=20), methods=methods).table
-    assert table.over_budget.tolist() == (table.price > 20).tolist() == [False, False, False, True]
+    assert table.over_budget.tolist() == (table.price > 20).tolist() == [False, False, False, False, True]
 
 
 @pytest.mark.parametrize(

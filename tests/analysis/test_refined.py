@@ -63,17 +63,19 @@ def test_a_trap_gives_the_right_list(name, keep, error, note, seed):
 
 def test_without_refining_the_budget_is_topped_up_and_guessing_is_owned_up_to():
     table = trap("minority", 0)
-    result = run(table, Analysis(keep=8, folds=2))
+    result = run(table, Analysis(keep=8, folds=2, refine=False))
     assert result.selected == [f"x{i}" for i in range(6)]
     (warning,) = (note for note in result.notes if "better than always guessing" in note)
-    assert "--refine" in warning and "class weights" in warning
+    assert "refining" in warning and "class weights" in warning
     assert "were added while" in methods_text(result)[0]
     model = result.exploration.setup.model
-    assert run(table, Analysis(keep=8, folds=2, C=model.C, C_prime=model.C_prime)).selected == []
+    assert (
+        run(table, Analysis(keep=8, folds=2, refine=False, C=model.C, C_prime=model.C_prime)).selected == []
+    )
 
 
 def test_a_plain_table_gets_no_note():
-    assert run(trap("u_shape", 0), Analysis(keep=2, folds=2)).notes == []
+    assert run(trap("u_shape", 0), Analysis(keep=2, folds=2, refine=False)).notes == []
 
 
 @pytest.mark.parametrize("shape", [(200, 10), (60, 100)])

@@ -27,7 +27,7 @@ def table(n=120, seed=0, signal=1.0):
 
 @pytest.fixture(scope="module")
 def result():
-    return run(table(), Analysis(refine=True, keep=3))
+    return run(table(), Analysis(keep=3))
 
 
 def test_it_finds_the_features_and_the_curve(result):
@@ -57,7 +57,7 @@ def test_the_estimator_is_the_same_model(result):
 
 
 def test_the_saved_models_intervals_cover_new_rows():
-    fitted, new = run(table(500), Analysis(refine=True, keep=3)), table(3000, seed=1)
+    fitted, new = run(table(500), Analysis(keep=3)), table(3000, seed=1)
     model = load_model(model_bytes(fitted))
     found = model.predict_table(new)
     assert is_regressor(model) and found.error == pytest.approx(fitted.cv_error, rel=0.1)
@@ -67,13 +67,13 @@ def test_the_saved_models_intervals_cover_new_rows():
 
 def test_a_logged_label_is_predicted_in_its_own_units(result):
     frame = table()
-    logged = run(frame.assign(label=2**frame.label), Analysis(refine=True, keep=3, log_label=True))
+    logged = run(frame.assign(label=2**frame.label), Analysis(keep=3, log_label=True))
     ends = ["prediction", "lower", "upper"]
     assert np.allclose(logged.predict_table(frame)[ends], 2 ** result.predict_table(frame)[ends], rtol=1e-4)
 
 
 def test_pure_noise_is_called_so():
-    noise = run(table(signal=0), Analysis(refine=True, nested=True, folds=3))
+    noise = run(table(signal=0), Analysis(nested=True, folds=3))
     assert noise.to_dict()["report"]["r2"]["value"] == pytest.approx(0, abs=0.1)
     assert any("better than always predicting the mean" in note and "R²" in note for note in noise.notes)
 
@@ -81,24 +81,24 @@ def test_pure_noise_is_called_so():
 def test_the_checks_run_with_subjects_and_test_rows():
     frame = table().assign(subject=np.arange(120) // 2, split=["train"] * 90 + ["test"] * 30)
     checks = {"nested": True, "permutations": 4, "resamples": 3, "learning_curve": True, "folds": 2}
-    found = run(frame, Analysis(refine=True, keep=2, groups={"always_keep": ["a"]}, **checks)).to_dict()
+    found = run(frame, Analysis(keep=2, groups={"always_keep": ["a"]}, **checks)).to_dict()
     assert found["p_value"] == 0.2 and found["held_out_rmse"] < found["always_kept_rmse"]
 
 
 def test_prices_and_a_panel_work():
     prices = dict.fromkeys("bcde", 1) | {"a": 10, "kind": 2}
-    assert run(table(), Analysis(refine=True, prices=prices, spend=3)).selected == ["b", "kind"]
-    panel = run(table(), Analysis(refine=True, panel=["a", "c"]))
+    assert run(table(), Analysis(prices=prices, spend=3)).selected == ["b", "kind"]
+    panel = run(table(), Analysis(panel=["a", "c"]))
     assert panel.selected == ["a", "c"] and 1.5 < panel.cv_error < 2.5
 
 
 def test_the_channels_taps_are_found():
-    found = run(load_example("channel"), Analysis(refine=True, keep=5, folds=2))
+    found = run(load_example("channel"), Analysis(keep=5, folds=2))
     assert set(found.selected) == EXAMPLES["channel"].true_features
 
 
 def test_the_rivals_are_those_for_a_number():
-    board = compare(table(60)[["a", "c", "label"]], Analysis(refine=True, keep=1, folds=2)).table
+    board = compare(table(60)[["a", "c", "label"]], Analysis(keep=1, folds=2)).table
     rivals = {"lasso", "elastic-net", "svr-rfe", "f-test", "random-forest", "svr"}
     assert {name for name in board.index if not name.startswith("nu-sp")} == rivals
     assert all(selected == ["a"] for selected in board.selected.drop("svr")) and board.error.max() < 3
@@ -111,14 +111,14 @@ def test_the_rivals_are_those_for_a_number():
 def test_what_is_for_classes_is_refused_or_dropped_on_switching(settings, result):
     with pytest.raises(InputError, match=r"numeric label|label is a number"):
         run(table(), Analysis(**settings)).to_dict()
-    assert suited_to(Analysis(**settings), result.table).replace(refine=False) == Analysis()
+    assert suited_to(Analysis(**settings), result.table) == Analysis()
 
 
 def test_the_command_writes_every_file_without_a_word_of_classes(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table(60)[["a", "kind", "label"]].to_csv("t.csv", index=False)
     files = "--model m.json --report r.html --tables out --script s.py --project p.spsvm"
-    assert not main(f"fit t.csv --refine --nested --task regression {files}".split())
+    assert not main(f"fit t.csv --nested --task regression {files}".split())
     assert not main(["predict", "m.json", "t.csv", "-o", "new.csv", "--explain", "1"])
     report = re.sub(r"<(script|style).*?</\1>|<[^>]+>", " ", (tmp_path / "r.html").read_text(), flags=re.S)
     said = capsys.readouterr().out

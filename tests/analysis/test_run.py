@@ -35,7 +35,7 @@ def explored(frame, analysis):
 
 def test_the_error_is_that_of_a_pipeline_refitted_in_each_fold():
     frame = study()
-    result = run(frame, Analysis(keep=3, norm=2, C=10, C_prime=10))
+    result = run(frame, Analysis(keep=3, norm=2, C=10, C_prime=10, refine=False))
     pipeline = make_pipeline(Preprocessor(), NuSPSVC(0.5, C=10, C_prime=10, fill=True, refit=True))
     X, y = frame.drop(columns="label"), frame["label"]
     predicted = cross_val_predict(pipeline, X, y, cv=result.exploration.setup.splits)

@@ -56,7 +56,7 @@ def test_a_given_budget_and_norm_are_not_searched(table):
 
 
 def test_the_papers_protocol_tunes_the_pruned_model_at_each_budget(table):
-    analysis, dataset = Analysis(tune="paper", norm=1, rule="min", folds=2), make_dataset(table)
+    analysis, dataset = Analysis(tune="paper", refine=False, norm=1, rule="min", folds=2), make_dataset(table)
     setup = set_up(dataset, analysis)
     tuning = execute(plan_tuning(dataset, setup, analysis))
     models = tuning.space.models

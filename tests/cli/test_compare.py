@@ -23,7 +23,7 @@ def test_json_at_a_budget(capsys):
     found = json.loads(capsys.readouterr().out)
     assert found["test"] == "mcnemar"
     assert {(m["method"], m["budget"], m["picked"], len(m["selected"])) for m in found["methods"]} == {
-        (name, 6, "fixed", 6) for name in ("nu-sp-svm-1", "nu-sp-svm-2", "f-test")
+        (name, 6, "fixed", 6) for name in ("nu-sp-svm-refined", "nu-sp-svm-1", "nu-sp-svm-2", "f-test")
     }
 
 

@@ -25,7 +25,7 @@ print(json.dumps([codes, list(sys.modules)]))
 def test_predicting_loads_no_solver_and_no_large_library(tmp_path):
     frame = pd.read_csv(STUDY).drop(columns="sample")
     analyses = {
-        "classes": Analysis(label="status", keep=3, folds=2, refine=True),
+        "classes": Analysis(label="status", keep=3, folds=2),
         "numbers": Analysis(label="dose", task="regression", keep=2, folds=2),
     }
     for name, analysis in analyses.items():

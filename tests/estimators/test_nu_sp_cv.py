@@ -41,7 +41,7 @@ def test_errors_are_those_of_a_pipeline_refitted_in_each_fold(data):
 
 def test_it_agrees_with_the_dashboards_search(data):
     X, y = data
-    result = run(X.assign(label=y), Analysis(tune="quick", norm=2, folds=3, rule="min"))
+    result = run(X.assign(label=y), Analysis(tune="quick", norm=2, folds=3, rule="min", refine=False))
     tried = search_space(result.exploration.setup, result.analysis).models
     settings = SMALL | {"Cs": [model.C for model in tried], "C_prime_ratios": [tried[0].C_prime / tried[0].C]}
     search = NuSPSVCCV(preprocessor=Preprocessor(), **settings).fit(X, y)

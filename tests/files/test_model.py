@@ -64,7 +64,7 @@ def test_a_model_of_sparse_data_takes_a_matrix_or_a_shorter_svmlight_file():
 
 
 def test_a_model_that_selected_nothing_needs_no_column(frame):
-    result = run(frame, Analysis(label="status", keep=1, norm=1, C=1e-3, folds=2))
+    result = run(frame, Analysis(label="status", keep=1, norm=1, C=1e-3, folds=2, refine=False))
     model = load_model(model_bytes(result))
     assert (result.selected, model.n_features_in_) == ([], 0)
     assert model.predict(frame[["noise 1"]]).tolist() == [frame.status.mode()[0]] * len(frame)

@@ -31,6 +31,9 @@ ANALYSIS_V1 = Analysis(
     output_bound=2,
     folds=3,
     seed=7,
+    refine=False,
+    effects="curved",
+    rule="one-se",
 )
 
 
@@ -81,7 +84,7 @@ def test_a_file_that_is_damaged_of_another_kind_or_newer_is_called_that(result, 
     cases = {
         whole[:-300]: "damaged: it is cut short",
         whole[:-900] + bytes([whole[-900] ^ 1]) + whole[-899:]: "damaged",
-        rezipped(whole, lambda text: text.replace(b'"version": 2', b'"version": 3', 1)): "newer SP-SVM",
+        rezipped(whole, lambda text: text.replace(b'"version": 3', b'"version": 4', 1)): "newer SP-SVM",
         rezipped(whole, lambda text: text[:-9]): "damaged",
         rezipped(whole, lambda text: text.replace(b'"folds": 3', b'"folds": 0')): "damaged.*folds",
         rezipped(whole, lambda text: text.replace(b'"checksum": "', b'"checksum": "0')): "match the checksum",

@@ -65,7 +65,11 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
 @pytest.mark.parametrize(
     ("settings", "said", "unsaid"),
     [
-        ({}, ["within one standard error", "optimistic", "replaced by the median"], ["Nested", "logarithm"]),
+        (
+            {},
+            ["within one standard error", "optimistic", "replaced by the median"],
+            ["Nested", "logarithm of '"],
+        ),
         (
             {"keep": 2, "norm": 1, "C": 7},
             ["1-norm ν-SP-SVM [1] with C = 7", "at most 2 of 6"],

@@ -9,7 +9,7 @@ import pytest
 from pages.parts.data.columns import find_columns
 from pages.parts.data.state import DataState
 from pages.parts.workspace.files import Upload
-from pages.parts.workspace.state import Work, Workspace, starting_analysis
+from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.groups import GroupSet
 from spsvm_core.reading import read_table
@@ -38,7 +38,7 @@ def test_a_new_version_keeps_the_groups_and_settings(state):
 
 def test_an_example_starts_afresh_and_there_is_a_way_back(state):
     state.workspace.open(Work.of_example("ionosphere"))
-    assert state.workspace.analysis == starting_analysis()
+    assert state.workspace.analysis == Analysis()
     state.workspace.open(state.workspace.recent[0])
     assert (state.workspace.table.name, state.workspace.analysis, state.workspace.example) == (
         "clean.csv",

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import spsvm_core as sp
-from tests.release.cases import INPUTS, RECORDED
+from tests.release.record import INPUTS, RECORDED
 
 LISTED = re.findall(
     r"^(\w+)(\(.*\))\n((?: .*\n)*)", Path(__file__).with_name("names.txt").read_text("utf-8"), re.MULTILINE
@@ -37,7 +37,7 @@ SETTINGS = {
         "output_bound": 10.0,
     },
     "choice": {
-        "keep": None, "nu": None, "at": None, "rule": "one-se", "measure": "auto", "at_most": None,
+        "keep": None, "nu": None, "at": None, "measure": "auto", "at_most": None,
         "chosen_by": "plan", "score_threshold": 0.0,
     },
     "search": {"tune": "off", "norms": (1, 2), "tuned": False},
@@ -80,6 +80,7 @@ def returned_by(name):
     function = getattr(sp, name)
     special = {
         "Analysis": function,
+        "BudgetRegressor": lambda: function(2).fit(X, frame["m9"]),
         "NuSPSVCCV": lambda: function([0.5], Cs=[1], norms=[2], cv=2).fit(X, y),
         "RSVCPlusCV": lambda: function(Cs=[1], lams=[1], cv=2).fit(X, y),
         "load_example": lambda: function("orange"),

@@ -20,7 +20,7 @@ from spsvm_core.tasks.classification import ERROR
 
 def explored(table, steps=None, **settings):
     dataset = make_dataset(table)
-    setup = set_up(dataset, Analysis(folds=2, **settings))
+    setup = set_up(dataset, Analysis(folds=2, **{"refine": False} | settings))
     return execute(plan_exploration(dataset, replace(setup, grid=setup.grid[:steps])))
 
 

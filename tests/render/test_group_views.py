@@ -56,7 +56,7 @@ def test_a_single_group_fills_the_map(abalone):
 
 
 def test_with_no_groups_there_is_no_map_and_no_row_for_what_is_never_selected():
-    exploration = run(noise(0, 20, 100), Analysis(folds=2)).exploration
+    exploration = run(noise(0, 20, 100), Analysis(folds=2, refine=False)).exploration
     view = effect_view(exploration, None, "", ERROR)
     ever = {name for index in range(len(exploration.points)) for name in exploration.selected_names(index)}
     assert [chart.tab for chart in view.cells[1].charts] == ["Entry"]

@@ -20,7 +20,9 @@ def design_of(X, y, always_keep=()):
 
 
 def steps_of(design, budgets=None, **settings):
-    model = NU_SP_SVM.settle(replace(ModelSettings(class_weight="none"), **settings), design.shape)
+    model = NU_SP_SVM.settle(
+        replace(ModelSettings(class_weight="none", refine=False), **settings), design.shape
+    )
     return list(
         NU_SP_SVM.fit(model, design, NU_SP_SVM.grid(model, design.shape) if budgets is None else budgets)
     )
@@ -48,7 +50,7 @@ def test_settling_takes_the_1_norm_on_wide_data_and_keeps_what_is_given():
     assert NU_SP_SVM.settle(ModelSettings(), Shape(100, 100, 100, 2)).norm == 2
     sizes = [(999, 2), (1000, 2), (10_000, 2), (10_001, 2), (1000, 3)]
     assert [NU_SP_SVM.settle(ModelSettings(), Shape(n, 50, 50, k)).norm for n, k in sizes] == [2, 1, 1, 2, 2]
-    given = ModelSettings(norm=2, C=3.0, C_prime=0.0)
+    given = ModelSettings(norm=2, C=3.0, C_prime=0.0, top_up=False)
     assert NU_SP_SVM.settle(given, Shape(10, 1000, 1000, 2)) == given
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pages.parts.data import versions
 from pages.parts.workspace.files import LABELS_OPTIONS, Files, Upload
-from pages.parts.workspace.state import PageState, Work, Workspace, starting_analysis
+from pages.parts.workspace.state import PageState, Work, Workspace
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset, Roles, Table
@@ -174,10 +174,10 @@ class DataState(PageState):
                 notes.append(versions.reading_note(old_files, old_table, files))
             notes += versions.lost_settings(table, analysis, old_table, old)
         elif any(name in table.kinds for name in old.groups.mentioned()):
-            analysis = starting_analysis().replace(groups=old.groups)
+            analysis = Analysis(groups=old.groups)
             notes.append("Your groups were kept from the previous table.")
         else:
-            analysis = starting_analysis()
+            analysis = Analysis()
         self.refusal, self.old_label = refusal, None
         self._open_if_usable(Draft(files, table, analysis, is_new, notes))
 

@@ -34,8 +34,8 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
             one_of(
                 "Effects",
                 {"auto": "Curves and pairs", "curved": "Curves", "straight": "Straight"},
-                help="May curve: a feature's effect bends where that clearly improves the fit, as when both "
-                "low and high values are a risk. Straight: one plain weight for each feature.",
+                help="Where that clearly improves the fit, a feature's effect may bend (a curve) or depend "
+                "on a second feature (a pair). Straight: one plain weight for each feature.",
                 **setting("effects"),
             )
         if settled["class_weight"] != "auto" and (setup is None or setup.classes):

@@ -9,7 +9,7 @@ from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.saved import Saved, SavedAnalyses
-from pages.parts.workspace.state import Work, Workspace, starting_analysis
+from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.wording import counted, quoted
 
@@ -115,7 +115,7 @@ def _show_entry(workspace: Workspace, work: Work, title: str, key: str) -> None:
 
 def summary_of(analysis: Analysis) -> str:
     """Enough to tell two analyses of one table apart."""
-    usual, groups = settings_of(starting_analysis()), analysis.groups
+    usual, groups = settings_of(Analysis()), analysis.groups
     parts = [counted(len(groups.groups), "group")] * bool(groups.groups)
     if marked := len(groups.always_keep) + len(groups.excluded):
         parts.append(counted(marked, "marked column"))

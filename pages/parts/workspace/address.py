@@ -35,6 +35,7 @@ def texts_of(analysis: Analysis, presets: Mapping[str, GroupSet]) -> tuple[dict[
     # Whoever opens a link has the curve in sight, unless the link says how its position came about.
     is_placed = any(value is not None for value in analysis.choice.position)
     usual = settings_of(Analysis(chosen_by="eye" if is_placed else analysis.choice.chosen_by))
+    usual["refine"] = analysis.model.refines_by_default
     texts = {name: as_text(value) for name, value in settings_of(analysis).items() if value != usual[name]}
     groups, known = analysis.groups, {**presets, "": GroupSet()}
     prices = groups.price_list()

@@ -31,11 +31,6 @@ RECENT_BYTES = 2**29
 _SHARED_MEMOS: Memos = {}
 
 
-def starting_analysis() -> Analysis:
-    """What the dashboard gives a table that comes with no settings."""
-    return Analysis(refine=True)
-
-
 class PageState:
     """The base of each page's dataclass. It belongs to the open table, unless it says otherwise."""
 
@@ -70,7 +65,7 @@ class Work:
     """A table, and all that has been done with it."""
 
     table: Table
-    analysis: Analysis = field(default_factory=starting_analysis)
+    analysis: Analysis = field(default_factory=Analysis)
     example: str | None = None
     files: Files | None = None  # the uploads that it was read from
     from_lesson: bool = False
@@ -81,9 +76,7 @@ class Work:
 
     @staticmethod
     def of_example(key: str) -> "Work":
-        return Work(
-            EXAMPLES[key].load(), starting_analysis().replace(groups=EXAMPLES[key].starting_groups), key
-        )
+        return Work(EXAMPLES[key].load(), Analysis(groups=EXAMPLES[key].starting_groups), key)
 
     @staticmethod
     def of_project(project: Project) -> "Work":
@@ -98,7 +91,7 @@ class Work:
         return task_for(self.table, self.analysis.roles) is Regression
 
     def has_own_settings(self) -> bool:
-        return self.analysis not in (starting_analysis(), Analysis())
+        return self.analysis != Analysis()
 
     def is_same_as(self, other: "Work") -> bool:
         mine, theirs = ((w.table.fingerprint, w.title, w.analysis, w.project_pages) for w in (self, other))

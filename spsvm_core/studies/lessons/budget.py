@@ -32,7 +32,7 @@ from spsvm_core.wording import counted, percent
 
 SHIFTS = (0.8, 0.7, 0.6, 0.5, 0.45, 0.4, 0.3, 0.25, 0.2, 0.1)
 N_ROWS, N_FEATURES = 200, len(SHIFTS)
-MODEL = ModelSettings(norm=2, C=20.0, C_prime=15.0, fill=False)
+MODEL = ModelSettings(norm=2, C=20.0, C_prime=15.0, fill=False, refine=False)
 BUDGET = Knob("keep", tuple(range(1, N_FEATURES + 1)), start=N_FEATURES)
 LEVEL = Knob("epsilon", (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8), start=0)
 OTHER_NU = Knob("nu", (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), start=0.9)

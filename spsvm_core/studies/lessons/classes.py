@@ -30,7 +30,7 @@ from spsvm_core.wording import counted, percent
 N_TRAIN, N_UNSEEN, N_COLUMNS = 200, 2000, 40
 CLASSES = ("wave A", "wave B", "wave C")
 BUDGET = Knob("keep", tuple(range(1, 13)), start=1)
-MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0, refine=False)
 _WAVE_HEIGHT = 0.75  # of a lane
 
 

@@ -33,7 +33,7 @@ N_GROUPS, GROUP_SIZE, BUDGET = 16, 10, 2
 N_FEATURES, N_USEFUL = N_GROUPS * GROUP_SIZE, BUDGET * GROUP_SIZE
 N_TRAIN, N_UNSEEN, SHIFT = 80, 2000, 0.3
 SPREAD = Knob("spread", (2, 3, 4, 5, 7, 10, 16), start=2)
-MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0, refine=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,8 @@ from spsvm_core.wording import percent
 
 N_ROWS, N_FOLDS, BUDGET = 100, 5, 20
 WIDTH = Knob("columns", (BUDGET, 50, 100, 200, 500, 1000, 3000), start=BUDGET)
-MODEL = ModelSettings(norm=2, C=1.0, C_prime=0.0)  # with no pressure, the budget keeps the largest weights
+# With no pressure, the budget keeps the largest weights.
+MODEL = ModelSettings(norm=2, C=1.0, C_prime=0.0, refine=False)
 CHANCE = 0.5
 
 

@@ -163,7 +163,7 @@ def view(setting: Setting) -> View:
 
 def carry_over(setting: Setting, cost: float) -> tuple[Table, Analysis]:
     table = simulated_table("Points in the plane", *sample(setting), ("x1", "x2"))
-    return table, Analysis(label="label", scaling="none", C=cost, keep=2)
+    return table, Analysis(label="label", scaling="none", C=cost, keep=2, refine=False)
 
 
 _PREDICT = "Raise C: will the margin widen? Then move a point that has no ring."

@@ -31,7 +31,7 @@ from spsvm_core.tables import Table
 from spsvm_core.wording import percent
 
 NOISE = Knob("q", tuple(range(0, 21, 2)), start=0)
-MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0)
+MODEL = ModelSettings(norm=2, C=10.0, C_prime=10.0, refine=False)
 N_TRAIN, N_UNSEEN, BUDGET = 120, 400, 2
 SKIN_BEGINS = np.sqrt(4.5)
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

@@ -145,7 +145,7 @@ def view(setting: Setting) -> View:
 
 def carry_over(setting: Setting, stretch: float) -> tuple[Table, Analysis]:
     table = simulated_table("A stretched axis", *sample(setting.seed, stretch), ("useful", "useless"))
-    return table, Analysis(label="label", scaling="none")
+    return table, Analysis(label="label", scaling="none", refine=False)
 
 
 LESSON = Lesson(

@@ -26,7 +26,7 @@ from spsvm_core.wording import counted
 
 N_TAPS, N_ROWS, N_NEW, NOISE = 48, 70, 2000, 0.3
 BUDGET = Knob("taps", (1, 2, 3, 4, 5, 6, 8, 12, 20, 32, N_TAPS), start=N_TAPS)
-MODEL = ModelSettings(norm=1, C=10.0, C_prime=1.0, refine=True, effects="straight", class_weight="none")
+MODEL = ModelSettings(norm=1, C=10.0, C_prime=1.0, effects="straight", class_weight="none")
 
 
 class Fits(NamedTuple):

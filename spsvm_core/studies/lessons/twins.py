@@ -26,7 +26,7 @@ from spsvm_core.tables import Table
 
 LIKENESS = Knob("correlation", (0, 0.5, 0.8, 0.9, 0.99, 0.999), start=0)
 N_SAMPLES, N_ROWS, N_NOISE, COST, BUDGET = 10, 60, 4, 5.0, 1
-MODEL = ModelSettings(norm=1, C=COST, C_prime=2.0, refit=False)
+MODEL = ModelSettings(norm=1, C=COST, C_prime=2.0, refit=False, refine=False)
 TITLES = ("2-norm SVM", "1-norm SVM", "1-norm ν-SP-SVM")
 _NO_SHARE = 1e-4
 
