@@ -128,9 +128,9 @@ def splits_within(
         splits = split(study=study.for_resampling() if at_random else study)
     except InputError:
         is_inner = len(rows) < np.count_nonzero(~dataset.is_test)
-        if not (is_inner and study.by_batch):
+        if not (is_inner and study.has_fixed_folds):
             raise
-        splits = split(study=study.for_resampling())  # inside a fold, too few batches may be left
+        splits = split(study=study.for_resampling())  # inside a fold, too few batches or periods are left
     return [Split(rows[train], rows[test]) for train, test in splits]
 
 

@@ -10,7 +10,9 @@ class Keywords(TypedDict, total=False):
     # What each column is for
     label: str | None
     id: str | None
-    subject: str | None
+    subject: str | Literal[False] | None
+    order: str | Literal[False] | None
+    frequency: str | None
     split: str | None
     ignored: Sequence[str]
     features: Sequence[str]

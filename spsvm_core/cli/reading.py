@@ -54,7 +54,7 @@ def naming_the_flag() -> Iterator[None]:
 
 
 def table_from_arguments(path: str, args: argparse.Namespace) -> Table:
-    named = [name for role in SINGLE_ROLES if (name := getattr(args, role, None)) is not None]
+    named = [name for role in SINGLE_ROLES if (name := getattr(args, role, None))]
     labels, test = getattr(args, "labels", None), getattr(args, "test", None)
     ignore = getattr(args, "ignore", ())
     with naming_the_flag():
@@ -73,6 +73,11 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add("--log-label", action="store_true", help="fit the logarithm of a skewed numeric label")
     add("--id", metavar="COL", help="the column that names the samples")
     add("--subject", metavar="COL", help="rows that share this value stay in one fold")
+    switch_off: dict[str, Any] = {"action": "store_const", "const": False}
+    add("--no-subject", dest="subject", help="every row is a subject of its own", **switch_off)
+    add("--order", metavar="COL", help="a date or time: each fold tests on later rows")
+    add("--no-order", dest="order", help="folds that ignore time", **switch_off)
+    add("--frequency", metavar="COL", help="how many rows each row stands for")
     add("--split", metavar="COL", help="a column of train and test")
     add("--batch", metavar="COL", help="the run, plate or site: no feature, and checked against the label")
     add("--leave-batch-out", action="store_true", help="each fold tests on one batch")
@@ -101,7 +106,7 @@ def _finite(text: str) -> float:
 
 def roles_from_arguments(args: argparse.Namespace, base: Roles) -> Roles:
     """`base` with what the flags say."""
-    singles = {role: name for role in SINGLE_ROLES if (name := getattr(args, role)) is not None}
+    singles = {role: name for role in SINGLE_ROLES if (name := getattr(args, role))}
     named = [*singles.values(), *set(args.ignore), *set(args.feature)]
     if twice := next((name for name in named if named.count(name) > 1), None):
         raise InputError(f"The column {twice!r} is given two roles. Leave out one of the flags.")
@@ -111,6 +116,8 @@ def roles_from_arguments(args: argparse.Namespace, base: Roles) -> Roles:
     roles = with_kind(with_kind(roles, args.as_number, "number"), args.as_category, "category")
     return replace(
         roles,
+        subject=False if args.subject is False else roles.subject,
+        order=False if args.order is False else roles.order,
         task=args.task or roles.task,
         log_label=roles.log_label or args.log_label,
         positive=roles.positive if args.positive is None else args.positive,

@@ -14,7 +14,6 @@ _HIGH_CODES = (99.0, 777.0, 888.0, 997.0, 998.0, 999.0, 9998.0, 9999.0, 99999.0,
 _LOW_CODES = (-7.0, -8.0, -9.0, -77.0, -88.0, -98.0, -99.0, -999.0, -9999.0)
 _CODE_GAP = 3  # a code is this many times further from 0 than any true value
 _FEW_COLUMNS = 100
-_MOST_REPLICATES = 10
 FEWEST_COUNTS = 20  # columns
 
 
@@ -113,29 +112,6 @@ def suspicious_codes(values: np.ndarray) -> list[tuple[int, float]]:
     return sorted(found)
 
 
-def near_copies(values: np.ndarray, smallest_class: int) -> np.ndarray:
-    """Pairs of rows, if many rows have a few neighbours that are far nearer than all others."""
-    # A small class that stands apart is no set of replicates.
-    most = min(_MOST_REPLICATES, smallest_class // 2, len(values) // 4)
-    # Ranks, so that neither a long tail nor a unit decides. Rows agree by chance where most values are tied.
-    ranks = pd.DataFrame(values).rank(pct=True).fillna(0.5).to_numpy() - 0.5
-    ranks = ranks[:, ranks.var(axis=0) > 0.065]
-    if ranks.shape[1] < 8 or most < 1:
-        return np.empty((0, 2), int)
-    asked, norms = np.arange(0, len(ranks), max(1, len(ranks) // 200)), (ranks**2).sum(axis=1)
-    squares = np.maximum(norms[asked, None] + norms - 2 * ranks[asked] @ ranks.T, 0)
-    typical = np.sqrt(squares.mean())
-    squares[np.arange(len(asked)), asked] = np.inf
-    nearest = np.sqrt(np.sort(np.partition(squares, most, axis=1)[:, : most + 1], axis=1)) + 1e-9
-    gap = (nearest[:, :-1] / nearest[:, 1:]).min(axis=1)
-    # Replicates may be noisy if most rows have them. A few must be all but identical.
-    for widest, farthest, share in ((0.7, 0.7, 0.5), (0.3, 0.2, 0.1)):
-        twins = (gap < widest) & (nearest[:, 0] < farthest * typical)
-        if twins.sum() >= max(4, share * len(asked)):
-            return np.column_stack([asked[twins], squares[twins].argmin(axis=1)])
-    return np.empty((0, 2), int)
-
-
 def totals_by_class(values: np.ndarray | sparse.csr_matrix, y: np.ndarray) -> np.ndarray | None:
     """Each class's median row total if the values look like counts and the totals differ; else None."""
     head = values[: max(20, _SLICE // values.shape[1])]
@@ -157,7 +133,15 @@ def totals_by_class(values: np.ndarray | sparse.csr_matrix, y: np.ndarray) -> np
     typical = np.ravel(np.asarray(logs.mean(axis=1)))
     medians = pd.Series(totals).groupby(y).median().to_numpy()
     ranks = (pd.Series(one).rank().to_numpy() for one in (totals, typical))
-    return medians if medians.max() > 1.1 * medians.min() and all(_differ(one, y) for one in ranks) else None
+    if medians.max() <= 1.1 * medians.min() or not all(_differ(one, y) for one in ranks):
+        return None
+    # Depth lifts every column alike. An illness lifts some, and leaves or lowers the others.
+    high, low = (
+        np.ravel(np.asarray(cells[y == k].mean(axis=0))) for k in (medians.argmax(), medians.argmin())
+    )
+    common = high + low >= np.median(high + low)
+    is_lifted = high[common] > low[common] * (medians.max() / max(medians.min(), 1e-12)) ** 0.25
+    return medians if is_lifted.mean() >= 0.7 else None
 
 
 def _differ(values: np.ndarray, y: np.ndarray) -> bool:

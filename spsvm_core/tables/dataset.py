@@ -9,18 +9,18 @@ import pandas as pd
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import checks, limits
+from spsvm_core.tables import checks, guesses, limits, replicates
 from spsvm_core.tables.convert import YES_NO, as_category, as_number
-from spsvm_core.tables.design import DesignPoint, Study, checklist
+from spsvm_core.tables.design import DesignPoint, checklist
 from spsvm_core.tables.label import LabelColumn
 from spsvm_core.tables.normalising import measurements, normalised
-from spsvm_core.tables.numeric_label import (
-    restating,
-)
+from spsvm_core.tables.numeric_label import restating
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
-from spsvm_core.tables.roles import Roles, column_kinds, complete_roles, left_out, naming_column
+from spsvm_core.tables.roles import SINGLE_ROLES, Roles, column_kinds, complete_roles, left_out, naming_column
+from spsvm_core.tables.study import Study, with_guessed_design
 from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tables.table import Table
+from spsvm_core.tables.time_order import times_of
 from spsvm_core.tasks import Task
 from spsvm_core.wording import counted, listed, quoted
 
@@ -39,6 +39,7 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()  # the features that give the label away
     design: tuple[DesignPoint, ...] = ()  # the checklist; its open points are the first warnings
+    roles: Roles = field(default=Roles(), repr=False)  # with every guess
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
     is_logged: bool = False  # whether `y` is the label's base-2 logarithm
     yes_no: frozenset[str] = field(default=frozenset(), repr=False)  # the features whose yes is 1 and no is 0
@@ -87,6 +88,8 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         raise InputError(
             "Leaving one batch out needs a batch column. Name it (--batch), or use ordinary folds."
         )
+    if roles.leave_batch_out and roles.order:
+        raise InputError("Folds go either by batch or in time order. Leave out --leave-batch-out or --order.")
     notes = list(table.notes)
     if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
@@ -110,11 +113,16 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
         below_limit=table.options.below_limit,
     )
     task.check(y[is_labelled], ~is_test[is_labelled])
-    dataset, study, removed = _studied(table, roles, dataset, np.flatnonzero(is_labelled))
+    dataset, study, removed = _studied(table, roles, dataset, _counted_rows(table, roles, is_labelled))
+    study = with_guessed_design(study)
+    # A number that has turned out to be the time is no feature.
+    if study.roles.order in set(columns).difference(roles.features, roles.numbers) and not roles.order:
+        return make_dataset(table, replace(given, order=study.roles.order), thresholded=thresholded)
+    dataset = replace(dataset, study=study.design, roles=study.roles)
     label_warnings = task.check(dataset.y, ~dataset.is_test)  # again, as repeats may have gone
     units = study.first_copies == np.arange(len(study.y))
     if dataset.subjects is not None:
-        units &= ~pd.DataFrame({"subject": dataset.subjects, "y": study.y}).duplicated().to_numpy()
+        units &= ~pd.DataFrame({"subject": dataset.subjects, "y": study.strata}).duplicated().to_numpy()
     values = study.values
     if roles.normalise != "none":
         X = normalised(dataset.X, columns, study.measurements, roles.normalise)
@@ -142,7 +150,7 @@ def _leaks(
 
 def _studied(table: Table, roles: Roles, dataset: Dataset, rows: np.ndarray) -> tuple[Dataset, Study, int]:
     """With just the labelled `rows`, less any repeats to drop; and how many of those there were."""
-    if len(rows) < table.n_rows:
+    if not np.array_equal(rows, np.arange(table.n_rows)):
         dataset = dataset.take(rows)
     X = dataset.X
     values, is_category = (
@@ -150,7 +158,7 @@ def _studied(table: Table, roles: Roles, dataset: Dataset, rows: np.ndarray) -> 
     )
     _refuse_infinite(dataset, values)
     first, n_labelled = checks.first_copies(values), len(rows)
-    if roles.drop_repeats:
+    if roles.drop_repeats and not roles.frequency:
         kept = np.flatnonzero(first == np.arange(n_labelled))
         dataset, rows, values, first = dataset.take(kept), rows[kept], values[kept], np.arange(len(kept))
     numbers = [name for name, category in zip(dataset.columns, is_category, strict=True) if not category]
@@ -168,18 +176,21 @@ def _studied(table: Table, roles: Roles, dataset: Dataset, rows: np.ndarray) -> 
         is_category,
         dataset.columns,
         measured,
+        dataset.task,
+        dataset.y,
         *dataset.strata(),
         dataset.ids,
-        dataset.subjects,
+        dataset.is_test,
         first,
-        not dataset.classes,
+        dataset.study,
     )
     return dataset, study, n_labelled - len(rows)
 
 
 def _study_design(table: Table, roles: Roles) -> StudyDesign:
     batches = _texts(table, roles.batch, "no batch", numbered=False) if roles.batch else None
-    return StudyDesign(_subjects(table, roles), batches, roles.leave_batch_out)
+    times = times_of(table, roles.order) if roles.order else None
+    return StudyDesign(_subjects(table, roles), batches, roles.leave_batch_out, times)
 
 
 def _subjects(table: Table, roles: Roles) -> np.ndarray | None:
@@ -187,7 +198,36 @@ def _subjects(table: Table, roles: Roles) -> np.ndarray | None:
     # Two files may each count their rows from 1.
     if name is None and roles.id is not None and roles.id != table.hints.get("id"):
         name = roles.id if table.column(roles.id).dropna().duplicated().any() else None
-    return _texts(table, name, "no subject, row ") if name else None
+    if not name:
+        return None
+    subjects = _texts(table, name, "no subject, row ")
+    # A subject who is in a matched set takes the whole set along.
+    sets = [other for other in guesses.matched_sets(table) if other not in (name, *roles.features)]
+    if not sets:
+        return subjects
+    together = replicates.joined(subjects, *(_texts(table, other, "no set, row ") for other in sets))
+    return subjects[replicates.first_rows(together)]
+
+
+def _counted_rows(table: Table, roles: Roles, is_labelled: np.ndarray) -> np.ndarray:
+    """The labelled rows. Those of a frequency table come as often as their counts say."""
+    rows = np.flatnonzero(is_labelled)
+    if roles.frequency is None:
+        return rows
+    name, counts = quoted(roles.frequency), as_number(table.column(roles.frequency), table.options, [])[rows]
+    is_count = np.isfinite(counts) & (counts >= 0) & (counts == np.floor(counts))
+    if not is_count.all():
+        raise InputError(
+            f"The frequency {name} is not a whole number, 0 or more, in row {rows[~is_count][0] + 1:,}. "
+            "Correct that cell. If the column holds weights, ignore it."
+        )
+    most = min(limits.ROWS, limits.CELLS // len(table.columns))
+    if not 0 < counts.sum() <= most:
+        raise InputError(
+            f"The counts in {name} add up to {counts.sum():,.0f} rows, and a table of this width may have 1 "
+            f"to {most:,}. Scale the counts to fit, or ignore that column."
+        )
+    return np.repeat(rows, counts.astype(int))
 
 
 def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
@@ -197,7 +237,9 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
         by_reason[reason].append(name)
     omissions = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
     notes += [f"Left out {omission}." for omission in omissions]
-    taken = {roles.label, roles.id, roles.subject, roles.split, roles.batch, *roles.ignored, *reasons}
+    taken = {*(getattr(roles, role) for role in SINGLE_ROLES), *roles.ignored, *reasons}
+    if roles.order in roles.features:
+        taken.remove(roles.order)
     columns = [name for name in table.columns if name not in taken]
     if not columns:
         why = f" Left out: {'; '.join(omissions)}." if omissions else ""

@@ -1,18 +1,17 @@
 """The checklist of a study's design: the flaws that can fake a marker, and what was done about each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from spsvm_core.tables import checks, guesses
-from spsvm_core.tables.convert import as_category, number_text
-from spsvm_core.tables.normalising import WAYS
+from spsvm_core.tables import checks, guesses, replicates
+from spsvm_core.tables.convert import number_text
+from spsvm_core.tables.normalising import WAYS, are_clinical
 from spsvm_core.tables.roles import Roles
-from spsvm_core.tables.table import Table
+from spsvm_core.tables.study import Study
 from spsvm_core.wording import counted, figure_of, listed, quoted
 
 
@@ -41,42 +40,25 @@ class DesignPoint:
         return f"{self.text[:-1]} ({self.remedy.flag})." if self.remedy else self.text
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
-    """The labelled rows of a table, before any normalisation."""
-
-    table: Table
-    roles: Roles  # complete
-    rows: np.ndarray  # of the table
-    values: np.ndarray | sparse.csr_matrix
-    is_category: np.ndarray
-    columns: Sequence[str]
-    measurements: Sequence[str]  # the columns that are normalised, or would be
-    y: np.ndarray
-    classes: Sequence[str]
-    ids: np.ndarray
-    subjects: np.ndarray | None
-    first_copies: np.ndarray
-    is_banded: bool = False  # `y` and `classes` are the bands of a numeric label
-
-    def against_label(self, column: str) -> pd.DataFrame:
-        """The rows of each class at each value of a column."""
-        values = as_category(self.table.column(column))[self.rows]
-        known = values.codes >= 0
-        counts = np.zeros((len(values.categories), len(self.classes)), int)
-        np.add.at(counts, (values.codes[known], self.y[known]), 1)
-        frame = pd.DataFrame(counts, values.categories.rename(column), list(self.classes))
-        return frame.loc[counts.any(axis=1), counts.any(axis=0)]
-
-
 def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[DesignPoint, ...]:
     """`removed` counts the repeated rows that were left out."""
-    parts = (_leaks(study, leaks), _subjects(study), _repeats(study, removed), _batches(study))
-    return tuple(
-        point
-        for part in (*parts, _totals(study), _follow_up(study), _codes(study), _positive(study))
-        for point in part
+    return (
+        *_leaks(study, leaks),
+        *_order(study),
+        *_subjects(study),
+        *_repeats(study, removed),
+        *_weights(study),
+        *_batches(study),
+        *_totals(study),
+        *_follow_up(study),
+        *_codes(study),
+        *_positive(study),
     )
+
+
+def _as_feature(roles: Roles, role: str) -> dict[str, Any]:
+    """The changes that take a role from its column."""
+    return {role: None, "features": (*roles.features, getattr(roles, role))}
 
 
 def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[DesignPoint]:
@@ -92,51 +74,86 @@ def _leaks(study: Study, leaks: Sequence[str]) -> Iterator[DesignPoint]:
         )
 
 
-def _subjects(study: Study) -> Iterator[DesignPoint]:
-    if study.subjects is not None:
-        name, subjects = (
-            quoted(study.roles.subject or study.roles.id),
-            counted(len(set(study.subjects)), "subject"),
+def _order(study: Study) -> Iterator[DesignPoint]:
+    roles, times = study.roles, study.design.times
+    if times is not None:
+        text = (
+            f"The rows are in time order by {quoted(roles.order)}, so each fold tests on rows later than "
+            "those that it trains on."
         )
+        if undated := int(np.isnan(times).sum()):
+            text += f" The folds leave out {counted(undated, 'row')} without a time."
+        yield DesignPoint("Time order", text, remedy=Remedy("Undo", "--no-order", {"order": False}))
+    elif study.confounded_time:
         yield DesignPoint(
-            "Replicates", f"{name} names {subjects}. The rows of each stay together in one fold."
+            "Time order",
+            f"The label changes with {quoted(study.confounded_time)} so sharply that the folds cannot go in "
+            "time order. Whatever else changed at that time can pass for a marker.",
+        )
+    elif roles.order is False:
+        remedy = Remedy("Look for a time order", "", {"order": None})
+        yield DesignPoint("Time order", "The folds ignore time.", remedy=remedy, found=False)
+
+
+def _subjects(study: Study) -> Iterator[DesignPoint]:
+    roles, subjects = study.roles, study.design.subjects
+    if roles.subject is False:
+        remedy = Remedy("Look for replicates", "", {"subject": None})
+        yield DesignPoint(
+            "Replicates", "Each row counts as a subject of its own.", remedy=remedy, found=False
         )
         return
-    distinct = np.flatnonzero(study.first_copies == np.arange(len(study.y)))[:3000]
-    if isinstance(study.values, np.ndarray):
-        numbers = np.flatnonzero(~study.is_category)
-        values = study.values[np.ix_(distinct, numbers[:: max(1, len(numbers) // 500)])]
-        if len(pairs := distinct[checks.near_copies(values, np.bincount(study.y).min())]):
-            first, second = map(quoted, study.ids[pairs[0]])
-            yield DesignPoint(
-                "Replicates",
-                f"Many rows are near-copies of another, such as rows {first} and {second}. If they are "
-                "replicates, the error will look too good: make a column that names them the subject.",
-                True,
-            )
-            return
-    yield DesignPoint("Replicates", "No ID repeats, so each row counts as a subject of its own.", found=False)
+    if subjects is None:
+        yield DesignPoint("Replicates", "None were found, so each row is a subject of its own.", found=False)
+        return
+    first = replicates.first_rows(subjects)
+    count, later = len(set(first)), int(np.argmax(first != np.arange(len(first))))
+    such_as = f"such as {quoted(study.ids[first[later]])} and {quoted(study.ids[later])}"
+    topic, sets = "Replicates", guesses.matched_sets(study.table, roles.label)
+    if study.found_by == "ids":
+        text = f"IDs {such_as} show that the rows come from {counted(count, 'subject')}."
+    elif study.found_by:
+        text = f"Rows {such_as} are {study.found_by}, so the rows count as {counted(count, 'subject')}."
+    elif named := [name for name in sets if name not in roles.features]:
+        topic, text = "Matched sets", f"{quoted(named[0])} names {count:,} matched sets, and is no feature."
+    else:
+        text = f"{quoted(roles.subject or roles.id)} names {counted(count, 'subject')}."
+    undo = Remedy("Undo", "--no-subject", {"subject": False})
+    yield DesignPoint(topic, f"{text} The rows of each stay together in one fold.", remedy=undo)
 
 
 def _repeats(study: Study, removed: int) -> Iterator[DesignPoint]:
-    first = study.first_copies
-    # Copies within one subject stay in one fold.
-    units = np.arange(len(first)) if study.subjects is None else study.subjects
-    if len(repeats := np.flatnonzero(units[first] != units)):
-        pairs = ", ".join(
-            f"{quoted(study.ids[row])} repeats {quoted(study.ids[first[row]])}" for row in repeats[:3]
-        )
-        yield DesignPoint(
-            "Repeated rows",
-            f"{counted(len(repeats), 'row repeats', 'rows repeat')} an earlier row in every feature: {pairs}"
-            f"{' and so on' if len(repeats) > 3 else ''}. A copy in another fold makes the error look too "
-            "good, so remove them unless they are different samples.",
-            True,
-            Remedy("Remove the repeats", "--drop-repeats", {"drop_repeats": True}),
-        )
-    elif removed:
+    if removed:
         text = f"Left out {counted(removed, 'row')} that repeated an earlier row in every feature."
         yield DesignPoint("Repeated rows", text, remedy=Remedy("Put them back", "", {"drop_repeats": False}))
+    elif study.found_by == "copies":
+        repeats = int(np.count_nonzero(study.first_copies != np.arange(len(study.y))))
+        yield DesignPoint(
+            "Repeated rows",
+            f"{counted(repeats, 'row repeats', 'rows repeat')} an earlier row in every feature. If they were "
+            "entered twice, remove them.",
+            remedy=Remedy("Remove the repeats", "--drop-repeats", {"drop_repeats": True}),
+        )
+
+
+def _weights(study: Study) -> Iterator[DesignPoint]:
+    roles = study.roles
+    if roles.frequency:
+        yield DesignPoint(
+            "Frequencies",
+            f"Each row counts as often as {quoted(roles.frequency)} says, which makes "
+            f"{counted(len(study.y), 'row')}.",
+            remedy=Remedy("Undo", "--feature", _as_feature(roles, "frequency")),
+        )
+    in_use = {*study.columns, roles.label, roles.frequency}
+    if weights := [name for name in guesses.survey_weights(study.table) if name not in in_use]:
+        ignored = tuple(name for name in roles.ignored if name not in weights)
+        yield DesignPoint(
+            "Survey weights",
+            f"{listed(weights)} {'are survey weights' if weights[1:] else 'is a survey weight'}, and no "
+            "feature. Rows count equally, so the figures describe this sample and not the population.",
+            remedy=Remedy("Undo", "--feature", {"features": (*roles.features, *weights), "ignored": ignored}),
+        )
 
 
 def _batches(study: Study) -> Iterator[DesignPoint]:
@@ -171,14 +188,18 @@ def _batches(study: Study) -> Iterator[DesignPoint]:
             f"{shares[name][low]:.0%} of {quoted(low)}, so a batch effect can pass for a marker. "
         )
     else:
-        text += f"The {'labels' if study.is_banded else 'classes'} are spread evenly enough over them. "
+        text += (
+            f"The {'labels' if not study.task.classes else 'classes'} are spread evenly enough over them. "
+        )
     if roles.leave_batch_out:
         remedy = Remedy("Use ordinary folds", "", {"leave_batch_out": False})
         yield DesignPoint("Batches", text + "Each fold tests on a batch that it has not seen.", remedy=remedy)
-    elif not study.is_banded and (np.count_nonzero(counts, axis=0) < 2).any():
+    elif study.task.classes and (np.count_nonzero(counts, axis=0) < 2).any():
         yield DesignPoint(
             "Batches", text + "A class lies in one batch only, so no analysis can tell the two apart.", True
         )
+    elif roles.order or not study.allows(replace(study.design, by_batch=True)):
+        yield DesignPoint("Batches", text.strip(), together)
     else:
         remedy = Remedy("Leave one batch out", "--leave-batch-out", {"leave_batch_out": True})
         yield DesignPoint(
@@ -195,14 +216,14 @@ def _totals(study: Study) -> Iterator[DesignPoint]:
         over = f"{counted(len(names), 'column')}: {listed(names, 3)}"
         yield DesignPoint("Sample totals", f"Normalised each sample to {WAYS[how]}, over {over}.")
         return
-    if len(names) < checks.FEWEST_COUNTS:
+    if len(names) < checks.FEWEST_COUNTS or are_clinical(study.columns):
         return
     values = study.values
     if len(names) < len(study.columns):
         values = values[:, pd.Index(study.columns).get_indexer(pd.Index(names))]
-    if (medians := checks.totals_by_class(values, study.y)) is not None:
+    if (medians := checks.totals_by_class(values, study.strata)) is not None:
         high, low = (
-            f"{figure_of(medians[k])} in {quoted(study.classes[k])}"
+            f"{figure_of(medians[k])} in {quoted(study.strata_names[k])}"
             for k in map(int, (medians.argmax(), medians.argmin()))
         )
         yield DesignPoint(
@@ -227,8 +248,8 @@ def _follow_up(study: Study) -> Iterator[DesignPoint]:
 
 
 def _positive(study: Study) -> Iterator[DesignPoint]:
-    if len(study.classes) == 2 and not study.is_banded:
-        text = f"{quoted(study.classes[1])} is the class to detect, which sensitivity refers to."
+    if len(study.task.classes) == 2:
+        text = f"{quoted(study.task.classes[1])} is the class to detect, which sensitivity refers to."
         yield DesignPoint("Positive class", text, found=False)
 
 

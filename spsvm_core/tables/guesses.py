@@ -12,8 +12,11 @@ from spsvm_core.tables.names import (
     SURE_LABELS,
     names_a_batch,
     names_a_follow_up,
+    names_a_frequency,
+    names_a_matched_set,
     names_a_site,
     names_a_subject,
+    names_a_survey_weight,
     names_an_event,
     names_an_id,
     names_an_individual,
@@ -32,6 +35,7 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "empty",
 )
 BATCH_LIKE, FOLLOW_UP = "marks a batch", "follow-up time"
+MATCHED, SURVEY_WEIGHT = "names matched sets", "a survey weight"
 FACT = "describes the samples"  # and so may be the label
 MOST_CLASSES = 50
 _MOST_CODED = 3
@@ -40,6 +44,8 @@ _ID_PARTS = (
     "|animal|mouse|sample|specimen|record|row|customer|respondent|volunteer"
 )
 FEW_KINDS = 8
+_LARGEST_SET = 11  # a case and ten controls
+_WIDEST_FREQUENCY_TABLE = 30
 
 
 def _named(names: pd.Index, part: str, test: Callable[[str], bool]) -> list[str]:
@@ -104,6 +110,69 @@ def batch_like(table: Table) -> list[str]:
     return sorted(
         (name for name in names if table.kinds[name] != "yes/no"), key=lambda n: "batch" not in n.lower()
     )
+
+
+def matched_sets(table: Table, label: str | None = None) -> list[str]:
+    """The columns that name pairs or small sets: by their name, or as each set has exactly one case."""
+    facts = table.profile.loc[_groupings(table)]
+    names = facts.index[facts.distinct >= np.maximum(5, facts.present / _LARGEST_SET)]
+    found = _named(
+        names, "pair|match|set|trip|sib|litter|couple|dyad|strat|twin|fam|hh|house", names_a_matched_set
+    )
+    if label not in table.profile.index or table.profile.distinct[label] != 2:
+        return found
+    is_case = table.column(label) == table.column(label).value_counts().idxmin()
+    sizes = facts.distinct[names]
+    for name in sizes.index[(sizes == is_case.sum()) & (sizes >= 10)][:20].difference(found):
+        in_each = table.column(name).groupby(is_case).nunique() == sizes[name]
+        if in_each.all() and not names_an_individual(name):
+            found.append(name)
+    return found
+
+
+def survey_weights(table: Table) -> list[str]:
+    """By name. A plain 'weight' is a body's, unless it averages 1 as scaled survey weights do."""
+    facts = table.profile
+
+    def is_weight(name: str) -> bool:
+        column = table.frame[name]
+        is_scaled = words(name) in ("weight", "weights", "wt", "wgt", "w") and abs(column.mean() - 1) < 0.02
+        return (names_a_survey_weight(name) or is_scaled) and bool(column.min() >= 0)
+
+    return _named(facts.index[facts.number & (facts.distinct > 1)], "w", is_weight)
+
+
+def frequency_like(table: Table) -> list[str]:
+    """A count of the rows with each combination of the other columns, which therefore never repeats."""
+    facts = table.profile
+    if table.matrix is not None or len(facts) > _WIDEST_FREQUENCY_TABLE:
+        return []
+    counts = facts.index[facts.number & facts.whole & (facts.present == table.n_rows) & ~facts.counter]
+
+    def counts_the_rows(name: str) -> bool:
+        others = facts.drop(index=name)
+        others = others[others.distinct.between(2, table.n_rows / 2)]
+        unexplained = len(facts) - 1 - len(others) - np.count_nonzero(facts.distinct <= 1)
+        if len(others) < 2 or unexplained > len(id_like(table)) or table.frame[name].min() < 0:
+            return False
+        if table.frame[name].max() < 2 or table.frame.duplicated(others.index.tolist()).any():
+            return False
+        # Rows about single people would have repeated, unless the combinations far outnumber them.
+        combinations = np.prod(others.distinct.to_numpy(float))
+        return name == "Freq" or combinations <= max(table.n_rows**2 / 10, 2 * table.n_rows)
+
+    return [name for name in counts if names_a_frequency(name) and counts_the_rows(name)]
+
+
+def date_like(table: Table) -> list[str]:
+    """Spreadsheets and databases also write dates as 45292 or 20240101."""
+    facts = table.profile
+    found = [name for name in facts.index[~facts.number] if table.kinds[name] == "date"]
+    for name in facts.index[facts.number & facts.index.str.contains("(?i)date")].tolist():
+        values = table.frame[name].dropna()
+        if "date" in words(name).split() and (values.between(2e4, 6e4) | values.between(1.9e7, 2.1e7)).all():
+            found.append(name)
+    return found
 
 
 def site_like(table: Table, features: Sequence[str]) -> list[str]:
@@ -180,12 +249,9 @@ def unusable(table: Table) -> dict[str, str]:
         levels = table.frame[name].cat.categories[:200]
         if 0.3 < levels.str.fullmatch(r"[-+]?[\d.,]+").mean() < 1:
             reasons[name] = MIXED
-    reasons |= {name: DATES for name, kind in table.kinds.items() if kind == "date"}
-    # Spreadsheets and databases also write dates as 45292 or 20240101.
-    for name in facts.index[facts.number & facts.index.str.contains("(?i)date")].tolist():
-        values = table.frame[name].dropna()
-        if "date" in words(name).split() and (values.between(2e4, 6e4) | values.between(1.9e7, 2.1e7)).all():
-            reasons[name] = DATES
+    reasons |= dict.fromkeys(date_like(table), DATES)
+    reasons |= dict.fromkeys(matched_sets(table), MATCHED)
+    reasons |= dict.fromkeys(survey_weights(table), SURVEY_WEIGHT)
     # One word or a blank, as a tick box gives, is not constant.
     constant = (facts.distinct == 1) & (facts.number | (facts.present == table.n_rows))
     reasons |= dict.fromkeys(facts.index[constant].tolist(), CONSTANT)

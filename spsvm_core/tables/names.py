@@ -62,6 +62,36 @@ def names_a_batch(name: str) -> bool:
     return bool(re.fullmatch(pattern, words(name)))
 
 
+def names_a_matched_set(name: str) -> bool:
+    """Pairs, matched sets and families."""
+    sets = (
+        r"(twin |sib |case control )?pair|match(ed|ing)?( ?(pair|set|group))?|(case control|risk|cc) set"
+        r"|triplet|sibship|litter|couple|dyad"
+    )
+    numbered = r"set|stratum|strata|twin|family|fam|household|hh"
+    return bool(re.fullmatch(rf"({sets}) ?({_NUMBER})?|({numbered}) ?id|family code", words(name)))
+
+
+def names_a_survey_weight(name: str) -> bool:
+    kind = (
+        r"survey|svy|sampling|sample|design|post ?strat\w*|raking|raked|final|inverse probability|ipw?|case"
+    )
+    pattern = (
+        rf"({kind}) ?(weights?|wt|wgt)|p ?weights?|ipt?w|fnlwgt|perwt|hhwt|pwgtp|llcpwt|finalwt"
+        r"|wt(int|mec|saf)\dyr|pspwght|dweight|wtssall"
+    )
+    return bool(re.fullmatch(pattern, words(name)))
+
+
+def names_a_frequency(name: str) -> bool:
+    rows = "cases|people|persons|patients|subjects|respondents|rows|obs|observations"
+    return bool(
+        re.fullmatch(
+            rf"freq(uency)?|counts?|cnt|n|number|f?weights?|(n|num|number)( of)? ?({rows})", words(name)
+        )
+    )
+
+
 def names_a_site(name: str) -> bool:
     pattern = (
         rf"((study|clinical|collection|source) )?(site|cent(re|er)|hospital|clinic|lab|cohort) ?({_NUMBER})?"

@@ -17,6 +17,17 @@ from spsvm_core.wording import listed
 Normalise = Literal["none", "cpm", "median", "clr"]
 WAYS = {"cpm": "counts per million", "median": "ratios to the sample's median", "clr": "centred log-ratios"}
 _COVARIATE = re.compile(r"age( .*)?|sex|gender|bmi|weight|height|stage|grade|rin|pmi")
+_CLINICAL = re.compile(
+    r"\b(age|sex|bmi|weight|height|[sd]?bp|systolic|diastolic|pulse|heart rate|glucose|cholesterol|[hl]dl|crp"
+    r"|triglycerides?|sodium|potassium|creatinine|albumin|ferritin|platelets?|wbc|ha?emoglobin|alt|ast|income)\b"
+)
+
+
+def are_clinical(features: Sequence[str]) -> bool:
+    """Whether many are named as a clinic's measurements, whose units differ and whose total means nothing."""
+    return len(features) < 200 and sum(bool(_CLINICAL.search(words(name))) for name in features) >= max(
+        5, len(features) / 5
+    )
 
 
 def measurements(table: Table, features: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
@@ -10,7 +10,7 @@ from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import unknown
 
-SINGLE_ROLES = ("label", "id", "subject", "split", "batch")
+SINGLE_ROLES = ("label", "id", "subject", "split", "batch", "order", "frequency")
 _LISTS = ("ignored", "features", "numbers", "categories", "normalised")
 ABOUT_THE_LABEL: dict[str, Any] = {
     "task": "auto",
@@ -28,7 +28,7 @@ class Roles:
 
     label: str | None = None
     id: str | None = None
-    subject: str | None = None  # rows of one subject stay in one fold
+    subject: str | Literal[False] | None = None  # its rows stay in one fold; False: each row is one
     split: str | None = None
     ignored: tuple[str, ...] = ()
     features: tuple[str, ...] = ()  # used although they look like IDs, dates or constants
@@ -46,17 +46,23 @@ class Roles:
     drop_repeats: bool = False  # rows that equal an earlier one in every feature
     task: str = "auto"  # or the name of one
     log_label: bool = False  # a regression predicts the label's base-2 logarithm
+    order: str | Literal[False] | None = None  # each fold tests on later rows; False: at random
+    frequency: str | None = None  # how many rows each stands for
 
 
 def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
-    """With the label, ID, subject, split and batch guessed where not given. A column gets one role."""
+    """With the single roles guessed where not given, and one role a column.
+
+    The order is left to `make_dataset`, as it depends on the labels.
+    """
     given = {role: getattr(roles, role) for role in SINGLE_ROLES}
     for name in (*given.values(), *(name for field in _LISTS for name in getattr(roles, field))):
-        if name is not None and name not in table.kinds:
+        if isinstance(name, str) and name not in table.kinds:
             raise unknown("column", name, table.columns)
-    found: dict[str, str | None] = dict.fromkeys(SINGLE_ROLES)
-    for role in ("label", "split", "subject", "id", "batch"):
-        if given[role] not in found.values() and (role == "label" or given[role] not in roles.ignored):
+    found: dict[str, Any] = dict.fromkeys(SINGLE_ROLES)
+    for role in ("label", "split", "subject", "id", "batch", "order", "frequency"):
+        is_free = given[role] not in found.values() and (role == "label" or given[role] not in roles.ignored)
+        if is_free or given[role] is False:
             found[role] = given[role]
     taken = {*found.values(), *roles.ignored, *roles.features}
 
@@ -68,7 +74,9 @@ def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
         if role == "subject":
             # Ignoring an ID does not make its replicates independent.
             spoken_for = {*found.values(), *roles.features, table.hints.get("id"), table.hints.get("label")}
-            return first((hint, *guesses.repeated_ids(table)), spoken_for)
+            return first((hint, *guesses.repeated_ids(table), *guesses.matched_sets(table)), spoken_for)
+        if role == "frequency":
+            return first(guesses.frequency_like(table), {*taken, table.hints.get("label")})
         if role == "batch":
             return first(
                 guesses.batch_like(table),
@@ -80,21 +88,26 @@ def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
             table, taken
         )
 
-    for role in ("split", "subject", "id", "batch", "label"):
+    for role in ("split", "subject", "id", "batch", "frequency", "label"):
         if found[role] is None:
             found[role] = guess(role)
             taken.add(found[role])
+    if found["subject"] is None:
+        found["subject"] = first(
+            guesses.matched_sets(table, found["label"]), {*found.values(), *roles.features}
+        )
     # With nothing else to predict, a few kinds of 'sample' are rather the classes.
     name = found["subject"] if found["label"] is None and roles.subject is None else None
     if name is not None and name not in roles.ignored and table.profile.distinct[name] < guesses.FEW_KINDS:
         found |= {"subject": None, "label": name}
-    return replace(roles, **found)  # type: ignore[arg-type]
+    return replace(roles, **found)
 
 
 def naming_column(table: Table, roles: Roles) -> str | None:
     """The ID, or else a subject that seldom repeats. `roles` is complete."""
-    nearly = roles.subject is not None and table.column(roles.subject).nunique() >= 0.9 * table.n_rows
-    return roles.id or (roles.subject if nearly else None)
+    if roles.id is None and roles.subject and table.column(roles.subject).nunique() >= 0.9 * table.n_rows:
+        return roles.subject
+    return roles.id
 
 
 def left_out(table: Table, roles: Roles) -> dict[str, str]:
@@ -112,7 +125,7 @@ def column_roles(table: Table, roles: Roles) -> dict[str, str]:
     roles = complete_roles(table, roles)
     found = dict.fromkeys(table.columns, "feature")
     found |= dict.fromkeys((*roles.ignored, *left_out(table, roles)), "ignored")
-    return found | {getattr(roles, role): role for role in SINGLE_ROLES if getattr(roles, role) is not None}
+    return found | {getattr(roles, role): role for role in SINGLE_ROLES if getattr(roles, role)}
 
 
 def column_kinds(table: Table, roles: Roles) -> dict[str, str]:
@@ -152,7 +165,9 @@ def with_kind(roles: Roles, names: Sequence[str], kind: str) -> Roles:
 
 def roles_within(table: Table, roles: Roles) -> Roles:
     """The roles without what they say about columns that this table lacks, as for a new version of a file."""
-    changes: dict[str, Any] = {role: None for role in SINGLE_ROLES if getattr(roles, role) not in table.kinds}
+    changes: dict[str, Any] = {
+        role: None for role in SINGLE_ROLES if getattr(roles, role) not in (False, *table.kinds)
+    }
     changes |= {
         field: tuple(name for name in getattr(roles, field) if name in table.kinds) for field in _LISTS
     }

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.study_design import StudyDesign, periods
+from spsvm_core.tables.study_design import StudyDesign, can_learn
 
-MOST_BATCHES = 50
 FEWEST_UNITS = 4  # rows or subjects, for a numeric label
-UNTESTED_SHARE = 1 / 3  # in time order, the first rows only train
-SUBJECT_TURNS = 3  # where subjects span the periods, each period tests one in this many
+_MANY_SUBJECTS = 500  # from which balancing the folds subject by subject is slow, and needless
 
 
 class Split(NamedTuple):
@@ -39,10 +37,8 @@ def make_splits(
         repeats: Folds that the design fixes are given once, whatever this says.
         study: The design of these N rows.
     """
-    if study.times is not None:
-        return _time_splits(y, classes, folds, study.times, study.subjects)
-    if study.by_batch and study.batches is not None:
-        return _batch_splits(y, classes, study.batches, study.subjects)
+    if study.has_fixed_folds:
+        return [Split(*parts) for parts in study.fixed_folds(y, classes, folds)]
     units, unit = (np.arange(len(y)), "row") if study.units is None else (study.units, "subject")
     if classes:
         return _class_splits(y, classes, folds, seed, repeats, units, unit)
@@ -61,6 +57,8 @@ def _class_splits(
             f"{unit}, and cross-validation needs two. Add {unit}s, or merge or drop that class."
         )
     folds = min(folds, max(sizes))
+    if unit == "subject" and sum(sizes) >= _MANY_SUBJECTS and min(sizes) >= 10 * folds:
+        return _numeric_splits(y, folds, seed, repeats, units, unit)
     splitter, groups = (StratifiedKFold, None) if unit == "row" else (StratifiedGroupKFold, units)
     state = np.random.RandomState(seed)
     splits = []
@@ -70,7 +68,7 @@ def _class_splits(
         for _ in range(repeats):
             parts = splitter(folds, shuffle=True, random_state=state)
             splits += [Split(*part) for part in parts.split(y, y, groups)]
-    if not all(_can_learn(y[train], classes) and len(test) for train, test in splits):
+    if not all(can_learn(y[train], classes) and len(test) for train, test in splits):
         raise InputError(
             f"The subjects are too few or too uneven for {folds} folds that each train on every class. "
             "Use fewer folds or another seed, or merge or drop the smallest class."
@@ -95,66 +93,3 @@ def _numeric_splits(
         tests = fold_of[units] == np.arange(folds)[:, None]
         splits += [Split(np.flatnonzero(~is_test), np.flatnonzero(is_test)) for is_test in tests]
     return splits
-
-
-def _batch_splits(
-    y: np.ndarray, classes: Sequence[str], batches: np.ndarray, subjects: np.ndarray | None
-) -> list[Split]:
-    """Each tests on one batch, and trains on the others without the subjects that it tests on."""
-    names, splits = np.unique(batches), []
-    if not 2 <= len(names) <= MOST_BATCHES:
-        raise InputError(
-            f"Leaving one batch out needs 2 to {MOST_BATCHES} batches among the training rows, and there "
-            f"{'is' if len(names) == 1 else 'are'} {len(names):,}. Use ordinary folds."
-        )
-    units = np.arange(len(y)) if subjects is None else np.unique(subjects, return_inverse=True)[1]
-    for name in names:
-        test = np.flatnonzero(batches == name)
-        train = np.flatnonzero(~np.isin(units, units[test]))
-        if not _can_learn(y[train], classes):
-            lack = "a class has no rows to train on" if classes else "the label has nothing to learn from"
-            raise InputError(f"Without the batch {name!r} and its subjects, {lack}. Use ordinary folds.")
-        splits.append(Split(train, test))
-    return splits
-
-
-def _time_splits(
-    y: np.ndarray, classes: Sequence[str], folds: int, times: np.ndarray, subjects: np.ndarray | None
-) -> list[Split]:
-    """Each tests on one period, and trains on the rows before it."""
-    # Testing starts once every class has been seen.
-    last_to_appear = max((times[y == k].min(initial=np.inf) for k in range(len(classes))), default=-np.inf)
-    start = max(np.quantile(times, UNTESTED_SHARE, method="lower"), last_to_appear)
-    later, splits = np.flatnonzero(times > start), []
-    if len(later):
-        period_of = periods(times[later], folds)
-        tests = [later[period_of == period] for period in np.unique(period_of)]
-        splits = [Split(np.flatnonzero(times < times[test].min()), test) for test in tests]
-    if subjects is not None:
-        splits = _apart_by_subject(splits, np.unique(subjects, return_inverse=True)[1])
-    splits = [split for split in splits if len(split.test) and _can_learn(y[split.train], classes)]
-    if len(splits) < 2 or np.ptp(np.concatenate([y[split.test] for split in splits])) == 0:
-        need = "every class" if classes else "different labels"
-        raise InputError(
-            f"Folds in time order need {need} among the early rows, and two later periods in which the label "
-            "varies. Add rows, or use ordinary folds (--no-order)."
-        )
-    return splits
-
-
-def _apart_by_subject(splits: list[Split], subjects: np.ndarray) -> list[Split]:
-    """Without the training rows of a tested subject. If that leaves too few, the subjects take turns."""
-
-    def apart(train: np.ndarray, test: np.ndarray) -> Split:
-        return Split(train[~np.isin(subjects[train], subjects[test])], test)
-
-    if all(2 * len(apart(*split).train) >= len(split.train) for split in splits):
-        return [apart(*split) for split in splits]
-    return [
-        apart(train, test[subjects[test] % SUBJECT_TURNS == number % SUBJECT_TURNS])
-        for number, (train, test) in enumerate(splits)
-    ]
-
-
-def _can_learn(y: np.ndarray, classes: Sequence[str]) -> bool:
-    return len(np.unique(y)) >= max(len(classes), 2)

@@ -163,9 +163,6 @@ def test_noise_raises_no_alarm():
 
 def test_other_warnings():
     assert "'rare' (2)" in dataset(label=["rare"] * 2 + Y[2:].tolist()).warnings[0]
-    twice = np.r_[X[:3], X[:-3]]
-    assert dataset(x=twice).warnings[0].startswith("3 rows repeat")
-    assert make_dataset(Table.from_sparse(twice[:, None], Y)).warnings[0].startswith("3 rows repeat")
     shared = dataset(patient=np.arange(N) // 4, split=["train"] * 42 + ["test"] * 6)
     assert "The subjects '10' have both" in shared.warnings[0]
 

@@ -26,6 +26,19 @@ def dataset(values, roles=None, **columns):
     return make_dataset(Table.from_frame(frame.dropna(axis=1, how="all")), Roles(**roles or {}))
 
 
+def point_on(found, topic):
+    return next(point for point in found.design if point.topic == topic)
+
+
+def same_sets(found, true):
+    return len(set(found)) == len(set(true)) == len(set(zip(found, true, strict=True)))
+
+
+def kept_whole(found, true):
+    """No subject is parted. Two may be joined by chance, which flatters nothing."""
+    return len(set(found)) + 1 >= len(set(true)) == len(set(zip(found, true, strict=True)))
+
+
 def open_points(found):
     return {point.topic: point for point in found.design if point.is_open}
 
@@ -54,19 +67,90 @@ def test_a_few_kinds_of_sample_are_the_label_if_nothing_else_is():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_near_copies_that_no_column_explains(seed):
+def test_near_copies_that_no_column_explains_are_subjects(seed):
     sample = ROWS % 20
     for spread in (0.1, 0.4):
         values = noise(seed)[sample] + spread * noise(seed + 9)
-        assert "near-copies" in open_points(dataset(values))["Replicates"].text
-    assert not dataset(values, sample_id=sample).warnings
+        found = dataset(values)
+        assert kept_whole(found.subjects, sample) and not found.warnings
+    assert dataset(values, point_on(found, "Replicates").remedy.roles).subjects is None
     for sound in (
         noise(seed),
         noise(seed, 8),
         noise(seed) + 5 * (ROWS % 2)[:, None],
         np.exp(3 * noise(seed)),
     ):
-        assert "Replicates" not in open_points(dataset(sound))
+        assert dataset(sound).subjects is None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("unevenness", [0, 1])
+def test_replicates_are_found_at_any_depth(seed, unevenness):
+    random, mouse = np.random.default_rng(seed), ROWS % 20
+    levels = random.normal(4, 1.5, 300) + 0.4 * random.normal(size=(N, 300))
+    depth = unevenness * random.normal(size=(N, 1))
+    assert kept_whole(dataset(random.poisson(np.exp(levels[mouse] + depth))).subjects, mouse)
+    assert dataset(random.poisson(np.exp(levels + depth))).subjects is None
+
+
+@pytest.mark.parametrize("form", ["M{:02}_rep{}", "P{}-T{}", "s{}.Run {}", "TCGA-A1-{:04}-0{}A"])
+def test_ids_that_say_they_are_replicates(form):
+    ids = [form.format(row % 20, row // 20) for row in ROWS]
+    assert same_sets(dataset(noise(width=3), sample=ids).subjects, ROWS % 20)
+
+
+def test_ids_that_might_be_anything_need_rows_that_are_alike():
+    ids = [f"M{row % 20}_{row // 20}" for row in ROWS]
+    assert same_sets(dataset(noise()[ROWS % 20] + 1.2 * noise(1), sample=ids).subjects, ROWS % 20)
+    assert dataset(noise(), sample=ids).subjects is None
+    assert dataset(noise(), sample=[f"{Y[row]}_rep{row // 2}" for row in ROWS]).subjects is None
+
+
+@pytest.mark.parametrize("name", ["pair_id", "Matched set", "subclass"])
+@pytest.mark.parametrize("size", [2, 4])
+def test_matched_sets_are_subjects_and_no_feature(name, size):
+    found = dataset(noise(width=2), label=1 * (ROWS % size == 0), **{name: ROWS // size})
+    assert same_sets(found.subjects, ROWS // size) and found.columns == ("x0", "x1")
+    assert name in point_on(found, "Matched sets").text
+
+
+def test_a_subjects_visits_stay_with_its_matched_set():
+    found = dataset(noise(width=2), patient=ROWS % 30, pair=ROWS % 30 // 2)
+    assert same_sets(found.subjects, ROWS % 30 // 2) and found.columns == ("x0", "x1")
+
+
+def test_a_survey_weight_is_no_feature_but_a_bodys_is():
+    sizes = np.exp(noise(1)[:, 0])
+    for columns in ({"survey_weight": sizes}, {"WTMEC2YR": 900 * sizes}, {"weight": sizes / sizes.mean()}):
+        found = dataset(noise(width=1), **columns)
+        point = point_on(found, "Survey weights")
+        assert found.columns == ("x0",) and "Rows count equally" in point.text
+        assert dataset(noise(width=1), point.remedy.roles, **columns).columns == ("x0", *columns)
+    assert "weight" in dataset(noise(width=1), weight=70 + sizes).columns
+
+
+def frequency_table(counts):
+    cells = pd.MultiIndex.from_product([["no", "yes"], list("abc"), ["case", "control"]])
+    return Table.from_frame(cells.to_frame(False, ["smoker", "region", "diagnosis"]).assign(n=counts))
+
+
+def test_each_row_of_a_frequency_table_counts_as_often_as_it_says():
+    counts = np.array([0, 7, 3, 9, 1, 30, 20, 2, 25, 4, 6, 5])
+    found = make_dataset(table := frequency_table(counts))
+    assert (found.label, found.columns, found.subjects) == ("diagnosis", ("smoker", "region"), None)
+    assert found.ids.tolist() == np.repeat(np.arange(1, 13), counts).astype(str).tolist()
+    assert not found.warnings
+    undone = make_dataset(table, Roles(**point_on(found, "Frequencies").remedy.roles))
+    assert len(undone.y) == 12 and "n" in undone.columns
+    assert "count" in dataset(noise(width=2), count=ROWS % 7).columns
+
+
+@pytest.mark.parametrize(
+    ("count", "cause"), [(-1, "row 1"), (0.5, "row 1"), (np.nan, "row 1"), (1e12, "add up")]
+)
+def test_counts_that_cannot_be_used(count, cause):
+    with pytest.raises(InputError, match=cause):
+        make_dataset(frequency_table([count, *range(11)]), Roles(frequency="n"))
 
 
 def test_batches():
@@ -82,6 +166,20 @@ def test_batches():
     assert "batch" in dataset(noise(), {"features": ("batch",)}, batch=uneven).columns
     with pytest.raises(InputError, match="needs a batch column"):
         dataset(noise(), {"leave_batch_out": True})
+
+
+def test_leaving_a_batch_out_is_offered_only_where_it_can_run():
+    assert point_on(dataset(noise(), batch=ROWS // 30), "Batches").remedy.roles == {"leave_batch_out": True}
+    assert point_on(dataset(noise(), batch=ROWS // 30, donor=ROWS % 30), "Batches").remedy is None
+
+
+def test_counts_per_million_are_not_advised_for_clinical_measurements():
+    values = np.rint(np.geomspace(5, 300, 30) * np.exp(0.1 * noise()))
+    ill = (Y == "case")[:, None]
+    assert "Sample totals" not in open_points(dataset(values * np.where(ill & (ROWS[:30] % 2 == 1), 2, 1)))
+    names = ["age", "SBP", "glucose", "LDL", "CRP", "ferritin", "platelets", *(f"v{i}" for i in range(23))]
+    frame = pd.DataFrame(values * (1 + ill), columns=names).assign(label=Y)
+    assert "Sample totals" not in open_points(make_dataset(Table.from_frame(frame)))
 
 
 def test_a_site_is_only_suggested_as_the_batch():
@@ -177,20 +275,27 @@ def test_suspicious_codes():
     assert not make_dataset(read_table(data, not_missing=["999", "-9"])).warnings
 
 
-def test_repeated_rows_are_named_and_removed_and_make_no_leaks():
+def test_repeated_rows_stay_together_can_be_removed_and_make_no_leaks():
     values = noise()[ROWS % 20]
     found = dataset(values)
-    point = open_points(found)["Repeated rows"]
-    assert "40 rows repeat" in point.text and "'21' repeats '1'" in point.text
+    point = point_on(found, "Repeated rows")
+    assert "40 rows repeat" in point.text and same_sets(found.subjects, ROWS % 20)
     assert not found.leaks
     assert dataset(values, code=ROWS % 2).leaks == ("code",)
     mended = dataset(values, point.remedy.roles)
     np.testing.assert_array_equal(mended.X, values[:20])
-    assert not mended.warnings and not dataset(values, patient=ROWS % 20).warnings
+    assert not mended.warnings and mended.subjects is None
 
 
-def test_the_examples_raise_no_false_alarm():
+def test_repeats_that_are_few_or_unavoidable_are_not_mentioned():
+    random = np.random.default_rng(0)
+    few = random.normal(size=(1000, 6))[np.arange(1000) % 997]
+    related = 1 * (random.normal(size=(1000, 12)) + 2 * random.normal(size=(1000, 1)) > 1)
+    for values in (few, related, related[:, :6]):
+        found = dataset(values, label=random.integers(2, size=1000))
+        assert found.subjects is None and "repeat" not in " ".join(found.notes)
+
+
+def test_the_examples_raise_no_alarm():
     for key, example in EXAMPLES.items():
-        # Spam comes in variants, and a mix of concrete is tested at several ages.
-        true = {"Repeated rows"} | ({"Replicates"} if key in ("spambase", "concrete") else set())
-        assert open_points(make_dataset(example.load())).keys() <= true, key
+        assert not open_points(make_dataset(example.load())), key

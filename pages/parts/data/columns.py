@@ -33,6 +33,8 @@ ROLES = {
     "id": "ID",
     "subject": "subject",
     "batch": "batch",
+    "order": "time order",
+    "frequency": "frequency",
     "split": "train/test split",
 }
 KINDS = {"number": "number", "category": "category", "guess": "as guessed"}

@@ -87,7 +87,8 @@ def _with_setting(
             and not (0 if is_count else -COST_RANGE[1]) <= value <= COST_RANGE[1]
         ):
             return None
-    for reading in readings:
+    # 'order=false' switches a guess off, and names no column.
+    for reading in reversed(readings) if text == "false" else readings:
         with suppress(InputError):
             return analysis.replace(**{name: reading})
     return None

@@ -1,0 +1,112 @@
+"""Which column puts the rows in time order, and whether the label follows its neighbours in time."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.errors import InputError
+from spsvm_core.tables import guesses
+from spsvm_core.tables.convert import as_number
+from spsvm_core.tables.names import words
+from spsvm_core.tables.table import Table
+from spsvm_core.wording import quoted
+
+FEWEST_ROWS = 30
+_FEWEST_TIMES = 6
+_MANY_SUBJECTS = 20
+_WEAKEST = 0.1  # autocorrelation that could move a figure
+# How many earlier rows are a row's neighbours, and how many standard errors chance seldom reaches.
+_NEIGHBOURHOODS = ((1, 3.5), (10, 5.0))
+_UNIT = (
+    "time|date|datetime|timestamp|epoch|year|yr|quarter|month|week|day|hour|minute|second|period|step|cycle"
+)
+_TIME_NAME = re.compile(
+    rf"t|(elapsed |fiscal |calendar |year ?|time ?)?({_UNIT})s?( (s|ms|h|min|no|id|index))?"
+)
+# These dates say how old someone is, or how the story ended. They do not say when a row arose.
+_OTHER_DATE = re.compile(r"\b(\w*birth\w*|dob|born|death|dod|died|expir\w+|end|last|due|discharge|built)\b")
+_YEAR_AND_PART = r"^((?:19|20)\d\d)[-/ ]?[QWMHPqwmhp]?(\d\d?)$"  # 2021-Q3, 2021W05
+
+
+def times_of(table: Table, name: str) -> np.ndarray:
+    """A column as numbers that rise with time. NaN where a row has none."""
+    column = table.column(name)
+    if table.kinds[name] != "category":
+        return as_number(column, table.options, [])
+    if not _holds_periods(column):
+        raise InputError(
+            f"The order column {quoted(name)} holds text such as {quoted(column.cat.categories[0])}. "
+            "Choose a column of dates or numbers."
+        )
+    parts = column.cat.categories.str.extract(_YEAR_AND_PART).to_numpy(float)
+    return np.append(parts @ [100, 1], np.nan)[column.cat.codes.to_numpy()]
+
+
+def _holds_periods(column: pd.Series) -> bool:
+    return bool(column.cat.categories.str.match(_YEAR_AND_PART).all())
+
+
+def time_columns(
+    table: Table, taken: Collection[object], has_subjects: bool
+) -> Iterator[tuple[str, np.ndarray]]:
+    """The columns that may say when each row arose, dates first, each with its times."""
+    facts = table.profile
+    names = facts.index[(facts.distinct >= _FEWEST_TIMES) & (facts.present >= 0.8 * table.n_rows)]
+    dates = [name for name in guesses.date_like(table) if name in names]
+    named = names[names.str.contains(f"(?i)^t$|{_UNIT}")]
+    others = [name for name in named if name not in dates and _TIME_NAME.fullmatch(words(name))]
+    for name in (*dates, *others):
+        if name in taken or _OTHER_DATE.search(words(name)):
+            continue
+        try:
+            times = times_of(table, name)
+        except InputError:
+            continue
+        known = times[~np.isnan(times)]
+        if name in dates:
+            is_time = len(known) > 0 and (np.ptp(known) > 1 or _is_sorted(known))  # not a mere time of day
+        else:
+            # Within subjects a number of days is the time since each one's start, which is a feature.
+            is_time = table.kinds[name] == "category" or (not has_subjects and _counts_time(known))
+        if is_time:
+            yield name, times
+
+
+def _is_sorted(times: np.ndarray) -> bool:
+    steps = np.diff(times)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _counts_time(times: np.ndarray) -> bool:
+    """Whether numbers run as a clock does, unlike a duration, an hour of the day or a car's year."""
+    values, counts = np.unique(times, return_counts=True)
+    if values[0] > 1e9 or (_is_sorted(times) and 3 * len(values) >= len(times)):
+        return True
+    steps = np.diff(values)
+    is_regular = np.isclose(steps, np.median(steps)).mean() > 0.9
+    is_balanced = np.quantile(counts, 0.25) >= 0.9 * counts.max()
+    # A few days with equally many rows each are the arms of an experiment.
+    return bool(is_regular and is_balanced and (len(values) > 31 or values[0] > 1900))
+
+
+def follows_its_neighbours(series: np.ndarray, times: np.ndarray, subjects: np.ndarray | None) -> bool:
+    """Whether a numeric or 0/1 label is clearly like that of the rows just before it, of other subjects."""
+    random = np.random.default_rng(0)
+    # Rows of one time come in random order, so that a file sorted by its label shows nothing.
+    rows = random.permutation(np.flatnonzero(~np.isnan(times)))
+    ranks = pd.Series(series).rank()
+    if subjects is not None and len(set(subjects)) >= _MANY_SUBJECTS:
+        rows = rows[~pd.Series(subjects[rows]).duplicated().to_numpy()]
+    elif subjects is not None:
+        ranks -= ranks.groupby(subjects).transform("mean")
+    ordered = ranks.to_numpy()[rows[np.argsort(times[rows], kind="stable")]]
+    if len(ordered) < _MANY_SUBJECTS or not np.ptp(ordered):
+        return False
+    ordered = ordered - ordered.mean()
+    for lags, by_chance in _NEIGHBOURHOODS:
+        products = [ordered[lag:] @ ordered[:-lag] for lag in range(1, lags + 1)]
+        if np.mean(products) / (ordered @ ordered) > max(_WEAKEST, by_chance / np.sqrt(lags * len(ordered))):
+            return True
+    return False

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from spsvm_core import InputError
+from spsvm_core.tables import Roles, Table, make_dataset
+
+N = 120
+ROWS = np.arange(N)
+DAYS = pd.date_range("2021-01-01", periods=N)
+DATES = DAYS.strftime("%Y-%m-%d")
+
+
+def normal(seed):
+    return np.random.default_rng(seed).normal(size=N)
+
+
+def dataset(label, roles=None, rows=ROWS, **columns):
+    frame = pd.DataFrame({"x": normal(99), **columns, "label": label}).iloc[rows]
+    return make_dataset(Table.from_frame(frame), Roles(**roles or {}))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": DATES},
+        {"when": DAYS.strftime("%d/%m/%Y %H:%M")},
+        {"Date": DAYS.strftime("%Y%m%d").astype(int)},
+        {"quarter": [f"{1990 + row // 4}Q{1 + row % 4}" for row in ROWS]},
+        {"year": 1900 + ROWS},
+        {"t": 0.5 * ROWS},
+    ],
+)
+def test_a_label_that_follows_its_neighbours_orders_the_rows_however_they_are_filed(columns):
+    mixed = np.random.default_rng(0).permutation(N)
+    found = dataset(normal(0).cumsum(), rows=mixed, **columns)
+    assert (found.roles.order, found.columns) == (*columns, ("x",))
+    assert found.study.times.argsort().argsort().tolist() == mixed.tolist()
+
+
+def test_classes_that_come_in_spells_and_the_way_back():
+    spells = (ROWS // 9) % 2
+    (point,) = (point for point in dataset(spells, date=DATES).design if point.topic == "Time order")
+    assert "later" in point.text and dataset(spells, point.remedy.roles, date=DATES).study.times is None
+    as_feature = dataset(spells, {"features": ("date",)}, date=DATES)
+    assert (as_feature.roles.order, as_feature.columns) == ("date", ("x", "date"))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_independent_patients_stay_as_they_are(seed):
+    label = normal(seed)
+    for y in (label, 1 * (label > 0)):
+        assert dataset(y, rows=y.argsort(), visit_date=DATES[ROWS // 10]).study.times is None
+    assert dataset(label[ROWS // 3], patient=ROWS // 3, visit_date=DATES).study.times is None
+
+
+def test_times_that_are_no_clock_stay_features():
+    hours, years = ROWS % 24, np.sort(np.random.default_rng(0).integers(2000, 2015, N))
+    assert dataset(np.sin(hours / 4) + 0.1 * normal(0), hour=hours).columns == ("x", "hour")
+    assert dataset(years + normal(0), year=years).columns == ("x", "year")
+    assert dataset(ROWS + normal(0), date_of_birth=DATES).study.times is None
+
+
+def test_a_label_that_changes_once_is_noted_and_left():
+    found = dataset(ROWS // 60, date=DATES)
+    assert found.study.times is None and "cannot go in time order" in " ".join(found.notes)
+
+
+def test_rows_without_a_time_are_in_no_fold():
+    found = dataset(normal(0).cumsum(), date=DATES.where(ROWS % 10 > 0))
+    for train, test in found.study.fixed_folds(found.y, (), 5):
+        assert (np.append(train, test) % 10).all()
+
+
+def test_an_order_that_cannot_be_used_is_explained():
+    with pytest.raises(InputError, match="holds text such as 'a'"):
+        dataset(normal(0), {"order": "kind"}, kind=np.array(list("abc"))[ROWS % 3])
+    with pytest.raises(InputError, match="either by batch or in time order"):
+        dataset(normal(0), {"order": "date", "leave_batch_out": True}, date=DATES, batch=ROWS % 3)
