@@ -99,7 +99,10 @@ def test_the_stored_results_are_whole_on_todays_grids_and_are_those_in_the_docs(
     assert pending(experiment, experiment.cases, results, None) == []
     found = Agreement(experiment, results)
     assert set(PUBLISHED.get(name, ())) <= set(found.entries)
-    assert report.findings(found) in DOCS.read_text(encoding="utf-8")
+    docs = DOCS.read_text(encoding="utf-8")
+    assert report.verdicts(found) in docs
+    row = next(line for line in docs.splitlines() if line.startswith(f"| `{name}`"))
+    assert " ".join(report.headline(found).split()[:3]) in row
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A reproduction in words and a table, for the terminal, the docs and the Papers page alike."""
+"""A reproduction in words and a table, for the terminal and the Papers page alike."""
 
 import numpy as np
 
@@ -82,14 +82,18 @@ def _markdown_table(rows: Table) -> str:
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
 
 
-def findings(found: Agreement) -> str:
-    """Markdown that also reads well as plain text."""
-    verdicts = "\n".join(
+def verdicts(found: Agreement) -> str:
+    """A Markdown list of the paper's claims."""
+    return "\n".join(
         f"- {'Holds' if claim.holds else 'Does not hold'}. {claim.text}: {claim.evidence}."
         for claim in claims(found)
     )
+
+
+def findings(found: Agreement) -> str:
+    """Markdown that also reads well as plain text."""
     notes = " ".join(filter(None, [legend(found), headline(found), certification(found)]))
-    return "\n\n".join(filter(None, [_markdown_table(table(found)), notes, verdicts]))
+    return "\n\n".join(filter(None, [_markdown_table(table(found)), notes, verdicts(found)]))
 
 
 def method_text(found: Agreement) -> str:
