@@ -77,12 +77,23 @@ def by_ids(ids: np.ndarray, values: np.ndarray | sparse.csr_matrix, strata: np.n
         # In 'WT_rep1' and 'KO_rep1' the stem is the condition, and each row is an animal of its own.
         if len(sizes) < _FEWEST_SUBJECTS or sizes.max() < 2 or not each_class_has_several(subjects, strata):
             continue
-        if pattern is not _POSSIBLE_ID:
-            return subjects
-        can_compare = sizes.max() <= MOST_REPLICATES and isinstance(values, np.ndarray)
-        if can_compare and any(_are_alike(view, subjects) for view in _views(values, strata)):
+        if pattern is not _POSSIBLE_ID or _are_replicates(subjects, values, strata):
             return subjects
     return None
+
+
+def _are_replicates(subjects: np.ndarray, values: np.ndarray | sparse.csr_matrix, strata: np.ndarray) -> bool:
+    """Whether small sets of rows share their class, or are alike, beyond chance."""
+    if np.bincount(subjects).max() > MOST_REPLICATES:
+        return False
+    further_rows = len(subjects) - subjects.max() - 1
+    chance_agreement = ((np.bincount(strata) / len(strata)) ** 2).sum()
+    if (strata == strata[first_rows(subjects)]).all() and chance_agreement**further_rows < 1e-3:
+        return True
+    if not isinstance(values, np.ndarray):
+        return False
+    views = [_ranks(values)] if values.shape[1] < _MANY_COLUMNS else _views(values, strata)
+    return any(_are_alike(view, subjects) for view in views)
 
 
 def each_class_has_several(subjects: np.ndarray, strata: np.ndarray) -> bool:
@@ -93,7 +104,7 @@ def _are_alike(points: np.ndarray, subjects: np.ndarray) -> bool:
     """Whether rows of one subject vary clearly less than rows do, by an analysis of variance."""
     n_rows, n_subjects = len(subjects), subjects.max() + 1
     within = (points - pd.DataFrame(points).groupby(subjects).transform("mean").to_numpy()) ** 2
-    share = within.sum() / (n_rows - n_subjects) / points.var(axis=0, ddof=1).sum()
+    share = within.sum() / (n_rows - n_subjects) / (points.var(axis=0, ddof=1).sum() + 1e-12)
     return bool(share < 0.75 and (1 - share) * np.sqrt((n_rows - n_subjects) * min(points.shape[1], 10)) > 4)
 
 

@@ -99,10 +99,12 @@ def test_ids_that_say_they_are_replicates(form):
     assert same_sets(dataset(noise(width=3), sample=ids).subjects, ROWS % 20)
 
 
-def test_ids_that_might_be_anything_need_rows_that_are_alike():
-    ids = [f"M{row % 20}_{row // 20}" for row in ROWS]
-    assert same_sets(dataset(noise()[ROWS % 20] + 1.2 * noise(1), sample=ids).subjects, ROWS % 20)
-    assert dataset(noise(), sample=ids).subjects is None
+def test_ids_that_might_be_anything_need_rows_that_are_alike_or_share_a_class():
+    ids, mixed = [f"M{row % 20}_{row // 20}" for row in ROWS], ROWS // 30
+    alike = noise(width=4)[ROWS % 20] + 0.5 * noise(1, 4)
+    assert same_sets(dataset(alike, sample=ids, label=mixed).subjects, ROWS % 20)
+    assert same_sets(dataset(noise(), sample=ids).subjects, ROWS % 20)
+    assert dataset(noise(), sample=ids, label=mixed).subjects is None
     assert dataset(noise(), sample=[f"{Y[row]}_rep{row // 2}" for row in ROWS]).subjects is None
 
 
