@@ -60,6 +60,8 @@ def _print_any_letter() -> None:
 def _execute(command: str | None, words: list[str], owns_process: bool) -> None:
     # Elsewhere a copy of a process that has loaded the system's libraries is not safe to use.
     MAY_FORK.set(owns_process and sys.platform == "linux")
+    if owns_process:
+        os.environ["PYTHONSAFEPATH"] = "1"  # or a worker would import a statistics.py in the user's folder
     with lasting_objects() if owns_process else nullcontext():
         module = import_module(f"spsvm_core.cli.{command or 'serve'}")
     parser = _parser(command)

@@ -59,13 +59,14 @@ def execute(args: argparse.Namespace) -> None:
     reachable = "localhost" if args.host in ("0.0.0.0", "::") else args.host
     # With a browser address given, Streamlit does not ask a public service for this machine's own.
     options = {"server.address": args.host, "server.port": port, "browser.serverAddress": reachable}
-    command = [sys.executable, "-m", "streamlit", "run", str(APP_DIR / "app.py"), "--server.headless=true"]
+    python = [sys.executable, "-P"]  # which imports nothing from the user's folder
+    command = [*python, "-m", "streamlit", "run", str(APP_DIR / "app.py"), "--server.headless=true"]
     command += [f"--{name}={value}" for name, value in options.items()]
     command += [f"--server.corsAllowedOrigins=https://{name}" for name in args.allow_host]
     if not args.no_browser:
         opener = "from spsvm_core.cli.serve import open_when_ready as o; import sys; o(*sys.argv[1:])"
         # Silent, since Ctrl-C reaches it too.
-        subprocess.Popen([sys.executable, "-c", opener, reachable, str(port)], stderr=subprocess.DEVNULL)
+        subprocess.Popen([*python, "-c", opener, reachable, str(port)], stderr=subprocess.DEVNULL)
     if os.name == "nt":
         raise SystemExit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)  # so that signals reach the server itself

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,6 +27,16 @@ def test_a_reader_that_has_left_is_no_fault(monkeypatch, capsys):
         monkeypatch.setattr(sys, "stdout", pipe)
         assert main(["fit", str(STUDY), "--keep=2"]) == 0
     assert not capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there the server is a child process")
+def test_the_server_imports_nothing_from_the_users_folder(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(os, "execve", lambda _, command, environment: started.append(command))
+    assert main(["--no-browser"]) == 0
+    (tmp_path / "statistics.py").write_text("raise SystemExit(7)")
+    python = started[0][: started[0].index("-m")]
+    assert subprocess.call([*python, "-c", "import statistics"], cwd=tmp_path) == 0
 
 
 @pytest.mark.parametrize("name", ["", "*", "two names", "http://["])

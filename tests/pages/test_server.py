@@ -116,7 +116,7 @@ def test_the_policy_lets_a_page_fetch_from_no_other_host():
     _, fresh = get(accept="text/html")
     for headers in (fresh, get(if_none_match=fresh["etag"])[1], get("/learn")[1]):
         rules = {name: rest for name, *rest in map(str.split, headers["content-security-policy"].split(";"))}
-        assert "'self'" in rules["default-src"]
+        assert "'self'" in rules["default-src"] and rules["frame-ancestors"] == ["'self'"]
         sources = {source for rest in rules.values() for source in rest}
         assert all(source.startswith("'") or source in ("data:", "blob:") for source in sources)
 

@@ -16,7 +16,7 @@ from starlette.websockets import WebSocketClose
 # It names no host. Streamlit and Plotly make scripts, styles and images of their own as they run.
 CONTENT_POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
-    "object-src 'none'; base-uri 'self'; form-action 'self'"
+    "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'self'"
 )
 
 

@@ -1,4 +1,4 @@
-"""What people use today, on scikit-learn's estimators: SVM-RFE, L1 logistic regression and the F-test."""
+"""What people use today, on scikit-learn's estimators: SVM-RFE and the F-test."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -10,21 +10,17 @@ import sklearn  # it loads its estimators when they are first named
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.retraining import COST_PER_ROW, row_weights
 from spsvm_core.selection.rivals.ranking import (
-    UNTIL_FULL,
     Ranking,
     budget_method,
-    falling_penalties,
-    first_to_fill,
 )
 
 _ONE_AT_A_TIME_UP_TO = 64
 _SHARE_DROPPED = 0.1
-# liblinear penalises every weight, the intercept too. A column this much larger all but escapes that.
+# scikit-learn penalises every weight. A column this much larger all but escapes that.
 _STRETCH = 20.0
 
 
@@ -33,8 +29,6 @@ def fitted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) ->
         X = sparse.csr_matrix((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # only the order of the weights is used
-        # scikit-learn 1.10 deprecates these for LogisticRegression. Its other solvers select other columns.
-        warnings.filterwarnings("ignore", ".*'(liblinear|intercept_scaling|C)' was deprecated", FutureWarning)
         return estimator.fit(X, y, sample_weight=weights)
 
 
@@ -65,31 +59,6 @@ def eliminate(
     return iter([Ranking(lifetime / members.n_groups, is_order=True)] * len(budgets))
 
 
-def _logistic_fits(model: ModelSettings, design: DesignMatrix) -> Iterator[Ranking]:
-    """One class against the rest, where there are over two."""
-    members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    X, stretch = stretched(design)
-    n_classes = design.shape.classes
-    for lambda1 in falling_penalties(design, weights):
-        settings = {"l1_ratio": 1.0, "solver": "liblinear", "intercept_scaling": _STRETCH, "random_state": 0}
-        fits = [
-            fitted(
-                sklearn.linear_model.LogisticRegression(C=1 / lambda1, **settings),
-                X,
-                design.y == own,
-                weights,
-            )
-            for own in range(n_classes == 2, n_classes)
-        ]
-        coef = np.vstack([fit.coef_ for fit in fits]) * stretch
-        own = FittedModel.from_dense(coef, np.concatenate([fit.intercept_ for fit in fits]))
-        yield Ranking(members.lengths(coef), own, values={"lambda1": float(lambda1)})
-
-
-def _rank_by_logistic(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
-    return first_to_fill(_logistic_fits(model, design), design, budgets)
-
-
 def _rank_by_f(model: ModelSettings, design: DesignMatrix, budgets: list[float]) -> Iterator[Ranking]:
     f = np.abs(
         design.task.column_tests(design.X, design.y)[0]
@@ -111,13 +80,6 @@ SVM_RFE = budget_method(
     summary="Fits an SVM, drops its weakest columns, and repeats.",
     sentence="Selection was by recursive feature elimination with a linear SVM {cite}.",
     references=(_GUYON,),
-)
-L1_LOGISTIC = budget_method(
-    _rank_by_logistic,
-    name="l1-logistic",
-    title="L1 logistic regression",
-    summary="The lasso for classes.",
-    sentence=f"Selection was by L1-penalised logistic regression, {UNTIL_FULL}.",
 )
 F_TEST = budget_method(
     _rank_by_f,
