@@ -1,61 +1,228 @@
-"""Which error to report for an analysis, and the figures that go with it."""
+"""The one figure to report for a model, and what it says: does the list tell anything, and is it enough?"""
 
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.exploration import GAP_TOLERANCE, Exploration
-from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import is_planned, is_searched, search_space
-from spsvm_core.tables import Dataset
-from spsvm_core.tasks.calibration import Calibration
-from spsvm_core.tasks.classification import ClassEvaluation
-from spsvm_core.tasks.evaluation import Estimate, Measure
-from spsvm_core.validation.curve import PickRule
+from spsvm_core.analysis.tuning import Tuning, is_planned, is_searched, needs_search, search_space
+from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
+from spsvm_core.validation import paired
+from spsvm_core.validation.curve import Curve, PickRule
 from spsvm_core.validation.scoring import Scored
 
+T = TypeVar("T")
+NEGLIGIBLE_GAIN = 0.05  # of a list's own error
+
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
-# "by hand": a person chose, and plain cross-validation came out worse than the nested rule.
-# "flattered": something was chosen, and nothing has been done about it yet.
-Basis = Literal["held-out", "nested", "planned", "by hand", "flattered"]
+# "corrected": each fold is scored at a point that was picked without its test rows.
+# "nested": the same, with inner folds to pick from.
+# "by hand": a person chose, and the model's own cross-validation is worse than the automatic pick's.
+# "flattered": the figure waits for a search that is still running, which happens only on a page.
+Basis = Literal["held-out", "planned", "corrected", "nested", "by hand", "flattered"]
+
+
+class Longer(NamedTuple):
+    """A list that is worth its further groups."""
+
+    index: int | None  # its step, or None for the plain model of all the groups
+    count: int
+    error: float  # by the assessment's measure, allowing for its having been picked
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """`reported` holds the figures to quote, unless `basis` is "flattered"."""
+    """The model at one step, which the curve must have reached. Each part is computed on demand."""
 
     analysis: Analysis
-    setup: Setup
+    exploration: Exploration
     index: int
-    cross_validated: ClassEvaluation  # of the model as it stands
-    held_out: ClassEvaluation | None
-    shared_subjects: int  # how many have both training and held-out rows
-    nested: ClassEvaluation | None  # None until it is computed, and where nothing is chosen
-    nested_rule: PickRule | None
-    nested_positions: tuple[float, ...]  # what each outer fold chose
-    nested_is_certified: bool
-    by_hand: bool  # the model is not the one that the nested procedure picks from all the training rows
-    kept_cross_validated: ClassEvaluation | None
-    kept_held_out: ClassEvaluation | None
-    on_the_curve: float  # the model's figure as the curve shows it, whatever threshold was set by hand
-    calibration: Calibration | None  # of a classifier, from its out-of-fold scores
+    search: Tuning | None = None  # the finished `Planner.search`, where there is one
+    nested_folds: Nested | None = None
+    hides_test_rows: bool = False
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)  # by all the steps
+
+    def at(self, index: int) -> Self:
+        """The same as if the slider had been moved to another step."""
+        if index == self.index:
+            return self
+        moved = replace(self, index=index)
+        object.__setattr__(moved, "_shared", self._shared)
+        return moved
 
     @property
+    def setup(self) -> Setup:
+        return self.exploration.setup
+
+    @cached_property
     def measure(self) -> Measure:
         return self.setup.measure(self.analysis.choice)
 
+    # The figure to report
+
     @property
-    def hindsight(self) -> Hindsight | None:
-        return self.setup.hindsight(self.analysis.choice)
+    def reported(self) -> Evaluation:
+        """The rows that every quoted figure comes from."""
+        return self.held_out if self.held_out and self.basis == "held-out" else self.from_training_rows
+
+    @property
+    def estimate(self) -> Estimate:
+        """The one figure to report, by `measure`."""
+        return self._of_reported("estimate", lambda: self.reported.error(self.measure))
 
     @property
     def figures(self) -> dict[str, Estimate]:
         return self.reported.figures(self.analysis.choice.prevalence, self.measure)
+
+    @cached_property
+    def basis(self) -> Basis:
+        is_fair = self.held_out is not None and not self.shared_subjects and self.held_out_has_every_class
+        return "held-out" if is_fair else self.training_basis
+
+    @cached_property
+    def training_basis(self) -> Basis:
+        """Of the best figure that the training rows give."""
+        if not self.is_picked:
+            return "planned"
+        if self._automatic is None:
+            return "flattered"
+        if self.by_hand and not self._automatic_is_higher:
+            return "by hand"
+        return "corrected" if self.nested is None else "nested"
+
+    @property
+    def from_training_rows(self) -> Evaluation:
+        return self._automatic if self._automatic and self._states_automatic else self.cross_validated
+
+    @cached_property
+    def _states_automatic(self) -> bool:
+        """The automatic pick may raise the model's own figure. Only a nested one may lower it."""
+        return self._automatic is not None and (self._automatic_is_higher or self.training_basis == "nested")
+
+    @cached_property
+    def _automatic_is_higher(self) -> bool:
+        assert self._automatic is not None
+        error = self._automatic.error
+        automatic = self._once(("error", self.rule), lambda: error(self.measure))
+        return automatic.value > self._own_estimate.value
+
+    @property
+    def _own_estimate(self) -> Estimate:
+        return self._of_point("estimate", lambda: self.cross_validated.error(self.measure))
+
+    @cached_property
+    def cross_validated(self) -> Evaluation:
+        """Of the model as it stands, with no allowance for how it was picked."""
+        return self._evaluation([fold[self.index] for fold in self.exploration.folds])
+
+    @property
+    def on_the_curve(self) -> float:
+        """The model's figure as the curve shows it, whatever threshold was set by hand."""
+        return float(self.exploration.curve.error(self.measure)[self.index])
+
+    # Who picked the model, and the automatic pick that each fold repeats
+
+    @property
+    def simplest(self) -> int:
+        return self._pick(self.analysis.choice.simplest_rule)
+
+    @property
+    def lowest(self) -> int:
+        """Of the steps that the curve has reached."""
+        return self._pick("min")
+
+    @cached_property
+    def hindsight(self) -> Hindsight | None:
+        return self.setup.hindsight(self.analysis.choice)
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether anything about the model was chosen with these rows in view."""
+        return needs_search(self.setup, self.analysis) or not self._is_at_planned_step
+
+    @property
+    def _is_at_planned_step(self) -> bool:
+        return is_planned(self.analysis) and self.index == self.exploration.index_of(self.analysis.choice)
+
+    @cached_property
+    def rule(self) -> PickRule | None:
+        """What the folds pick their steps by. None where the step was fixed in advance.
+
+        No fold can repeat a person's choice. A person is after the lowest error, so that rule stands in.
+        """
+        if self.hindsight:
+            return "min"
+        if self._is_at_planned_step or (self.search and self.search.space.fixed):
+            return None
+        choice = self.analysis.choice
+        return next((rule for rule in (choice.rule, choice.simplest_rule) if self._is_pick_of(rule)), "min")
+
+    @cached_property
+    def by_hand(self) -> bool:
+        """Whether the model is not the one that `rule` picks from all the training rows."""
+        return bool(self.hindsight) or (self.is_picked and not self._is_pick_of(self.rule))
+
+    def _is_pick_of(self, rule: PickRule | None) -> bool:
+        if (search := self.search) is None:
+            return rule is None or self._pick(rule) == self.index
+        pick = self._once(("search", rule), lambda: search.pick(rule or "min"))
+        position, model = search.space.grid[pick.step], search.space.models[pick.model]
+        return position == self.setup.grid[self.index] and model == self.setup.model
+
+    def _pick(self, rule: PickRule) -> int:
+        return self._once(("pick", rule), lambda: self.exploration.pick(rule, self.analysis.choice))
+
+    @cached_property
+    def _automatic(self) -> Evaluation | None:
+        def evaluate() -> Evaluation | None:
+            fits = [fit for _, fit in self._fold_picks]
+            return self._evaluation(fits) if fits else None
+
+        return self._once(("automatic", self.rule), evaluate) if self.is_picked else None
+
+    @property
+    def _fold_picks(self) -> list[tuple[float, Scored]]:
+        """For each fold, the position that is picked without its test rows, and its fit there."""
+        rule, choice = self.rule or "min", self.analysis.choice
+        if self.nested_folds is not None and not self._picks_by_evidence:
+            return self.nested_folds.picks(rule)
+        if needs_search(self.setup, self.analysis):
+            return [] if self.search is None else self.search.fold_picks(rule)
+        steps = zip(self.exploration.fold_picks(rule, choice), self.exploration.folds, strict=True)
+        return [(float(self.setup.grid[step]), fold[step]) for step, fold in steps]
+
+    @property
+    def _picks_by_evidence(self) -> bool:
+        """Each fold then picks from its own training rows, and so is nested without inner folds."""
+        has_evidence = self.setup.evidence_rule is not None and not needs_search(self.setup, self.analysis)
+        return self.rule == "auto" and has_evidence
+
+    @property
+    def fold_positions(self) -> tuple[float, ...]:
+        """Where each fold's own pick stands. Empty if the folds pick on another path, or not at all."""
+        return tuple(at for at, _ in self._fold_picks) if self.rule and not self.hindsight else ()
+
+    @property
+    def nested(self) -> Evaluation | None:
+        """None until it is asked for and computed, and where nothing is picked."""
+        is_nested = self.analysis.checks.nested if self._picks_by_evidence else self.nested_folds is not None
+        return self._automatic if is_nested else None
+
+    @property
+    def nested_error(self) -> float | None:
+        """By the task's plain measure. Where nothing is picked, nesting comes to plain cross-validation."""
+        return None if self.is_picked and self.nested is None else self.from_training_rows.error().value
+
+    @property
+    def nested_is_certified(self) -> bool:
+        return self.nested_folds is None or self.nested_folds.largest_gap <= GAP_TOLERANCE
 
     @property
     def left_the_winner(self) -> bool:
@@ -63,129 +230,192 @@ class Assessment:
         if not is_searched(self.analysis):
             return False
         by_eye = self.by_hand and (self.hindsight or self.analysis.choice.chosen_by == "eye")
-        if self.nested is not None and not by_eye:
-            return self.by_hand  # nesting has run the search again
+        if self.search is not None and not by_eye:
+            return self.by_hand
         tried = search_space(self.setup, self.analysis).models
         return self.analysis.search.changed_since or self.setup.model not in tried
 
-    @property
-    def training_basis(self) -> Basis:
-        """Of the best figure that the training rows give."""
-        if not needs_nesting(self.setup, self.analysis):
-            return "planned"
-        if self.nested is None:
-            return "flattered"
-        # No fold can repeat a person's choice. The rule stands in for it, but may not lend its lower error.
-        plain, nested = (p.error(self.measure).value for p in (self.cross_validated, self.nested))
-        return "by hand" if self.by_hand and plain > nested else "nested"
+    # The held-out rows
+
+    @cached_property
+    def held_out(self) -> Evaluation | None:
+        point = self.exploration.points[self.index]
+        if point.held_out_scores is None or self.hides_test_rows:
+            return None
+        return self._on_held_out(point.held_out_scores, point.threshold, self.calibration)
+
+    @cached_property
+    def calibration(self) -> Any:
+        """From out-of-fold scores to probabilities, for a task that has them."""
+        # A person's columns may be flattered by their own folds, and so would their probabilities be.
+        return (self.from_training_rows if self.hindsight else self.cross_validated).fit_calibration()
+
+    def _on_held_out(self, scores: np.ndarray, threshold: Any, calibration: Any) -> Evaluation:
+        setup, rows = self.setup, self.setup.held_out
+        units = None if setup.units is None else setup.units[rows]
+        threshold = threshold + hand_threshold(self.analysis, setup)
+        return setup.task.evaluation(setup.y[rows], scores[None], units, threshold, calibration=calibration)
 
     @property
-    def from_training_rows(self) -> ClassEvaluation:
-        return self.nested if self.nested and self.training_basis == "nested" else self.cross_validated
-
-    @property
-    def basis(self) -> Basis:
-        is_fair = self.held_out is not None and not self.shared_subjects and self.held_out_has_every_class
-        return "held-out" if is_fair else self.training_basis
+    def shared_subjects(self) -> int:
+        """How many have both training and held-out rows."""
+        if (subjects := self.setup.study.subjects) is None:
+            return 0
+        return len(set(subjects[self.setup.train]) & set(subjects[self.setup.held_out]))
 
     @property
     def held_out_has_every_class(self) -> bool:
-        """For a numeric label, whether it varies."""
-        return self.held_out is not None and len(np.unique(self.held_out.y)) >= max(
-            len(self.setup.classes), 2
+        """For a label without classes, whether it varies."""
+        return len(np.unique(self.setup.y[self.setup.held_out])) >= max(len(self.setup.classes), 2)
+
+    # What the figure says
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether the model is clearly better than the best constant, by a proper score."""
+
+        return self._of_reported(
+            "beats guessing", lambda: paired.has_lower_loss(self.reported, self._guess(self.reported))
+        )
+
+    def _guess(self, rows: Evaluation) -> Evaluation:
+        constant = self.setup.task.constant_scores(rows.y, np.ones(len(rows.y)))
+        return replace(rows, scores=np.zeros(rows.scores.shape) + constant, calibration=None)
+
+    @property
+    def kept_alone(self) -> Evaluation | None:
+        """The always-kept columns alone, on the rows of `reported`."""
+        cross_validated, fit = self._kept_cross_validated, self.exploration.kept_on_held_out
+        if cross_validated is None or fit is None or self.basis != "held-out":
+            return cross_validated
+        return self._once(
+            "kept, held out",
+            lambda: self._on_held_out(
+                fit.rows.astype(float), fit.threshold, cross_validated.fit_calibration()
+            ),
         )
 
     @property
-    def reported(self) -> ClassEvaluation:
-        return self.held_out if self.held_out and self.basis == "held-out" else self.from_training_rows
+    def _kept_cross_validated(self) -> Evaluation | None:
+        fits = [references.kept_alone for references in self.exploration.references if references.kept_alone]
+        return self._once("kept", lambda: self._evaluation(fits)) if fits else None
 
     @property
-    def kept_alone(self) -> ClassEvaluation | None:
-        """The always-kept columns alone, on the rows of `reported`."""
-        return self.kept_held_out if self.basis == "held-out" else self.kept_cross_validated
+    def added_value(self) -> dict[str, Estimate]:
+        """What the list adds to the always-kept columns, by the figures' JSON names. Above 0 is better."""
+        kept = self.kept_alone
+        return {} if kept is None else self._of_reported("added", lambda: paired.gains(self.reported, kept))
 
     @property
-    def nested_error(self) -> float | None:
-        """By the task's plain measure. Where nothing is chosen, nesting comes to plain cross-validation."""
-        return None if self.training_basis == "flattered" else self.from_training_rows.error().value
+    def tells_anything(self) -> bool:
+        """Whether the list clearly beats guessing, or the always-kept columns alone if there are any."""
+        if (kept := self.kept_alone) is None:
+            return self.beats_guessing
+        return self._of_reported("beats kept", lambda: paired.has_lower_loss(self.reported, kept))
+
+    @property
+    def nothing_found(self) -> bool:
+        """Whether neither this list nor the simplest tells anything, and no longer list is seen to."""
+        if self._reach is None or self.tells_anything or self.at(self.simplest).tells_anything:
+            return False
+        rows = self._best_within(self._reach)[1]
+        reference = self._kept_cross_validated or self._guess(rows)
+        return not self._once("longer tells", lambda: paired.has_lower_loss(rows, reference))
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether the list tells something, and no other was found that is worth having instead."""
+        return self._reach is not None and self.tells_anything and self._better is None
+
+    @property
+    def longer(self) -> Longer | None:
+        """What a longer list would gain, if that is worth saying."""
+        better, count = self._better, len(self.exploration.points[self.index].step.selected)
+        return better if better and better.count > count else None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the path has got far enough to judge the list's length. Until then nothing is claimed."""
+        return self._reach is not None
+
+    @property
+    def _reach(self) -> int | None:
+        reach = self._once("reach", lambda: self.exploration.reach(self.analysis.choice))
+        return reach if reach is not None and reach <= len(self.exploration.curve) else None
+
+    @cached_property
+    def _better(self) -> Longer | None:
+        """Looks among the steps that settled the length, so that the answer need not wait for the rest.
+
+        If those show nothing better and the whole path does, it is still not called enough.
+        """
+        if self._reach is None:
+            return None
+        own = self._of_point("replicates", lambda: self._replicates(self.cross_validated))
+        reaches = [self._reach, len(self.setup.grid)] if self.exploration.is_complete else [self._reach]
+        for reach in reaches:
+            best, _, replicates = self._best_within(reach)
+            gain = own - replicates
+            is_worth_it = gain[0] > max(NEGLIGIBLE_GAIN * own[0], paired.standard_error(gain))
+            if is_worth_it and best.index != self.index:
+                return best
+        return None
+
+    def _best_within(self, reach: int) -> tuple[Longer, Evaluation, np.ndarray]:
+        """Of the first steps and the model of all the groups: the lowest, its fair rows, their jackknife."""
+
+        def find() -> tuple[Longer, Evaluation, np.ndarray]:
+            exploration = self.exploration
+            pairs = zip(exploration.folds, exploration.references, strict=True)
+            paths = [[*fold[:reach], *filter(None, [references.all_groups])] for fold, references in pairs]
+            curve = Curve(paths, self.setup.repeats)
+            steps = [others.pick("min", self.measure) for others in curve.without_each_fold()]
+            rows = self._evaluation([path[step] for path, step in zip(paths, steps, strict=True)])
+            replicates, best = self._replicates(rows), curve.pick("min", self.measure)
+            if best == reach:
+                return Longer(None, len(self.setup.group_names), float(replicates[0])), rows, replicates
+            count = len(exploration.points[best].step.selected)
+            return Longer(best, count, float(replicates[0])), rows, replicates
+
+        return self._once(("best", reach), find)
+
+    def _replicates(self, rows: Evaluation) -> np.ndarray:
+        return rows.resampled(self.measure, self._once("weights", lambda: paired.jackknife_weights(rows)))
+
+    # A live view assesses every step again and again as the path arrives, so what is dear is kept.
+
+    def _evaluation(self, fits: list[Scored]) -> Evaluation:
+        return self.exploration.evaluation(fits, hand_threshold(self.analysis, self.setup))
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
+
+    def _of_point(self, name: str, make: Callable[[], T]) -> T:
+        key = name, self.measure, hand_threshold(self.analysis, self.setup)
+        return self.exploration.points[self.index].once(key, make)
+
+    def _of_reported(self, name: str, make: Callable[[], T]) -> T:
+        if self.basis == "held-out":
+            return self._once((name, "held out", self.index), make)
+        return self._once((name, self.rule), make) if self._states_automatic else self._of_point(name, make)
+
+
+def assess(
+    analysis: Analysis,
+    exploration: Exploration,
+    search: Tuning | None = None,
+    nested: Nested | None = None,
+    *,
+    hides_test_rows: bool = False,
+) -> Assessment:
+    """The model that the analysis chooses. `search` and `nested` are finished results of its own planner."""
+    return Assessment(
+        analysis, exploration, exploration.index_of(analysis.choice), search, nested, hides_test_rows
+    )
 
 
 def hand_threshold(analysis: Analysis, setup: Setup) -> float:
     """It is for two classes, and gives way to a goal."""
     return analysis.choice.score_threshold if len(setup.classes) == 2 and not analysis.goal else 0.0
-
-
-def needs_nesting(setup: Setup, analysis: Analysis) -> bool:
-    return is_searched(analysis) or not is_planned(analysis) or setup.hindsight(analysis.choice) is not None
-
-
-def assess(
-    dataset: Dataset,
-    analysis: Analysis,
-    exploration: Exploration,
-    nested: Nested | None = None,
-    kept: KeptAlone | None = None,
-) -> Assessment:
-    """The results must be finished ones, of this analysis's own plans."""
-    setup, index = exploration.setup, exploration.index_of(analysis.choice)
-    subjects, moved, point = dataset.subjects, hand_threshold(analysis, setup), exploration.points[index]
-
-    def from_folds(fits: list[Scored]) -> ClassEvaluation:
-        scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
-        return setup.predictions.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
-
-    def from_held_out(scores: np.ndarray | None, threshold: Any = 0.0) -> ClassEvaluation | None:
-        if scores is None:
-            return None
-        y, owners = setup.y[setup.held_out], None if setup.units is None else setup.units[setup.held_out]
-        return setup.predictions(y, scores[None], owners, threshold + moved, calibration=calibration)
-
-    cross_validated = from_folds([fold[index] for fold in exploration.folds])
-    rule, by_hand, picked, positions, is_certified = None, False, [], [], True
-    if nested is not None:
-        space, (rule, by_hand) = nested.space, _rule_behind(nested, analysis, setup, index)
-        for fold in nested.finished:
-            chosen = space.point(fold.inner, rule or "min")
-            picked.append(fold.outer[chosen])
-            positions.append(space.grid[chosen % len(space.grid)])
-        curves = [nested.curve, *(fold.inner for fold in nested.finished)]
-        is_certified = all(curve.gaps.max() <= GAP_TOLERANCE for curve in curves)
-    fair, measure = cross_validated, setup.measure(analysis.choice)
-    if picked and setup.hindsight(analysis.choice):  # its own folds may flatter it, and so its probabilities
-        fair = max(fair, from_folds(picked), key=lambda predictions: predictions.error(measure).value)
-    calibration = fair.fit_calibration() if setup.classes else None
-    shared = set() if subjects is None else set(subjects[setup.train]) & set(subjects[setup.held_out])
-    return Assessment(
-        analysis=analysis,
-        setup=setup,
-        index=index,
-        cross_validated=cross_validated,
-        held_out=from_held_out(point.held_out_scores, point.threshold),
-        shared_subjects=len(shared),
-        nested=from_folds(picked) if picked else None,
-        nested_rule=rule,
-        nested_positions=() if setup.hindsight(analysis.choice) else tuple(positions),
-        nested_is_certified=is_certified,
-        by_hand=by_hand,
-        kept_cross_validated=None
-        if kept is None
-        else setup.predictions.from_folds(setup.y, setup.units, setup.splits, kept.by_split, moved),
-        kept_held_out=None if kept is None else from_held_out(kept.held_out),
-        on_the_curve=float(exploration.curve.error(measure)[index]),
-        calibration=calibration,
-    )
-
-
-def _rule_behind(
-    nested: Nested, analysis: Analysis, setup: Setup, index: int
-) -> tuple[PickRule | None, bool]:
-    """The rule that comes nearest to the model as it stands, and whether it misses that model."""
-    space, choice = nested.space, analysis.choice
-    if setup.hindsight(choice):
-        return "min", True  # a person who picks columns is after the lowest error
-    rules = [choice.rule, *(() if setup.position_of(choice) is None else get_args(PickRule))]
-    picks = {rule: space.pick(nested.curve, rule) for rule in rules}
-    distances = {rule: abs(space.grid[pick.step] - setup.grid[index]) for rule, pick in picks.items()}
-    rule = min(distances, key=distances.__getitem__)
-    misses = bool(distances[rule] > 0) or space.models[picks[rule].model] != setup.model
-    return None if space.fixed else rule, misses

@@ -1,26 +1,32 @@
 """A whole path with its cross-validation: what the slider moves over."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, score_fold, threshold_setter
+from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, fold_scorer, threshold_setter
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
-from spsvm_core.selection.model import Step
+from spsvm_core.selection.finishing import Finisher
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
-from spsvm_core.validation.curve import Curve
+from spsvm_core.validation.curve import Curve, PickRule
+from spsvm_core.validation.folds import Split
 from spsvm_core.validation.importance import Importance, PathImportance
+from spsvm_core.validation.length import EvidenceRule
 from spsvm_core.validation.radii import PathRadii, Radii
 from spsvm_core.validation.scoring import Scored
 
 T = TypeVar("T")
 GAP_TOLERANCE = 1e-6
+# What multiplies the variance behind an interval: where all folds select alike, and where no two do.
+WIDENING = (1.3, 2.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,13 @@ class Point:
         return self._memos[key]
 
 
+class References(NamedTuple):
+    """The models that a list is judged against, on one fold."""
+
+    kept_alone: Scored | None  # the always-kept columns, if there are any
+    all_groups: Scored | None  # unrefined. It speaks for the end of a path that need not be solved that far
+
+
 @dataclass(frozen=True, eq=False)
 class Exploration:
     """While the work runs, `points` and each list of `folds` are shorter than the grid."""
@@ -48,6 +61,8 @@ class Exploration:
     setup: Setup
     points: list[Point]
     folds: list[list[Scored]]  # by split, then by step, with the rows' scores
+    references: Sequence[References] = ()  # by split; each arrives before its fold's first step
+    kept_on_held_out: Scored | None = None
 
     @cached_property
     def curve(self) -> Curve:
@@ -62,8 +77,43 @@ class Exploration:
         setup = self.setup
         if (position := setup.position_of(choice)) is not None:
             return setup.step_at(position)
-        allowed = range(min(len(self.curve), setup.axis.steps_within(setup.grid, choice.at_most)))
-        return self.curve.pick(choice.rule, setup.measure(choice), allowed) if allowed else 0
+        return self.pick(choice.rule, choice)
+
+    def pick(self, rule: PickRule, choice: Choice) -> int:
+        """The step that a rule picks from what has arrived, by the measure and the limit of `choice`."""
+        allowed = self.setup.steps_allowed(choice)
+        if rule == "auto" and self.setup.evidence_rule:
+            return self.setup.evidence_rule.pick(*_evidence_of(self.points[:allowed])) if self.points else 0
+        steps = range(min(len(self.curve), allowed))
+        return self.curve.pick(rule, self.setup.measure(choice), steps) if steps else 0
+
+    def fold_picks(self, rule: PickRule, choice: Choice) -> list[int]:
+        """For each split, the step that a rule picks without its test rows. No model is fitted for it.
+
+        The evidence is that of the fold's own training rows, and the errors are those of the other folds.
+        """
+        steps = min(len(self.curve), self.setup.steps_allowed(choice))
+        if rule == "auto" and (by_evidence := self.setup.evidence_rule):
+            paths = [fold[: min(steps, self.reach(choice) or steps)] for fold in self.folds]
+            return [
+                by_evidence.pick([f.evidence for f in path], [f.n_selected for f in path]) for path in paths
+            ]
+        measure = self.setup.measure(choice)
+        return [others.pick(rule, measure, range(steps)) for others in self.curve.without_each_fold()]
+
+    def reach(self, choice: Choice) -> int | None:
+        """How many of the first steps the simplest list and its figures rest on.
+
+        None until enough have arrived to tell, and on a path that was cut short at a given position.
+        """
+        setup = self.setup
+        if setup.model.panel or (setup.is_cut and setup.position_of(choice) is not None):
+            return None
+        needed = len(setup.grid)
+        if choice.simplest_rule == "auto" and setup.evidence_rule:
+            allowed = setup.steps_allowed(choice)
+            needed = setup.evidence_rule.reach(*_evidence_of(self.points[:allowed])) or allowed
+        return needed if needed <= len(self.points) else None
 
     def choice_at(self, index: int, choice: Choice) -> Choice:
         """`choice`, moved to a step."""
@@ -78,11 +128,16 @@ class Exploration:
         selections = np.concatenate([fold[index].selected for fold in self.folds]).astype(int)
         return np.bincount(selections, minlength=len(self.setup.group_names)) / len(self.folds)
 
+    def evaluation(self, fits: Sequence[Scored], moved: float = 0.0) -> Evaluation:
+        """The out-of-fold rows of one fit on each split, with the threshold `moved` by hand."""
+        setup = self.setup
+        scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
+        rows = setup.task.evaluation.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
+        return replace(rows, widening=widening([fit.selected for fit in fits]))
+
     def predictions(self, index: int) -> Evaluation:
         """Out of fold, at a step that the curve has reached, decided as the curve decides."""
-        fits, setup = [fold[index] for fold in self.folds], self.setup
-        scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
-        return setup.predictions.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
+        return self.evaluation([fold[index] for fold in self.folds])
 
     def estimate(self, index: int, measure: Measure) -> Estimate:
         """A point of the curve, with its 95% interval."""
@@ -98,22 +153,96 @@ class Exploration:
 
     @property
     def gaps(self) -> np.ndarray:
-        return np.append([point.step.gap or 0.0 for point in self.points], self.curve.gaps)
+        plain = [references.all_groups.gap or 0.0 for references in self.references if references.all_groups]
+        return np.concatenate([[point.step.gap or 0.0 for point in self.points], self.curve.gaps, plain])
 
 
-def plan_exploration(dataset: Dataset, setup: Setup, *, radii: bool = True) -> Plan[Exploration]:
-    fit_settings, grid = setup.fit_settings, setup.grid
-    tasks: list[Any] = [partial(_points, dataset, setup.train, setup.held_out, fit_settings, grid, radii)]
-    tasks += [
-        partial(score_fold, dataset, fit_settings, grid, split, detail="scores") for split in setup.splits
-    ]
-    return Plan(
-        tasks,
-        lambda items: Exploration(setup, items[0], items[1:]),
-        len(grid) * len(tasks),
-        setup.fits_side_by_side,
-        inputs=(tasks, setup.notes),
+def widening(selections: Sequence[np.ndarray]) -> float:
+    """For an interval from cross-validation, given what each fold selected.
+
+    The folds share training rows, so their errors are not independent. And the final model is not one of
+    theirs: the more the lists differ, the more its error on new rows may differ too.
+    """
+    counts = np.unique(np.concatenate(selections), return_counts=True)[1]
+    shared = (counts - 1) @ counts / ((len(selections) - 1) * counts.sum()) if len(counts) else 1.0
+    return float(np.interp(1 - shared, (0, 1), WIDENING))
+
+
+def _evidence_of(points: Sequence[Point]) -> tuple[list[Any], list[int]]:
+    return [point.step.evidence for point in points], [len(point.step.selected) for point in points]
+
+
+def plan_points(dataset: Dataset, setup: Setup, choice: Choice) -> Plan[list[Point]]:
+    """The fits on all the training rows, only as far as the evidence needs to settle the length."""
+    assert setup.evidence_rule is not None
+    grid = setup.grid[: setup.steps_allowed(choice)]
+    points = partial(_points, dataset, setup.train, setup.held_out, setup.fit_settings, grid, radii=False)
+    return Plan([partial(_until_settled, points, setup.evidence_rule)], itemgetter(0), len(grid))
+
+
+def _until_settled(points: Callable[[], Iterator[Point]], rule: EvidenceRule) -> Iterator[Point]:
+    seen = []
+    for point in points():
+        seen.append(point)
+        yield point
+        if rule.reach(*_evidence_of(seen)):
+            return
+
+
+def plan_exploration(
+    dataset: Dataset, setup: Setup, *, radii: bool = True, points: list[Point] | None = None
+) -> Plan[Exploration]:
+    """Every step of the setup's grid on each fold and, unless `points` has those, on all training rows."""
+    fit_settings, grid, n_splits = setup.fit_settings, setup.grid, len(setup.splits)
+    may_stop_early = setup.evidence_rule is not None and not setup.shape.prices
+    fold = partial(
+        _fold,
+        dataset,
+        fit_settings,
+        kept_alone=bool(setup.shape.always_kept),
+        all_groups=may_stop_early and (points is not None or not setup.is_cut),
     )
+    tasks: list[Any] = [partial(fold, split, grid) for split in setup.splits]
+    if setup.shape.always_kept and len(setup.held_out):
+        tasks.append(partial(fold, Split(setup.train, setup.held_out), grid[:0], all_groups=False))
+    if points is None:
+        tasks.insert(0, partial(_points, dataset, setup.train, setup.held_out, fit_settings, grid, radii))
+
+    def combine(items: list[list[Any]]) -> Exploration:
+        fitted, *by_split = items if points is None else [points, *items]
+        folds, on_held_out = by_split[:n_splits], [found for task in by_split[n_splits:] for found in task]
+        references = [fold[0] for fold in folds] if all(folds) else []
+        kept = on_held_out[0].kept_alone if on_held_out else None
+        return Exploration(setup, fitted, [fold[1:] for fold in folds], references, kept)
+
+    total = (len(grid) + 1) * n_splits + len(grid) * (points is None)
+    return Plan(tasks, combine, total, setup.fits_side_by_side, inputs=(tasks, setup.notes))
+
+
+def _fold(
+    dataset: Dataset,
+    fit_settings: FitSettings,
+    split: Split,
+    grid: np.ndarray,
+    *,
+    kept_alone: bool,
+    all_groups: bool,
+) -> Iterator[References | Scored]:
+    score, model = fold_scorer(dataset, fit_settings, split, "scores"), fit_settings.model
+    yield References(
+        next(score(partial(_kept_alone, model))) if kept_alone else None,
+        next(score(partial(_all_groups, model))) if all_groups else None,
+    )
+    if len(grid):
+        yield from score(partial(fit_path, model, grid=grid))
+
+
+def _kept_alone(model: ModelSettings, design: DesignMatrix) -> list[Step]:
+    return [Step(Finisher(model, design).kept_alone(), np.empty(0, int))]
+
+
+def _all_groups(model: ModelSettings, design: DesignMatrix) -> Iterator[Step]:
+    return fit_path(replace(model, refine=False, panel=tuple(design.groups)), design, [len(design.groups)])
 
 
 def _points(

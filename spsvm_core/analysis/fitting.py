@@ -23,6 +23,7 @@ from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.validation.scoring import Detail, Scored, score_path
 from spsvm_core.wording import listed
 
+Fit = Callable[[DesignMatrix], Iterable[Step]]
 THRESHOLD_FOLDS = 3
 # With this many rows of every class for each column, a model scores its own rows as it does new ones.
 _ROWS_A_COLUMN = 10
@@ -151,7 +152,7 @@ def threshold_setter(
     rows: np.ndarray,
     fit_settings: FitSettings,
     design: DesignMatrix,
-    fit: Callable[[DesignMatrix], Iterable[Step]],
+    fit: Fit,
 ) -> Callable[[Step], np.ndarray] | None:
     """Under a goal, what gives the threshold for each step of `fit(design)` in turn, from `rows` alone."""
     if not fit_settings.goal:
@@ -181,13 +182,21 @@ def score_fold(
     detail: Detail = None,
 ) -> Iterator[Scored]:
     """The path on one fold, of the settings' model or of each of `models` in turn. They must be settled."""
-    encoded = encode(dataset, split.train, fit_settings)
-    X, y, task = (
-        encoded.transform(split.test),
-        dataset.y[split.test],
-        dataset.task.with_goal(fit_settings.goal),
-    )
+    score = fold_scorer(dataset, fit_settings, split, detail)
     for model in models or [fit_settings.model]:
-        fit = partial(fit_path, model, grid=grid)
+        yield from score(partial(fit_path, model, grid=grid))
+
+
+def fold_scorer(
+    dataset: Dataset, fit_settings: FitSettings, split: Split, detail: Detail
+) -> Callable[[Fit], Iterator[Scored]]:
+    """Encodes a fold once. What it gives fits steps to the training rows, and scores them on the rest."""
+    encoded = encode(dataset, split.train, fit_settings)
+    X, y = encoded.transform(split.test), dataset.y[split.test]
+    task = dataset.task.with_goal(fit_settings.goal)
+
+    def score(fit: Fit) -> Iterator[Scored]:
         threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
-        yield from score_path(fit(encoded.design), X, y, task, detail, threshold_of)
+        return score_path(fit(encoded.design), X, y, task, detail, threshold_of)
+
+    return score

@@ -69,7 +69,7 @@ class Keywords(TypedDict, total=False):
     nu: float | None
     at: float | None
     spend: float | None
-    rule: Literal["min", "one-se"]
+    rule: Literal["auto", "min", "one-se"]
     measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"]
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]

@@ -12,10 +12,10 @@ from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.kept_alone import KeptAlone
 from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
+from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tables import Dataset, Table
@@ -29,16 +29,23 @@ class Result:
     analysis: Analysis
     dataset: Dataset
     exploration: Exploration
+    search: Tuning | None = None  # where the model was tuned, or its columns were picked by a person
     # Each is there only if the analysis's checks ask for it.
     nested: Nested | None = None
-    kept_alone: KeptAlone | None = None
     permutation_test: PermutationTest | None = None
     stability: Stability | None = None
     learning_curve: LearningCurve | None = None
+    hides_test_rows: bool = False
 
     @cached_property
     def assessment(self) -> Assessment:
-        return assess(self.dataset, self.analysis, self.exploration, self.nested, self.kept_alone)
+        return assess(
+            self.analysis, self.exploration, self.search, self.nested, hides_test_rows=self.hides_test_rows
+        )
+
+    def without_test_rows(self) -> Self:
+        """With every figure from the training rows, as a page shows it until the test rows are asked for."""
+        return replace(self, hides_test_rows=True)
 
     @property
     def index(self) -> int:

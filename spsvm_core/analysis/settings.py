@@ -16,11 +16,8 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups import GroupSet
 from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.selection.model import COST_RANGE, ModelSettings
-from spsvm_core.selection.registry import METHODS
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset
 from spsvm_core.tables.guesses import batch_like
-from spsvm_core.tables.label import task_for
-from spsvm_core.tasks import TASKS
 from spsvm_core.tasks.goal import Goal
 from spsvm_core.validation.curve import PickRule
 
@@ -33,13 +30,13 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Choice:
-    """Where on the path to stand. With nothing given, `rule` picks by cross-validation."""
+    """Where on the path to stand. With nothing given, `rule` picks."""
 
     keep: int | None = None  # the budget
     nu: float | None = None  # the budget as a fraction
     at: float | None = None  # λ or C, for a method that has no budget
     spend: float | None = None  # the budget in money, where there are prices
-    rule: PickRule = "one-se"
+    rule: PickRule = "auto"
     measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"] = "auto"  # a goal brings its own
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
@@ -55,6 +52,11 @@ class Choice:
     def budget(self) -> float | None:
         """As a count or in money, whichever was given."""
         return self.spend if self.keep is None else self.keep
+
+    @property
+    def simplest_rule(self) -> PickRule:
+        """What places the mark for the simplest model."""
+        return "auto" if self.rule == "min" else self.rule
 
     @property
     def position(self) -> tuple[float | None, ...]:
@@ -271,15 +273,3 @@ def _require_within(name: str, value: float | None, low: float, high: float) -> 
     if value is not None and not low <= value <= high:
         limits = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:.10g}"
         raise InputError(f"{name} must be {limits}, not {value}.")
-
-
-def suited_to(analysis: Analysis, table: Table) -> Analysis:
-    """Without the settings that mean nothing for its kind of label in this table."""
-    task, defaults = task_for(table, analysis.roles), _signature().parameters
-    foreign = {name for other in TASKS.values() for name in other.own_settings} - set(task.own_settings)
-    changes: dict[str, Any] = {name: defaults[name].default for name in foreign}
-    if analysis.choice.measure not in task.measures:
-        changes["measure"] = "auto"
-    if (method := METHODS.get(analysis.model.method)) and not method.suits(task):
-        changes |= {"model": ModelSettings(), "at": None, "picked_from": 0}
-    return analysis.replace(**changes)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,14 @@ from spsvm_core.selection.axis import Axis
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
 from spsvm_core.selection.model import ModelSettings, Shape
-from spsvm_core.selection.registry import method_of, require_task
-from spsvm_core.tables import Dataset
+from spsvm_core.selection.registry import METHODS, method_of, require_task
+from spsvm_core.tables import Dataset, Table
+from spsvm_core.tables.label import task_for
 from spsvm_core.tables.study_design import StudyDesign
-from spsvm_core.tasks import Task
+from spsvm_core.tasks import TASKS, Task
 from spsvm_core.tasks.evaluation import Evaluation, Measure
 from spsvm_core.validation.folds import Split
+from spsvm_core.validation.length import EvidenceRule
 from spsvm_core.wording import counted, listed
 
 # Folds advance side by side, so that each point of the curve is final when it shows, if memory allows:
@@ -56,6 +59,7 @@ class Setup:
     kept_look_picked: bool  # from this table
     yes_no: frozenset[str]  # as the dataset has it
     notes: tuple[str, ...]
+    is_cut: bool = False  # whether the grid ends before the axis does
 
     @property
     def model(self) -> ModelSettings:
@@ -159,6 +163,17 @@ class Setup:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
         return self.task.measure(usual if choice.measure == "auto" else choice.measure)
 
+    @cached_property
+    def evidence_rule(self) -> EvidenceRule | None:
+        """What the rule "auto" is on a refined path. On any other it goes by the cross-validated error."""
+        if not self.method.refines(self.model) or self.model.panel:
+            return None
+        return EvidenceRule.of(self.shape.rows, self.shape.groups, bool(self.shape.prices))
+
+    def steps_allowed(self, choice: Choice) -> int:
+        """How many of the first steps a rule may pick from."""
+        return self.axis.steps_within(self.grid, choice.at_most)
+
     def baseline(self, measure: Measure) -> float:
         return measure.baseline(self.y[self.train])
 
@@ -179,7 +194,10 @@ class Setup:
     def up_to(self, choice: Choice) -> "Setup":
         """The path to the position, and not one cold fit: where optima tie, the route decides among them."""
         whole, position = self.including(choice), self.position_of(choice)
-        return whole if position is None else replace(whole, grid=whole.grid[: whole.step_at(position) + 1])
+        return whole if position is None else whole.first(whole.step_at(position) + 1)
+
+    def first(self, steps: int) -> "Setup":
+        return replace(self, grid=self.grid[:steps], is_cut=True)
 
 
 def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
@@ -256,3 +274,15 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         yes_no=dataset.yes_no,
         notes=tuple(notes),
     )
+
+
+def suited_to(analysis: Analysis, table: Table) -> Analysis:
+    """Without the settings that mean nothing for its kind of label in this table."""
+    task, defaults = task_for(table, analysis.roles), signature(Analysis).parameters
+    foreign = {name for other in TASKS.values() for name in other.own_settings} - set(task.own_settings)
+    changes: dict[str, Any] = {name: defaults[name].default for name in foreign}
+    if analysis.choice.measure not in task.measures:
+        changes["measure"] = "auto"
+    if (method := METHODS.get(analysis.model.method)) and not method.suits(task):
+        changes |= {"model": ModelSettings(), "at": None, "picked_from": 0}
+    return analysis.replace(**changes)

@@ -1,6 +1,6 @@
 """An analysis's search: what it tries, what it finds, and the analysis with the winner in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -46,6 +46,11 @@ class SearchSpace:
     def point(self, curve: Curve, rule: PickRule) -> int:
         return self.surface(curve).point(None if self.fixed else rule)
 
+    def fit_at(self, fits: Sequence[Scored], curve: Curve, rule: PickRule) -> tuple[float, Scored]:
+        """The position that a rule picks from `curve`, and the one of `fits` that stands at that pick."""
+        point = self.point(curve, rule)
+        return self.grid[point % len(self.grid)], fits[point]
+
     def pick(self, curve: Curve, rule: PickRule) -> Pick:
         return Pick(*divmod(self.point(curve, rule), len(self.grid)))
 
@@ -65,6 +70,11 @@ class Tuning:
     def pick(self, rule: PickRule) -> Pick:
         return self.space.pick(self.curve, rule)
 
+    def fold_picks(self, rule: PickRule) -> list[tuple[float, Scored]]:
+        """For each split, the position that the other folds pick, and its own fit at their pick."""
+        pairs = zip(self.curve.by_split, self.curve.without_each_fold(), strict=True)
+        return [self.space.fit_at(fits, others, rule) for fits, others in pairs]
+
     def applied_to(self, analysis: Analysis) -> Analysis:
         pick, norms = self.pick(analysis.choice.rule), _norms(analysis)
         # Class weights that were left to the data stay so.
@@ -77,6 +87,20 @@ class Tuning:
 
 def is_searched(analysis: Analysis) -> bool:
     return analysis.search.tune != "off" and method_of(analysis.model).search is not None
+
+
+def needs_search(setup: Setup, analysis: Analysis) -> bool:
+    """Whether more was chosen than a step of the model's own path, so that its own folds cannot be fair."""
+    return is_searched(analysis) or setup.hindsight(analysis.choice) is not None
+
+
+def needs_nesting(setup: Setup, analysis: Analysis) -> bool:
+    """Whether inner folds would have anything to pick. The evidence picks a length without them."""
+    if needs_search(setup, analysis):
+        return True
+    choice = analysis.choice
+    is_by_evidence = choice.rule == "auto" and setup.evidence_rule and setup.position_of(choice) is None
+    return not (is_planned(analysis) or is_by_evidence)
 
 
 def awaits_search(analysis: Analysis) -> bool:
@@ -141,11 +165,7 @@ def search_space(setup: Setup, analysis: Analysis) -> SearchSpace:
     if (search := setup.method.search) and is_searched(analysis):
         models = search(setup.model, setup.shape, analysis.search.tune, _norms(analysis))
     fixed = is_planned(analysis) and setup.position_of(choice) is not None
-    grid = (
-        setup.up_to(choice).grid
-        if fixed
-        else setup.grid[: setup.axis.steps_within(setup.grid, choice.at_most)]
-    )
+    grid = setup.up_to(choice).grid if fixed else setup.grid[: setup.steps_allowed(choice)]
     fit_settings = replace(setup.fit_settings, model=models[0])
     return SearchSpace(fit_settings, tuple(models), tuple(grid.tolist()), setup.measure(choice), fixed)
 
@@ -168,8 +188,9 @@ def judged_space(setup: Setup, analysis: Analysis) -> SearchSpace:
     return search_space(replace(setup, fit_settings=fit_settings, shape=shape, grid=grid), unaided)
 
 
-def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuning]:
-    space = fitted = search_space(setup, analysis)
+def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis, space: SearchSpace) -> Plan[Tuning]:
+    """Every point of `space` on the setup's folds."""
+    fitted = space
     if shows_both := analysis.search.tune == "paper" and not (analysis.model.refine or analysis.goal):
         fitted = replace(space, models=tuple(replace(model, refit=True) for model in space.models))
 
@@ -177,5 +198,6 @@ def plan_tuning(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Tuni
         curve = Curve(by_split, setup.repeats)
         return Tuning(space, setup.axis, *((curve.pruned, curve) if shows_both else (curve, None)))
 
-    tasks = [partial(fitted.score, dataset, split) for split in setup.splits]
+    detail: Detail = "both scores" if shows_both else "scores"
+    tasks = [partial(fitted.score, dataset, split, detail) for split in setup.splits]
     return Plan(tasks, combine, space.n_fits * len(tasks), setup.fits_side_by_side, "Searching")

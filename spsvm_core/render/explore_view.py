@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import Choice
 from spsvm_core.groups.money import amount
 from spsvm_core.render.path_charts import count_chart, error_chart, radius_charts, weights_chart
 from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
@@ -47,7 +48,7 @@ def path_slider(
     labels = [position_label(setup, index, columns.get(index)) for index in range(len(setup.grid))]
     marks = {}
     if exploration.is_complete and not setup.model.panel:
-        marks = {"□ Simplest": curve.pick("one-se", measure), "◇ Lowest": curve.pick("min", measure)}
+        marks = {"□ Simplest": exploration.pick("auto", Choice()), "◇ Lowest": curve.pick("min", measure)}
     name = name or f"{capitalised(setup.axis.name)}: how much the model may use"
     return Slider(name, labels, test_id, len(exploration.points), marks)
 

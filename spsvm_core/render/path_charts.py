@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.settings import Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.groups.money import amount, tidy
 from spsvm_core.selection.axis import Money
@@ -94,7 +95,11 @@ def pick_layers(exploration: Exploration, measure: Measure) -> list[Layer]:
     curve, x = exploration.curve, exploration.setup.grid
     if not len(curve):
         return []
-    error, simplest, lowest = curve.error(measure), curve.pick("one-se", measure), curve.pick("min", measure)
+    error, simplest, lowest = (
+        curve.error(measure),
+        exploration.pick("auto", Choice()),
+        curve.pick("min", measure),
+    )
     return [
         Layer(
             "points", [x[simplest]], [error[simplest]], size=6, hollow=True, symbol="square", name="Simplest"

@@ -13,7 +13,8 @@ from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 
 
 def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Iterator[Step]:
-    selected = np.flatnonzero([name in model.panel for name in design.groups])
+    panel = set(model.panel)
+    selected = np.flatnonzero([name in panel for name in design.groups])
     columns = Membership(design).columns(selected)
     return (Step(FittedModel(columns, np.zeros((1, len(columns))), np.zeros(1)), selected) for _ in grid)
 

@@ -281,7 +281,7 @@ def _checks(result: Result) -> list[str]:
     positive = f"taking {quoted(setup.classes[1])} as positive, " if len(setup.classes) == 2 else ""
     choosing = "selected automatically" if assessment.hindsight else "repeated the choice"
     nesting = f"Nested cross-validation, which {choosing} inside each outer fold by "
-    nesting += f"{verdict.RULE_NAMES[assessment.nested_rule or 'min']},"
+    nesting += f"{verdict.RULE_NAMES[assessment.rule or 'min']},"
     if assessment.training_basis == "flattered":
         sentences.append(
             "The same folds served to choose the model, so its cross-validated error is optimistic."

@@ -17,7 +17,11 @@ from spsvm_core.tasks.classification import BALANCED, ERROR, FALSE_ALARMS
 from spsvm_core.tasks.regression import NumericEvaluation
 from spsvm_core.wording import counted
 
-RULE_NAMES = {"min": "the lowest error", "one-se": "the one-standard-error rule"}
+RULE_NAMES = {
+    "auto": "a charge for each feature",
+    "min": "the lowest error",
+    "one-se": "the one-standard-error rule",
+}
 FEW_HELD_OUT = 30
 STEADY_FROM = 0.8
 UNEVEN_FROM = 1.5  # the largest class over the smallest
@@ -66,6 +70,8 @@ def explanation(assessment: Assessment) -> str:
             f"You fixed {assessment.setup.axis.name} in advance, and each fold {does} without the rows "
             "that score it, so this figure needs no nesting."
         )
+    if assessment.basis != "flattered" and assessment.nested is None:
+        return f"It allows for the choice of {chosen}: each fold is scored at a choice made without its rows."
     if assessment.nested is None:
         return (
             f"The rows that give this figure were also used to choose {chosen}, which flatters it. "

@@ -171,13 +171,17 @@ class ClassEvaluation(Evaluation):
         sizes = np.unique(self.subjects[rows], return_counts=True)[1]
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
+    def _worth(self, rows: np.ndarray) -> float:
+        """The same, for an interval."""
+        return self._evidence(rows) / self.widening
+
     def error(self, measure: Measure | None = None) -> Estimate:
         measure = measure or ERROR
         if measure == AUC_SHORTFALL:
             return (self.auc() or Estimate(0.5, 0.0, 1.0)).complement()
         value = float(measure.of(self.confusion))
         if measure == ERROR:
-            return wilson(value, self._evidence(np.ones(len(self.y), bool)))
+            return wilson(value, self._worth(np.ones(len(self.y), bool)))
         if measure == FALSE_ALARMS:
             return (self.specificity(1) or Estimate(1.0, 0.0, 1.0)).complement()
         missed = {k: recall.complement() for k in range(self.n_classes) if (recall := self.recall(k))}
@@ -212,18 +216,18 @@ class ClassEvaluation(Evaluation):
         """The sensitivity for class k."""
         if not (total := self.confusion[k].sum()):
             return None
-        return wilson(float(self.confusion[k, k] / total), self._evidence(self.y == k))
+        return wilson(float(self.confusion[k, k] / total), self._worth(self.y == k))
 
     def specificity(self, k: int) -> Estimate | None:
         others = np.delete(self.confusion, k, axis=0)
         if not (total := others.sum()):
             return None
-        return wilson(float(1 - others[:, k].sum() / total), self._evidence(self.y != k))
+        return wilson(float(1 - others[:, k].sum() / total), self._worth(self.y != k))
 
     def precision(self, k: int) -> Estimate | None:
         if not (total := self.confusion[:, k].sum()):
             return None
-        evidence = np.mean([self._evidence(rows) if rows.any() else 0.0 for rows in self._predicted == k])
+        evidence = np.mean([self._worth(rows) if rows.any() else 0.0 for rows in self._predicted == k])
         return wilson(float(self.confusion[k, k] / total), float(evidence))
 
     @property
@@ -241,7 +245,7 @@ class ClassEvaluation(Evaluation):
     def class_auc(self, k: int) -> Estimate:
         own, leads = self._ranking(k)
         area = 1 - float(share_misranked(pair_tally(leads, own, np.ones(len(own)))))
-        return auc_interval(area, self._evidence(self.y == k), self._evidence(self.y != k))
+        return auc_interval(area, self._worth(self.y == k), self._worth(self.y != k))
 
     def auc(self) -> Estimate | None:
         """For many classes, the mean area, and the mean of the ends, since the areas share their rows."""

@@ -73,6 +73,7 @@ class Evaluation:
     threshold: Any = 0.0  # what is taken from the scores to decide: one number, or an array like them
     folds: np.ndarray | None = None  # (repeats, N): which split tested each row
     calibration: Any = None  # learnt from other rows
+    widening: float = 1.0  # multiplies the variance behind every interval, for rows of overlapping folds
 
     @classmethod
     def from_folds(
@@ -122,6 +123,10 @@ class Evaluation:
     def quality(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         """The figures in which two models' difference is stated, on each resample. Higher is better."""
         raise NotImplementedError
+
+    def fit_calibration(self) -> Any:
+        """From these scores to probabilities, for a task that has them."""
+        return None
 
     def _mean_loss(self, weights: np.ndarray) -> np.ndarray:
         return weights @ self.row_losses / weights.sum(axis=1)

@@ -70,7 +70,9 @@ class NumericEvaluation(Evaluation):
         pulls = self._by_subject(losses / losses.sum() - against / against.sum())
         if (n := len(pulls)) < 2:
             return Estimate(ratio, ratio, ratio)
-        factor = float(np.exp(scipy.special.stdtrit(n - 1, 0.975) * np.sqrt(pulls @ pulls * n / (n - 1))))
+        factor = float(
+            np.exp(scipy.special.stdtrit(n - 1, 0.975) * np.sqrt(self.widening * pulls @ pulls * n / (n - 1)))
+        )
         return Estimate(ratio, ratio / factor, ratio * factor)
 
     def error(self, measure: Measure | None = None) -> Estimate:

@@ -9,9 +9,10 @@ import numpy as np
 
 from spsvm_core.tasks.classification import ERROR
 from spsvm_core.tasks.evaluation import Measure
+from spsvm_core.validation.length import ERROR_CHARGE, first_that_pays
 from spsvm_core.validation.scoring import Scored
 
-PickRule = Literal["min", "one-se"]
+PickRule = Literal["auto", "min", "one-se"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +56,15 @@ class Curve:
     def standard_error(self, measure: Measure = ERROR) -> np.ndarray:
         # Repeats reuse the same rows, so they steady the mean but do not narrow its uncertainty.
         folds = len(self.by_split) / self.repeats
-        if not len(self):
-            return np.empty(0)
+        if not len(self) or folds < 2:
+            return np.zeros(len(self))
         return measure.of(self._stacked(measure.part)).std(axis=1, ddof=1) / np.sqrt(folds)
+
+    def without_each_fold(self) -> list["Curve"]:
+        """For each split, the curve of the other folds of its repeat, which test on other rows."""
+        folds = len(self.by_split) // self.repeats
+        repeats = [self.by_split[start : start + folds] for start in range(0, len(self.by_split), folds)]
+        return [Curve([*paths[:own], *paths[own + 1 :]]) for paths in repeats for own in range(folds)]
 
     def pick(
         self,
@@ -66,15 +73,20 @@ class Curve:
         among: Sequence[int] | None = None,
         fewest: bool = False,
     ) -> int:
-        """The first step with the lowest error, or the first within one standard error of it.
+        """The step that a rule picks by these errors.
 
+        "min" takes the first with the lowest error, and "one-se" the first within one standard error of that.
+        "auto" charges each group a part of a standard error, or is "one-se" where all steps use as many.
         `among` limits the choice and gives the order. With `fewest`, those that select fewer go first.
         """
         steps = np.arange(len(self)) if among is None else np.asarray(among)
         if fewest:
             steps = steps[np.argsort(self.counts[steps], kind="stable")]
         error = measure.of(self._stacked(measure.part)[steps].sum(axis=1))
+        if rule == "auto" and np.ptp(self.counts[steps]):
+            charge = ERROR_CHARGE * np.median(self.standard_error(measure)[steps])
+            return int(steps[first_that_pays(error, self.counts[steps], max(charge, 1e-12))])
         best = int(np.argmax(error <= error.min() + 1e-12))
-        if rule == "one-se":
+        if rule != "min":
             best = int(np.argmax(error <= error[best] + self.standard_error(measure)[steps[best]] + 1e-12))
         return int(steps[best])

@@ -13,7 +13,8 @@ from spsvm_core.selection.model import Step
 from spsvm_core.tasks import Task
 from spsvm_core.validation.folds import Split
 
-Detail = Literal["scores", "losses"] | None
+# What is kept of each test row. "both scores" has those of the pruned model too.
+Detail = Literal["scores", "both scores", "losses"] | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -27,6 +28,7 @@ class Scored:
     threshold: Any = 0.0  # what a goal takes from the scores
     pruned: "Scored | None" = None
     seconds: float = 0.0  # of CPU, without the preprocessing
+    evidence: float | None = None  # of a refined model, on the rows that it was fitted to
     # Both are empty unless some detail was asked for.
     selected: Any = ()  # indices into the groups, which all folds share
     rows: Any = ()  # that detail, for each test row
@@ -61,7 +63,11 @@ def score_path(
         seconds = time.process_time() - began
         fit, scores = scored(step, step.predictor, 0.0 if threshold_of is None else threshold_of(step))
         # A goal's threshold suits the finished model's scores alone.
-        pruned = None if step.pruned is None or threshold_of else scored(step, step.pruned)[0]
+        pruned = None
+        if step.pruned is not None and threshold_of is None:
+            pruned, pruned_scores = scored(step, step.pruned)
+            if detail == "both scores":
+                pruned = replace(pruned, selected=step.selected, rows=pruned_scores.astype(task.precision))
         if detail is not None:
             rows = (
                 task.losses(y, scores - fit.threshold)
@@ -69,5 +75,5 @@ def score_path(
                 else scores.astype(task.precision)
             )
             fit = replace(fit, selected=step.selected, rows=rows)
-        yield replace(fit, pruned=pruned, seconds=seconds)
+        yield replace(fit, pruned=pruned, seconds=seconds, evidence=step.evidence)
         began = time.process_time()

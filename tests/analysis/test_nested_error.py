@@ -77,10 +77,11 @@ def test_a_budget_fixed_in_advance_needs_no_nesting():
 def test_sliding_to_the_luckiest_point_does_not_lower_the_reported_error():
     frame, analysis = noise(0, 40, 8), NESTED.replace(rule="min", refine=False)
     by_rule = run(frame, analysis)
-    slid = by_rule.exploration.choice_at(by_rule.index, NESTED.choice)
+    slid = by_rule.exploration.choice_at(by_rule.index, analysis.choice)
     result = run(frame, analysis.replace(choice=slid))
     assert result.cv_error < result.nested_error == by_rule.nested_error
-    assert run(frame, NESTED.replace(choice=slid, nested=False)).assessment.basis == "flattered"
+    unasked = run(frame, NESTED.replace(choice=slid, nested=False)).assessment
+    assert unasked.basis == "corrected" and unasked.estimate.value > result.cv_error
 
 
 def test_sliding_to_a_poor_budget_does_not_borrow_the_rules_error():

@@ -43,7 +43,8 @@ def test_columns_picked_from_noise_are_reported_as_noise(picked_from_noise, way)
     own, reported, sureness = [], [], []
     for table, names in picked_from_noise:
         named = {"panel": names} if way == "panel" else {"groups": GroupSet(always_keep=names), "keep": 1}
-        assert run(table, QUICK.replace(**named, nested=False)).verdict.startswith("Too hopeful")
+        unasked = run(table, QUICK.replace(**named, nested=False))
+        assert unasked.assessment.estimate.value > unasked.cv_error
         result = run(table, QUICK.replace(**named))
         assert "looking at this table" in explanation(result.assessment)
         assert "chosen with these samples in view" in methods_text(result)[0]

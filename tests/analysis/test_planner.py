@@ -63,7 +63,7 @@ CHANGES = {
     "miss_costs": ({"1": 5}, ALL),
     "sensitivity": (0.8, ALL),
     "keep": (2, SEARCHES),
-    "nu": (0.41, ALL - {"kept_alone"}),
+    "nu": (0.41, ALL),
     "measure": ("balanced", SEARCHES),
     "at_most": (2, SEARCHES),
     "tune": ("quick", SEARCHES),

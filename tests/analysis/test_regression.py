@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 
 from spsvm_core import Analysis, BudgetRegressor, InputError, compare, load_example, load_model, run
-from spsvm_core.analysis.settings import suited_to
+from spsvm_core.analysis.setup import suited_to
 from spsvm_core.cli.main import main
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.files.model import model_bytes

@@ -58,7 +58,7 @@ def test_a_given_budget_and_norm_are_not_searched(table):
 def test_the_papers_protocol_tunes_the_pruned_model_at_each_budget(table):
     analysis, dataset = Analysis(tune="paper", refine=False, norm=1, rule="min", folds=2), make_dataset(table)
     setup = set_up(dataset, analysis)
-    tuning = execute(plan_tuning(dataset, setup, analysis))
+    tuning = execute(plan_tuning(dataset, setup, analysis, search_space(setup, analysis)))
     models = tuning.space.models
     assert sorted({model.C / 40 for model in models}) == pytest.approx([1e-2, 1, 1e2, 1e4, 1e6])
     assert {round(model.C_prime / model.C, 6) for model in models} == {0.01, 0.1, 1, 10, 100}

@@ -18,9 +18,9 @@ def test_test_rows_are_hidden_for_each_model_until_asked_for_and_models_are_coun
     def basis(ask=False, **settings):
         workspace.update(**settings)
         looks.add([model_digest(workspace.analysis, exploration)] * ask)
-        assessment = assess(workspace.dataset(), workspace.analysis, exploration)
+        assessment = assess(workspace.analysis, exploration)
         return as_revealed(workspace, assessment, exploration).basis
 
     assert [basis(), basis(ask=True), basis(permutations=9)] == ["planned", "held-out", "held-out"]
-    assert [basis(keep=2), basis(ask=True), basis(ask=True, keep=1)] == ["flattered", "held-out", "held-out"]
+    assert [basis(keep=2), basis(ask=True), basis(ask=True, keep=1)] == ["corrected", "held-out", "held-out"]
     assert len(looks.models) == 2

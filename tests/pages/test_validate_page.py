@@ -12,18 +12,17 @@ def study(site):
     return tab
 
 
-def test_a_budget_picked_by_eye_is_nested_before_it_is_reported(site):
+def test_a_budget_picked_by_eye_gets_a_fair_figure_with_no_click(site):
     tab = study(site).go_to("Explore").live.move_to(0).go_to("Validate")
-    assert "Not yet the one to report" in tab.marked("verdict")
+    assert "Report this" in tab.marked("verdict")
     assert not tab.control("I fixed this before").value
-    assert "Report this" in tab.click("Get the honest error").marked("verdict")
 
 
 def test_a_tuned_model_gets_the_figure_that_the_library_gives(site):
-    tab = study(site).go_to("Validate").click("Get the honest error").open("Tune").click("Tune")
+    tab = study(site).go_to("Validate").open("Tune").click("Tune")
     assert tab.workspace.analysis.search.tuned
-    expected = run(tab.workspace.table, Analysis(refine=True, folds=2, tune="quick", nested=True))
-    assert tab.open("Honest error").marked("reported-error") == f"{expected.nested_error:.1%}"
+    expected = run(tab.workspace.table, Analysis(refine=True, folds=2, tune="quick"))
+    assert tab.open("Honest error").marked("reported-error") == f"{expected.assessment.estimate.value:.1%}"
 
 
 def test_shuffles_and_resamples_run_when_they_are_asked_for(site):

@@ -108,7 +108,7 @@ def test_the_lowest_point_on_noise_lies_below_others_that_have_the_same_truth():
     table, analysis = leakage.carry_over(Setting(), leakage.BUDGET)
     result = run(table, analysis.replace(keep=None, rule="min"))
     assert result.cv_error < result.exploration.curve.error().mean() - 0.03
-    assert result.assessment.basis == "flattered"
+    assert result.assessment.basis == "corrected"
 
 
 @answer("48 weights on 70 samples fit much of those samples' own noise")

@@ -13,7 +13,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import Pin, common_analysis, is_adoptable, model_named, titles
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.leaderboard import Pinned
-from spsvm_core.analysis.settings import suited_to
+from spsvm_core.analysis.setup import suited_to
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.nu_sp import REFINED
 from spsvm_core.selection.registry import METHODS

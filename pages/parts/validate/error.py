@@ -13,13 +13,13 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.assessment import Assessment, assess, needs_nesting
+from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import is_planned
+from spsvm_core.analysis.tuning import is_planned, needs_nesting
 from spsvm_core.errors import InputError
 from spsvm_core.render.predicted import residual_figures
 from spsvm_core.render.validation import (
@@ -50,10 +50,8 @@ def show(workspace: Workspace, setup: Setup) -> None:
     card, action = st.container(), st.container()
     with action:
         nested = _nested(workspace)
-        kept = jobs.wait(
-            "kept_alone", workspace.planner(workspace.analysis.replace(nested=True)).check("kept_alone")
-        )
-    assessment = assess(workspace.dataset(), workspace.analysis, exploration, nested, kept)
+        search = jobs.wait("search", workspace.planner().search())
+    assessment = assess(workspace.analysis, exploration, search, nested)
     assessment = held_out.as_revealed(workspace, assessment, exploration)
     with card:
         _show_verdict(assessment)
@@ -169,7 +167,7 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
         text = f"Your model selects {selected}, at {position_text(setup, assessment.index)}."
         text = f"Your panel has {selected}." if setup.model.panel else text
         text += f" {goal_sentence(setup.task)}".rstrip()
-        if (chosen := assessment.nested_positions) and not is_planned(analysis):
+        if (chosen := assessment.fold_positions) and not is_planned(analysis):
             low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
             text += (
                 f" The folds set {setup.axis.name} to {low if low == high else f'between {low} and {high}'}."

@@ -19,7 +19,7 @@ def as_revealed(workspace: Workspace, assessment: Assessment, exploration: Explo
         or model_digest(workspace.analysis, exploration) in Looks.of(workspace).models
     ):
         return assessment
-    return replace(assessment, held_out=None, kept_held_out=None)
+    return replace(assessment, hides_test_rows=True)
 
 
 def show_offer(workspace: Workspace, assessment: Assessment, exploration: Exploration) -> None:

@@ -133,8 +133,8 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
     with rule:
         one_of(
             "Pick the budget by",
-            {"one-se": "Simplest", "min": "Lowest error"},
-            help="Simplest: the smallest budget within one standard error of the lowest error.",
+            {analysis.choice.simplest_rule: "Simplest", "min": "Lowest error"},
+            help="Simplest: the shortest list that no longer one clearly beats.",
             disabled=is_fixed,
             **bound("validate-rule", analysis.choice.rule, lambda rule: hand_to_rule(rule=rule)),
         )

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self, TypeVar
 from pages.parts.workspace.files import Files
 from pages.parts.workspace.saved import SavedAnalyses
 from spsvm_core.analysis.planner import Planner
-from spsvm_core.analysis.settings import Analysis, suited_to
-from spsvm_core.analysis.setup import Setup, set_up
+from spsvm_core.analysis.settings import Analysis
+from spsvm_core.analysis.setup import Setup, set_up, suited_to
 from spsvm_core.analysis.tuning import edited
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.files.project import Project

@@ -1,7 +1,7 @@
 """Nested cross-validation of an analysis."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import get_args
 
 from spsvm_core.analysis.fitting import splits_within
@@ -14,6 +14,7 @@ from spsvm_core.tables import Dataset
 from spsvm_core.validation.curve import Curve, PickRule
 from spsvm_core.validation.folds import Split
 from spsvm_core.validation.nested_cv import OuterFold, nest
+from spsvm_core.validation.scoring import Scored
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +23,19 @@ class Nested:
 
     space: SearchSpace
     folds: list[OuterFold | None]
-    repeats: int
 
     @property
     def finished(self) -> list[OuterFold]:
         return [fold for fold in self.folds if fold is not None]
 
-    @cached_property
-    def curve(self) -> Curve:
-        """The search on all the training rows, which the outer folds make along the way."""
-        return Curve([fold.outer for fold in self.finished], self.repeats)
+    def picks(self, rule: PickRule) -> list[tuple[float, Scored]]:
+        """For each outer fold, the position that its inner folds pick, and its fit at their pick."""
+        return [self.space.fit_at(fold.outer, fold.inner, rule) for fold in self.finished]
+
+    @property
+    def largest_gap(self) -> float:
+        curves = [curve for fold in self.finished for curve in (fold.inner, Curve([fold.outer]))]
+        return max(curve.gaps.max() for curve in curves)
 
 
 def inner_splits(dataset: Dataset, setup: Setup, folds: int, seed: int) -> list[list[Split]]:
@@ -60,7 +64,7 @@ def plan_nested(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[Nest
     score, picks = partial(space.score, dataset, detail="scores"), partial(_picks, space)
     return Plan(
         [partial(nest, score, *splits, picks) for splits in zip(setup.splits, inner, strict=True)],
-        lambda items: Nested(space, [task[-1] if task else None for task in items], setup.repeats),
+        lambda items: Nested(space, [task[-1] if task else None for task in items]),
         sum(space.n_fits * (len(splits) + 1) + 1 for splits in inner),
         doing="Repeating the choice in each fold",
     )
