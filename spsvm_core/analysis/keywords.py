@@ -13,6 +13,7 @@ class Keywords(TypedDict, total=False):
     subject: str | Literal[False] | None
     order: str | Literal[False] | None
     frequency: str | None
+    event: str | Literal[False] | None
     split: str | None
     ignored: Sequence[str]
     features: Sequence[str]
@@ -70,13 +71,14 @@ class Keywords(TypedDict, total=False):
     at: float | None
     spend: float | None
     rule: Literal["auto", "min", "one-se"]
-    measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"]
+    measure: str
     at_most: int | None
     chosen_by: Literal["plan", "eye", "rule"]
     prespecified: bool | None
     picked_from: int
     score_threshold: float
     prevalence: float | None
+    horizon: float | None
     # Tuning and validation
     tune: Literal["off", "quick", "wide", "paper"]
     norms: Sequence[Literal[1, 2]]

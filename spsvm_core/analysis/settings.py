@@ -17,9 +17,13 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.preprocessing.settings import Preprocessing
 from spsvm_core.selection.model import COST_RANGE, ModelSettings
 from spsvm_core.tables import Dataset, Roles, Table, make_dataset
+from spsvm_core.tables.follow_up import may_be_follow_up
 from spsvm_core.tables.guesses import batch_like
+from spsvm_core.tasks import TASKS, Task
 from spsvm_core.tasks.goal import Goal
+from spsvm_core.tasks.survival import Survival
 from spsvm_core.validation.curve import PickRule
+from spsvm_core.wording import unknown
 
 MAX_FOLDS = 50
 MAX_REPEATS = 50
@@ -37,7 +41,7 @@ class Choice:
     at: float | None = None  # λ or C, for a method that has no budget
     spend: float | None = None  # the budget in money, where there are prices
     rule: PickRule = "auto"
-    measure: Literal["auto", "error", "balanced", "auc", "rmse", "mae"] = "auto"  # a goal brings its own
+    measure: str = "auto"  # one of the task's; a goal brings its own
     at_most: int | None = None  # the largest budget that the rule may pick
     # How the position came about: fixed in advance, picked from the curve by a person, or by a search.
     chosen_by: Literal["plan", "eye", "rule"] = "plan"
@@ -47,6 +51,7 @@ class Choice:
     # Of two classes, a score above this is the positive one. It moves neither the curve nor the choice.
     score_threshold: float = 0.0
     prevalence: float | None = None  # of the positive class, to restate the predictive values at
+    horizon: float | None = None  # of a time to an event: the risk is stated by then, in the label's units
 
     @property
     def budget(self) -> float | None:
@@ -157,6 +162,10 @@ class Analysis:
         _require_within("The threshold", choice.score_threshold, -COST_RANGE[1], COST_RANGE[1])
         _require_within("The number of permutations", self.checks.permutations, 0, MAX_PERMUTATIONS)
         _require_within("The number of resamples", self.checks.resamples, 0, MAX_RESAMPLES)
+        if choice.horizon is not None and not 0 < choice.horizon < math.inf:
+            raise InputError(f"The horizon must be a time above 0, not {choice.horizon:g}.")
+        if choice.measure not in (measures := ["auto", *(key for t in TASKS.values() for key in t.measures)]):
+            raise unknown("measure", choice.measure, measures)
         if not self.search.norms:
             raise InputError("A search needs a norm to try. Give 1, 2 or both.")
         if choice.nu is not None and not 0 < choice.nu <= 1:
@@ -181,14 +190,27 @@ class Analysis:
         settings = self._outdated_by(settings) | settings
         return Analysis(**({field.name: getattr(self, field.name) for field in fields(self)} | settings))
 
-    def kept_batches(self, table: Table) -> tuple[str, ...]:
-        """A batch column that is always kept, to adjust for it, stays a feature."""
-        kept = self.groups.always_keep
-        return tuple(name for name in batch_like(table) if name in kept) if kept else ()
+    def roles_in(self, table: Table) -> Roles:
+        """The roles, with what the other settings say of them.
+
+        A column that is always kept stays a feature, and a setting for another task rules out survival.
+        """
+        roles, kept = self.roles, {name for name in self.groups.always_keep if name in table.kinds}
+        if kept and (guessed := {*kept.intersection(batch_like(table)), *filter(may_be_follow_up, kept)}):
+            roles = replace(roles, features=(*roles.features, *sorted(guessed)))
+        model, choice = self.model, self.choice
+        is_for_another = (
+            self.goal
+            or choice.score_threshold
+            or choice.prevalence
+            or model.class_weight == "balanced"
+            or choice.measure not in ("auto", *Survival.measures)
+            or (model.method != ModelSettings.method and not _method_suits(model.method, Survival))
+        )
+        return replace(roles, event=False) if is_for_another and roles.event is None else roles
 
     def dataset(self, table: Table) -> Dataset:
-        roles = replace(self.roles, features=(*self.roles.features, *self.kept_batches(table)))
-        return make_dataset(table, roles, thresholded=bool(self.choice.score_threshold))
+        return make_dataset(table, self.roles_in(table), thresholded=bool(self.choice.score_threshold))
 
     def _outdated_by(self, settings: dict[str, Any]) -> dict[str, Any]:
         resets: dict[str, Any] = {}
@@ -273,3 +295,9 @@ def _require_within(name: str, value: float | None, low: float, high: float) -> 
     if value is not None and not low <= value <= high:
         limits = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:.10g}"
         raise InputError(f"{name} must be {limits}, not {value}.")
+
+
+def _method_suits(name: str, task: type[Task]) -> bool:
+    from spsvm_core.selection.registry import METHODS  # it loads the solvers, which predicting does without
+
+    return name not in METHODS or METHODS[name].suits(task)

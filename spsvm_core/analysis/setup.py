@@ -210,6 +210,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     repeats = 1 if dataset.study.has_fixed_folds else analysis.repeats
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, repeats)
+    dataset.task.check_folds([dataset.y[s.train] for s in splits], [dataset.y[s.test] for s in splits])
     fit_settings = FitSettings(
         analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal
     )
@@ -278,7 +279,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
 
 def suited_to(analysis: Analysis, table: Table) -> Analysis:
     """Without the settings that mean nothing for its kind of label in this table."""
-    task, defaults = task_for(table, analysis.roles), signature(Analysis).parameters
+    task, defaults = task_for(table, analysis.roles_in(table)), signature(Analysis).parameters
     foreign = {name for other in TASKS.values() for name in other.own_settings} - set(task.own_settings)
     changes: dict[str, Any] = {name: defaults[name].default for name in foreign}
     if analysis.choice.measure not in task.measures:

@@ -66,6 +66,7 @@ def add_analysis_arguments(parser: argparse.ArgumentParser) -> None:
         choices=(1, 2),
         help="1 leans on a few strong columns, 2 spreads the weight (default: by the table's shape)",
     )
+    group.add_argument("--horizon", type=float, metavar="T", help="survival: state the risk by this time")
     group.add_argument("--seed", type=int, metavar="N", help="shuffles the folds (default: 0)")
     group.add_argument(
         "--settings", metavar="FILE", help="an analysis as JSON, or a project; flags override it"
@@ -104,7 +105,7 @@ def read_request(args: argparse.Namespace, **settings: Any) -> CommandInput:
     for column in args.always_keep:
         if column not in table.columns:
             raise unknown("column", column, table.columns)
-    settings |= {name: getattr(args, name) for name in ("refine", "effects", "norm", "seed")}
+    settings |= {name: getattr(args, name) for name in ("refine", "effects", "norm", "seed", "horizon")}
     given = {name: value for name, value in settings.items() if value is not None}
     analysis = analysis.replace(
         roles=roles,

@@ -68,8 +68,8 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     many: dict[str, Any] = {"action": "append", "default": []}
     add("--label", metavar="COL", help="the column to predict")
-    tasks = tuple(TASKS)
-    add("--task", choices=tasks, help="default: regression for numbers with too many values to be classes")
+    add("--task", choices=tuple(TASKS), help="default: told from the label and the columns beside it")
+    add("--event", metavar="COL", help="whether the label, a time, ended in the event or was censored")
     add("--log-label", action="store_true", help="fit the logarithm of a skewed numeric label")
     add("--id", metavar="COL", help="the column that names the samples")
     add("--subject", metavar="COL", help="rows that share this value stay in one fold")
@@ -88,7 +88,11 @@ def add_role_arguments(parser: argparse.ArgumentParser) -> None:
     add("--feature", metavar="COL", help="use a column that was left out; repeatable", **many)
     add("--as-number", metavar="COL", help="read text or dates as numbers; repeatable", **many)
     add("--as-category", metavar="COL", help="read numbers as categories; repeatable", **many)
-    add("--positive", metavar="CLASS", help="the positive one of two classes")
+    add(
+        "--positive",
+        metavar="CLASS",
+        help="the positive one of two classes, or the value that means the event",
+    )
     add("--threshold", type=_finite, metavar="X", help="cut a numeric label: below X, and X or more")
     add("--merge-class", nargs=2, metavar=("CLASS", "INTO"), help="count as another; repeatable", **many)
     add("--drop-class", metavar="CLASS", help="leave out its rows; repeatable", **many)

@@ -14,12 +14,13 @@ from spsvm_core.tables import Table
 @dataclass(frozen=True, eq=False)
 class Simulation:
     X: pd.DataFrame
-    y: np.ndarray  # of str, or a numeric label
+    y: np.ndarray | pd.DataFrame  # of str, a numeric label, or the columns of a time and its event
     true_features: frozenset[str]  # the columns that are made to go with the label
     groups: GroupSet = field(default_factory=GroupSet)
 
     def table(self, name: str) -> Table:
-        return Table.from_frame(pd.concat([self.X, pd.Series(self.y, name="label")], axis=1), name)
+        label = self.y if isinstance(self.y, pd.DataFrame) else pd.Series(self.y, name="label")
+        return Table.from_frame(pd.concat([self.X, label], axis=1), name)
 
 
 def orange(n: int = 200, q: int = 4, seed: int = 0) -> Simulation:

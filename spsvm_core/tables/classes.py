@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables.convert import as_category, as_number, number_text
 from spsvm_core.tables.guesses import MOST_CLASSES
 from spsvm_core.tables.positive import plain_rank, rank
-from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
+
+if TYPE_CHECKING:
+    from spsvm_core.tables.roles import Roles
 
 _MANY_NUMBERS = 11  # one more than the digits
 
@@ -22,7 +25,7 @@ def spelling(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
-def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorical:
+def found_classes(table: Table, roles: "Roles", notes: list[str]) -> pd.Categorical:
     """Each row's class before the user merges or drops any. `roles.label` is set."""
     assert roles.label is not None
     column = table.column(roles.label)
@@ -32,8 +35,11 @@ def found_classes(table: Table, roles: Roles, notes: list[str]) -> pd.Categorica
         return pd.Categorical.from_codes(codes, [f"{roles.label} < {cut}", f"{roles.label} ≥ {cut}"])
     _refuse_measurement(roles.label, column)
     labels = as_category(column)
-    if not roles.merge_spellings:
-        return labels
+    return spelt_alike(labels, notes) if roles.merge_spellings else labels
+
+
+def spelt_alike(labels: pd.Categorical, notes: list[str]) -> pd.Categorical:
+    """With one name for those that differ only in case, spaces or a final full stop."""
     counts = labels.value_counts()
     spellings = defaultdict(list)
     # The commonest spelling without a full stop names the class.
@@ -85,7 +91,7 @@ def _find(name: str, classes: list[str]) -> str:
 
 
 def make_classes(
-    table: Table, roles: Roles, notes: list[str], thresholded: bool = False
+    table: Table, roles: "Roles", notes: list[str], thresholded: bool = False
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position among the classes (-1 to leave it out), and the classes, the positive one last."""
     if roles.log_label:

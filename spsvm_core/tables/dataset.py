@@ -82,6 +82,8 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     `thresholded` says that a threshold on the score is set, which must keep the positive class that it had.
     """
     given, roles = roles, complete_roles(table, roles)
+    if roles.label is None and roles.event:
+        raise InputError(f"No column looks like the time to {quoted(roles.event)}. Name it (--label).")
     if roles.label is None:
         raise InputError("No column looks like a label. Name the label column, or add a file of labels.")
     if roles.leave_batch_out and roles.batch is None:

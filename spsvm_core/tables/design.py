@@ -9,6 +9,7 @@ import pandas as pd
 
 from spsvm_core.tables import checks, guesses, replicates
 from spsvm_core.tables.convert import number_text
+from spsvm_core.tables.follow_up import outcome_columns
 from spsvm_core.tables.normalising import WAYS, are_clinical
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.study import Study
@@ -237,14 +238,14 @@ def _totals(study: Study) -> Iterator[DesignPoint]:
 
 
 def _follow_up(study: Study) -> Iterator[DesignPoint]:
-    if not (times := guesses.follow_up_times(study.table, study.roles.label)):
+    if not (outcomes := outcome_columns(study.table, study.roles)):
         return
-    caveat = "Censoring is ignored: someone who was followed only briefly counts as having no event."
-    if used := [name for name in times if name in study.columns]:
-        text = f"{listed(used)} looks like follow-up time, which is known only after the outcome. {caveat}"
-        yield DesignPoint("Follow-up time", text, True)
-    else:
-        yield DesignPoint("Follow-up time", f"{listed(times)} is follow-up time, and not a feature. {caveat}")
+    caveat = "" if study.roles.event else " Censoring is ignored, which choosing survival would allow for."
+    if used := [name for name in outcomes if name in study.columns]:
+        text = f"{listed(used)} looks like follow-up, which is known only after the outcome."
+        yield DesignPoint("Follow-up", text + caveat, True)
+    elif caveat:
+        yield DesignPoint("Follow-up", f"{listed(outcomes)} is follow-up, and not a feature.{caveat}")
 
 
 def _positive(study: Study) -> Iterator[DesignPoint]:

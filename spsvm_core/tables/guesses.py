@@ -1,6 +1,5 @@
 """Which column is the label, the ID, the subject, the batch or the split, and which are no features."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -11,13 +10,11 @@ from spsvm_core.tables.names import (
     ROW_NAME,
     SURE_LABELS,
     names_a_batch,
-    names_a_follow_up,
     names_a_frequency,
     names_a_matched_set,
     names_a_site,
     names_a_subject,
     names_a_survey_weight,
-    names_an_event,
     names_an_id,
     names_an_individual,
     words,
@@ -34,7 +31,7 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "the same in every row",
     "empty",
 )
-BATCH_LIKE, FOLLOW_UP = "marks a batch", "follow-up time"
+BATCH_LIKE = "marks a batch"
 MATCHED, SURVEY_WEIGHT = "names matched sets", "a survey weight"
 FACT = "describes the samples"  # and so may be the label
 MOST_CLASSES = 50
@@ -179,23 +176,6 @@ def site_like(table: Table, features: Sequence[str]) -> list[str]:
     """A site may be a batch, or a true cause."""
     sites = _named(_groupings(table), "site|cent|hospital|clinic|lab|cohort", names_a_site)
     return [name for name in sites if name in features or name in table.unused]
-
-
-def follow_up_times(table: Table, label: str | None) -> list[str]:
-    """The times to the event that the label records, if it looks like one."""
-    facts = table.profile
-    if label is None or label not in facts.index or facts.distinct[label] > 3:
-        return []
-    values = "" if facts.number[label] else " ".join(table.frame[label].cat.categories)
-    is_event = names_an_event(label) or bool(re.search(r"(?i)\b(dead|died|deceased|censored)\b", values))
-    if not is_event and words(label) not in SURE_LABELS:
-        return []
-
-    def is_time(name: str) -> bool:
-        return names_a_follow_up(name) or (is_event and words(name) in ("time", "os", "dfs", "pfs", "rfs"))
-
-    numbers = facts.index[facts.number & (facts.distinct > 3)]
-    return _named(numbers, "time|mo|day|year|yr|week|follow|surv|tte|^os$|fs$", is_time)
 
 
 def guess_label(table: Table, taken: Collection[str | None]) -> str | None:

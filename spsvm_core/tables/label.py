@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spsvm_core.tables.classes import make_classes
+from spsvm_core.tables.follow_up import FollowUp, read_follow_up
 from spsvm_core.tables.numeric_label import is_amount, make_numbers
 from spsvm_core.tables.roles import Roles, complete_roles, roles_within
 from spsvm_core.tables.table import Table
@@ -42,6 +43,10 @@ class LabelColumn:
     def numbers(self) -> np.ndarray:
         """Each row's number, or NaN."""
         return make_numbers(self.table, self.roles, self.notes)
+
+    def follow_up(self) -> FollowUp:
+        """Each row's time, and whether it ended in the event."""
+        return read_follow_up(self.table, self.roles, self.notes)
 
 
 def task_for(table: Table, roles: Roles) -> type[Task]:

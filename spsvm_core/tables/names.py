@@ -17,8 +17,6 @@ _FEATURE = (
     "genes?|probe|probeset|probe set|feature|protein|metabolite|transcript|symbol|otu|asv|taxon|ensembl"
     "|protein groups?|majority protein"
 )
-_ENDPOINT = "os|dfs|pfs|rfs|dss|efs|dmfs|pfi|dfi|(overall |\\w+ free )?surv(ival)?"
-_EVENT = "death|relapse|recurrence|progression"
 # What tables with a feature in each row say of it, beside the samples.
 _ANNOTATION = re.compile(
     r"(gene |transcript |protein )?(description|biotype|length|title|accession)|(gene|transcript) type"
@@ -95,21 +93,6 @@ def names_a_frequency(name: str) -> bool:
 def names_a_site(name: str) -> bool:
     pattern = (
         rf"((study|clinical|collection|source) )?(site|cent(re|er)|hospital|clinic|lab|cohort) ?({_NUMBER})?"
-    )
-    return bool(re.fullmatch(pattern, words(name)))
-
-
-def names_an_event(name: str) -> bool:
-    event = f"{_ENDPOINT}|{_EVENT}|dead|died|deceased|censor(ed)?"
-    pattern = rf"({event}|vital|fu)? ?(status|event|stat)|{event}"
-    return bool(re.fullmatch(pattern, words(name)))
-
-
-def names_a_follow_up(name: str) -> bool:
-    unit = "time|months?|mos?|days?|years?|yrs?|weeks?"
-    pattern = (
-        rf"({_ENDPOINT}|{_EVENT}|event|fu|(last )?follow ?up) ?(time )?(in )?({unit})|follow ?up|survival"
-        rf"|({unit}) (to|until|of) ({_ENDPOINT}|{_EVENT}|event|(last )?(follow ?up|contact))|tte"
     )
     return bool(re.fullmatch(pattern, words(name)))
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import guesses
+from spsvm_core.tables import follow_up, guesses
 from spsvm_core.tables.normalising import Normalise
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import unknown
 
-SINGLE_ROLES = ("label", "id", "subject", "split", "batch", "order", "frequency")
+SINGLE_ROLES = ("label", "id", "subject", "split", "batch", "order", "frequency", "event")
 _LISTS = ("ignored", "features", "numbers", "categories", "normalised")
 ABOUT_THE_LABEL: dict[str, Any] = {
     "task": "auto",
+    "event": None,
     "log_label": False,
     "positive": None,
     "threshold": None,
@@ -48,6 +49,7 @@ class Roles:
     log_label: bool = False  # a regression predicts the label's base-2 logarithm
     order: str | Literal[False] | None = None  # each fold tests on later rows; False: at random
     frequency: str | None = None  # how many rows each stands for
+    event: str | Literal[False] | None = None  # whether the label, a time, ended in it; False: guess none
 
 
 def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
@@ -60,7 +62,7 @@ def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
         if isinstance(name, str) and name not in table.kinds:
             raise unknown("column", name, table.columns)
     found: dict[str, Any] = dict.fromkeys(SINGLE_ROLES)
-    for role in ("label", "split", "subject", "id", "batch", "order", "frequency"):
+    for role in ("label", "split", "subject", "id", "batch", "order", "frequency", "event"):
         is_free = given[role] not in found.values() and (role == "label" or given[role] not in roles.ignored)
         if is_free or given[role] is False:
             found[role] = given[role]
@@ -92,6 +94,9 @@ def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
         if found[role] is None:
             found[role] = guess(role)
             taken.add(found[role])
+    spoken_for = {*roles.ignored, *roles.features, *roles.categories}
+    spoken_for.update(name for role, name in found.items() if role not in ("label", "event"))
+    found["label"], found["event"] = follow_up.label_and_event(table, roles, found["label"], spoken_for)
     if found["subject"] is None:
         found["subject"] = first(
             guesses.matched_sets(table, found["label"]), {*found.values(), *roles.features}
@@ -114,9 +119,7 @@ def left_out(table: Table, roles: Roles) -> dict[str, str]:
     """The columns that are left out by a guess, with the reasons. `roles` is complete."""
     spoken_for = {*(getattr(roles, role) for role in SINGLE_ROLES), *roles.ignored, *roles.features}
     spoken_for |= {*roles.numbers, *roles.categories}
-    reasons = guesses.unusable(table) | dict.fromkeys(
-        guesses.follow_up_times(table, roles.label), guesses.FOLLOW_UP
-    )
+    reasons = guesses.unusable(table) | dict.fromkeys(follow_up.outcome_columns(table, roles), "follow-up")
     return {name: why for name, why in reasons.items() if name not in spoken_for}
 
 
@@ -148,7 +151,7 @@ def with_role(roles: Roles, names: Sequence[str], role: str) -> Roles:
     if role in SINGLE_ROLES:
         changes[role] = names[0]
     if changes.get("label", roles.label) != roles.label:
-        changes |= ABOUT_THE_LABEL
+        changes = ABOUT_THE_LABEL | changes
     if changes.get("batch", "") is None:
         changes["leave_batch_out"] = False
     ignored = _edited(roles.ignored, names, role == "ignored")

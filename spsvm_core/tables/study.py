@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables import guesses, replicates, time_order
+from spsvm_core.tables import replicates, time_order
 from spsvm_core.tables.convert import as_category
+from spsvm_core.tables.follow_up import outcome_columns
 from spsvm_core.tables.roles import Roles, naming_column
 from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tables.table import Table
@@ -115,7 +116,7 @@ def _with_order(study: Study) -> Study:
         return study
     labels = [numbers] if classes is None else _largest_classes(classes)
     taken = {roles.label, roles.subject, roles.frequency, *roles.categories}
-    taken.update(guesses.follow_up_times(study.table, roles.label))
+    taken.update(outcome_columns(study.table, roles))
     for name, times in time_order.time_columns(study.table, taken, subjects is not None):
         design = replace(study.design, times=times[study.rows])
         # The rows that one count stands for would be one another's neighbours.

@@ -3,9 +3,10 @@
 from spsvm_core.errors import InputError
 from spsvm_core.tasks.classification import Classification
 from spsvm_core.tasks.regression import Regression
+from spsvm_core.tasks.survival import Survival
 from spsvm_core.tasks.task import Task
 
-TASKS: dict[str, type[Task]] = {task.name: task for task in (Classification, Regression)}
+TASKS: dict[str, type[Task]] = {task.name: task for task in (Classification, Regression, Survival)}
 
 
 def task_named(name: str) -> type[Task]:

@@ -90,6 +90,10 @@ class Task(ABC):
         """
         return self.strata(y)
 
+    def check_folds(self, training: Sequence[np.ndarray], testing: Sequence[np.ndarray]) -> None:
+        """Raises InputError if folds with these training and test labels are of no use."""
+        return
+
     def sample(self, y: np.ndarray, most: int) -> np.ndarray:
         """The rising positions of at most so many rows, always the same."""
         return np.sort(np.random.default_rng(0).permutation(len(y))[:most])

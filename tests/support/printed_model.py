@@ -23,11 +23,14 @@ def hinge(X: Any, y: np.ndarray) -> tuple[cp.Variable, cp.Variable, list[cp.Cons
     return w, slack, constraints
 
 
-def within_tube(X: Any, y: np.ndarray, tube: float) -> tuple[cp.Variable, cp.Variable, list[cp.Constraint]]:
-    """The same for a numeric label."""
+def within_tube(
+    X: Any, y: np.ndarray, tube: float, censored: Any
+) -> tuple[cp.Variable, cp.Variable, list[cp.Constraint]]:
+    """The same for a numeric label. A censored row may be predicted too high."""
     w, slack = cp.Variable((1, X.shape[1])), cp.Variable(len(y), nonneg=True)
     residuals = y - X @ w[0] - cp.Variable()
-    return w, slack, [residuals <= tube + slack, -residuals <= tube + slack]
+    exact = np.flatnonzero(~np.broadcast_to(censored, len(y)))
+    return w, slack, [residuals <= tube + slack, -residuals[exact] <= tube + slack[exact]]
 
 
 def sp_svm(
@@ -46,6 +49,7 @@ def sp_svm(
     weights: np.ndarray | None = None,
     prices: Sequence[float] | None = None,
     tube: float = 0.1,
+    censored: Any = False,
 ) -> cp.Problem:
     """Give ``nu`` or ``epsilon``. Every column is in ``groups`` or in ``kept``; shared ones are copied.
 
@@ -54,7 +58,7 @@ def sp_svm(
     groups = [[i] for i in range(X.shape[1]) if i not in kept] if groups is None else groups
     copies = [i for group in groups for i in group]
     X = X[:, [*copies, *kept]]
-    w, slack, constraints = within_tube(X, y, tube) if y.dtype.kind == "f" else hinge(X, y)
+    w, slack, constraints = within_tube(X, y, tube, censored) if y.dtype.kind == "f" else hinge(X, y)
     owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     entries = np.ones(len(copies)) if scales is None else np.array(scales)[owner]
     magnitudes = cp.abs(w[:, : len(copies)])

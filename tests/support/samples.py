@@ -5,6 +5,8 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.preprocessing import scale
 
+from spsvm_core.tasks.hazards import survival_label
+
 
 def sample(n_rows=60, n_columns=8, n_classes=2, seed=0):
     """Overlapping classes, whose signal fades from the first column to the last."""
@@ -48,3 +50,12 @@ def simulated_table(rows: int, columns: int) -> pd.DataFrame:
     values[:, :10] += np.outer(label, np.linspace(1.2, 0.3, 10))
     named = pd.DataFrame(values, columns=[f"g{i}" for i in range(columns)])
     return pd.concat([named, pd.Series(np.where(label, "case", "control"), name="label")], axis=1)
+
+
+def survival_sample(n_rows=120, n_columns=5, seed=0, decimals=6):
+    """The log hazard is x0 - x1 / 2, and about a third of the rows are censored."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, n_columns))
+    waits = 3 * rng.exponential(size=n_rows) / np.exp(X[:, 0] - X[:, 1] / 2)
+    followed = rng.uniform(0, 12, n_rows)
+    return X, survival_label(waits <= followed, np.minimum(waits, followed).round(decimals))

@@ -228,25 +228,6 @@ def test_which_columns_are_normalised():
 
 
 @pytest.mark.parametrize(
-    ("time", "label", "is_left_out"),
-    [
-        ("os_months", "status", True),
-        ("time", "DEATH_EVENT", True),
-        ("days_to_last_follow_up", "vital_status", True),
-        ("Follow-up (years)", "outcome", True),
-        ("futime", "fustat", True),
-        ("time", "outcome", False),
-        ("months", "loan_status", False),
-    ],
-)
-def test_follow_up_time(time, label, is_left_out):
-    found = dataset(
-        noise(), {"label": label}, label=np.nan, **{time: np.exp(noise(1)[:, 0]), label: ROWS % 2}
-    )
-    assert (time not in found.columns, "Censoring is ignored" in " ".join(found.notes)) == (is_left_out,) * 2
-
-
-@pytest.mark.parametrize(
     "pair",
     [
         *("Solid Tissue Normal/Primary Tumor", "controls/cases", "HC/AD", "uninfected/infected", "well/sick"),

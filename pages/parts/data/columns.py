@@ -30,6 +30,7 @@ ROLES = {
     "feature": "feature",
     "ignored": "ignored",
     "label": "label",
+    "event": "event",
     "id": "ID",
     "subject": "subject",
     "batch": "batch",

@@ -206,7 +206,7 @@ class Workspace(Work):
 
     def dataset(self) -> Dataset:
         analysis = self.analysis
-        key = bool(analysis.choice.score_threshold), analysis.kept_batches(self.table)
+        key = bool(analysis.choice.score_threshold), analysis.roles_in(self.table)
         return self.memo("dataset", lambda: analysis.dataset(self.table), key, shared=True)
 
     def setup(self, analysis: Analysis) -> Setup:
