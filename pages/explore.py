@@ -5,10 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from pages.parts.explore import panel
-from pages.parts.explore.features import show_features
 from pages.parts.explore.sidebar import show_settings
 from pages.parts.explore.state import ExploreState
-from pages.parts.explore.views import show_view
+from pages.parts.explore.views import show_features, show_view
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.widgets.spending import offered_higher_budget
@@ -44,7 +43,7 @@ def show(exploration: Exploration, finished: bool) -> None:
         for note in exploration.setup.notes:
             st.caption(literal(note))
     if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
-        show_features(workspace, exploration, exploration.index_of(workspace.analysis.choice))
+        show_features(workspace, exploration)
 
 
 st.html(Path(__file__).parent / "parts" / "explore" / "explore.css")
@@ -53,16 +52,11 @@ if error := workspace.start_error:
     workspace.start_error = None
     notices.error(literal(f"The file could not be opened, so this is an example. {error}"))
 if workspace.analysis.model.method != ModelSettings().method:
-    with heading:
-        show_table_heading(workspace, "Explore", workspace.title)
-    st.info(
-        f"The current model is {method_named(workspace.analysis.model.method).title}, which has no ν to drag."
-    )
-    if st.button("Explore with ν-SP-SVM", type="primary"):
+    st.sidebar.caption(f"The current model is {method_named(workspace.analysis.model.method).title}.")
+    if st.sidebar.button("Explore with ν-SP-SVM"):
         workspace.remember()
         workspace.update(model=ModelSettings(), at=None)
         st.rerun()
-    st.stop()
 
 with notices:
     panel.show_banner(workspace)
@@ -92,7 +86,7 @@ st.divider()
 if example is not None:
     st.caption(literal(f"{example.shows} {example.credit}"))
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.page_link("pages/validate.py", label="Get the figure to publish", icon=":material/verified:")
+    st.page_link("pages/validate.py", label="Check it further", icon=":material/verified:")
     if st.button("Predict new rows", type="tertiary", icon=":material/person_search:"):
         ExportState.of(workspace).update(tab="Predict", predict_with="current")
         st.switch_page("pages/export.py")

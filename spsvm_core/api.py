@@ -17,18 +17,18 @@ from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.errors import InputError
 from spsvm_core.files.model import SavedClassifier, SavedModel, model_of
 from spsvm_core.files.recording import record_of
-from spsvm_core.files.report import notebook_html
+from spsvm_core.files.report import result_views
 from spsvm_core.files.tables import path_table, selected_table
 from spsvm_core.reading import read_table
-from spsvm_core.render.answer_charts import curve_figure
+from spsvm_core.render.report import notebook_html
 from spsvm_core.runtime.plan import Plan, execute
-from spsvm_core.selection.axis import BUDGET
 from spsvm_core.summary import comparison as words
-from spsvm_core.summary.notes import result_notes
+from spsvm_core.summary.blocks import data_of
+from spsvm_core.summary.charts.path import at_step, error_chart
+from spsvm_core.summary.sections import answer_section, result_notes, summarise
 from spsvm_core.summary.verdict import headline, uncertified_note
 from spsvm_core.tables import Table
 from spsvm_core.validation.significance import TestName
@@ -81,10 +81,13 @@ class RunResult(Result):
 
     def plot(self) -> go.Figure:
         """The error against the budget, with this model marked, as a Plotly figure."""
-        return curve_figure(self._whole.exploration, self.assessment.measure, self.index)
+        figure = at_step(
+            error_chart(self._whole.exploration, self.assessment.measure), self.index, height=420
+        )
+        return go.Figure(figure).update_layout(template="plotly_white")
 
     def _repr_html_(self) -> str:
-        return notebook_html(self._whole)
+        return notebook_html(answer_section(self._whole), result_views(self._whole)[0], self.index)
 
     @property
     def verdict(self) -> str:
@@ -99,56 +102,7 @@ class RunResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """What `spsvm fit --json` prints."""
-        setup = self.exploration.setup
-        return {
-            "n_rows": len(setup.y),
-            "n_features": setup.n_features,
-            **self._about_the_label(),
-            "nu": self.nu,
-            **({setup.axis.key: self.position} if setup.axis.key != BUDGET.key else {}),
-            "selected": self.selected,
-            **({} if self.price is None else {"price": self.price}),
-            **self._cross_validated(),
-            **self._checks(),
-            "duality_gap": self.duality_gap,
-            "notes": self.notes,
-        }
-
-    def _about_the_label(self) -> dict[str, Any]:
-        setup = self.exploration.setup
-        if not setup.classes:
-            return {"task": setup.task.name, "log_label": self.dataset.is_logged}
-        counts = np.bincount(setup.y, minlength=len(setup.classes)).tolist()
-        return {
-            "classes": dict(zip(setup.classes, counts, strict=True)),
-            "positive": setup.classes[1] if len(setup.classes) == 2 else None,
-        }
-
-    def _cross_validated(self) -> dict[str, float]:
-        if self.dataset.classes:
-            return {"cv_error": self.cv_error}
-        return {
-            f"cv_{name}": found.value for name, found in self.assessment.cross_validated.figures().items()
-        }
-
-    def _checks(self) -> dict[str, Any]:
-        """Only those that were asked for, or that the data gives."""
-        model, assessment, test = self.analysis.model, self.assessment, self.permutation_test
-        estimates = assessment.figures if self.analysis.checks.nested else {}
-        figures = {name: estimate._asdict() for name, estimate in estimates.items()}
-        tuned = {"norm": model.norm, "C": model.C, "C_prime": model.C_prime}
-        plain = assessment.setup.task.plain.key
-        checks = {
-            "cv_cost": assessment.on_the_curve if assessment.measure.costs else None,
-            f"nested_{plain}": self.nested_error,
-            f"held_out_{plain}": assessment.held_out and assessment.held_out.error().value,
-            f"always_kept_{plain}": assessment.kept_alone and assessment.kept_alone.error().value,
-            "report": {"basis": assessment.basis, **figures} if figures else None,
-            "tuned": tuned if is_searched(self.analysis) else None,
-            "p_value": test and test.p_value,
-            "selection_frequencies": self.selection_frequencies,
-        }
-        return {name: value for name, value in checks.items() if value is not None}
+        return data_of(summarise(self, brief=True))
 
     def __repr__(self) -> str:
         return f"Result(selected={self.selected}, cv_error={self.cv_error:.4f})"

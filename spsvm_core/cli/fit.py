@@ -5,21 +5,16 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from spsvm_core.api import RunResult, run
+from spsvm_core.api import run
 from spsvm_core.cli.analysing import add_analysis_arguments, read_request
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
 from spsvm_core.cli.terminal import printable, terminal_progress
+from spsvm_core.render.terminal import terminal_lines
 from spsvm_core.runtime.plan import quiet_solvers
 from spsvm_core.selection.nu_sp import SEARCH_GRIDS
 from spsvm_core.selection.registry import METHODS
-from spsvm_core.summary import refinement, verdict
-from spsvm_core.summary.decision import calibration_sentence, goal_sentence
-from spsvm_core.summary.estimates import estimate_text, figure_title
-from spsvm_core.summary.numeric import label_name, label_summary
-from spsvm_core.summary.samples import learning_sentence
-from spsvm_core.summary.slider import position_label
-from spsvm_core.summary.spending import cost_sentence
-from spsvm_core.wording import counted
+from spsvm_core.summary.blocks import data_of
+from spsvm_core.summary.sections import summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,14 +76,8 @@ def execute(args: argparse.Namespace) -> None:
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
         )
     save_files(result, args, request.notes, request.pages)
-    summary = result.to_dict()
-    summary["notes"] = [*summary["notes"], *request.notes]
-    if args.json:
-        print(json.dumps(summary))
-    else:
-        print(
-            "\n".join(map(printable, [*_describe(result), *(f"Note: {note}" for note in summary["notes"])]))
-        )
+    sections = summarise(result, brief=True, more_notes=request.notes)
+    print(json.dumps(data_of(sections)) if args.json else "\n".join(map(printable, terminal_lines(sections))))
 
 
 def _goal(args: argparse.Namespace) -> dict[str, Any] | None:
@@ -99,85 +88,3 @@ def _goal(args: argparse.Namespace) -> dict[str, Any] | None:
         with suppress(ValueError):  # the goal itself says what is wrong with it
             costs[name] = float(text)
     return {"miss_costs": costs}
-
-
-def _describe_checks(result: RunResult) -> list[str]:
-    assessment, model, lines = result.assessment, result.analysis.model, []
-    if result.analysis.search.tuned and model.C is not None and model.C_prime is not None:
-        how = "Changed since tuning" if assessment.left_the_winner else "Tuned"
-        lines.append(f"{how}: {model.norm}-norm, C = {model.C:g}, C′ = {model.C_prime:g}")
-    if assessment.basis == "flattered":
-        lines.append(
-            "These rows also chose the model, which flatters it. Add --nested for the error to report."
-        )
-    elif result.analysis.checks.nested or assessment.basis == "held-out":
-        lines += [verdict.headline(assessment), f"  {verdict.explanation(assessment)}"]
-        if caution := verdict.design_caution(result.dataset):
-            lines.append(f"  {caution} See the notes.")
-        lines += [
-            f"  {figure_title(name, result.dataset.classes)}: {estimate_text(estimate, name)}"
-            for name, estimate in assessment.figures.items()
-        ]
-        if reliability := assessment.reported.reliability:
-            lines.append(f"  {calibration_sentence(reliability)}")
-    if assessment.basis == "held-out" and result.nested_error is not None:
-        plain = assessment.setup.task.plain
-        lines.append(f"Nested {plain.name} on the training rows: {plain.text(result.nested_error)}")
-    if sentence := verdict.kept_sentence(assessment):
-        lines.append(sentence)
-    if result.permutation_test is not None:
-        lines.append(verdict.permutation_sentence(result.permutation_test))
-    if result.learning_curve is not None:
-        points = result.learning_curve.points(result.exploration, result.index, assessment.measure)
-        lines.append(learning_sentence(points, assessment.measure))
-    return lines
-
-
-def _describe_label(result: RunResult) -> str:
-    dataset = result.dataset
-    if not dataset.classes:
-        return f"{label_name(dataset.title)} runs {label_summary(dataset.y)}"
-    counts = ", ".join(f"{name} {count:,}" for name, count in result.to_dict()["classes"].items())
-    return f"classes: {counts}" + f"; positive class: {dataset.classes[1]}" * (len(dataset.classes) == 2)
-
-
-def _describe(result: RunResult) -> list[str]:
-    setup, choice, index = result.exploration.setup, result.analysis.choice, result.index
-    chosen = (
-        " (chosen by cross-validation)"
-        if (setup.position_of(choice) is None and not setup.model.panel)
-        or (choice.chosen_by == "rule" and not result.assessment.left_the_winner)
-        else ""
-    )
-    lines = [
-        f"{counted(len(setup.y), 'row')}, {counted(setup.n_features, 'feature')}; {_describe_label(result)}",
-        f"{position_label(setup, index)}{chosen}",
-    ]
-    plain, measure = setup.task.plain, setup.measure(choice)
-    if setup.task.goal:
-        lines.append(goal_sentence(setup.task))
-    for shown in dict.fromkeys((measure, plain) if setup.task.goal else (plain, measure)):
-        estimate = estimate_text(result.exploration.predictions(index).error(shown), shown)
-        is_judged = shown == measure or not setup.task.goal
-        baseline = f", against {shown.text(setup.baseline(shown))} by {setup.task.guess}" * is_judged
-        lines.append(f"Cross-validated {shown.name}: {estimate}{baseline}")
-    if explained := None if setup.classes else result.assessment.cross_validated.figures().get("r2"):
-        lines.append(f"Cross-validated R²: {estimate_text(explained, 'r2')}")
-    lines += [*_describe_checks(result), f"Selected {counted(len(result.selected), setup.noun)}:"]
-    shares, step = result.selection_frequencies, result.exploration.points[index].step
-    lines += [
-        f"  {n}" + (f" (in {shares[n]:.0%} of the resamples)" if shares else "") for n in result.selected
-    ]
-    if len(kept := setup.layout.always_keep):
-        lines.append(f"Always kept: {', '.join(dict.fromkeys(setup.preprocessor.sources_[kept]))}")
-    if cost := cost_sentence(setup, step):
-        lines.append(cost)
-    if setup.model.panel:
-        lines += refinement.shapes(setup, step)
-    elif setup.method.refines(setup.model):
-        lines += [
-            refinement.changes(setup, step),
-            *refinement.shapes(setup, step),
-            refinement.certified(setup, step),
-        ]
-    return lines

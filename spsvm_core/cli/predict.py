@@ -11,8 +11,8 @@ from spsvm_core.files.predicted_numbers import PredictedNumbers
 from spsvm_core.files.predictions import PredictedTable
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.files.stored_model import StoredModel, read_model
-from spsvm_core.summary.decision import calibration_sentence
-from spsvm_core.summary.estimates import estimate_text, figure_title
+from spsvm_core.render.terminal import terminal_lines
+from spsvm_core.summary.task import summary_of
 from spsvm_core.wording import counted, quoted
 
 
@@ -56,12 +56,8 @@ def _summary(predictions: PredictedTable) -> list[str]:
     lines = [predictions.summary]
     if labelled := predictions.labelled:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
-        figures, classes = predictions.figures.items(), predictions.model.record.classes
-        lines += [
-            f"  {figure_title(name, classes)}: {estimate_text(estimate, name)}" for name, estimate in figures
-        ]
-        if reliability := labelled.reliability:
-            lines.append(f"  {calibration_sentence(reliability)}")
+        words, prevalence = summary_of(predictions.task), predictions.analysis.choice.prevalence
+        lines += terminal_lines(words.performance(labelled, predictions.measure, prevalence, charts=False))
     if isinstance(predictions, PredictedNumbers):
         lines.append(predictions.about_intervals)
     elif (confusion := predictions.confusion) is not None:

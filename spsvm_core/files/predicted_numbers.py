@@ -10,12 +10,11 @@ from spsvm_core.errors import InputError
 from spsvm_core.files.model_record import ModelRecord
 from spsvm_core.files.predictions import PredictedTable, scored_rows, with_ids
 from spsvm_core.reading import Samples
-from spsvm_core.summary.numeric import INTERVAL, interval_sentence, value_text
+from spsvm_core.summary.regression import INTERVAL, interval_sentence, value_text
 from spsvm_core.tables import Table
 from spsvm_core.tables.convert import as_number
 from spsvm_core.tables.numeric_label import label_title
-from spsvm_core.tasks.evaluation import Measure
-from spsvm_core.tasks.regression import RMSE, Margins, NumericEvaluation
+from spsvm_core.tasks.regression import Margins, NumericEvaluation, Regression
 from spsvm_core.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -32,8 +31,8 @@ class PredictedNumbers(PredictedTable):
         return NumericEvaluation(self.truth[known], self.scores[None, known]) if known.any() else None
 
     @property
-    def measure(self) -> Measure:
-        return RMSE
+    def task(self) -> Regression:
+        return Regression(label=self.label)
 
     @property
     def confusion(self) -> None:

@@ -22,6 +22,7 @@ from spsvm_core.reading import Samples
 from spsvm_core.tables import Roles, Table
 from spsvm_core.tables.classes import found_classes, spelling
 from spsvm_core.tables.dataset import row_ids
+from spsvm_core.tasks import Task
 from spsvm_core.tasks.classification import ClassEvaluation, Classification
 from spsvm_core.tasks.evaluation import Estimate, Measure
 from spsvm_core.wording import counted, listed, quoted, unknown
@@ -72,8 +73,12 @@ class PredictedTable:
         return Analysis()
 
     @property
+    def task(self) -> Task:
+        return Classification(self.model.record.classes, goal=self.analysis.goal)
+
+    @property
     def measure(self) -> Measure:
-        return Classification(self.model.record.classes, goal=self.analysis.goal).measure("error")
+        return self.task.measure("error")
 
     @property
     def figures(self) -> dict[str, Estimate]:

@@ -1,0 +1,1 @@
+"""A summary as a live view, a report or terminal text. Nothing here decides what is said."""

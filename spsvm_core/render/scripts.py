@@ -25,3 +25,8 @@ def still_js() -> str:
 @cache
 def live_css() -> str:
     return (_ASSETS / "live.css").read_text(encoding="utf-8")
+
+
+@cache
+def blocks_css() -> str:
+    return (_ASSETS / "blocks.css").read_text(encoding="utf-8")

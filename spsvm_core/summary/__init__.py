@@ -1,1 +1,1 @@
-"""Every sentence about a result, written once for the pages, the command and the report."""
+"""A result as sections of sentences, figures, tables and charts, in plain data. Start at `sections.py`."""

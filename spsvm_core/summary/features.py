@@ -1,102 +1,181 @@
-"""The words around the pictures of the selected features."""
+"""The selected features in the table's own units, with what each one, and each pair, adds to the score."""
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from spsvm_core.analysis.features import Feature, Features
-from spsvm_core.summary import numeric
-from spsvm_core.tasks.classification import predicted_classes
-from spsvm_core.validation.by_class import own_auc, own_leads
-from spsvm_core.wording import counted
+from spsvm_core.analysis.exploration import Exploration, Point
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.preprocessing.categorical import MISSING
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.summary.task import TaskSummary, summary_of
+from spsvm_core.tables import Dataset
+from spsvm_core.tasks.task import Strata
+from spsvm_core.validation.importance import part_of
 
-MOST_POINTS = 600
-MOST_WRONG = 10
-CARDS = (
-    "Each feature's values by class, and its effect on the model's score. AUC is how well it does alone, "
-    "from 0.5 (chance) to 1, on the rows that chose it."
-)
-HEAT_MAP = (
-    "Each stripe is one row of the table, in order of class and then of score. Red is above the feature's "
-    "mean and blue below it; a category is coloured by its effect."
-)
-WRONG = (
-    "These rows were misjudged with the most confidence, by a model that had not seen them. "
-    "Check their labels: such rows are often mislabelled."
-)
+MOST_FEATURES = 50
+MOST_ROWS = 20_000
+MOST_LEVELS = 8
+LEAST_MEMBERS = 3  # of each selected group, however many groups there are
+_PAIR_STEPS = 30
 
 
-def cards_note(features: Features) -> str:
-    return f"{CARDS if features.actual is None else numeric.CARDS} {sampling_note(features)}"
+@dataclass(frozen=True, eq=False)
+class Feature:
+    name: str
+    holder: str | None  # the group that brought it in, unless that is just itself
+    values: np.ndarray  # (rows,): numbers, with NaN for a blank, or the names of levels
+    effects: np.ndarray  # (rows, scores): what it adds to each row's, outside any pair
+    is_logged: bool = False
+    is_curved: bool = False
+
+    @property
+    def is_category(self) -> bool:
+        return self.values.dtype == object
+
+    @property
+    def on_its_scale(self) -> np.ndarray:
+        """A number's values as the model takes them."""
+        return np.log2(self.values) if self.is_logged else self.values
+
+    def examples(self, most: int) -> np.ndarray:
+        """A row for each of the commonest levels, or for up to `most` values in rising order."""
+        if self.is_category:
+            codes = pd.factorize(self.values)[0]
+            firsts = np.unique(codes, return_index=True)[1]
+            return firsts[np.argsort(-np.bincount(codes), kind="stable")[: min(most, MOST_LEVELS)]]
+        known = np.flatnonzero(~np.isnan(self.values))
+        firsts = np.unique(self.values[known], return_index=True)[1]
+        return known[firsts[np.linspace(0, len(firsts) - 1, min(most, len(firsts))).astype(int)]]
 
 
-def heat_map_note(features: Features) -> str:
-    return HEAT_MAP if features.actual is None else numeric.HEAT_MAP
+@dataclass(frozen=True, eq=False)
+class Interaction:
+    """What the two features of a pair add to one score together, over a grid of their values."""
+
+    first: Feature  # the one with more values
+    second: Feature
+    first_values: np.ndarray  # (m,)
+    second_values: np.ndarray  # (n,)
+    effects: np.ndarray  # (m, n)
+    score: int  # the one that the pair moves most
 
 
-def wrong_title(features: Features) -> str:
-    return "The surest mistakes" if features.actual is None else "The largest misses"
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Of one step, on the rows that have out-of-fold scores or a sample of them."""
+
+    shown: list[Feature]  # the most needed first
+    pairs: list[Interaction]
+    total: int  # how many the model uses
+    n_rows: int  # before any sampling
+    y: np.ndarray
+    strata: Strata
+    ids: np.ndarray
+    scores: np.ndarray  # out of fold
+    words: TaskSummary
 
 
-def sampling_note(features: Features) -> str:
-    parts, used = [], len(features.y)
-    if len(features.shown) < features.total:
-        parts.append(f"These are the {len(features.shown)} that count most, of {features.total:,} columns.")
-    if features.n_rows > MOST_POINTS:
-        rest = "all of them" if used == features.n_rows else f"{used:,}"
-        how = ", as even among the classes as can be. Boxes, bars and AUCs"
-        parts.append(
-            f"The dots and the heat map show a sample of {MOST_POINTS} of the {features.n_rows:,} rows"
-            f"{how if features.actual is None else '. The correlations'} use {rest}."
-        )
-    return " ".join(parts)
+def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Features:
+    """The features of the model at one step. A kernel model has none to show."""
+    setup, point = exploration.setup, exploration.points[index]
+    places = setup.task.sample(setup.y[setup.tested], MOST_ROWS)
+    rows, model, sources = setup.tested[places], point.step.predictor, setup.preprocessor.sources_
+    holders = {} if model.feature_map is not None else _holders(setup, point)
+    shown: dict[str, Feature] = {}
+    pairs = []
+    if holders:
+        columns = np.flatnonzero(pd.Index(sources).isin(holders))
+        preprocessor = setup.preprocessor.restricted(columns).set_output(transform="default")
+        raw = raw_columns(dataset, rows, list(preprocessor.inputs_))
+        encoded = preprocessor.transform(raw)
+        encoded = encoded.toarray() if sparse.issparse(encoded) else encoded
+        for name, holder in holders.items():
+            own = np.flatnonzero(sources[columns] == name)
+            effects = _added(replace(part_of(model, columns[own]), pairs=()), columns, encoded)
+            feature = Feature(name, holder, encoded[:, own[0]], effects)
+            shown[name] = _decoded(feature, setup, model, columns[own[0]], raw, sparse.issparse(dataset.X))
+        for pair in model.pairs:
+            names = [sources[factor.columns[0]] for factor in (pair.first, pair.second)]
+            if all(name in shown for name in names):
+                both = replace(part_of(model, columns[np.isin(sources[columns], names)]), pairs=(pair,))
+                pairs.append(_interaction([shown[name] for name in names], both, sources, columns, encoded))
+    return Features(
+        shown=list(shown.values()),
+        pairs=pairs,
+        total=len(set(sources[model.columns])) if holders else 0,
+        n_rows=len(setup.tested),
+        y=setup.y[rows],
+        strata=setup.task.strata(setup.y[rows]),
+        ids=dataset.ids[rows],
+        scores=exploration.out_of_fold(index)[places],
+        words=summary_of(setup.task),
+    )
 
 
-def _effect_text(feature: Feature) -> str:
-    if feature.is_curved:
-        return "curved effect"
-    known = np.flatnonzero(~np.isnan(feature.values))
-    values = np.log2(feature.values[known]) if feature.is_logged else feature.values[known]
-    if feature.effects.shape[1] > 1 or not len(known) or not np.ptp(values):
-        return "straight effect"
-    low, high = feature.effects[known[[values.argmin(), values.argmax()]], 0]
-    slope = f"{(high - low) / np.ptp(values):+.3g}".replace("-", "−")
-    return f"effect {slope} per {'doubling' if feature.is_logged else 'unit'}"
+def _added(part: FittedModel, columns: np.ndarray, encoded: np.ndarray) -> np.ndarray:
+    """The scores of part of a model, from rows that hold only some `columns` of the design."""
+    return part.alone().scores(encoded[:, np.searchsorted(columns, part.columns)])
 
 
-def feature_facts(feature: Feature, features: Features) -> str:
-    facts = []
-    if features.actual is not None:
-        facts += numeric.own_link(feature, features.actual)
-    elif found := own_auc(feature.values, features.y):
-        facts.append(
-            f"AUC {found[0]:.2f}" + f" for {features.classes[found[1]]}" * (len(features.classes) > 2)
-        )
-    if not feature.is_category:
-        facts.append(_effect_text(feature))
-        if blank := int(np.isnan(feature.values).sum()):
-            facts.append(f"{blank:,} blank")
-    return " · ".join(facts)
+def _decoded(
+    feature: Feature, setup: Setup, model: FittedModel, column: int, raw: pd.DataFrame, is_sparse: bool
+) -> Feature:
+    """With the table's own values in the place of its first encoded `column`."""
+    name = feature.name
+    if setup.column_names[column] != name:
+        levels = raw[name].astype(object).where(raw[name].notna(), MISSING)
+        return replace(feature, values=levels.map(str).to_numpy(object))
+    # Decoded, and not read from the table, so that a product of two columns has values too.
+    scale, offset = setup.preprocessor.scale_[column], setup.preprocessor.offset_[column]
+    values = np.round(feature.values * scale + offset, 9 - int(np.floor(np.log10(scale))))
+    log = setup.fit_settings.preprocessing.log
+    is_logged = name in raw and (log == "all" or name in log)
+    if is_logged:
+        values = np.exp2(values) - is_sparse
+    if name in raw:
+        values[raw[name].isna().to_numpy()] = np.nan
+    known = ~np.isnan(values)
+    if np.isin(values[known], (0, 1)).all():
+        answers = np.array([*(("no", "yes") if name in setup.yes_no else "01"), MISSING], object)
+        return replace(feature, values=answers[np.where(known, values, 2).astype(int)])
+    # Sparse columns take the logarithm of 1 + the value, which no axis straightens.
+    is_curved = any(curve.column == column for curve in model.curves) or (is_logged and is_sparse)
+    return replace(feature, values=values, is_logged=is_logged and not is_sparse, is_curved=is_curved)
 
 
-def wrong_rows(features: Features) -> dict[str, list[str]]:
-    """A table, column by column, with the surest mistake first."""
-    if features.actual is not None:
-        rows, columns = numeric.largest_misses(features, MOST_WRONG)
-        return {"Sample": features.ids[rows].tolist(), **columns}
-    leads, predicted = own_leads(features.y, features.scores), predicted_classes(features.scores)
-    wrong = np.flatnonzero(predicted != features.y)
-    rows = wrong[np.argsort(leads[wrong], kind="stable")[:MOST_WRONG]]
-    sureness = np.searchsorted(np.sort(np.abs(leads)), np.abs(leads[rows])) / len(leads)
-    return {
-        "Sample": features.ids[rows].tolist(),
-        "Labelled": [features.classes[k] for k in features.y[rows]],
-        "Predicted": [features.classes[k] for k in predicted[rows]],
-        "Surer than": [f"{min(share, 0.99):.0%} of rows" for share in sureness],
-    }
+def _interaction(
+    features: list[Feature], both: FittedModel, sources: np.ndarray, columns: np.ndarray, encoded: np.ndarray
+) -> Interaction:
+    first, second = sorted(features, key=lambda f: (f.is_category, -len(f.examples(_PAIR_STEPS))))
+    across, up = first.examples(_PAIR_STEPS), second.examples(_PAIR_STEPS)
+    grid = np.where(sources[columns] == first.name, encoded[across, None], encoded[None, up])
+    effects = _added(both, columns, grid.reshape(-1, len(columns))).reshape(len(across), len(up), -1)
+    score = int(np.ptp(both.pairs[0].values, axis=(1, 2)).argmax())
+    return Interaction(first, second, first.values[across], second.values[up], effects[..., score], score)
 
 
-def wrong_note(features: Features) -> str:
-    if features.actual is not None:
-        return numeric.WRONG
-    if not (wrong := int(np.count_nonzero(predicted_classes(features.scores) != features.y))):
-        return "No row was misjudged by a model that had not seen it."
-    return f"{WRONG} In all, {wrong:,} of {counted(len(features.y), 'row')} went wrong."
+def _holders(setup: Setup, point: Point) -> dict[str, str | None]:
+    """The features to show, in order, each with its group. A large group shows those that count most."""
+    sources, sizes = setup.preprocessor.sources_, point.step.predictor.sizes(len(setup.column_names))
+    ranked = point.step.selected[:MOST_FEATURES] if point.importance is None else point.importance.groups
+    groups = [(setup.group_names[g], setup.layout.groups[setup.group_names[g]]) for g in ranked]
+    if setup.layout.always_keep:
+        groups.append(("always kept", setup.layout.always_keep))
+    holders: dict[str, str | None] = {}
+    for group, members in groups:
+        by_size = pd.Series(sizes[members]).groupby(sources[members]).sum().sort_values(ascending=False)
+        for name in by_size.index[: max(LEAST_MEMBERS, MOST_FEATURES // len(groups))]:
+            holders.setdefault(name, None if name == group else group)
+    return dict(list(holders.items())[:MOST_FEATURES])
+
+
+def raw_columns(dataset: Dataset, rows: Any, names: list[str]) -> pd.DataFrame:
+    """Some rows of some features, before any preprocessing."""
+    if isinstance(dataset.X, pd.DataFrame):
+        return dataset.X[names].iloc[rows].reset_index(drop=True)
+    positions = pd.Index(dataset.columns).get_indexer(names)
+    return pd.DataFrame(dataset.X[:, positions][rows].toarray(), columns=names)

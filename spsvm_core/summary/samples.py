@@ -3,40 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from spsvm_core.analysis.features import raw_columns
+from spsvm_core.summary.features import raw_columns
+from spsvm_core.summary.task import summary_of
 from spsvm_core.tables import Dataset
-from spsvm_core.tasks.evaluation import Measure
-from spsvm_core.wording import capitalised, counted, figure_of
+from spsvm_core.wording import counted, figure_of
 
 MOST_LEVELS = 6
 MOST_CLASSES = 12
 
 
-def learning_sentence(points: np.ndarray, measure: Measure) -> str:
-    """From the last size against the one nearest half of it."""
-    rows, errors, spreads = points
-    half = int(np.argmin(np.abs(rows[:-1] - rows[-1] / 2)))
-    fall, noise = errors[half] - errors[-1], float(np.hypot(spreads[half], spreads[-1]))
-    figures = (
-        f"The {measure.name} is {measure.text(errors[half])} when trained on {rows[half]:,.0f} rows, and "
-        f"{measure.text(errors[-1])} on {rows[-1]:,.0f}."
-    )
-    if fall > noise:
-        return f"More rows would probably help. {figures}"
-    return (
-        f"There is no clear sign that more rows would lower the {measure.name}. {figures} "
-        "They would still narrow its interval and steady the selection."
-    )
-
-
 def row_sets(dataset: Dataset) -> dict[str, np.ndarray]:
     """The columns of a table of characteristics, each as a mask of the rows."""
     sets = {"All": np.ones(len(dataset.y), bool)}
-    if not dataset.classes:
-        strata, names = dataset.strata()
-        sets |= {capitalised(name): strata == k for k, name in enumerate(names)}
-    elif len(dataset.classes) <= MOST_CLASSES:
-        sets |= {f"{dataset.label}: {name}": dataset.y == k for k, name in enumerate(dataset.classes)}
+    codes, names = dataset.task.strata(dataset.y)
+    if len(names) <= MOST_CLASSES:
+        sets |= {
+            name if dataset.label in name else f"{dataset.label}: {name}": codes == k
+            for k, name in enumerate(names)
+        }
     return sets | ({"Test rows": dataset.is_test} if dataset.is_test.any() else {})
 
 
@@ -46,8 +30,8 @@ def characteristics(dataset: Dataset, names: list[str]) -> list[list[str]]:
     table = [["", *sets, "Missing"], ["Rows", *(f"{rows.sum():,}" for rows in sets.values()), ""]]
     if (subjects := dataset.subjects) is not None:
         table.append(["Subjects", *(f"{len(set(subjects[rows])):,}" for rows in sets.values()), ""])
-    if not dataset.classes:
-        table.append([dataset.title, *(_quartiles(pd.Series(dataset.y[rows])) for rows in sets.values()), ""])
+    if (heights := summary_of(dataset.task).heights(dataset.y)) is not None:
+        table.append([dataset.title, *(_quartiles(pd.Series(heights[rows])) for rows in sets.values()), ""])
     for name, column in frame.items():
         missing = _share(int(column.isna().sum()), len(column)) if column.hasnans else "0"
         parts = [column[rows].dropna() for rows in sets.values()]

@@ -3,18 +3,16 @@
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment, hand_threshold
-from spsvm_core.analysis.checks.permutations import PermutationTest
-from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
+from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched
-from spsvm_core.summary.decision import goal_caution
-from spsvm_core.summary.estimates import estimate_text
-from spsvm_core.summary.hindsight import hindsight_explanation
-from spsvm_core.summary.numeric import explained_sentence
+from spsvm_core.summary.blocks import Headline
+from spsvm_core.summary.budget import budget_words
+from spsvm_core.summary.estimates import estimate_text, interval_text
+from spsvm_core.summary.task import summary_of
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks.classification import BALANCED, ERROR, FALSE_ALARMS
-from spsvm_core.tasks.regression import NumericEvaluation
 from spsvm_core.wording import counted
 
 RULE_NAMES = {
@@ -23,8 +21,6 @@ RULE_NAMES = {
     "one-se": "the one-standard-error rule",
 }
 FEW_HELD_OUT = 30
-STEADY_FROM = 0.8
-UNEVEN_FROM = 1.5  # the largest class over the smallest
 
 
 def design_caution(dataset: Dataset) -> str | None:
@@ -40,10 +36,18 @@ def figure_name(assessment: Assessment) -> str:
     return f"{kind or 'cross-validated'} {assessment.measure.name}"
 
 
-def headline(assessment: Assessment) -> str:
-    advice = "Too hopeful to report" if assessment.basis == "flattered" else "Report this"
-    estimate = assessment.reported.error(assessment.measure)
-    return f"{advice}: {figure_name(assessment)} {estimate_text(estimate, assessment.measure)}"
+def headline(assessment: Assessment) -> Headline:
+    """The one figure to report, and why it is the one."""
+    measure, is_fair = assessment.measure, assessment.basis != "flattered"
+    estimate = assessment.reported.error(measure)
+    title = f"{'Report this' if is_fair else 'Too hopeful to report'}: {figure_name(assessment)}"
+    return Headline(
+        title,
+        measure.text(estimate.value),
+        interval_text(estimate, measure),
+        explanation(assessment),
+        is_fair,
+    )
 
 
 def _what_is_chosen(assessment: Assessment) -> str:
@@ -63,7 +67,7 @@ def explanation(assessment: Assessment) -> str:
             "in selecting, tuning or fitting. It stays fair as long as you change nothing to improve it."
         )
     if assessment.hindsight is not None:
-        return hindsight_explanation(assessment)
+        return _hindsight_explanation(assessment)
     if assessment.basis == "planned":
         does = "is fitted" if assessment.setup.model.panel else "selects"
         return (
@@ -99,9 +103,9 @@ def explanation(assessment: Assessment) -> str:
 
 def cautions(assessment: Assessment) -> list[str]:
     """What a reader of the figure must be told, the gravest first."""
-    analysis, model, reported = assessment.analysis, assessment.analysis.model, assessment.reported
-    found = [against_guessing(assessment) or _by_row(assessment), *_about_held_out(assessment)]
-    found.append(goal_caution(assessment.setup.task, reported))
+    analysis, model = assessment.analysis, assessment.analysis.model
+    found = [against_guessing(assessment), *_about_held_out(assessment)]
+    found += summary_of(assessment.setup.task).cautions(assessment)
     if threshold := hand_threshold(analysis, assessment.setup):
         found.append(
             f"The threshold is {threshold:g}, not 0. It applies to these figures and to the saved model, but "
@@ -150,8 +154,7 @@ def against_guessing(assessment: Assessment) -> str | None:
             f"This model flags the other rows about as often as the wanted ones. {remedy(assessment.setup)}"
         )
     guessing = f"{assessment.setup.task.guess} ({measure.text(guess)} {measure.name})"
-    advice = explained_sentence(reported) if isinstance(reported, NumericEvaluation) else ""
-    advice += remedy(assessment.setup)
+    advice = remedy(assessment.setup)
     if estimate.value >= guess - 1e-12:
         return f"This model is no better than {guessing}. {advice}"
     if estimate.high >= guess:
@@ -163,28 +166,12 @@ def against_guessing(assessment: Assessment) -> str | None:
 def remedy(setup: Setup, on_page: bool = False) -> str:
     """For a model that does no better than guessing."""
     model, ways = setup.model, []
-    counts = np.bincount(setup.y[setup.train]) if setup.classes else np.ones(1, int)
     if setup.method.is_finished and not model.refine and not model.panel:
         ways.append("refining the list")
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
-    if model.class_weight != "balanced" and not setup.task.goal and counts.max() > UNEVEN_FROM * counts.min():
-        ways.append("balanced class weights" + ' (class_weight="balanced")' * (not on_page))
-    further = "a larger budget" if setup.axis.limit(1) else f"another {setup.axis.symbol}"
-    ways.append("another panel" if model.panel else further)
+    ways += [*summary_of(setup.task).remedies(setup, on_page), budget_words(setup).further]
     return f"Try {', '.join(ways)} or more rows."
-
-
-def _by_row(assessment: Assessment) -> str | None:
-    reported = assessment.reported
-    if assessment.measure == BALANCED and reported.error().value >= assessment.setup.task.plain.baseline(
-        reported.y
-    ):
-        return (
-            f"Counted by row, this model ({reported.error().value:.1%} error) is no better than always "
-            f"guessing the largest class ({ERROR.baseline(reported.y):.1%}). It gains on the other rows."
-        )
-    return None
 
 
 def _about_held_out(assessment: Assessment) -> list[str]:
@@ -221,26 +208,52 @@ def kept_sentence(assessment: Assessment) -> str | None:
     )
 
 
-def permutation_sentence(test: PermutationTest) -> str:
-    reading = "Chance is an unlikely cause." if test.p_value <= 0.05 else "Chance could be the cause."
-    if test.p_value > 0.05 and not test.as_good:
-        reading = "That is too few shuffles to tell."
+_ORIGINS = {
+    "panel": "The panel counts as chosen by looking at this table",
+    "kept": "The always-kept columns were chosen by looking at this table",
+    "suspected": "The always-kept columns seem to have been chosen by looking at this table, since they rank "
+    "high here, yet no higher than luck can put a column",
+}
+
+
+def _hindsight_explanation(assessment: Assessment) -> str:
+    assert assessment.hindsight is not None
+    measure, it = assessment.measure, "it" if assessment.hindsight == "panel" else "them"
+    own = measure.text(assessment.cross_validated.error(measure).value)
+    why = (
+        f"{_ORIGINS[assessment.hindsight]}. Such a choice looks good in cross-validation even on pure noise."
+    )
+    way_out = f"If you fixed {it} before seeing these rows, mark {it} as prespecified."
+    if assessment.nested is None:
+        return f"{why} The nested estimate lets each fold choose by itself instead. {way_out}"
+    nested = measure.text(assessment.nested.error(measure).value)
     return (
-        f"Permutation test: p = {test.p_value:.2g}. Of {counted(len(test.shuffled), 'label shuffle')}, "
-        f"{test.as_good or 'none'} did as well as the real labels. {reading}"
+        f"{why} Your model has {own} there, and a selection that each fold makes by itself has {nested}. "
+        f"The higher of the two is the one to report. {way_out}"
     )
 
 
-def stability_sentence(
-    stability: Stability, index: int, selected: np.ndarray, noun: str, over: str = "resample"
-) -> str:
-    steady = int(np.count_nonzero(stability.frequencies(index)[selected] >= STEADY_FROM))
-    text = (
-        f"{steady:,} of {counted(len(selected), f'selected {noun}')} came back in at least "
-        f"{STEADY_FROM:.0%} of {counted(stability.resamples, over)}."
+def curve_warning(hindsight: Hindsight) -> str:
+    """For beside the model's own cross-validated figure."""
+    return f"{_ORIGINS[hindsight]}, so the figure here is too hopeful to report."
+
+
+def looks_sentence(models: int | None) -> str:
+    """`models` is None outside the dashboard, where nothing remembers earlier runs."""
+    if models is None:
+        return "This run tried 1 model on the test rows. If you ran others on them too, say how many."
+    if models == 1:
+        return "Only this 1 model was tried on the test rows."
+    return (
+        f"{models:,} models were tried on the test rows. If their results helped you to choose this one, "
+        "its figure is too hopeful."
     )
-    if steady < len(selected):
-        text += " Another study might well not find the rest, so publish each with its share."
-    if (agreement := stability.agreement(index)) is not None:
-        text += f" The lists' agreement is {agreement:.2f}, where 1 is identical and 0 is chance."
-    return text
+
+
+def training_sentence(assessment: Assessment) -> str | None:
+    """The training rows' figure, where the one to report is from test rows."""
+    if assessment.basis != "held-out":
+        return None
+    measure = assessment.measure
+    estimate = estimate_text(assessment.from_training_rows.error(measure), measure)
+    return f"On the training rows, the cross-validated {measure.name} is {estimate}."

@@ -15,7 +15,7 @@ from spsvm_core.selection import nu_sp
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.summary import comparison as words
 from spsvm_core.summary.charts import comparison as charts
-from spsvm_core.summary.pins import differing_settings, pin_verdict
+from spsvm_core.summary.comparison import differing_settings, pin_verdict
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.tasks.classification import ERROR
 from spsvm_core.validation.folds import make_splits

@@ -5,8 +5,8 @@ from scipy import sparse
 from spsvm_core import Analysis, run
 from spsvm_core.analysis.checks.stability import Stability, plan_stability, stand_ins
 from spsvm_core.analysis.setup import set_up
-from spsvm_core.render.validation_maps import stability_figure
 from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.summary.charts.checks import stability_figure
 from spsvm_core.tables import Table, make_dataset
 from tests.support.samples import near_copies, noise
 

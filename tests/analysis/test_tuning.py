@@ -6,8 +6,8 @@ import pytest
 from spsvm_core import Analysis, InputError, run
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.tuning import plan_tuning, search_space, untuned
-from spsvm_core.render.validation_maps import protocol_figures, search_figure
 from spsvm_core.runtime.plan import execute
+from spsvm_core.summary.charts.checks import protocol_figures, search_figure
 from spsvm_core.tables import Table, make_dataset
 from spsvm_core.tasks.classification import ERROR
 from spsvm_core.validation.curve import Curve

@@ -30,17 +30,8 @@ def fit(capsys, *words):
 
 def test_json_has_the_promised_fields_and_the_library_s_values(study, capsys):
     printed = fit(capsys, study, "--label", "outcome", "--keep", "1")
-    assert list(printed) == [
-        "n_rows",
-        "n_features",
-        "classes",
-        "positive",
-        "nu",
-        "selected",
-        "cv_error",
-        "duality_gap",
-        "notes",
-    ]
+    assert next(iter(printed)) == "report"
+    assert set(printed) >= {"n_rows", "positive", "cv_error", "duality_gap", "notes"}
     assert printed == run(study, Analysis(label="outcome", keep=1)).to_dict()
     assert (printed["n_features"], printed["nu"], printed["selected"]) == (5, 0.2, ["c"])
     assert printed["classes"] == {"ill": 30, "well": 30}
@@ -55,9 +46,11 @@ def test_groups_kept_and_ignored_columns_and_flags_over_settings(study, tmp_path
     assert any("unheard" in note for note in printed["notes"])
 
 
-def test_plain_output_says_how_the_budget_was_chosen(study, capsys):
+def test_plain_output_leads_with_the_figure_and_then_lists_the_features(study, capsys):
     assert main(["fit", study, "--label", "outcome"]) == 0
-    assert "of 5 features (chosen by cross-validation)" in capsys.readouterr().out
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert f"{first}.".startswith(run(study, Analysis(label="outcome")).verdict[:40])
+    assert ["c", "higher", "→", "ill"] in [line.split()[:4] for line in rest]
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_the_report_leads_with_the_answer_and_adds_what_was_asked_for(frame, res
         return [found["id"] for tag, found in tags_of(html) if tag == "section"]
 
     usual = sections(report_bytes(result).decode())
-    assert (usual[0], usual[-1]) == ("view", "method") and {"features", "stability", "samples"} < set(usual)
+    assert (*usual[:2], usual[-1]) == ("answer", "view", "method") and {"features", "samples"} < set(usual)
 
     frame = frame.assign(part=["train"] * 48 + ["test"] * 12)
     analysis = Analysis(label="status", split="part", keep=2, folds=2, learning_curve=True)
@@ -80,7 +80,7 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
             ["errors in view", "optimistic"],
             ["retrained", "by eye"],
         ),
-        ({"nested": True, "rule": "min"}, ["Nested cross-validation", "the lowest error"], ["optimistic"]),
+        ({"nested": True, "rule": "min"}, ["nested cross-validated", "gave the best"], ["optimistic"]),
         ({"keep": 1, "tune": "quick", "log": ("marker",)}, ["chose the norm", "logarithm of 'marker'"], []),
         ({"at": 0.1, "method": "r-svm-plus", "kernel": "rbf"}, ["Gaussian", "λ = 0.1"], ["ν", "retrained"]),
     ],
@@ -89,7 +89,12 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
 def test_the_methods_paragraph_says_what_was_run(study, settings, said, unsaid):
     result = run(study, Analysis(folds=2, seed=11, **settings))
     paragraph, references = methods_text(result)
-    always = ["2-fold", "seed 11", f"error was {result.cv_error:.1%}", __version__]
+    always = [
+        "2-fold",
+        "seed 11",
+        f"error was {result.to_dict()['report']['error']['value']:.1%}",
+        __version__,
+    ]
     assert [words for words in always + said if words not in paragraph] == []
     assert [words for words in unsaid if words in paragraph] == []
     assert ("Kalousis" if "method" in settings else "Gómez-Verdejo") in references[0]

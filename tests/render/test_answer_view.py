@@ -6,14 +6,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from scipy import sparse
+from sklearn.metrics import roc_auc_score
 
 from spsvm_core import Analysis, run
-from spsvm_core.analysis.features import features_at
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.render.answer_view import answer_view
-from spsvm_core.render.features import feature_figure, heat_map_figure, pair_figure
-from spsvm_core.summary import features as words
-from spsvm_core.summary.samples import characteristics, learning_sentence, missing_sentence
+from spsvm_core.summary.charts.features import any_two, feature_facts, feature_figure, heat_map_figure
+from spsvm_core.summary.checks import learning_sentence
+from spsvm_core.summary.features import features_at
+from spsvm_core.summary.samples import characteristics, missing_sentence
+from spsvm_core.summary.sections import features_section
 from spsvm_core.tables import Table
 from spsvm_core.tasks.classification import ERROR
 from tests.support.samples import noise
@@ -49,10 +51,10 @@ def test_the_sentence_and_the_ranking_say_what_was_simulated(result):
     assert view.sentences[2] == f"{errors[2]} error, against {errors[4]} with all of them."
     assert view.headlines[0] == f"1 of the 5 features gives {errors[0]} error,"
     assert view.sentences[0] == f"against {errors[2]} with 3 and {errors[4]} with all of them."
-    assert [(row.cells[0], *row.cells[2:]) for row in view.cells[1].rows[2]] == [
-        ("marker", "higher → sick", "3 of 3"),
-        ("dose", "middling → healthy", "3 of 3"),
-        ("site", "north → sick", "3 of 3"),
+    assert [tuple(row.cells) for row in view.cells[1].rows[2]] == [
+        ("marker", "higher → sick"),
+        ("dose", "middling → healthy"),
+        ("site", "north → sick"),
     ]
 
 
@@ -110,9 +112,11 @@ def test_features_are_in_the_tables_units_and_their_effects_add_up_to_the_score(
     model = result.exploration.points[4].step.predictor
     scores = model.scores(result.exploration.setup.preprocessor.transform(result.dataset.X))
     np.testing.assert_allclose(sum(feature.effects for feature in features.shown) + model.intercept, scores)
-    assert words.wrong_rows(features)["Sample"][0] == "P0"
-    assert "600 of the 900 rows" in words.sampling_note(features)
-    assert words.feature_facts(by_name["dose"], features).endswith("curved effect")
+    about, *_, mistakes = features_section(result.dataset, result.exploration, 4, features).blocks
+    assert mistakes.rows[0][0] == "P0" and "600 of the 900 rows" in about.text
+    area = roc_auc_score(frame.y == "sick", frame.marker)
+    assert feature_facts(by_name["marker"], features).startswith(f"alone, AUC {area:.2f}")
+    assert feature_facts(by_name["dose"], features).endswith("curved effect")
 
 
 @pytest.mark.parametrize("kind", ["categories", "sparse", "products"])
@@ -128,7 +132,7 @@ def test_every_picture_is_a_valid_figure_with_three_classes(frame, kind):
     features = features_at(result.dataset, result.exploration, result.index)
     assert sorted(feature.name for feature in features.shown) == result.selected
     figures = [feature_figure(feature, features) for feature in features.shown]
-    figures += [heat_map_figure(features), pair_figure(features, *features.shown[-2:])]
+    figures += [heat_map_figure(features), any_two(features).figure]
     assert all(go.Figure(figure).data for figure in figures)
     assert len(view_of(result).cells[2].charts[0].layers) == 7
 
@@ -169,5 +173,5 @@ def test_a_yes_or_no_column_is_shown_by_its_answers_and_padded_numbers_get_a_not
     levels = {f.name: set(f.values) for f in features_at(result.dataset, result.exploration, 1).shown}
     assert levels == {"smokes": {"yes", "no", MISSING}, "insured": {"0", "1"}}
     ranked = view_of(result).cells[1].rows[1]
-    assert [row.cells[2] for row in ranked] == ["yes → sick", "higher → well"]
+    assert [row.cells[1] for row in ranked] == ["yes → sick", "higher → well"]
     assert any(note.startswith("Read 'visits' as categories") for note in result.notes)

@@ -42,7 +42,7 @@ def test_shuffling_columns_and_members_changes_nothing_that_the_page_shows(abalo
 def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, grouped):
     before = run(abalone, Analysis(folds=3)).exploration
     view = effect_view(grouped, before, f"Made {MARKUP}", ERROR)
-    earlier, now = view.cells[0].charts[0].figure["data"]
+    now, earlier = view.cells[0].charts[0].figure["data"]
     assert (earlier["x"][0], earlier["y"][0]) == (1, before.curve.error()[0])
     assert now["y"][0] == grouped.curve.error()[0]
     assert [sorted(names) for names in view.announced] == list(map(grouped.selected_names, range(6)))

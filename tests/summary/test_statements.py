@@ -9,9 +9,9 @@ import pytest
 
 from spsvm_core import Analysis, read_table, run, save_script
 from spsvm_core.analysis.tuning import edited
-from spsvm_core.files.report import summary_line
 from spsvm_core.summary import verdict
 from spsvm_core.summary.methods_paragraph import methods_text
+from spsvm_core.summary.sections import summary_line
 
 STUDY = Path(__file__).parents[1] / "files" / "samples" / "study.csv"
 BASE = Analysis(folds=2, at_most=3)
@@ -59,13 +59,12 @@ def test_a_method_picked_on_compare_is_owned_to_until_it_is_left():
     assert edited(picked, method="f-test").choice.picked_from == 0
 
 
-def test_with_test_rows_the_nested_figure_is_given_too_or_the_curves_is_called_optimistic():
+def test_with_test_rows_the_nested_figure_is_given_too():
     frame = pd.read_csv(STUDY)
     table = read_table(frame[:44], test=frame[44:])
     result = run(table, BASE.replace(nested=True))
-    assert "held-out samples gave" in paragraph(result)
-    assert f"gave error {result.nested_error:.1%}" in paragraph(result)
-    assert "optimistic" in paragraph(run(table, BASE)) and "optimistic" not in paragraph(result)
+    assert f"The held-out error was {result.to_dict()['held_out_error']:.1%}" in paragraph(result)
+    assert f"{result.nested_error:.1%}" in verdict.training_sentence(result.assessment)
 
 
 def test_the_curves_error_is_quoted_as_the_curve_shows_it_and_never_against_itself(nested):

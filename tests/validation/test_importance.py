@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.metrics import log_loss
 
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import DesignMatrix, Step
 from spsvm_core.tasks.classification import Classification
-from spsvm_core.validation.by_class import own_auc
 from spsvm_core.validation.importance import PathImportance
 
 
@@ -56,11 +55,3 @@ def test_a_sample_thins_the_large_class_and_keeps_the_rare_one():
     y = np.repeat([0, 1, 2], [900, 7, 93])
     rows = Classification().sample(y, 107)
     assert np.bincount(y[rows]).tolist() == [50, 7, 50] and len(set(rows)) == 107
-
-
-def test_a_features_own_auc_takes_either_direction_skips_blanks_and_ranks_levels():
-    X, y = simulated(2)
-    values = np.where(np.arange(len(y)) < 100, np.nan, -X[:, 2].round())
-    assert own_auc(values, y) == (pytest.approx(roc_auc_score(y[100:], -values[100:])), 1)
-    levels = np.array(["mid", "high", "low"], object)[np.digitize(X[:, 0], [-1, 1]) - 1]
-    assert own_auc(levels, y)[0] == pytest.approx(roc_auc_score(y, np.digitize(X[:, 0], [-1, 1])))

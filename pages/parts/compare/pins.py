@@ -17,9 +17,8 @@ from spsvm_core.analysis.setup import suited_to
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.nu_sp import REFINED
 from spsvm_core.selection.registry import METHODS
-from spsvm_core.summary.comparison import count_text
-from spsvm_core.summary.pins import differing_settings, pin_verdict
-from spsvm_core.summary.slider import position_label
+from spsvm_core.summary.budget import budget_words
+from spsvm_core.summary.comparison import count_text, differing_settings, pin_verdict
 
 LETTERS = "AB"
 MOST_NAMES = 40
@@ -129,4 +128,4 @@ def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
     left.caption(f"95% interval {low} to {high}")
     right.metric(f"Selected {setup.noun}s", count_text(len(pinned.selected)))
     flattered = " It was picked on these same folds, which flatters the error." * pinned.is_picked
-    st.caption(literal(f"{position_label(setup, pinned.index)}.{flattered}"))
+    st.caption(literal(f"{budget_words(setup).label(setup.grid[pinned.index])}.{flattered}"))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, one_of
-from spsvm_core.summary.numeric import value_text
+from spsvm_core.summary.regression import value_text
 from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import is_too_varied
 from spsvm_core.tables.label import task_for

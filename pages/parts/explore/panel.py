@@ -18,7 +18,7 @@ from spsvm_core.analysis.swaps import Swap, plan_swaps
 from spsvm_core.errors import InputError
 from spsvm_core.groups.money import amount
 from spsvm_core.groups.panel import nameable, pasted_panel
-from spsvm_core.summary.hindsight import curve_warning
+from spsvm_core.summary.verdict import curve_warning
 from spsvm_core.wording import listed, quoted
 
 SLOT = "swaps"

@@ -11,6 +11,8 @@ from pages.parts.workspace.address import settings_of
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import COST_RANGE, MAX_FOLDS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.selection.nu_sp import NU_SP_SVM
+from spsvm_core.selection.registry import method_named
 
 Binder = Callable[..., dict[str, Any]]
 
@@ -24,13 +26,15 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
     def setting(name: str, shown: dict[str, Any] = given) -> dict[str, Any]:
         return bound_setting(workspace, name, shown[name])
 
+    method = method_named(workspace.analysis.model.method)
+    is_method = is_method and method is NU_SP_SVM
     if is_method:
         _show_refining(setting)
         _show_method(setting, settled)
     with st.expander("More settings" if is_method else "Settings", expanded=setup is None):
-        if not is_method:
+        if not is_method and method.is_finished:
             _show_refining(setting)
-        if given["refine"]:
+        if method.refines(workspace.analysis.model):
             one_of(
                 "Effects",
                 {"auto": "Curves and pairs", "curved": "Curves", "straight": "Straight"},
@@ -60,8 +64,8 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
 def _show_refining(setting: Binder) -> None:
     st.toggle(
         "Refine the list",
-        help="On: ν-SP-SVM proposes a list, swaps improve it, and a ridge-penalised regression predicts. "
-        "Off: the paper's method alone.",
+        help="On: the method proposes a list, swaps improve it, and a ridge-penalised regression predicts. "
+        "Off: the method alone.",
         **setting("refine"),
     )
 

@@ -13,6 +13,3 @@ class ExploreState(PageState):
     link_parsers = {"view": among(VIEWS)}  # noqa: RUF012
 
     view: str = VIEWS[0]
-    first_card: int = 0
-    across: str | None = None  # the scatter's features, while they are selected
-    up: str | None = None

@@ -1,4 +1,4 @@
-"""The live view in its two forms, and what its buttons do."""
+"""The live view in its two forms, what its buttons do, and the pictures of the features under it."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -10,12 +10,17 @@ import streamlit as st
 from pages.parts.explore import panel
 from pages.parts.explore.state import VIEWS, ExploreState
 from pages.parts.widgets.live import live_view
+from pages.parts.widgets.sections import show_sections
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
-from spsvm_core.render.explore_view import explore_view
+from spsvm_core.render.method_view import method_view
+from spsvm_core.summary.blocks import Section
 from spsvm_core.summary.charts.live import Action, Panel
+from spsvm_core.summary.features import features_at
+from spsvm_core.summary.pairs import pairs_section
+from spsvm_core.summary.sections import features_section
 from spsvm_core.tasks.evaluation import Measure
 
 # Built once for each result, however many tabs and reruns show it.
@@ -28,7 +33,7 @@ def _actions(view: str, is_example: bool) -> list[Action]:
         Action(
             "view-method",
             "Method",
-            "How ν-SP-SVM found it: its weights, cut-off and settings.",
+            "How it was found: the weights and the settings.",
             view == "method",
         ),
         Action(
@@ -44,8 +49,9 @@ def _content(workspace: Workspace, exploration: Exploration, measure: Measure, v
         if view == "answer" or exploration.setup.model.panel:
             shown = answer_view(exploration, measure, workspace.dataset().ids, truth)
         else:
-            shown = explore_view(exploration, measure, truth)
-        slider = replace(shown.slider, values=exploration.setup.grid.tolist())
+            shown = method_view(exploration, measure, truth)
+        grid, axis = exploration.setup.grid.tolist(), exploration.setup.axis
+        slider = replace(shown.slider, values=() if axis.limit(grid[0]) is None else grid)
         actions = [] if exploration.setup.model.panel else _actions(view, workspace.example is not None)
         swap = Action(panel.KEY, "Swap", "See what could stand in for it, or remove it.")
         cells = [replace(cell, row_action=swap) if isinstance(cell, Panel) else cell for cell in shown.cells]
@@ -72,3 +78,14 @@ def show_view(workspace: Workspace, exploration: Exploration) -> None:
     elif key == "typed" and isinstance(value, int | float) and setup.grid[0] <= value <= setup.grid[-1]:
         workspace.update(**setup.axis.settings_at(setup.axis.limit(value) or value))
         st.rerun()  # a value between two steps needs a new path
+
+
+def show_features(workspace: Workspace, exploration: Exploration) -> None:
+    dataset, index = workspace.dataset(), exploration.index_of(workspace.analysis.choice)
+
+    def sections() -> list[Section | None]:
+        features = features_at(dataset, exploration, index)
+        return [pairs_section(features), features_section(dataset, exploration, index, features)]
+
+    key = workspace.analysis.of_path(), float(exploration.setup.grid[index])
+    show_sections(workspace.memo("features", sections, key))

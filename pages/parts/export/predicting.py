@@ -9,7 +9,7 @@ from pages.parts.export.state import ExportState
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.downloads import download
-from pages.parts.widgets.figures import show_figures, show_reliability
+from pages.parts.widgets.sections import show_blocks, show_sections
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from pages.parts.workspace.state import Workspace
@@ -20,9 +20,8 @@ from spsvm_core.files.model import load_model, model_bytes
 from spsvm_core.files.predicted_numbers import PredictedNumbers
 from spsvm_core.files.predictions import NO_PROBABILITIES, PredictedTable
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.render.predicted import residual_figures
-from spsvm_core.render.validation import roc_figure
 from spsvm_core.summary.charts.contributions import contributions_figure
+from spsvm_core.summary.task import summary_of
 from spsvm_core.tables import AmbiguousInput
 from spsvm_core.wording import counted, listed
 
@@ -155,22 +154,10 @@ def _show_error(predictions: PredictedTable) -> None:
     assert labelled is not None
     st.subheader(f"Against the labels of {counted(len(labelled.y), 'row')}", anchor=False)
     st.caption("These figures are fair only if the model never saw these rows.")
-    classes = predictions.model.record.classes
-    show_figures(predictions.figures, classes, predictions.analysis.choice.prevalence)
-    if isinstance(predictions, PredictedNumbers) and predictions.labelled is not None:
-        figures = residual_figures(predictions.labelled, predictions.label)
-        for place, (key, figure) in zip(st.columns(2), figures.items(), strict=True):
-            with place:
-                chart(figure, key)
-    if confusion is None:
-        return
-    matrix, curve = st.columns(2)
-    matrix.markdown("**Confusion matrix**")
-    matrix.dataframe(confusion.rename_axis("True ↓ Predicted →"))
-    if labelled.ranked_classes:
-        with curve:
-            chart(roc_figure(labelled, tuple(confusion.index)), "roc")
-    else:
-        curve.caption("A ROC curve needs labelled rows of two classes.")
-    if reliability := labelled.reliability:
-        show_reliability(reliability, classes, predictions.measure.costs)
+    words, prevalence = summary_of(predictions.task), predictions.analysis.choice.prevalence
+    figures, *others = words.performance(labelled, predictions.measure, prevalence)
+    show_blocks(figures.blocks)
+    if confusion is not None:
+        st.markdown("**Confusion matrix**")
+        st.dataframe(confusion.rename_axis("True ↓ Predicted →"))
+    show_sections(others)

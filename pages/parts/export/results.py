@@ -7,7 +7,7 @@ from pages.parts.workspace import jobs
 from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
-from spsvm_core.files.report import summary_line
+from spsvm_core.summary.sections import summary_line
 
 
 def finished_result(workspace: Workspace) -> Result | None:

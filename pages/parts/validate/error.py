@@ -1,42 +1,26 @@
 """The one error to report, the figures that go with it, and whether chance could explain it."""
 
-from html import escape
-from typing import Any
-
 import streamlit as st
 
 from pages.parts.validate import held_out, tune
-from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, bound_setting, number_input
-from pages.parts.widgets.figures import show_figures, show_reliability
+from pages.parts.widgets.sections import show_blocks, show_sections
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
+from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.assessment import Assessment, assess
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, needs_nesting
 from spsvm_core.errors import InputError
-from spsvm_core.render.predicted import residual_figures
-from spsvm_core.render.validation import (
-    estimates_figure,
-    permutation_figure,
-    precision_recall_figure,
-    roc_figure,
-)
-from spsvm_core.summary import verdict
-from spsvm_core.summary.class_figures import class_table
-from spsvm_core.summary.decision import UNSEEN, goal_sentence
-from spsvm_core.summary.estimates import estimate_text, interval_text, value_text
-from spsvm_core.summary.numeric import interval_sentence
-from spsvm_core.summary.slider import position_text
-from spsvm_core.tables import Dataset
-from spsvm_core.tasks.regression import NumericEvaluation
-from spsvm_core.wording import counted
+from spsvm_core.summary.checks import permutation_section
+from spsvm_core.summary.sections import answer_section, performance_sections
 
 DEFAULT_PERMUTATIONS = 99
 THRESHOLD_REACH = 3.0
@@ -51,25 +35,22 @@ def show(workspace: Workspace, setup: Setup) -> None:
     with action:
         nested = _nested(workspace)
         search = jobs.wait("search", workspace.planner().search())
-    assessment = assess(workspace.analysis, exploration, search, nested)
-    assessment = held_out.as_revealed(workspace, assessment, exploration)
+    result = Result(workspace.table, workspace.analysis, workspace.dataset(), exploration, search, nested)
+    result = held_out.as_revealed(workspace, result)
+    assessment = result.assessment
     with card:
-        _show_verdict(assessment)
-        _show_design(workspace.dataset())
-        held_out.show_offer(workspace, assessment, exploration)
-        for caution in filter(
-            None, [*verdict.cautions(assessment), verdict.uncertified_note(exploration.gaps)]
-        ):
-            st.warning(literal(caution), icon=":material/warning:")
-        if sentence := verdict.kept_sentence(assessment):
-            st.info(literal(sentence), icon=":material/push_pin:")
+        show_blocks(answer_section(result, len(Looks.of(workspace).models)).blocks)
+        if any(point.is_open for point in result.dataset.design):
+            st.page_link(
+                "pages/data.py", label="Settle the study design on Data", icon=":material/checklist:"
+            )
+        held_out.show_offer(workspace, result)
         _show_model(workspace, assessment, exploration)
-
-    show_figures(assessment.figures, setup.classes, workspace.analysis.choice.prevalence)
-    left, *others = st.columns([4, 3, 3])
-    with left:
-        chart(estimates_figure(assessment, exploration), "estimates")
-    (_show_by_class if setup.classes else _show_residuals)(workspace, assessment, *others)
+    figures, *others = performance_sections(assessment)
+    show_blocks(figures.blocks)
+    show_sections(others)
+    if len(setup.classes) == 2:
+        _show_decision_controls(workspace, setup)
     with st.expander(
         "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
     ):
@@ -78,39 +59,6 @@ def show(workspace: Workspace, setup: Setup) -> None:
         st.page_link(
             "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
         )
-
-
-def _show_residuals(workspace: Workspace, assessment: Assessment, *places: Any) -> None:
-    reported, unseen, dataset = assessment.reported, assessment.cross_validated, workspace.dataset()
-    assert isinstance(reported, NumericEvaluation) and isinstance(unseen, NumericEvaluation)
-    for place, (key, figure) in zip(places, residual_figures(reported, dataset.title).items(), strict=True):
-        with place:
-            chart(figure, key)
-    st.caption(interval_sentence(unseen.margins(), dataset.is_logged))
-
-
-def _show_by_class(workspace: Workspace, assessment: Assessment, middle: Any, right: Any) -> None:
-    setup, predictions = assessment.setup, assessment.reported
-    classes, prevalence = setup.classes, workspace.analysis.choice.prevalence
-    with middle:
-        chart(roc_figure(predictions, classes), "roc")
-    with right:
-        chart(precision_recall_figure(predictions, classes), "precision-recall")
-    if reliability := predictions.reliability:
-        with st.expander("Can the probabilities be trusted?", expanded=True):
-            st.caption(UNSEEN)
-            show_reliability(reliability, classes, assessment.measure.costs)
-    if len(classes) == 2:
-        moved = bool(prevalence or workspace.analysis.choice.score_threshold)
-        with st.expander(
-            "Another prevalence" if setup.task.goal else "Another threshold or prevalence", expanded=moved
-        ):
-            if not setup.task.goal:
-                _show_threshold(workspace, classes[1])
-            _show_prevalence(workspace, classes[1])
-    else:
-        with st.expander("Each class"):
-            st.dataframe(class_table(predictions, classes), hide_index=True)
 
 
 def _nested(workspace: Workspace) -> Nested | None:
@@ -123,27 +71,6 @@ def _nested(workspace: Workspace) -> Nested | None:
     except InputError as error:  # too few rows to nest: the rest of the page still holds
         st.error(literal(error), icon=":material/error:")
         return None
-
-
-def _show_verdict(assessment: Assessment) -> None:
-    measure = assessment.measure
-    estimate, name = assessment.reported.error(measure), verdict.figure_name(assessment)
-    flattered = assessment.basis == "flattered"
-    st.html(
-        f'<div class="verdict{" flattered" if flattered else ""}" data-testid="verdict"><div>'
-        '<div class="verdict-number" data-testid="reported-error">'
-        f"{value_text(estimate, measure)}</div>"
-        f"<small>95% interval {interval_text(estimate, measure)}</small></div>"
-        f'<div class="verdict-words"><b>{"Not yet the one to report" if flattered else "Report this"}: '
-        f"{escape(name)}</b>{escape(verdict.explanation(assessment))}</div></div>"
-    )
-
-
-def _show_design(dataset: Dataset) -> None:
-    if caution := verdict.design_caution(dataset):
-        points = (f"- {literal(point.text)}" for point in dataset.design if point.is_open)
-        st.warning("\n".join([f"**{literal(caution)}**", *points]), icon=":material/warning:")
-        st.page_link("pages/data.py", label="Settle the study design on Data", icon=":material/checklist:")
 
 
 def _show_model(workspace: Workspace, assessment: Assessment, exploration: Exploration) -> None:
@@ -163,22 +90,6 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                 "rows that score it. That takes a few times as long as the curve.",
                 on_click=lambda: workspace.update(nested=True),
             )
-        selected = counted(len(exploration.points[assessment.index].step.selected), setup.noun)
-        text = f"Your model selects {selected}, at {position_text(setup, assessment.index)}."
-        text = f"Your panel has {selected}." if setup.model.panel else text
-        text += f" {goal_sentence(setup.task)}".rstrip()
-        if (chosen := assessment.fold_positions) and not is_planned(analysis):
-            low, high = (f"{value:,.5g}" for value in (min(chosen), max(chosen)))
-            text += (
-                f" The folds set {setup.axis.name} to {low if low == high else f'between {low} and {high}'}."
-            )
-        if assessment.basis == "held-out" and assessment.training_basis != "flattered":
-            estimate = estimate_text(
-                assessment.from_training_rows.error(assessment.measure), assessment.measure
-            )
-            kind = "Nested" if assessment.training_basis == "nested" else "Cross-validated"
-            text += f" {kind}, on the training rows: {estimate}."
-        st.caption(literal(text))
         if setup.position_of(analysis.choice) is not None and analysis.choice.chosen_by != "rule":
             st.checkbox(
                 "I fixed this before seeing any error",
@@ -197,6 +108,15 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
                     lambda is_fixed: workspace.update(prespecified=is_fixed),
                 ),
             )
+
+
+def _show_decision_controls(workspace: Workspace, setup: Setup) -> None:
+    choice, has_goal = workspace.analysis.choice, bool(setup.task.goal)
+    title = "Another prevalence" if has_goal else "Another threshold or prevalence"
+    with st.expander(title, expanded=bool(choice.prevalence or choice.score_threshold)):
+        if not has_goal:
+            _show_threshold(workspace, setup.classes[1])
+        _show_prevalence(workspace, setup.classes[1])
 
 
 def _show_prevalence(workspace: Workspace, positive: str) -> None:
@@ -243,8 +163,7 @@ def _show_threshold(workspace: Workspace, positive: str) -> None:
 def _show_permutation_test(workspace: Workspace, setup: Setup) -> None:
     def draw(test: PermutationTest) -> None:
         if test.observed is not None and len(test.shuffled):
-            st.markdown(literal(verdict.permutation_sentence(test)))
-            chart(permutation_figure(test, setup.measure(workspace.analysis.choice)), "permutations")
+            show_blocks(permutation_section(test, setup.measure(workspace.analysis.choice)).blocks)
 
     count = workspace.analysis.checks.permutations
     st.caption(

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from pages.parts.widgets.charts import chart
+from pages.parts.widgets.sections import show_blocks
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
-from spsvm_core.render.learning_curve import learning_figure
-from spsvm_core.summary.samples import learning_sentence
+from spsvm_core.summary.checks import learning_section
 
 
 def show(workspace: Workspace, setup: Setup) -> None:
@@ -36,7 +35,5 @@ def show(workspace: Workspace, setup: Setup) -> None:
             return
         exploration = jobs.wait(SLOT, workspace.planner().exploration())
         if exploration and (found := jobs.wait("learning_curve", plan)):
-            measure = setup.measure(analysis.choice)
-            points = found.points(exploration, exploration.index_of(analysis.choice), measure)
-            st.info(learning_sentence(points, measure))
-            chart(learning_figure(points, measure), "learning-curve", height=360)
+            index, measure = exploration.index_of(analysis.choice), setup.measure(analysis.choice)
+            show_blocks(learning_section(found, exploration, index, measure).blocks)

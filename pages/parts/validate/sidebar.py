@@ -8,7 +8,7 @@ from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.summary.numeric import MEANINGS
+from spsvm_core.summary.task import summary_of
 from spsvm_core.wording import counted
 
 
@@ -19,10 +19,11 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
     if has_classes:
         show_goal(workspace)
     if setup is not None and not has_classes:
+        kinds = summary_of(setup.task).figure_kinds()
         one_of(
             "Judge by",
             {key: measure.name for key, measure in setup.task.measures.items()},
-            help=f"{MEANINGS['rmse']} {MEANINGS['mae']}",
+            help=" ".join(kinds[key].meaning for key in setup.task.measures if key in kinds),
             **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
         )
     elif setup is not None and not analysis.goal:

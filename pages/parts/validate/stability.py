@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound_setting, number_input
-from pages.parts.widgets.text import literal
+from pages.parts.widgets.sections import show_blocks
 from pages.parts.workspace import jobs
 from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
@@ -15,8 +14,7 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.fitting import encode
 from spsvm_core.analysis.settings import MAX_RESAMPLES
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.validation_maps import stability_figure
-from spsvm_core.summary.verdict import stability_sentence
+from spsvm_core.summary.checks import stability_section
 
 MOST_ROWS = 200
 ROWS_IN_VIEW = 12.5  # half a row shows that there are more
@@ -27,13 +25,11 @@ def show(workspace: Workspace, setup: Setup) -> None:
     if (exploration := jobs.wait(SLOT, workspace.planner().exploration())) is None:
         return
     index, count = exploration.index_of(workspace.analysis.choice), workspace.analysis.checks.resamples
-    selected = exploration.points[index].step.selected
 
     def draw(stability: Stability) -> None:
         if stability.resamples:
-            st.info(literal(stability_sentence(stability, index, selected, setup.noun)))
+            show_blocks(stability_section(stability, exploration, index).blocks)
             _show_table(workspace, exploration, index, stability.frequencies(index), "resamples")
-            chart(stability_figure(stability, exploration.setup, index, selected.tolist()), "stability")
 
     if stability := jobs.wait("stability", workspace.planner().check("stability"), draw):
         draw(stability)

@@ -15,8 +15,8 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import Analysis, Search
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, awaits_search, is_planned, is_searched, untuned
-from spsvm_core.render.validation_maps import protocol_figures, search_figure, settings_text
 from spsvm_core.selection.model import ModelSettings
+from spsvm_core.summary.charts.checks import protocol_figures, search_figure, settings_text
 from spsvm_core.summary.verdict import uncertified_note
 from spsvm_core.wording import counted
 

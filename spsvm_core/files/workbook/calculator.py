@@ -9,7 +9,7 @@ from spsvm_core.files.model_record import Column
 from spsvm_core.files.predicted_numbers import margins_of
 from spsvm_core.files.workbook.formulas import ScoreFormulas, Working
 from spsvm_core.files.workbook.sheets import Looks, Parameters
-from spsvm_core.summary.numeric import INTERVAL
+from spsvm_core.summary.regression import INTERVAL
 from spsvm_core.wording import figure_of, listed, quoted
 
 HEADER_ROW = 4

@@ -2,20 +2,18 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.explore_view import count_readout, error_readout, path_slider, price_readout
-from spsvm_core.render.path_charts import knob_axis
+from spsvm_core.render.controls import count_readout, error_readout, path_slider, price_readout
 from spsvm_core.selection.model import Step
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Row, View
-from spsvm_core.summary.charts.traces import line
-from spsvm_core.summary.slider import columns_in
+from spsvm_core.summary.charts.path import ErrorLine, error_chart, path_axis
+from spsvm_core.summary.selection import columns_in
 from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted
 
@@ -40,9 +38,9 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     selected = [[names[group] for group in order[:MOST_LISTED] if group in step] for step in chosen]
     # With no groups every tile would be the same size.
     maps = [_map(after, order)] if after.setup.is_grouped else []
-    slider = path_slider(after, measure, "Budget ν: the most groups that the model may use")
+    slider = path_slider(after, {}, "Budget ν: the most groups that the model may use")
     return View(
-        slider=replace(slider, marks={}),
+        slider=slider,
         readouts=[price_readout(after) or count_readout(after), error_readout(after, measure)],
         sentences=[
             _naming([short[name] for name in shown], len(step))
@@ -96,41 +94,20 @@ def _error_by_columns(exploration: Exploration, measure: Measure) -> tuple[list[
     return columns, exploration.curve.error(measure)[: len(columns)]
 
 
-def _rising_line(
-    columns: list[float], error: np.ndarray, name: str, colour: str, dash: str
-) -> dict[str, Any]:
-    """A larger budget can select fewer columns. The line passes over such steps, so as not to double back."""
-    reached = np.array(columns[: len(error)])
-    rising = reached >= np.maximum.accumulate(reached)
-    return line(reached[rising], error[rising], name, colour, dash)
-
-
 def _error_chart(after: Exploration, before: Exploration | None, edit: str, measure: Measure) -> Chart:
     # Against columns, since a budget of three groups and one of three features are not the same size.
-    columns, error = _error_by_columns(after, measure)
-    traces = [_rising_line(columns, error, "Now", style.RETRAINED, "solid")]
-    is_priced = bool(after.setup.axis.prices)
+    columns, _ = _error_by_columns(after, measure)
+    is_priced, beside = bool(after.setup.axis.prices), []
     if before is not None and bool(before.setup.axis.prices) == is_priced:
-        name = style.plot_text(f"Before: {edit[:1].lower()}{edit[1:]}", 46)
-        traces.insert(0, _rising_line(*_error_by_columns(before, measure), name, style.REFERENCE, "dash"))
-    counts = [*columns, *traces[0]["x"]]
+        beside.append(ErrorLine(f"Before: {edit[:1].lower()}{edit[1:]}", *_error_by_columns(before, measure)))
+    counts = [*columns, *(count for own in beside for count in own.x)]
     least, most = min(filter(None, counts), default=1), max(counts) or 1
-    top = 1.1 * max([*error, *traces[0]["y"], 0.01])
     x_axis: dict[str, Any] = {"range": [0, 1.04 * most]}
     if most > 60 * least:
         x_axis = {"type": "log", "range": [np.log10(least) - 0.05, np.log10(most) + 0.1], "dtick": 1}
-    layout = {
-        "xaxis": {**x_axis, "title": "Money spent" if is_priced else "Columns in the model"},
-        "yaxis": {"range": [0, top], "tickformat": measure.tick},
-    }
-    dots = [*error, *[None] * (len(columns) - len(error))]
-    return Chart(
-        f"Cross-validated {measure.name}",
-        {"data": traces, "layout": layout},
-        [Layer("cursor", columns), Layer("points", columns, dots, style.RETRAINED)],
-        "With the groups as they are now, and as they were before the last edit that changed the model. "
-        "Both curves use the same folds. Click to move the slider.",
-    )
+    x_axis["title"] = "Money spent" if is_priced else "Columns in the model"
+    about = "Before is without the last edit that changed the model, on the same folds."
+    return error_chart(after, measure, beside=beside, name="Now", about=about, x_axis=x_axis, places=columns)
 
 
 def tiles(areas: Sequence[float], box: Box) -> list[Box]:
@@ -262,7 +239,7 @@ def _entry_chart(exploration: Exploration, order: list[int], entries: np.ndarray
     }
     return Chart(
         f"When each enters{f': first {len(shown)}' if (entries < ready).sum() > len(shown) else ''}",
-        {"data": [spans, starts], "layout": {"xaxis": knob_axis(setup, ticks=4), "yaxis": y_axis}},
+        {"data": [spans, starts], "layout": {"xaxis": path_axis(setup, ticks=4), "yaxis": y_axis}},
         [Layer("cursor", setup.grid[:ready])],
         f"The dot is the first {symbol} at which it is selected, and the bar shows where it stays so. "
         "The table below lists the rest. Click to move the slider.",

@@ -7,10 +7,10 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.geometry import LEMMA_FACTOR, RadiusBounds
+from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, Slider, View
 from spsvm_core.summary.charts.traces import line
-from spsvm_core.summary.slider import position_label
 from spsvm_core.wording import counted, figure_of
 
 ROW_HEIGHT = "clamp(15em, (100vh - 18.5em) / 2, 26em)"
@@ -112,7 +112,7 @@ def table_bounds_view(exploration: Exploration, whole: RadiusBounds) -> View:
     setup = exploration.setup
     radii = [point.radii for point in exploration.points if point.radii is not None]
     selected, weighted = [entry.selected for entry in radii], [entry.weighted for entry in radii]
-    labels = [position_label(setup, index) for index in range(len(setup.grid))]
+    labels = [budget_words(setup).label(setup.grid[index]) for index in range(len(setup.grid))]
     stretched = "Each column is stretched by the size of its weight, or by √μ where the model learns μ."
     of_kernel = " (kernel values)" if setup.model.kernel else ""
     charts = [

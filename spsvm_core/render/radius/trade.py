@@ -8,15 +8,16 @@ import numpy as np
 from contourpy import contour_generator
 
 from spsvm_core.analysis.exploration import Exploration, Point
-from spsvm_core.render.explore_view import count_readout, error_readout, path_slider
-from spsvm_core.render.path_charts import cursor_layers, error_chart, path_figure
-from spsvm_core.render.path_panels import changes_panel, mistakes_panel, selected_panel
+from spsvm_core.render.controls import count_readout, error_readout, path_slider
+from spsvm_core.render.method_panels import changes_panel, selected_panel
 from spsvm_core.render.radius.ball import class_layers, drawn_rows
 from spsvm_core.render.radius.bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
 from spsvm_core.selection.radius.fitter import SoftBall
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Readout, Row, View
+from spsvm_core.summary.charts.path import ErrorLine, cursor_layers, error_chart, path_figure
 from spsvm_core.summary.charts.traces import line
+from spsvm_core.summary.task import summary_of
 from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted, figure_of, percent
 
@@ -73,7 +74,7 @@ def trade_view(
     products = np.array([shape.product for shape in shapes])
     least = int(np.nanargmin(products)) if path.is_complete and np.isfinite(products).any() else None
 
-    slider = path_slider(path, measure, f"{knob} of {setup.method.title}", "lambda-slider")
+    slider = path_slider(path, {}, f"{knob} of {setup.method.title}", "lambda-slider")
     marks = {"◇ Lowest error": path.curve.pick("min", measure)} if path.is_complete else {}
     marks |= {} if least is None else {"□ Least product": least}
     columns = _weight_charts(path)
@@ -94,7 +95,7 @@ def trade_view(
             Cell(_radius_charts(path, shapes, reference.radius), columns=4),
             Cell([_margin_chart(path, shapes, reference.margin), _count_chart(path, plain)], columns=4),
         ],
-        panels=[*panels, mistakes_panel(path)],
+        panels=[*panels, summary_of(setup.task).mistakes_panel(path)],
         row_height=ROW_HEIGHT,
     )
 
@@ -140,7 +141,7 @@ def _chart(
     values = np.concatenate([trace["y"] for trace in traces])
     top = 1.08 * values[np.isfinite(values)].max(initial=0) or 1
     figure = path_figure(path.setup, traces, {"range": [0, top]})
-    return Chart(title, figure, cursor_layers(path.setup, len(path.points), dots, colour), help, tab)
+    return Chart(title, figure, cursor_layers(path.setup.grid[: len(path.points)], dots, colour), help, tab)
 
 
 def _curve(path: Exploration, values: Any, colour: str, plain: float) -> list[dict[str, Any]]:
@@ -153,16 +154,15 @@ def _mark(path: Exploration, index: int, values: Any, name: str, symbol: Any) ->
 
 
 def _error_chart(path: Exploration, measure: Measure, plain_error: float) -> Chart:
-    usual, error = error_chart(path, measure), path.curve.error(measure)
-    traces = [usual.figure["data"][0], *_curve(path, error, style.RETRAINED, plain_error)]
-    about = (
-        "Cross-validated, with its standard error. The plain SVM has the same C (1 beside R-SVM), folds and "
-        "kernel values, and no radius term. Click to move the slider."
+    plain = [ErrorLine("Plain SVM", path.setup.grid[[0, -1]], [plain_error] * 2)]
+    return error_chart(
+        path,
+        measure,
+        marks={"Lowest": path.curve.pick("min", measure)} if len(path.curve) else {},
+        beside=plain if np.isfinite(plain_error) else [],
+        name=path.setup.method.title,
+        about="The plain SVM has the same C (1 beside R-SVM), folds and kernel values, and no radius term.",
     )
-    chart = _chart(path, usual.title, traces, error, style.RETRAINED, about)
-    chart.figure["layout"]["yaxis"] |= {"tickformat": measure.tick, "hoverformat": measure.tick}
-    lowest = [_mark(path, path.curve.pick("min", measure), error, "Lowest", "diamond")] if len(error) else []
-    return replace(chart, layers=[*chart.layers, *lowest])
 
 
 def _product_chart(path: Exploration, products: np.ndarray, plain: float, least: int | None) -> Chart:

@@ -22,7 +22,23 @@ RADIUS = GREEN
 LOWER_BOUND = SKY
 UPPER_BOUND = VERMILION
 CLAIMED_BOUND = PURPLE
-CLASS_COLOURS = (SKY, VERMILION, GREEN, PURPLE, ORANGE, BLUE, GREY)
+STATED = VERMILION  # the figure to report
+# Charts show up to twelve classes, so five more colours follow the palette's seven.
+CLASS_COLOURS = (
+    SKY,
+    VERMILION,
+    GREEN,
+    PURPLE,
+    ORANGE,
+    BLUE,
+    GREY,
+    "#8C6D31",
+    "#7E62D9",
+    "#A6B727",
+    "#E0336B",
+    "#2BC4B2",
+)
+DIVERGING = [[0, BLUE], [0.5, "rgba(138,144,153,0.08)"], [1, VERMILION]]  # for a heat map around 0
 CLASS_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 PLOTLY_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False}

@@ -58,3 +58,13 @@ def band(x: Any, low: np.ndarray, high: np.ndarray, colour: str) -> dict[str, An
         "fillcolor": style.translucent(colour, 0.2),
         "hoverinfo": "skip",
     }
+
+
+def guide(x: Any, y: Any) -> dict[str, Any]:
+    """A dotted line to judge the others by."""
+    silent = {"showlegend": False, "hoverinfo": "skip", "hovertemplate": None}
+    return line(x, y, "", style.REFERENCE, "dot", 1.5) | silent
+
+
+def axis_title(text: str, size: int = 12) -> dict[str, Any]:
+    return {"title": {"text": text, "font": {"size": size}, "standoff": 4}}

@@ -11,7 +11,7 @@ from spsvm_core.analysis.setup import set_up
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.examples.generators import waveform
 from spsvm_core.groups import Group, GroupSet
-from spsvm_core.render.explore_view import explore_view
+from spsvm_core.render.method_view import method_view
 from spsvm_core.runtime.plan import execute
 from spsvm_core.summary.charts.style import plot_text
 from spsvm_core.tables import Table, make_dataset
@@ -25,7 +25,7 @@ def explored(table, steps=None, **settings):
 
 
 def view_of(table, steps=None, true_features=None, **settings):
-    return explore_view(explored(table, steps, **settings), ERROR, true_features)
+    return method_view(explored(table, steps, **settings), ERROR, true_features)
 
 
 def simulated(columns):
@@ -79,7 +79,7 @@ def test_selecting_by_class_counts_pairs():
 
 def test_a_view_can_be_drawn_before_the_folds_arrive():
     whole = explored(simulated(6))
-    view = explore_view(replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]), ERROR)
+    view = method_view(replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]), ERROR)
     assert (view.slider.ready, len(view.slider.labels), view.readouts[1].values) == (2, 6, ["…", "…"])
 
 

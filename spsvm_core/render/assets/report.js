@@ -1,4 +1,4 @@
-const { view, method, index, figures, pair, config } = JSON.parse(document.getElementById("content").textContent);
+const { view, method, index, figures, axes, config } = JSON.parse(document.getElementById("content").textContent);
 const plotly = Promise.resolve(Plotly);
 
 // Each view's slider moves the other's too.
@@ -11,17 +11,17 @@ const views = Object.entries({ view, method })
     return live;
   });
 
-const charts = [];
-const draw = (number) => {
-  const figure = figures[number];
-  charts[number]?.show({ figure: JSON.stringify(figure), config, height: figure.layout.height });
+const charts = {};
+const draw = (name) => {
+  const figure = figures[name];
+  charts[name]?.show({ figure: JSON.stringify(figure), config, height: figure.layout.height });
 };
 const waiting = [...document.querySelectorAll("[data-figure]")].map((place) => {
-  const number = Number(place.dataset.figure);
-  place.style.height = `${figures[number].layout.height}px`;
+  const name = place.dataset.figure;
+  place.style.height = `${figures[name].layout.height}px`;
   return () => {
-    charts[number] = new StillChart(place, plotly);
-    draw(number);
+    charts[name] = new StillChart(place, plotly);
+    draw(name);
   };
 });
 // One at a time, so that the answer shows and scrolls while fifty figures are still to come.
@@ -33,10 +33,10 @@ addEventListener("load", () => setTimeout(drawNext, 10));
 addEventListener("beforeprint", () => waiting.splice(0).forEach((start) => start()));
 for (const select of document.querySelectorAll("select[data-axis]")) {
   select.onchange = () => {
-    const [{ axis, places }, figure] = [pair.axes[select.selectedIndex], figures[pair.figure]];
+    const [{ axis, places }, figure] = [axes[select.selectedIndex], figures.scatter];
     figure.layout[`${select.dataset.axis}axis`] = axis;
     figure.data.forEach((trace, i) => (trace[select.dataset.axis] = places[i]));
-    draw(pair.figure);
+    draw("scatter");
   };
 }
 

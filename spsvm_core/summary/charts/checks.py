@@ -1,4 +1,4 @@
-"""Plotly figures, as plain values, of a search and of selection frequencies against ν."""
+"""Charts of the checks: a search, selection frequencies, shuffled labels and a learning curve."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning
-from spsvm_core.render.path_charts import knob_axis
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.summary.charts import style
-from spsvm_core.summary.charts.traces import Figure, framed, line
+from spsvm_core.summary.charts.path import path_axis
+from spsvm_core.summary.charts.traces import Figure, band, framed, line
+from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import PickRule
 from spsvm_core.validation.grid_search import Pick
 
@@ -82,7 +84,7 @@ def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     error[: len(found)] = found
     order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
     # The worst cells share one colour, so that differences among the good ones show.
-    best, least = found.min(), 0.01 * (1 if setup.classes else setup.baseline(tuning.space.measure))
+    best, least = found.min(), 0.01 * setup.baseline(tuning.space.measure)
     limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)}
     return _heat_map(
         f"{tuning.space.measure.title} in cross-validation: brighter is better"
@@ -126,7 +128,7 @@ def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figur
                 f"{norm}-norm, with C and C′ tuned at each ν",
                 traces,
                 320,
-                xaxis=knob_axis(replace(setup, grid=x)),
+                xaxis=path_axis(replace(setup, grid=x)),
                 yaxis={
                     "range": [0, top],
                     "tickformat": surface.measure.tick,
@@ -153,4 +155,45 @@ def stability_figure(stability: Stability, setup: Setup, index: int, selected: S
         [name if others[group] else f"<b>{name}</b>" for name, group in zip(names, shown, strict=True)],
         {"z": shares[:, shown].T, "colorscale": scale, "zmin": 0, "zmax": 1},
         index,
+    )
+
+
+def learning_figure(points: np.ndarray, measure: Measure) -> Figure:
+    """From `LearningCurve.points`."""
+    rows, errors, spreads = points
+    errors = 1 - errors if measure.is_complement else errors
+    curve = line(rows, errors, measure.title, style.RETRAINED) | {
+        "mode": "lines+markers",
+        "hovertemplate": "%{y} from %{x:,.0f} rows<extra></extra>",
+    }
+    return framed(
+        f"Cross-validated {measure.name}, ± standard error",
+        [band(rows, np.maximum(errors - spreads, 0), errors + spreads, style.RETRAINED), curve],
+        xaxis={"title": {"text": "Training rows in each fold"}, "rangemode": "tozero"},
+        yaxis={"tickformat": measure.tick, "hoverformat": measure.tick, "rangemode": "tozero"},
+        showlegend=False,
+    )
+
+
+def permutation_figure(test: PermutationTest, measure: Measure) -> Figure:
+    assert test.observed is not None
+    errors = np.array([test.observed, *test.shuffled])
+    observed, *shuffled = 1 - errors if measure.is_complement else errors
+    top = 1.1 * max(observed, *shuffled) or 0.01
+    counts, edges = np.histogram(shuffled, bins=40, range=(0, top))
+    bars = {
+        "type": "bar",
+        "x": (edges[1:] + edges[:-1]) / 2,
+        "y": counts,
+        "name": "Shuffled labels",
+        "marker": {"color": style.GREY},
+    }
+    real = line([observed] * 2, [0, max(counts.max(), 1)], "Real labels", style.ORANGE, width=3)
+    return framed(
+        f"The best cross-validated {measure.name} that the search finds",
+        [bars, real | {"hovertemplate": "%{x}<extra>Real labels</extra>"}],
+        220,
+        xaxis={"range": [-0.02 * top, top], "tickformat": measure.tick},
+        yaxis={"title": {"text": "Shuffles"}},
+        bargap=0.05,
     )

@@ -1,4 +1,4 @@
-"""The tables under the live view's charts."""
+"""The tables under the Method view's charts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -7,16 +7,14 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.predicted import misses_panel
 from spsvm_core.selection.model import Step
 from spsvm_core.summary.charts.live import Panel, Row
-from spsvm_core.summary.refinement import copy_notes, swaps
-from spsvm_core.wording import counted
+from spsvm_core.summary.selection import copy_notes, swaps
+from spsvm_core.summary.task import summary_of
 
 MOST_ROWS = 50
 MOST_MEMBERS = 25
 MOST_CHANGES = 25
-MOST_CLASSES = 12
 ZEROED = "zeroed by the 1-norm"
 
 
@@ -102,7 +100,8 @@ def selected_panel(exploration: Exploration, true_features: Collection[str] | No
             )
         rows.append(step_rows)
         footers.append(_selected_footer(setup, point.step, true_features))
-    by_class = ["Weight"] if len(setup.classes) <= 2 else list(setup.classes)
+    by_class = summary_of(setup.task).score_names
+    by_class = by_class if len(by_class) > 1 else ["Weight"]
     header = [setup.noun.capitalize(), *by_class, "Folds", *([] if true_features is None else ["Truth"])]
     numeric = range(1, len(by_class) + 2)
     return Panel(
@@ -126,9 +125,9 @@ def _selected_footer(setup: Setup, step: Step, true_features: Collection[str] | 
         )
         more = f" and {len(missed) - 6} more" if len(missed) > 6 else ""
         parts.append(f"Missed: {', '.join(missed[:6])}{more}." if missed else "No true feature is missed.")
-    direction = f"towards “{setup.classes[1]}”" if len(setup.classes) == 2 else "towards its class"
-    meaning = f"counts {direction}" if setup.classes else "raises the prediction"
-    parts.append(f"A positive weight {meaning}. Folds: how many also selected it.")
+    targets = summary_of(setup.task).score_names
+    target = targets[0] if len(targets) == 1 else "its class"
+    parts.append(f"A positive weight counts towards {target}. Folds: how many also selected it.")
     if len(swaps(step)[0]):
         parts.append(f"◆ was not in the list of {setup.method.title}.")
     if step.predictor.curves:
@@ -150,35 +149,3 @@ def changes_panel(exploration: Exploration) -> Panel:
         before = point.step.selected
     header = [exploration.setup.noun.capitalize(), "Change"]
     return Panel("What changed at this step", header, rows, footers, columns=3, numeric=[1])
-
-
-def mistakes_panel(exploration: Exploration) -> Panel:
-    return (_confusion_panel if exploration.setup.classes else misses_panel)(exploration)
-
-
-def _confusion_panel(exploration: Exploration) -> Panel:
-    setup = exploration.setup
-    classes = setup.classes[:MOST_CLASSES]
-    matrices = [
-        step.sum(axis=0)[:MOST_CLASSES, :MOST_CLASSES] / setup.repeats for step in exploration.curve.tallies
-    ]
-    rows = [
-        [
-            Row([name, *(f"{count:,.0f}" for count in counts)])
-            for name, counts in zip(classes, matrix, strict=True)
-        ]
-        for matrix in matrices
-    ]
-    rows += [[]] * (len(exploration.points) - len(rows))
-    footer = f"Cross-validated, over {counted(len(setup.tested), 'row')}. The diagonal is right."
-    if len(classes) < len(setup.classes):
-        footer += f" The first {len(classes)} of {len(setup.classes)} classes."
-    return Panel(
-        "Confusion matrix",
-        ["True ↓ Predicted →", *classes],
-        rows,
-        [footer],
-        columns=4 if len(classes) < 4 else 9,
-        numeric=range(1, len(classes) + 1),
-        diagonal=True,
-    )

@@ -1,0 +1,166 @@
+"""The list in words: which way each member points, and what refinement did to it."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.setup import Setup
+from spsvm_core.selection.fitted_model import Effect, FittedModel
+from spsvm_core.selection.model import Step
+from spsvm_core.summary.budget import budget_words
+from spsvm_core.summary.task import summary_of
+from spsvm_core.validation.importance import part_of
+from spsvm_core.wording import listed
+
+MOST_NAMES = 3
+MOST_DESCRIBED = 50
+_WIGGLE = 0.25  # of a curve's span: how far it may turn back and still count as going one way
+
+
+class Direction(NamedTuple):
+    text: str
+    towards: int | None = None  # the class that it names; with one score, 1 for up and 0 for down
+
+
+class Member(NamedTuple):
+    """A selected group."""
+
+    group: int
+    name: str
+    direction: Direction
+    need: float  # how much of its fit the model loses without it, against the most needed
+
+
+def members(exploration: Exploration, index: int) -> list[Member]:
+    """Up to MOST_DESCRIBED of a step's groups, the most needed first. Without importances, the heaviest."""
+    setup, point = exploration.setup, exploration.points[index]
+    return point.once("members", partial(_members, setup, point.step, point.importance))
+
+
+def _members(setup: Setup, step: Step, importance: tuple[np.ndarray, np.ndarray] | None) -> list[Member]:
+    if importance is None:
+        sizes, layout = step.predictor.sizes(len(setup.column_names)), list(setup.layout.groups.values())
+        weights = np.array([sizes[layout[group]].sum() for group in step.selected])
+        order = np.argsort(-weights, kind="stable")[:MOST_DESCRIBED]
+        importance = step.selected[order], weights[order]
+    groups, lost = importance
+    return [
+        Member(
+            group, setup.group_names[group], _direction(setup, step.predictor, group), own / (lost[0] or 1)
+        )
+        for group, own in zip(groups.tolist(), lost, strict=True)
+    ]
+
+
+def _for_every_class(values: np.ndarray) -> np.ndarray:
+    """From a row for each score to a row for each class, as a pull away from the others."""
+    return np.vstack([-values, values]) if len(values) == 1 else values - values.mean(axis=0)
+
+
+def _direction(setup: Setup, model: FittedModel, group: int) -> Direction:
+    """Which values of a group move the score which way."""
+    columns, sources = setup.layout.groups[setup.group_names[group]], setup.preprocessor.sources_
+    part = part_of(model, columns)
+    if (held := len(set(sources[columns]))) > 1:
+        leader = part.columns[part.alone().sizes(len(part.columns)).argmax()] if part.coef.size else None
+        return Direction(f"{held:,} columns" if leader is None else f"{sources[leader]} + {held - 1:,} more")
+    source, names = sources[columns[0]], setup.column_names[part.columns]
+    own_size = part.alone().sizes(len(part.columns)).max(initial=0)
+    for pair in model.pairs:
+        partners = set(sources[list(pair.columns)])
+        if source in partners and np.ptp(pair.values) / 4 > own_size:
+            return Direction(f"depends on {min(partners - {source})}")
+    if not part.coef.any() and not part.curves:
+        is_blank_used = len(setup.columns_of(columns, model)) > len(columns)
+        return Direction("being blank" if is_blank_used else "no effect")
+    if names[0] == source:
+        values, towards = _numeric_direction(part)
+        values = "yes" if source in setup.yes_no else values
+    elif setup.fit_settings.preprocessing.encoding == "binary":
+        return Direction("by category")
+    else:
+        pulls = _for_every_class(part.coef / setup.preprocessor.scale_[part.columns])
+        # A rare level with a large weight must not speak for the rest.
+        shares = setup.preprocessor.offset_[part.columns]
+        reach = pulls * (np.sqrt(shares) if shares.any() else 1)
+        towards, level = map(int, np.unravel_index(reach.argmax(), reach.shape))
+        values = names[level].removeprefix(f"{source}=")
+    return Direction(summary_of(setup.task).direction(values, towards), towards)
+
+
+def _numeric_direction(part: FittedModel) -> tuple[str, int]:
+    if not part.curves:
+        return "higher", int(_for_every_class(part.coef).argmax())
+    return _curve_direction(part.curves[0])
+
+
+def _curve_direction(curve: Effect) -> tuple[str, int]:
+    values = _for_every_class(curve.values)
+    ends = values[:, [0, -1]]
+    humps, rises = values.max(axis=1) - ends.max(axis=1), ends[:, 1] - ends[:, 0]
+    if humps.max() > _WIGGLE * np.ptp(values, axis=1).max() and (
+        len(values) == 2 or humps.max() > rises.max()
+    ):
+        return "middling", int(humps.argmax())
+    return "higher", int(rises.argmax())
+
+
+def swaps(step: Step) -> tuple[np.ndarray, np.ndarray]:
+    """The groups that were brought in, and those of the method's own that were left out."""
+    proposed = step.selected if step.proposed is None else step.proposed
+    return np.setdiff1d(step.selected, proposed), np.setdiff1d(proposed, step.selected)
+
+
+def changes(setup: Setup, step: Step) -> str:
+    """How the list differs from the one that the method proposed, if it was refined or topped up."""
+    if step.proposed is None:
+        return ""
+    came, went = (listed([setup.group_names[group] for group in part], MOST_NAMES) for part in swaps(step))
+    title = setup.method.title
+    if not setup.model.refine:
+        return f"{title} left part of the budget unspent, so {came} joined, clearly improving the fit."
+    if came and went:
+        return f"Refinement swapped in {came} for {went}, which {title} had proposed."
+    if came or went:
+        return f"Refinement added {came} to the list of {title}." if came else f"Refinement left out {went}."
+    return f"Refinement kept the list that {title} proposed."
+
+
+def copy_notes(setup: Setup, step: Step) -> list[str]:
+    """One for each selected group that has exact copies."""
+    selected = {setup.group_names[group] for group in step.selected} if setup.copies else set()
+    notes = []
+    for names in setup.copies:
+        if own := next((name for name in names if name in selected), None):
+            others = [name for name in names if name != own]
+            notes.append(
+                f"{listed([own])} has {'an exact copy' if len(others) == 1 else 'exact copies'}, perhaps in "
+                f"other units: {listed(others, 10)}. The data cannot tell them apart, so report them all."
+            )
+    return notes[:MOST_NAMES]
+
+
+def step_sentences(exploration: Exploration) -> list[str]:
+    """For each step, how its list came about."""
+    setup, words, drift = exploration.setup, budget_words(exploration.setup), _weight_drift(exploration)
+    return [
+        f"{words.use(value, point.step, drift)} {changes(setup, point.step)}".strip()
+        for value, point in zip(setup.grid.tolist(), exploration.points, strict=False)
+    ]
+
+
+def _weight_drift(exploration: Exploration) -> float | None:
+    """How far the groups' sizes move along the whole path, relative to their length, once that is known."""
+    sizes = [point.step.sizes for point in exploration.points if point.step.sizes is not None]
+    if len(sizes) < max(len(exploration.setup.grid), 2):
+        return None
+    length = max(np.linalg.norm(sizes[0]), np.linalg.norm(sizes[-1]))
+    return float(max(np.linalg.norm(other - sizes[0]) for other in sizes) / length) if length else None
+
+
+def columns_in(setup: Setup, step: Step) -> int:
+    """How many table columns the selected groups hold."""
+    held = [i for group in step.selected for i in setup.layout.groups[setup.group_names[group]]]
+    return len(set(setup.preprocessor.sources_[held]))
