@@ -57,6 +57,12 @@ def _print_any_letter() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument, as it does a bad path, which has a `filename`."""
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return error.errno == errno.EPIPE or (sys.platform == "win32" and is_invalid)
+
+
 def _execute(command: str | None, words: list[str], owns_process: bool) -> None:
     # Elsewhere a copy of a process that has loaded the system's libraries is not safe to use.
     MAY_FORK.set(owns_process and sys.platform == "linux")
@@ -72,11 +78,11 @@ def _execute(command: str | None, words: list[str], owns_process: bool) -> None:
         finally:
             print(end="", flush=True)  # or a failure would come only as Python exits
     except OSError as error:
-        if error.errno not in (*_NO_ROOM, errno.EPIPE):
+        if error.errno not in _NO_ROOM and not _is_closed_pipe(error):
             raise
         # What could not be written would be tried again on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if error.errno != errno.EPIPE:  # a reader such as `head` is free to leave
+        if error.errno in _NO_ROOM:  # but a reader such as `head` is free to leave
             raise InputError(
                 f"Cannot write the output: {error.strerror}. Make room, or send it elsewhere."
             ) from None

@@ -43,7 +43,8 @@ def check_saving_arguments(args: argparse.Namespace) -> None:
     if args.tables is not None:
         require_writable(args.tables, folder=True)
         outputs += table_paths(args.tables).values() if Path(args.tables).expanduser().exists() else []
-    require_outputs(outputs, [args.file, args.data, args.labels, args.test, args.groups, args.settings])
+    inputs = [args.file, args.data, args.labels, args.test, args.groups, args.prices, args.settings]
+    require_outputs(outputs, inputs)
 
 
 def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...], pages: dict) -> None:

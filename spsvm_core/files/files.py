@@ -34,8 +34,20 @@ def require_writable(path: str | Path, *, folder: bool = False) -> None:
             raise _cannot_write(path, "its folder does not exist")
         if not os.access(target if target.exists() else target.parent, os.W_OK):
             raise _cannot_write(path, "permission is denied")
+        if target.is_file():
+            _require_unlocked(target)
     except OSError as error:
         raise _cannot_write(path, error.strerror) from None
+
+
+def _require_unlocked(file: Path) -> None:
+    """On Windows a file that Excel has open is writable by its permissions, and yet cannot be replaced."""
+    try:
+        file.open("r+b").close()
+    except PermissionError:
+        raise InputError(
+            f"Cannot write {quoted(file, 200)}: another program, such as Excel, has it open. Close it there."
+        ) from None
 
 
 def require_outputs(outputs: Sequence[str | Path], inputs: Sequence[str | None]) -> None:

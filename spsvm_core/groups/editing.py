@@ -107,7 +107,7 @@ def merge(group_set: GroupSet, groups: Sequence[str], name: str = "") -> GroupSe
         raise InputError("To merge, tick two groups or more.")
     rest = dissolve(group_set, [part.name for part in parts[1:]])
     prices = [price for part in parts if (price := price_of(group_set)(part.name, part.members)) is not None]
-    has_own = len(prices) == len(parts) and any(part.price is not None for part in parts)
+    has_own = any(part.price is not None for part in parts)
     joined = " + ".join(part.name for part in parts)
     name = _tidy(name) or (joined if len(joined) <= 60 else f"{parts[0].name} + {len(parts) - 1} more")
     return _changed(

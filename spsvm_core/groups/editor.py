@@ -8,7 +8,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.groups import editing
 from spsvm_core.groups.editing import History
 from spsvm_core.groups.group_set import GroupSet
-from spsvm_core.groups.layout import standing
+from spsvm_core.groups.layout import price_of, standing
 from spsvm_core.groups.matching import match_names, pasted_names
 from spsvm_core.groups.money import amount
 from spsvm_core.groups.prices import typed_prices
@@ -111,7 +111,8 @@ class Editor:
         if after == before:
             return Reply("That changed nothing.")
         unmarked = [] if action.startswith("mark_") else _lost_marks(before, after, columns)
-        return Reply(" ".join([f"{description}.", *unmarked]))
+        repriced = _price_notes(action, before, arguments.get("groups", ()))
+        return Reply(" ".join([f"{description}.", *unmarked, *repriced]))
 
     def present_name(self, name: str) -> str:
         """What the group that was called ``name`` is called now."""
@@ -141,6 +142,18 @@ def _lost_marks(before: GroupSet, after: GroupSet, columns: Sequence[str]) -> li
         for mark, names in lost.items()
         if names
     ]
+
+
+def _price_notes(action: str, before: GroupSet, names: Sequence[str]) -> list[str]:
+    """What merging or dissolving did to groups' own prices, if that is not plain."""
+    groups = [group for group in before.groups if group.name in names]
+    priced = [group.name for group in groups if group.price is not None]
+    unpriced = [group.name for group in groups if price_of(before)(group.name, group.members) is None]
+    if priced and action == "dissolve":
+        return [f"The price of {listed(priced, 3)} went too."]
+    if priced and unpriced and action == "merge":
+        return [f"Check its price, which holds nothing for {listed(unpriced, 3)}."]
+    return []
 
 
 def _priced_names(arguments: dict[str, Any]) -> list[str]:

@@ -79,3 +79,14 @@ def stranger(browser, server):
     tab = dashboard.new_page(browser)
     with tab.context, watched(tab):
         yield tab
+
+
+@pytest.fixture(scope="session")
+def shared_phone(browser):
+    return dashboard.new_page(browser, **dashboard.PHONE)
+
+
+@pytest.fixture
+def phone(shared_phone, server):
+    with watched(shared_phone):
+        yield shared_phone

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from spsvm_core.groups import Group, GroupSet, read_groups
-from tests.support.dashboard import go_to, wait_until_idle
+from tests.support.dashboard import go_to, overflowing, wait_until_idle
 
 MEANS = tuple(
     f"mean {name}"
@@ -86,3 +86,26 @@ def test_a_price_is_asked_for_typed_and_undone(page, server):
     page.get_by_role("button", name="Undo").click()
     expect(price).to_have_value("240")
     expect(page.get_by_text("spending at most 120 of 480")).to_be_visible()
+
+
+def test_prices_typed_down_the_list_land_in_their_rows_although_no_timer_has_its_turn(stranger, server):
+    stranger.goto(f"{server.url}/groups?example=orange&folds=2")
+    stranger.get_by_role("switch", name="Use prices").click()
+    fields = stranger.locator(".ge-list .ge-price")
+    fields.first.focus()
+    wait_until_idle(stranger)
+    stranger.evaluate(
+        "window.timer = setTimeout, setTimeout = (act, ms, ...rest) => timer(act, ms || 500, ...rest)"
+    )
+    stranger.keyboard.type("11\n22\n33\n")
+    expect(stranger.locator(".group-editor")).to_have_attribute("data-busy", "false")
+    assert [fields.nth(row).input_value() for row in range(4)] == ["11", "22", "33", ""]
+
+
+def test_the_page_fits_a_small_laptop(page, server):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{server.url}/groups?example=clinic&spend=120&folds=2")
+    expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
+    wait_until_idle(page)
+    assert not overflowing(page, ".ge-line, .ge-pane, .live-top, .live-view")
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -54,6 +54,7 @@ def test_a_project_gives_the_same_numbers_wherever_its_data_are(spsvm):
     ("line", "cause"),
     [
         ("fit study.csv --model study.csv", "would replace an input"),
+        (f"fit {STUDY} --prices study.csv --model study.csv", "would replace an input"),
         ("fit study.csv --model a --report a", "both called"),
         ("fit study.csv --model m.json --report nowhere/r.html", "folder does not exist"),
         ("fit study.csv --tables study.csv", "not a folder"),
@@ -69,3 +70,17 @@ def test_a_refusal_names_its_cause_and_writes_nothing(spsvm, line, cause):
     code, printed, said = spsvm(line)
     assert (code, printed) == (2, "") and cause in said
     assert [path.read_bytes() for path in Path().iterdir()] == [STUDY.read_bytes()]
+
+
+def test_an_output_that_excel_holds_open_is_refused_before_the_table_is_read(spsvm, monkeypatch):
+    Path("held.xlsx").touch()
+    real_open = Path.open
+
+    def open_as_windows_does(path, mode="r", *arguments, **keywords):
+        if path.name == "held.xlsx" and mode != "rb":
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, mode, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "open", open_as_windows_does)
+    code, _, said = spsvm("fit absent.csv --workbook held.xlsx")
+    assert code == 2 and "has it open" in said

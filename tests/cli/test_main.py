@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from spsvm_core.cli import fit
 from spsvm_core.cli.main import main
 
 STUDY = Path(__file__).parent.parent / "files" / "samples" / "study.csv"
@@ -37,6 +39,18 @@ def test_the_server_imports_nothing_from_the_users_folder(tmp_path, monkeypatch)
     (tmp_path / "statistics.py").write_text("raise SystemExit(7)")
     python = started[0][: started[0].index("-m")]
     assert subprocess.call([*python, "-c", "import statistics"], cwd=tmp_path) == 0
+
+
+def test_windows_names_a_closed_pipe_in_its_own_way(monkeypatch, tmp_path, capsys):
+    def write_to_closed_pipe(args):
+        monkeypatch.setattr(sys, "platform", "win32")
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(fit, "execute", write_to_closed_pipe)
+    with (tmp_path / "pipe").open("w") as pipe:
+        monkeypatch.setattr(sys, "stdout", pipe)
+        assert main(["fit", str(STUDY)]) == 0
+    assert not capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["", "*", "two names", "http://["])

@@ -118,3 +118,11 @@ def test_resending_changes_nothing_and_every_edit_can_be_undone_and_redone(seed)
 def test_an_edit_that_frees_marked_columns_names_them(action, groups, mark, said):
     editor = after(("mark_groups", {"groups": ["g"], "mark": mark}), (action, {"groups": groups}))
     assert said in editor.replies["1"].text
+
+
+def test_a_price_outlasts_a_merge_with_a_group_that_has_none_and_its_loss_is_told():
+    priced = ("price", {"groups": ["g"], "text": "30"})
+    editor = after(priced, ("merge", {"groups": ["h", "g"], "name": "both"}))
+    assert editor.history.present.price_list() == {"both": 30}
+    assert "holds nothing for 'h'" in editor.replies["1"].text
+    assert "price of 'g' went too" in after(priced, ("dissolve", {"groups": ["g"]})).replies["1"].text

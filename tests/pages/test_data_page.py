@@ -3,6 +3,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.support.samples import noise
+
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
 
@@ -61,3 +63,13 @@ def test_open_points_follow_the_error_until_they_are_settled(site):
     assert "Still open: batches." in tab.text and "'AD'" in tab.marked("figure-sensitivity")
     assert "pages/data.py" in [f"pages/{link.proto.page}.py" for link in tab.app.page_link]
     assert "nothing to settle" in tab.go_to("Data").click("Leave one batch out").text
+
+
+def test_a_pattern_spares_the_label_and_its_own_name_does_not(site):
+    frame = noise(0, 20, 4).set_axis(["age", "dosage", "weight", "height", "stage"], axis=1)
+    tab = site.open("/data").upload("study.csv", frame.assign(sex=["f"] * 10 + ["m"] * 10))
+    tab.choose("stage").open("Columns").fill("Find columns", "*age").choose("ignored", "Set role")
+    assert (tab.workspace.dataset().label, tab.workspace.dataset().columns) == ("stage", ("weight", "height"))
+    assert "'stage' stays the label" in tab.text
+    tab.fill("Find columns", "stage").choose("ignored", "Set role")
+    assert "stage" in tab.workspace.analysis.roles.ignored

@@ -16,6 +16,7 @@ import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 VIEWPORT = {"width": 1280, "height": 720}
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 PATIENCE_MS = 90_000
 QUIET_FLAGS = [
     "--disable-background-networking",
@@ -117,9 +118,9 @@ def chromium(*flags: str) -> Iterator[Browser]:
         browser.close()
 
 
-def new_page(browser: Browser, theme: str = "light") -> Page:
+def new_page(browser: Browser, theme: str = "light", **device: object) -> Page:
     """A tab in a browser profile of its own."""
-    context = browser.new_context(viewport=VIEWPORT, color_scheme=theme)
+    context = browser.new_context(color_scheme=theme, **{"viewport": VIEWPORT} | device)
     context.set_default_timeout(PATIENCE_MS)
     return context.new_page()
 
@@ -165,3 +166,12 @@ def upload(page: Page, path: Path) -> None:
     page.locator("input[type=file]").first.set_input_files(path)
     expect(page.locator(".data-heading")).to_contain_text(path.name)
     wait_until_idle(page)
+
+
+def overflowing(page: Page, selector: str) -> list[str]:
+    """The texts of a live view, and of the elements that `selector` finds, that their boxes cut."""
+    return page.locator(f"{selector}, .live-sentence, .live-value, .live-caption, .live-title").evaluate_all(
+        """(all) => all
+            .filter((e) => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 5)
+            .map((e) => e.textContent)"""
+    )

@@ -21,7 +21,7 @@ from spsvm_core.tables.roles import (
     with_kind,
     with_role,
 )
-from spsvm_core.wording import counted
+from spsvm_core.wording import counted, quoted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 40
 WIDEST_COLUMN = 260
@@ -132,8 +132,16 @@ def show_columns(state: DataState) -> None:
     )
     rows = picked["selection"]["rows"]
     chosen = [names[row] for row in rows] if rows else names if query else []
+    is_deliberate = len(chosen) == 1 and (bool(rows) or folded(query) == folded(chosen[0]))
+    roles = column_roles(table, state.roles)
+    # A pattern such as *age must not take the label 'stage' along.
+    spared = [] if is_deliberate else [name for name in chosen if roles[name] in SINGLE_ROLES]
+    chosen = [name for name in chosen if name not in spared]
+    notes += [f"{quoted(name)} stays the {ROLES[roles[name]]} unless you tick it alone." for name in spared]
     if chosen:
         lead = f"A role or type goes to the {counted(len(chosen), 'column')} {'ticked' if rows else 'found'}."
+    elif spared:
+        lead = ""
     else:
         lead = "No column matches." if query else "Tick or find columns, then set their role or type."
     status.caption(literal(" ".join([lead, *notes])))

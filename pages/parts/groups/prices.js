@@ -1,3 +1,15 @@
+// At once, since on a busy computer the next keys are already waiting. Leaving a field saves it.
+function focusNeighbour(event) {
+  const list = event.target.closest(".ge-list");
+  const fields = [...(list?.querySelectorAll(".ge-price") ?? [])];
+  const next = fields[fields.indexOf(event.target) + { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key]];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+  next.select();
+  list.dispatchEvent(new Event("scroll")); // a long list draws only the rows near those in view
+}
+
 // The price fields in both panes, their switch, and the question about whatever has no price.
 class Prices {
   constructor(editor) {
@@ -32,11 +44,6 @@ class Prices {
   // What is typed stands until the server has answered it. Enter goes on to the next row.
   field(label, saved, save, props) {
     if (!this.editor.outbox.requests.length && this.drafts.get(label)?.sent) this.drafts.delete(label);
-    const onkeydown = ({ key, target }) => {
-      const fields = [...(target.closest(".ge-list")?.querySelectorAll(".ge-price") ?? [])];
-      const next = fields[fields.indexOf(target) + { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[key]];
-      if (next) setTimeout(() => (next.focus(), next.select()));
-    };
     return h("input.ge-price", {
       type: "text",
       inputmode: "decimal",
@@ -48,7 +55,7 @@ class Prices {
         this.drafts.set(label, { text: event.target.value, sent: true });
         save(event.target.value);
       },
-      onkeydown,
+      onkeydown: focusNeighbour,
       ...props,
     });
   }

@@ -1,5 +1,6 @@
 const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const HINT_REACH = 10; // pixels
+const TAP_REACH = 10; // pixels
 const NO_PLOTLY = "This chart needs Plotly's script, which did not load. Refresh the page. A proxy must pass on the path /spsvm/ too.";
 
 // Plotly's labels are escaped for Plotly; the key shows them as the text that they stand for.
@@ -42,6 +43,20 @@ function axesOf(plot) {
   return { axes, left: xaxis._offset, top: yaxis._offset };
 }
 
+// Not the click event: Plotly makes one up, at the screen's edge, when a finger has scrolled the page.
+function onTap(node, act) {
+  node.addEventListener("pointerdown", (down) => {
+    if (down.button !== 0) return;
+    const ending = new AbortController();
+    const end = (up) => {
+      ending.abort();
+      if (up.type === "pointerup" && Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < TAP_REACH) act(down);
+    };
+    // On the window, since Plotly covers the page while a mouse button is down.
+    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, end, { signal: ending.signal });
+  });
+}
+
 // One cell of the grid: a title, a key, a Plotly figure and the layers over it.
 class LiveChart {
   constructor(plotly, onPick) {
@@ -60,7 +75,7 @@ class LiveChart {
     this.area.addEventListener("pointermove", (event) => this.showHint(event));
     this.area.addEventListener("pointerleave", () => this.hint.replaceChildren());
     this.root.append(this.head, this.note, this.key, this.area, saveButtons(this));
-    this.area.addEventListener("click", (event) => this.pick(event, onPick));
+    onTap(this.area, (event) => this.pick(event, onPick));
     this.resizing = new ResizeObserver(() => this.render());
     this.resizing.observe(this.area);
   }

@@ -42,9 +42,20 @@ class PointEditor {
 
   handle(n) {
     const handle = element("button", "live-handle");
-    handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
+    let start;
+    handle.onpointerdown = (event) => {
+      handle.setPointerCapture(event.pointerId);
+      const { set, i } = this.places[n];
+      start = [set.x[i], set.y[i]];
+    };
     handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && this.move(n, ...this.pixelsOf(event));
-    handle.onpointercancel = () => this.busy && this.tell();
+    // The browser cancels a touch that turns out to be a scroll.
+    handle.onpointercancel = () => {
+      const { set, i } = this.places[n];
+      [set.x[i], set.y[i]] = start;
+      this.busy = false;
+      this.owner.draw(this.owner.index);
+    };
     handle.onpointerup = (event) => {
       if (!this.busy) return;
       const [left, top] = this.pixelsOf(event);

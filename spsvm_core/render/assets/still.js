@@ -6,6 +6,8 @@ function pageTemplate(style) {
   const layout = {
     font: { color, family: style.fontFamily, size: 12 },
     title: { x: 0, xanchor: "left", font: { weight: 600 } },
+    // Zooming would take a finger that means to scroll the page.
+    dragmode: matchMedia("(any-pointer: coarse)").matches ? false : "zoom",
     paper_bgcolor: paper,
     plot_bgcolor: paper,
     hoverlabel: { bgcolor: paper, bordercolor: grid, font: { color, family: style.fontFamily } },
