@@ -38,9 +38,14 @@ class LiveView {
     this.input.addEventListener("input", () => this.moveByUser(Number(this.input.value)));
     this.input.addEventListener("pointerdown", () => {
       this.dragging = true;
-      const ending = new AbortController();
-      const release = () => {
+      const [ending, start] = [new AbortController(), this.index];
+      const release = ({ type }) => {
         ending.abort();
+        // The browser cancels a touch that turns out to be a scroll, after the slider has jumped to the finger.
+        if (type === "pointercancel") {
+          this.moveTo(start);
+          this.uncommitted = false;
+        }
         this.dragging = false;
         if (this.heldBack) this.show(this.heldBack);
         if (this.uncommitted) this.commit();
