@@ -15,7 +15,7 @@ from spsvm_core.analysis.fitting import FitSettings, encode, settle
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.reading import read_table
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
 from spsvm_core.selection.model import DesignMatrix, ModelSettings

@@ -12,7 +12,7 @@ from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 from spsvm_core.tables import Dataset, Table, make_dataset
 
 SETS = ("wdbc", "spambase", "golub_leukemia")

@@ -15,7 +15,7 @@ from spsvm_core import Analysis, read_table
 from spsvm_core import run as run_analysis
 from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, settle
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.tables import Dataset, Roles, make_dataset
 

@@ -3,6 +3,10 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+# Set by the command. A library must not fork its caller.
+OWNS_PROCESS = ContextVar("owns_process", default=False)
 
 
 @contextmanager

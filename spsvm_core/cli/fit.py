@@ -10,7 +10,7 @@ from spsvm_core.cli.analysing import add_analysis_arguments, read_request
 from spsvm_core.cli.saving import add_saving_arguments, check_saving_arguments, save_files
 from spsvm_core.cli.terminal import printable, terminal_progress
 from spsvm_core.render.terminal import terminal_lines
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 from spsvm_core.selection.nu_sp import SEARCH_GRIDS
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.summary.blocks import data_of

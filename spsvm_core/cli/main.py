@@ -12,8 +12,7 @@ from typing import NoReturn
 
 from spsvm_core import __version__
 from spsvm_core.errors import InputError
-from spsvm_core.importing import lasting_objects
-from spsvm_core.runtime.interrupts import MAY_FORK
+from spsvm_core.importing import OWNS_PROCESS, lasting_objects
 
 # Each is a module here with `add_arguments(parser)` and `execute(args)`, imported only when it is named.
 COMMANDS = {
@@ -64,8 +63,7 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _execute(command: str | None, words: list[str], owns_process: bool) -> None:
-    # Elsewhere a copy of a process that has loaded the system's libraries is not safe to use.
-    MAY_FORK.set(owns_process and sys.platform == "linux")
+    OWNS_PROCESS.set(owns_process)
     if owns_process:
         os.environ["PYTHONSAFEPATH"] = "1"  # or a worker would import a statistics.py in the user's folder
     with lasting_objects() if owns_process else nullcontext():

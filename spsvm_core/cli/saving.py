@@ -14,7 +14,7 @@ from spsvm_core.files.script import script_bytes
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.files.tables import TABLES, table_paths
 from spsvm_core.files.workbook import workbook_bytes
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 
 
 def add_saving_arguments(parser: argparse.ArgumentParser) -> None:

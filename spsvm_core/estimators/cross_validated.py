@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from spsvm_core.errors import InputError
 from spsvm_core.preprocessing.preprocessor import Preprocessor
-from spsvm_core.runtime.threads import one_thread
+from spsvm_core.runtime.worker import one_thread
 from spsvm_core.selection.model import Step
 from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tasks.classification import Classification

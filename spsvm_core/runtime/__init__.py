@@ -1,1 +1,4 @@
-"""Plans, and what runs them: joblib, Dask and the dashboard's pool."""
+"""Plans, and the workers that advance their tasks.
+
+`plan.execute` runs one plan to its end. The dashboard's `Pool` shares its workers among many.
+"""

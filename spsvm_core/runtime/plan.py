@@ -1,34 +1,37 @@
 """Long work as independent tasks that report as they go, and how the library and the command run it."""
 
 import hashlib
+import math
 import pickle
-import warnings
+import sys
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
-from joblib import Parallel, delayed, effective_n_jobs
-from sklearn.exceptions import ConvergenceWarning
+from joblib import effective_n_jobs
 
 from spsvm_core.errors import InputError
-from spsvm_core.runtime.forked import run_forked
-from spsvm_core.runtime.interrupts import MAY_FORK, children_ignore_ctrl_c
-from spsvm_core.runtime.threads import one_thread
+from spsvm_core.importing import OWNS_PROCESS
+from spsvm_core.runtime.worker import WORKER_DIED, PlanTask, ProcessWorker, Slice, Worker
 from spsvm_core.tables import Dataset
 
 T = TypeVar("T")
-PlanTask = Callable[[], Iterator[Any]]
 CONNECT_SECONDS = 10
+REPORT_SECONDS = 0.2
+SPARE_SECONDS = 300
+_spare: list[ProcessWorker] = []
+_inherited: list[PlanTask] = []  # a fork finds its tasks here, so the table is not copied
 _DIGESTS: WeakKeyDictionary[Dataset, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Plan(Generic[T]):
-    # Picklable (a partial of a module-level generator function) and deterministic: a task may be rerun.
     tasks: Sequence[PlanTask]
     # Makes the result from the items of each task. It is also called on the way, with shorter lists.
     combine: Callable[[list[list[Any]]], T]
@@ -59,36 +62,6 @@ def _dataset_digest(dataset: Dataset) -> str:
     return _DIGESTS[dataset]
 
 
-@contextmanager
-def quiet_solvers() -> Iterator[None]:
-    """Each fit's gap travels in its result, and is reported once from there."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        yield
-
-
-def _items_of(task: PlanTask) -> Iterator[Any]:
-    with one_thread(), quiet_solvers():
-        yield from task()
-
-
-def _drain(task: PlanTask) -> list[Any]:
-    return list(_items_of(task))
-
-
-def run_tasks(
-    tasks: Sequence[PlanTask], n_jobs: int | None, on_items: Callable[[int], None] = lambda _: None
-) -> Generator[list[Any], None, None]:
-    """Each task's items, in order. In the command, `on_items` hears how many have arrived meanwhile."""
-    n_processes = effective_n_jobs(n_jobs)
-    if MAY_FORK.get():
-        yield from run_forked([partial(_items_of, task) for task in tasks], n_processes, on_items)
-        return
-    with nullcontext() if n_processes == 1 else children_ignore_ctrl_c():
-        results = Parallel(n_jobs=n_jobs, return_as="generator")(map(delayed(_drain), tasks))
-    yield from results
-
-
 def execute(
     plan: Plan[T],
     *,
@@ -97,9 +70,9 @@ def execute(
     progress: Callable[[float], None] | None = None,
     so_far: Callable[[T], None] | None = None,
 ) -> T:
-    """Run through joblib, or on the Dask cluster at `scheduler`.
+    """Run a plan to its end, in `n_jobs` processes or on the Dask cluster at `scheduler`.
 
-    After each task, `progress` gets the fraction done, and `so_far` the result as it stands.
+    `progress` often gets the fraction done. After each task, `so_far` gets the result as it stands.
     """
     items: list[list[Any]] = [[] for _ in plan.tasks]
     done = 0.0
@@ -110,34 +83,96 @@ def execute(
         if progress is not None:
             progress(done)
 
-    with ExitStack() as stack:
-        results: Iterator[list[Any]]
-        if scheduler is None:
-            running = run_tasks(plan.tasks, n_jobs, lambda count: report(count / max(plan.total, 1)))
-            results = stack.enter_context(closing(running))
-        else:
-            results = _on_cluster(stack.enter_context(_dask_client(scheduler)), plan.tasks)
-        for index, result in enumerate(results):
-            items[index] = result
+    running = run_tasks(plan.tasks, n_jobs, scheduler, lambda count: report(count / max(plan.total, 1)))
+    with closing(running):
+        for index, found in enumerate(running):
+            items[index] = found
             report((index + 1) / len(items))
             if so_far is not None:
                 so_far(plan.combine(items))
     return plan.combine(items)
 
 
-def _on_cluster(client: Any, tasks: Sequence[PlanTask]) -> Iterator[list[Any]]:
-    # Not through joblib's Dask back end, which runs the work here when the cluster has a single core.
+def run_tasks(
+    tasks: Sequence[PlanTask],
+    n_jobs: int | None,
+    scheduler: str | None = None,
+    on_items: Callable[[int], None] = lambda count: None,
+) -> Generator[list[Any], None, None]:
+    """Each task's items, in the tasks' order. `on_items` often hears how many have arrived in all."""
+    count = min(effective_n_jobs(n_jobs), len(tasks))
+    if scheduler is not None:
+        with _dask_client(scheduler) as client:
+            # The cluster does the queueing, and might put a task's next slice on another machine.
+            worker = Worker(client.get_executor(pure=False), slice_seconds=math.inf)
+            yield from _run_on([worker] * len(tasks), tasks, on_items)
+    elif OWNS_PROCESS.get() and sys.platform == "linux":
+        # The command forks even for one job, to stay free to act on Ctrl-C. Elsewhere a fork is not safe.
+        _inherited[:] = tasks
+        forks = [ProcessWorker(fork=True) for _ in range(count)]
+        try:
+            yield from _run_on(forks, [partial(_inherited_task, i) for i in range(len(tasks))], on_items)
+        finally:
+            for fork in forks:
+                fork.kill()
+    elif count > 1:
+        with _processes(count) as workers:
+            yield from _run_on(workers, tasks, on_items)
+    else:
+        yield from _run_on([Worker()], tasks, on_items)
+
+
+def _run_on(
+    workers: Sequence[Worker], tasks: Sequence[PlanTask], on_items: Callable[[int], None]
+) -> Iterator[list[Any]]:
+    free, waiting = list(workers), deque(enumerate(tasks))
+    items: list[list[Any]] = [[] for _ in tasks]
+    ended: set[int] = set()
+    slices: dict[Future[Slice], tuple[Worker, int, int]] = {}  # its worker, its task, and that task's number
     try:
-        if not client.ncores():
-            client.submit(int, pure=False).result(CONNECT_SECONDS)  # wakes a cluster that scales on demand
-    except TimeoutError:
-        raise InputError(
-            f"No worker of the Dask cluster took a task in {CONNECT_SECONDS} s. Start one, or try again."
-        ) from None
-    return (future.result() for future in client.map(_drain, tasks, pure=False))
+        for wanted in range(len(tasks)):
+            while wanted not in ended:
+                while free and waiting:
+                    worker, (index, task) = free.pop(), waiting.popleft()
+                    number, first = worker.start(task)
+                    slices[first] = worker, index, number
+                for future in wait(slices, REPORT_SECONDS, FIRST_COMPLETED).done:
+                    worker, index, number = slices.pop(future)
+                    arrived, has_ended = future.result()
+                    items[index] += arrived
+                    if has_ended:
+                        ended.add(index)
+                        free.append(worker)
+                    else:
+                        slices[worker.advance(number)] = worker, index, number
+                on_items(sum(map(len, items)))
+            yield items[wanted]
+    except BrokenExecutor:
+        raise InputError(WORKER_DIED) from None
+    finally:
+        for worker, _, number in slices.values():
+            worker.forget([number])
 
 
-def _dask_client(address: str) -> Any:
+def _inherited_task(index: int) -> Iterator[Any]:
+    return _inherited[index]()
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[list[ProcessWorker]]:
+    """They take seconds to start, so those that finish their work are kept for the next plan."""
+    workers = [_spare.pop() if _spare else ProcessWorker(idle_seconds=SPARE_SECONDS) for _ in range(count)]
+    try:
+        yield workers
+    except BaseException:
+        for worker in workers:
+            worker.kill()
+        raise
+    _spare.extend(workers)
+
+
+@contextmanager
+def _dask_client(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
@@ -145,8 +180,17 @@ def _dask_client(address: str) -> Any:
             "A Dask cluster needs the optional extra 'cluster'. Install the package with [cluster]."
         ) from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS)
+        client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answered at {address!r} ({error}). Start one, or check the address."
         ) from None
+    with client:
+        try:
+            if not client.ncores():  # a task wakes a cluster that scales on demand
+                client.submit(int, pure=False).result(CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"No worker of the Dask cluster took a task in {CONNECT_SECONDS} s. Start one, or try again."
+            ) from None
+        yield client

@@ -1,6 +1,5 @@
 """The dashboard's bounded pool of workers, shared fairly among its users, and its cache of results."""
 
-import itertools
 import logging
 import math
 import pickle
@@ -18,7 +17,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.runtime.job import Job
 from spsvm_core.runtime.pace import Pace
-from spsvm_core.runtime.worker import Worker
+from spsvm_core.runtime.worker import WORKER_DIED, ProcessWorker
 
 if TYPE_CHECKING:
     from spsvm_core.runtime.plan import Plan
@@ -34,23 +33,21 @@ GRACE_SECONDS = 1.0  # a cancelled slice gets this long to end before its proces
 PATIENCE_SECONDS = 1.0  # a job is given this long before a worker is started for its sake
 IDLE_SECONDS = 30.0  # after which a worker is let go, since each holds about 150 MB
 LAST_IDLE_SECONDS = 600.0  # the last one stays longer, since a new one takes seconds to start
-WORKER_DIED = "The process that was solving this stopped, perhaps for lack of memory. Try again."
 
 
 @dataclass(eq=False)
 class _OpenTask:
     job: Job[Any]
     index: int
-    number: int
-    started: bool = False
+    number: int | None = None  # by which its worker knows it, once it has started
 
 
 @dataclass(eq=False)
-class _Lane:
+class _Slot:
     """A place for a worker, and the tasks that it holds."""
 
     state: Literal["empty", "starting", "ready"] = "empty"
-    worker: Worker | None = None
+    worker: ProcessWorker | None = None
     worked_at: float = 0.0
     tasks: list[_OpenTask] = field(default_factory=list)
 
@@ -73,12 +70,11 @@ class Pool:
         self._changed = threading.Condition()
         self._running: dict[Hashable, Job[Any]] = {}
         self._done: OrderedDict[Hashable, Job[Any]] = OrderedDict()
-        self._numbers = itertools.count()
         self._closed = False
         self._start_seconds = 0.0  # how long the latest worker took to start
         self._expected_from = self._expected_until = 0.0
-        self._lanes = [_Lane() for _ in range(self._cores + 1)]
-        self._threads = [threading.Thread(target=self._serve, args=(x,), daemon=True) for x in self._lanes]
+        self._slots = [_Slot() for _ in range(self._cores + 1)]
+        self._threads = [threading.Thread(target=self._serve, args=(x,), daemon=True) for x in self._slots]
         for thread in self._threads:
             thread.start()
 
@@ -144,8 +140,8 @@ class Pool:
             del self._running[job.key]
         self._changed.notify_all()
 
-    def _ready(self) -> list[_Lane]:
-        return [lane for lane in self._lanes if lane.state == "ready"]
+    def _ready(self) -> list[_Slot]:
+        return [slot for slot in self._slots if slot.state == "ready"]
 
     def _workers_for(self, job: Job[Any]) -> int:
         """Several only if it goes on well after they have started. Its first steps mislead as to that."""
@@ -157,87 +153,87 @@ class Pool:
     def _lacks_a_worker(self) -> bool:
         is_expected = self._expected_from <= time.monotonic() < self._expected_until
         wanted = max(sum(map(self._workers_for, self._running.values())), bool(self._running), is_expected)
-        return sum(lane.state != "empty" for lane in self._lanes) < wanted
+        return sum(slot.state != "empty" for slot in self._slots) < wanted
 
-    def _is_spare(self, lane: _Lane) -> bool:
+    def _is_spare(self, slot: _Slot) -> bool:
         now = time.monotonic()
         is_last = len(self._ready()) == 1 and now < self._expected_until
-        return not self._running and not is_last and now - lane.worked_at > IDLE_SECONDS
+        return not self._running and not is_last and now - slot.worked_at > IDLE_SECONDS
 
     def _share(self, job: Job[Any]) -> int:
         """How many of a job's tasks one worker holds."""
         at_once = min(len(job.items), TASKS_TOGETHER) if job.plan and job.plan.together else 1
         return math.ceil(at_once / min(self._cores, len(self._ready())))
 
-    def _hand_over(self, lane: _Lane) -> None:
+    def _hand_over(self, slot: _Slot) -> None:
         """To a worker that came late. It redoes their items so far, which pays only early in a job."""
         if all(other.tasks for other in self._ready()):
             return
-        for job in lane.jobs():
-            surplus = [task for task in lane.tasks if task.job is job][self._share(job) :]
+        for job in slot.jobs():
+            surplus = [task for task in slot.tasks if task.job is job][self._share(job) :]
             if surplus and job.progress < 0.5:
                 job.waiting.extendleft(task.index for task in surplus)
-                self._drop(lane, surplus)
+                self._drop(slot, surplus)
 
-    def _may_open(self, lane: _Lane, job: Job[Any]) -> bool:
+    def _may_open(self, slot: _Slot, job: Job[Any]) -> bool:
         if not job.waiting or job.plan is None:
             return False
-        if held := sum(task.job is job for task in lane.tasks):
+        if held := sum(task.job is job for task in slot.tasks):
             return held < self._share(job)
-        lanes_used = sum(job in other.jobs() for other in self._lanes)
-        if not lane.tasks:
-            return lanes_used < self._cores
+        slots_used = sum(job in other.jobs() for other in self._slots)
+        if not slot.tasks:
+            return slots_used < self._cores
         # Share a worker only when none is free, and then not behind long solves if that can be helped.
-        if lanes_used or len(lane.jobs()) >= JOBS_PER_WORKER or not all(x.tasks for x in self._ready()):
+        if slots_used or len(slot.jobs()) >= JOBS_PER_WORKER or not all(x.tasks for x in self._ready()):
             return False
-        return not lane.is_slow() or all(other.is_slow() for other in self._ready())
+        return not slot.is_slow() or all(other.is_slow() for other in self._ready())
 
-    def _next_task(self, lane: _Lane) -> _OpenTask | None:
-        if stale := [task for task in lane.tasks if task.job.state != "running"]:
-            self._drop(lane, stale)
-        self._hand_over(lane)
-        jobs = [job for job in self._running.values() if job in lane.jobs() or self._may_open(lane, job)]
+    def _next_task(self, slot: _Slot) -> _OpenTask | None:
+        if stale := [task for task in slot.tasks if task.job.state != "running"]:
+            self._drop(slot, stale)
+        self._hand_over(slot)
+        jobs = [job for job in self._running.values() if job in slot.jobs() or self._may_open(slot, job)]
         if not jobs:
             return None
         job = min(jobs, key=lambda job: job.seconds)  # the least served first, so that short jobs stay short
-        if self._may_open(lane, job):
-            lane.tasks.append(_OpenTask(job, job.waiting.popleft(), next(self._numbers)))
+        if self._may_open(slot, job):
+            slot.tasks.append(_OpenTask(job, job.waiting.popleft()))
             self._changed.notify_all()
-            return lane.tasks[-1]
-        return min((task for task in lane.tasks if task.job is job), key=lambda t: len(job.items[t.index]))
+            return slot.tasks[-1]
+        return min((task for task in slot.tasks if task.job is job), key=lambda t: len(job.items[t.index]))
 
-    def _drop(self, lane: _Lane, tasks: list[_OpenTask]) -> None:
-        assert lane.worker is not None
-        lane.worker.forget([task.number for task in tasks])
-        lane.tasks = [task for task in lane.tasks if task not in tasks]
+    def _drop(self, slot: _Slot, tasks: list[_OpenTask]) -> None:
+        assert slot.worker is not None
+        slot.worker.forget([task.number for task in tasks if task.number is not None])
+        slot.tasks = [task for task in slot.tasks if task not in tasks]
         self._changed.notify_all()
 
-    def _serve(self, lane: _Lane) -> None:
+    def _serve(self, slot: _Slot) -> None:
         while not self._closed:
-            self._start_when_needed(lane)
-            while lane.state == "ready" and self._serve_once(lane):
+            self._start_when_needed(slot)
+            while slot.state == "ready" and self._serve_once(slot):
                 pass
-            self._end_worker(lane)
+            self._end_worker(slot)
 
     def _pause(self) -> None:
         """Until something changes, or the time alone may have changed what is needed."""
         is_still = time.monotonic() > self._expected_until and not self._ready()
         self._changed.wait(0.2 if self._running else None if is_still else 1.0)
 
-    def _start_when_needed(self, lane: _Lane) -> None:
+    def _start_when_needed(self, slot: _Slot) -> None:
         with self._changed:
             while not self._closed and not self._lacks_a_worker():
                 self._pause()
             if self._closed:
                 return
-            lane.state = "starting"
+            slot.state = "starting"
         began = time.monotonic()
         try:
-            lane.worker = Worker()
-            while not wait([lane.worker.ready], timeout=0.1).done:
+            slot.worker = ProcessWorker()
+            while not wait([slot.worker.ready], timeout=0.1).done:
                 if self._closed:
                     return
-            lane.worker.ready.result()
+            slot.worker.ready.result()
         except (BrokenExecutor, OSError):
             with self._changed:
                 self._expected_until = 0.0
@@ -246,22 +242,22 @@ class Pool:
             time.sleep(PATIENCE_SECONDS)  # or it would be tried again without a break
             return
         with self._changed:
-            lane.state, lane.worked_at = "ready", time.monotonic()
-            self._start_seconds = lane.worked_at - began
+            slot.state, slot.worked_at = "ready", time.monotonic()
+            self._start_seconds = slot.worked_at - began
         release_freed_memory()
 
-    def _serve_once(self, lane: _Lane) -> bool:
+    def _serve_once(self, slot: _Slot) -> bool:
         """Whether the worker is to stay."""
         with self._changed:
-            while not self._closed and (task := self._next_task(lane)) is None:
-                if self._is_spare(lane):
-                    lane.state = "empty"
+            while not self._closed and (task := self._next_task(slot)) is None:
+                if self._is_spare(slot):
+                    slot.state = "empty"
                     return False
                 self._pause()
             if self._closed or task is None:
                 return False
         try:
-            self._run_slice(lane, task)
+            self._run_slice(slot, task)
         except BrokenExecutor:
             self._fail(task.job, WORKER_DIED)
             return False
@@ -272,23 +268,22 @@ class Pool:
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")
             self._fail(task.job, f"Solving failed ({type(error).__name__}: {error}). Try other settings.")
-        lane.worked_at = time.monotonic()
+        slot.worked_at = time.monotonic()
         return True
 
-    def _run_slice(self, lane: _Lane, task: _OpenTask) -> None:
+    def _run_slice(self, slot: _Slot, task: _OpenTask) -> None:
         job, began = task.job, time.monotonic()
         plan = job.plan
-        assert plan is not None and lane.worker is not None
+        assert plan is not None and slot.worker is not None
         pace = job.pace = job.pace or Pace()
-        arguments = task.number, None if task.started else plan.tasks[task.index], len(job.items[task.index])
-        try:
-            future = lane.worker.advance(*arguments)
-        except BrokenExecutor:
-            if task.started:
-                raise
-            self._end_worker(lane)  # it died while idle, and nothing was lost
-            return
-        task.started = True
+        if task.number is not None:
+            future = slot.worker.advance(task.number)
+        else:
+            try:
+                task.number, future = slot.worker.start(plan.tasks[task.index], len(job.items[task.index]))
+            except BrokenExecutor:
+                self._end_worker(slot)  # it died while idle, and nothing was lost
+                return
         wanted_at = began
         while not wait([future], timeout=0.1).done:
             now = time.monotonic()
@@ -296,7 +291,7 @@ class Pool:
             if job.state == "running":
                 wanted_at = now
             elif self._closed or now - wanted_at > GRACE_SECONDS:
-                self._end_worker(lane)
+                self._end_worker(slot)
                 return
         items, ended = future.result()
         with self._changed:
@@ -306,7 +301,7 @@ class Pool:
             job.slow = time.monotonic() - began > SLOW_SLICE_SECONDS
             if not ended:
                 return
-            self._drop(lane, [task])
+            self._drop(slot, [task])
             job.unfinished -= 1
             if job.unfinished:
                 return
@@ -334,13 +329,13 @@ class Pool:
                 job.error, job.state = message, "failed"
                 self._retire(job)
 
-    def _end_worker(self, lane: _Lane) -> None:
+    def _end_worker(self, slot: _Slot) -> None:
         """The tasks that the process held start again, and skip the items that they have sent."""
-        if lane.worker is not None:
-            lane.worker.kill()
+        if slot.worker is not None:
+            slot.worker.kill()
         with self._changed:
-            lane.state, lane.worker = "empty", None
-            for task in lane.tasks:
+            slot.state, slot.worker = "empty", None
+            for task in slot.tasks:
                 task.job.waiting.appendleft(task.index)
-            lane.tasks = []
+            slot.tasks = []
             self._changed.notify_all()

@@ -11,7 +11,7 @@ from spsvm_core import InputError
 from spsvm_core.runtime import pool as pool_module
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.runtime.pool import Pool
-from spsvm_core.runtime.worker import Worker
+from spsvm_core.runtime.worker import ProcessWorker
 from tests.support.native import block_in_native_code
 
 
@@ -160,12 +160,12 @@ def test_a_worker_ignores_ctrl_c_from_its_start():
     def task():
         yield os.getpid()
 
-    before, worker = set(psutil.Process().children()), Worker()
+    before, worker = set(psutil.Process().children()), ProcessWorker()
     try:
         new = set(psutil.Process().children()) - before
         (process,) = [child for child in new if "tracker" not in " ".join(child.cmdline())]
         for _ in range(2):  # as it imports, and as it waits
             process.send_signal(signal.SIGINT)
-            assert worker.advance(0, task, 0).result()[0] == [process.pid]
+            assert worker.start(task)[1].result()[0] == [process.pid]
     finally:
         worker.kill()

@@ -4,7 +4,7 @@ import sys
 SCRIPT = """
 import numpy
 from threadpoolctl import threadpool_info, threadpool_limits
-from spsvm_core.runtime.threads import one_thread
+from spsvm_core.runtime.worker import one_thread
 
 def threads():
     return {library["num_threads"] for library in threadpool_info()}

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.preprocessing.preprocessor import Preprocessor
-from spsvm_core.runtime.plan import quiet_solvers
+from spsvm_core.runtime.worker import quiet_solvers
 from spsvm_core.selection.retraining import COST_PER_ROW
 from spsvm_core.studies.reproduction.contenders import PaperFit, PaperMethod, Rows, svm_on
 from spsvm_core.studies.reproduction.data import Data

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from spsvm_core import InputError
-from spsvm_core.runtime.forked import run_forked
+from spsvm_core.importing import OWNS_PROCESS
+from spsvm_core.runtime.plan import run_tasks
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="the command forks only on Linux"),
@@ -31,26 +32,34 @@ sys.exit(main())
 """
 
 
-def test_items_come_in_the_tasks_order_from_as_many_processes_as_asked():
+@pytest.fixture
+def in_the_command():
+    before = OWNS_PROCESS.set(True)
+    yield
+    OWNS_PROCESS.reset(before)
+
+
+def test_items_come_in_the_tasks_order_from_as_many_processes_as_asked(in_the_command):
     def task(number):
         time.sleep(0.1 * (number == 0))
         yield from (number, os.getpid())
 
     counts = []
-    numbers, ids = zip(*run_forked([partial(task, n) for n in range(5)], 2, counts.append), strict=True)
+    found = run_tasks([partial(task, n) for n in range(5)], 2, on_items=counts.append)
+    numbers, ids = zip(*found, strict=True)
     assert numbers == (0, 1, 2, 3, 4) and len(set(ids) - {os.getpid()}) == 2
     assert counts == sorted(counts) and counts[-1] == 10
     assert not any(map(psutil.pid_exists, ids))
 
 
-def test_a_refusal_and_a_killed_process_each_give_a_message():
+def test_a_refusal_and_a_killed_process_each_give_a_message(in_the_command):
     def refuse():
         raise InputError("No such column.")
 
     with pytest.raises(InputError, match="No such column"):
-        list(run_forked([refuse], 1, int))
+        list(run_tasks([refuse], 1))
     with pytest.raises(InputError, match="lack of memory"):
-        list(run_forked([lambda: os.kill(os.getpid(), signal.SIGKILL)], 1, int))
+        list(run_tasks([lambda: os.kill(os.getpid(), signal.SIGKILL)], 1))
 
 
 def test_ctrl_c_stops_the_command_inside_a_native_call():
