@@ -9,6 +9,7 @@ from pages.parts.widgets.controls import segments, titled
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.session import current
+from spsvm_core.selection.radius.methods import RADIUS_METHODS
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
 
@@ -17,18 +18,17 @@ links.follow(workspace, RadiusState)
 view = RadiusState.of(workspace).view
 
 subject = "Simulated rows" if view == "dimensions" else workspace.title
-is_number = workspace.predicts_a_number()
-moral = "a wide gap parts classes that" if not is_number else "its rows"
-facts = f"{subject} · a model learns best when {moral} fit in a small ball"
+facts = f"{subject} · a model learns best when its rows fit in a small ball"
 show_table_heading(workspace, "Radius", facts)
 segments("View", **titled(VIEWS), label_visibility="collapsed", **control(workspace, "view"))
 if view in ("ball", "bounds"):
     jobs.abandon(OWN_SLOT)
-if view == "trade" and is_number:
+if view == "trade" and not RADIUS_METHODS[0].suits(workspace.task):
     jobs.abandon(OWN_SLOT)
     st.info(
-        "These models trade the radius against the gap between two sets of rows, and a numeric label has no "
-        "such gap. To try them, cut the label into low and high on Data. The other views apply as they are."
+        "These models trade the radius against the gap between two sets of rows, and "
+        f"{workspace.task.kind_of_label} has no such gap. To try them, predict classes on Data. The other "
+        "views apply as they are."
     )
 else:
     SHOW[view](workspace)

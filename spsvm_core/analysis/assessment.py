@@ -265,8 +265,8 @@ class Assessment:
 
     @property
     def held_out_has_every_class(self) -> bool:
-        """For a label without classes, whether it varies."""
-        return len(np.unique(self.setup.y[self.setup.held_out])) >= max(len(self.setup.classes), 2)
+        """Or whatever else the task needs of the rows that judge a model."""
+        return self.setup.task.can_judge(self.setup.y[self.setup.held_out])
 
     # What the figure says
 

@@ -54,7 +54,7 @@ def titles(task: Task | None = None) -> dict[str, str]:
 
 def tests_for(task: Task) -> list[TestName]:
     """McNemar's test counts the rows that are right or wrong."""
-    return [test for test in TEST_TITLES if task.classes or test != "mcnemar"]
+    return [test for test in TEST_TITLES if task.has_wrong_rows or test != "mcnemar"]
 
 
 @dataclass(frozen=True)
@@ -204,9 +204,7 @@ def plan_comparison(
 ) -> Plan[ComparisonFits]:
     """`setup` is that of the common analysis. `known` holds fits that earlier comparisons on it finished."""
     if comparison.test not in tests_for(setup.task):
-        raise InputError(
-            "McNemar's test needs rows that are right or wrong. For a numeric label, use a t-test."
-        )
+        raise InputError("McNemar's test needs rows that are right or wrong. Use a t-test for this label.")
     contenders, refused = [], {}
     for name in comparison.names(setup.task):
         try:

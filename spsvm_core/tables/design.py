@@ -189,13 +189,11 @@ def _batches(study: Study) -> Iterator[DesignPoint]:
             f"{shares[name][low]:.0%} of {quoted(low)}, so a batch effect can pass for a marker. "
         )
     else:
-        text += (
-            f"The {'labels' if not study.task.classes else 'classes'} are spread evenly enough over them. "
-        )
+        text += "The labels are spread evenly enough over them. "
     if roles.leave_batch_out:
         remedy = Remedy("Use ordinary folds", "", {"leave_batch_out": False})
         yield DesignPoint("Batches", text + "Each fold tests on a batch that it has not seen.", remedy=remedy)
-    elif study.task.classes and (np.count_nonzero(counts, axis=0) < 2).any():
+    elif study.task.fold_strata(study.y).names and (np.count_nonzero(counts, axis=0) < 2).any():
         yield DesignPoint(
             "Batches", text + "A class lies in one batch only, so no analysis can tell the two apart.", True
         )

@@ -50,7 +50,8 @@ _EVENT_VALUE = re.compile(rf".*\b({_EVENT}|failed|failure|expired|dod)\b.*|yes|y
 _CENSORED_VALUE = re.compile(
     rf".*\b({_CENSORED}|survivor|lost|withdrawn|free|ned|no|not|none|without)\b.*|n|false|f|a|c"
 )
-_MOST_CODES = 4
+_MOST_CODES = 4  # of a column that is guessed to be the event
+MOST_EVENT_VALUES = 12  # of one that the user names
 _MOST_CANDIDATES = 20  # of each kind
 # The Cancer Genome Atlas records the time of those who died in one column, and of the others in another.
 _TO_DEATH, _TO_LAST_CONTACT = r"days to death|death days to", r"days to last follow ?up|last contact days to"
@@ -296,7 +297,7 @@ def read_follow_up(table: Table, roles: "Roles", notes: list[str]) -> FollowUp:
             "setting out, or ask for another task."
         )
     event, times = quoted(roles.event), _times(table, roles.label, notes)
-    if table.column(roles.event).nunique() > 2 * _MOST_CODES:
+    if table.column(roles.event).nunique() > MOST_EVENT_VALUES:
         raise InputError(
             f"The event column {event} has {table.column(roles.event).nunique():,} different values. It "
             "should have one for the event and one for censoring, with the time as the label."

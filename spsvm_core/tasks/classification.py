@@ -328,6 +328,7 @@ class Classification(Task):
     plain: ClassVar = ERROR
     constant: ClassVar = "Always the largest class"
     precision: ClassVar = np.float32
+    has_wrong_rows: ClassVar = True
     own_settings: ClassVar = ("goal", "class_weight", "multiclass", "score_threshold", "prevalence")
 
     @classmethod

@@ -88,7 +88,7 @@ class SurvivalEvaluation(Evaluation):
         # A few events that agree make that variance too small, so they are worth at most four tosses each.
         most = 4.0 * np.count_nonzero(self._by_subject(self.y["event"]))
         evidence = min(share * (1 - share) / variance, most) if variance > 1e-15 else most / 4
-        return wilson(share, evidence / getattr(self, "widening", 1.0))
+        return wilson(share, evidence / self.widening)
 
     def error(self, measure: Measure | None = None) -> Estimate:
         return self._discordance or Estimate(0.5, 0.0, 1.0)
@@ -106,10 +106,8 @@ class SurvivalEvaluation(Evaluation):
     @cached_property
     def row_losses(self) -> np.ndarray:
         """Brier's score, averaged over the quartiles of the events' times."""
-        baseline, horizons = (
-            self.fit_calibration(),
-            np.quantile(self.y["time"][self.y["event"]], [0.25, 0.5, 0.75]),
-        )
+        baseline, times = self.calibration or self.fit_calibration(), self.y["time"][self.y["event"]]
+        horizons = np.quantile(times if len(times) else self.y["time"], [0.25, 0.5, 0.75])
         by_horizon = [
             brier_by_row(self.y, baseline.risks(self.scores[..., 0], time), time) for time in horizons
         ]
@@ -189,14 +187,17 @@ class Survival(Task):
             "It is the events that carry the evidence, so expect a short and unsteady list."
         ]
 
-    def check_folds(self, training: Sequence[np.ndarray], testing: Sequence[np.ndarray]) -> None:
-        learnt, tested = ([int(y["event"].sum()) for y in parts] for parts in (training, testing))
+    def check_folds(self, y: np.ndarray, splits: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
+        learnt, tested = np.array([[y["event"][rows].sum() for rows in split] for split in splits]).T
         if min(learnt) < 2 or sum(tested) < len(tested):
             raise InputError(
-                f"There are too few events for these folds: {max(np.add(learnt, tested))} among the training "
+                f"There are too few events for these folds: {max(learnt + tested)} among the training "
                 "rows. Each fold needs one to test on and two to learn from. Use fewer folds, or add rows "
                 "that had the event."
             )
+
+    def can_judge(self, y: np.ndarray) -> bool:
+        return bool(self.tally(y, np.zeros((len(y), 1)))[1])
 
     def parts(self, y: np.ndarray) -> Parts:
         return Parts(None if y["event"].all() else y["event"].astype(int), y["time"])

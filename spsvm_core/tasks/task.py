@@ -59,6 +59,7 @@ class Task(ABC):
     plain: ClassVar[Measure]  # what "the error" means, whichever measure judges
     constant: ClassVar[str]  # the baseline, for a chart
     precision: ClassVar[type] = np.float64  # in which the folds' scores are kept
+    has_wrong_rows: ClassVar[bool] = False  # whether `losses` are 0 or 1, as McNemar's test needs
     own_settings: ClassVar[tuple[str, ...]] = ()  # those of an analysis that mean nothing to other tasks
 
     # The label and its folds
@@ -90,8 +91,8 @@ class Task(ABC):
         """
         return self.strata(y)
 
-    def check_folds(self, training: Sequence[np.ndarray], testing: Sequence[np.ndarray]) -> None:
-        """Raises InputError if folds with these training and test labels are of no use."""
+    def check_folds(self, y: np.ndarray, splits: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
+        """Raises InputError if these folds, each its training and test positions in `y`, are of no use."""
         return
 
     def sample(self, y: np.ndarray, most: int) -> np.ndarray:
@@ -148,6 +149,10 @@ class Task(ABC):
                 f"Use {' or '.join(self.measures)}."
             )
         return self.measures.get(key, self.plain)
+
+    def can_judge(self, y: np.ndarray) -> bool:
+        """Whether rows with these labels give a figure that means something."""
+        return len(np.unique(y)) >= max(len(self.classes), 2)
 
     def with_goal(self, goal: Goal) -> Self:
         return replace(self, goal=goal)

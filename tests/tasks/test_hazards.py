@@ -5,8 +5,8 @@ from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
 from sksurv.metrics import brier_score, concordance_index_censored
 from sksurv.nonparametric import kaplan_meier_estimator
 
-from spsvm_core.selection.model import DesignMatrix
-from spsvm_core.selection.rivals.survival import lasso_path
+from spsvm_core.selection.model import DesignMatrix, ModelSettings
+from spsvm_core.selection.rivals.smooth_lasso import lasso_path
 from spsvm_core.selection.sp_fitter import SPFitter
 from spsvm_core.tasks.hazards import (
     Baseline,
@@ -75,7 +75,7 @@ def test_a_rows_weight_counts_as_repeating_it():
 
 def test_the_lasso_is_coxnets():
     X, y = survival_sample(120, 8, decimals=1)
-    path = lasso_path(design_of(X, y))
+    path = lasso_path(ModelSettings(), design_of(X, y))
     ranking = [next(path) for _ in range(8)][-1]
     referee = CoxnetSurvivalAnalysis(l1_ratio=1, alphas=[ranking.values["lambda1"] / len(y)], tol=1e-10)
     assert ranking.sizes == pytest.approx(np.abs(referee.fit(X, y).coef_[:, 0]), abs=5e-3)

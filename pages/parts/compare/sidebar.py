@@ -77,6 +77,6 @@ def show_test_control(workspace: Workspace, setup: Setup) -> None:
             help="The t-tests compare the folds' errors. Folds share training rows, which the corrected test "
             "allows for; the uncorrected one is the paper's."
             + " McNemar's test goes row by row."
-            * bool(setup.classes),
+            * setup.task.has_wrong_rows,
             **_setting(workspace, "test"),
         )

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from pages.parts.data.follow_up import pair_of, show_follow_up
 from pages.parts.data.numeric_label import show_task
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, selectbox, titled
@@ -19,8 +20,8 @@ from spsvm_core.wording import counted, quoted, unknown
 MOST_OPTIONS = 300
 
 
-def show_label(state: DataState) -> None:
-    table, label = state.table, complete_roles(state.table, state.roles).label
+def show_label(state: DataState, dataset: Dataset | None) -> None:
+    table, label = state.table, state.roles.label
     wide = len(table.columns) > MOST_OPTIONS
     options = list(table.columns)
     if wide:
@@ -42,7 +43,9 @@ def show_label(state: DataState) -> None:
         + wide * " Those with few values are listed; type the name of any other.",
         **bound("data-label", label, choose),
     )
-    if label is not None and table.kinds[label] == "number" and table.column(label).nunique() > 2:
+    if pair := pair_of(state):
+        show_follow_up(state, pair, dataset)
+    elif label is not None and table.kinds[label] == "number" and table.column(label).nunique() > 2:
         show_task(state, label)
 
 

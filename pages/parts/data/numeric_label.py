@@ -8,11 +8,8 @@ import streamlit as st
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, one_of
 from spsvm_core.summary.regression import value_text
-from spsvm_core.tables import Dataset
 from spsvm_core.tables.classes import is_too_varied
-from spsvm_core.tables.label import task_for
 from spsvm_core.tables.roles import ABOUT_THE_LABEL
-from spsvm_core.tasks.regression import Regression
 
 BARS = 24
 WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
@@ -20,7 +17,7 @@ WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
 
 def show_task(state: DataState, label: str) -> None:
     values, roles = state.table.column(label), state.roles
-    is_number, is_varied = task_for(state.table, roles) is Regression, is_too_varied(values)
+    is_number, is_varied = not state.has_classes, is_too_varied(values)
     way = "number" if is_number else "values" if roles.threshold is None else "cut"
     # Where most rows have the lowest value, the median would leave nothing below it.
     middle = float(max(values.median(), values[values > values.min()].min()))
@@ -55,12 +52,12 @@ def show_task(state: DataState, label: str) -> None:
         )
 
 
-def histogram(dataset: Dataset) -> str:
-    counts, edges = np.histogram(dataset.y, BARS)
+def histogram(values: Any) -> str:
+    counts, edges = np.histogram(values, BARS)
     bars = "".join(f'<i style="height:{count / counts.max():.0%}"></i>' for count in counts)
     low, high = map(value_text, edges[[0, -1]])
     return (
         f'<div class="data-spread" role="img" aria-label="How the label is spread">{bars}</div>'
-        f'<div class="data-spread-ends"><span>{low}</span><span>mean {value_text(dataset.y.mean())}</span>'
+        f'<div class="data-spread-ends"><span>{low}</span><span>mean {value_text(values.mean())}</span>'
         f"<span>{high}</span></div>"
     )

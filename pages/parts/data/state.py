@@ -13,7 +13,8 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables import Dataset, Roles, Table
 from spsvm_core.tables.label import task_for
 from spsvm_core.tables.roles import column_roles, complete_roles, roles_within, with_role
-from spsvm_core.tasks.regression import Regression
+from spsvm_core.tasks import Task
+from spsvm_core.tasks.classification import Classification
 
 Part = Literal["source", "labels", "test", "options"]
 
@@ -84,8 +85,12 @@ class DataState(PageState):
         return replace(roles, label=roles.label or complete_roles(self.table, roles).label)
 
     @property
+    def task(self) -> type[Task]:
+        return task_for(self.table, (self.draft or self.workspace).analysis.roles_in(self.table))
+
+    @property
     def has_classes(self) -> bool:
-        return task_for(self.table, self.roles) is not Regression
+        return issubclass(self.task, Classification)
 
     def dataset(self) -> Dataset | InputError:
         try:

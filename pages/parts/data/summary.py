@@ -75,9 +75,10 @@ def show_warnings(state: DataState, dataset: Dataset) -> None:
 
 
 def show_side(state: DataState, dataset: Dataset | None) -> None:
-    show_label(state)
+    show_label(state, dataset)
     if dataset is not None:
-        st.html(_class_bars(dataset) if dataset.classes else histogram(dataset))
+        classes, numbers = dataset.task.parts(dataset.y)
+        st.html(histogram(numbers) if classes is None else _class_bars(*dataset.strata()))
         show_positive(state, dataset)
     notes = state.table.notes
     if dataset is not None:
@@ -103,9 +104,9 @@ def show_footnote(state: DataState) -> None:
         )
 
 
-def _class_bars(dataset: Dataset) -> str:
-    counts = np.bincount(dataset.y, minlength=len(dataset.classes))
-    bars = list(zip(dataset.classes, counts, strict=True))
+def _class_bars(codes: np.ndarray, names: tuple[str, ...]) -> str:
+    counts = np.bincount(codes, minlength=len(names))
+    bars = list(zip(names, counts, strict=True))
     if len(bars) > CLASSES_SHOWN:
         bars[CLASSES_SHOWN - 1 :] = [
             (f"{len(bars) - CLASSES_SHOWN + 1} more", counts[CLASSES_SHOWN - 1 :].sum())

@@ -19,7 +19,7 @@ from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table
 from spsvm_core.tables.label import task_for
 from spsvm_core.tables.positive import guesses_differ
-from spsvm_core.tasks.regression import Regression
+from spsvm_core.tasks import Task
 
 T = TypeVar("T")
 Memos = dict[str, list[tuple[object, Any]]]  # keys and values by name, the least recently used first
@@ -87,8 +87,9 @@ class Work:
     def title(self) -> str:
         return self.table.name if self.example is None else EXAMPLES[self.example].title
 
-    def predicts_a_number(self) -> bool:
-        return task_for(self.table, self.analysis.roles) is Regression
+    @property
+    def task(self) -> type[Task]:
+        return task_for(self.table, self.analysis.roles_in(self.table))
 
     def has_own_settings(self) -> bool:
         return self.analysis != Analysis()

@@ -45,7 +45,8 @@ def _smaller(dataset: Dataset, setup: Setup, split: Split, seed: int) -> dict[in
 
 def _is_enough(dataset: Dataset, setup: Setup, rows: np.ndarray) -> bool:
     try:
-        splits_within(dataset, rows, 2, 0, at_random=True)
+        halves = splits_within(dataset, rows, 2, 0, at_random=True)
+        setup.task.check_folds(dataset.y, halves)
         setup.task.check_goal(dataset.y[rows])
     except InputError:
         return False
@@ -53,8 +54,7 @@ def _is_enough(dataset: Dataset, setup: Setup, rows: np.ndarray) -> bool:
 
 
 def plan_learning_curve(dataset: Dataset, setup: Setup, analysis: Analysis) -> Plan[LearningCurve]:
-    where = " in the smallest class" * bool(setup.classes)
-    too_few = f"There are too few rows{where} for a learning curve. Leave the curve out."
+    too_few = "There are too few rows, or too few of one kind, for a learning curve. Leave the curve out."
     try:
         by_fold = [_smaller(dataset, setup, split, analysis.seed) for split in setup.splits]
     except InputError:

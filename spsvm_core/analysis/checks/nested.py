@@ -43,12 +43,9 @@ def inner_splits(dataset: Dataset, setup: Setup, folds: int, seed: int) -> list[
         return [splits_within(dataset, split.train, folds, seed) for split in setup.splits]
     except InputError:
         unit = "rows" if dataset.subjects is None else "subjects"
-        who, merge = (
-            ("A class has", " merge or drop the smallest class,") if setup.classes else ("There are", "")
-        )
         raise InputError(
-            f"{who} too few {unit} for folds within folds. Add {unit},{merge} or fix the budget in advance "
-            "and do without nesting."
+            f"There are too few {unit}, or too few of one kind, for folds within folds. Add {unit}, or fix "
+            "the budget in advance and do without nesting."
         ) from None
 
 
