@@ -13,6 +13,7 @@ from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, is_planned, is_searched, needs_search, search_space
+from spsvm_core.tasks import Task
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.validation import paired
 from spsvm_core.validation.curve import Curve, PickRule
@@ -60,6 +61,11 @@ class Assessment:
     @property
     def setup(self) -> Setup:
         return self.exploration.setup
+
+    @cached_property
+    def task(self) -> Task:
+        setup = self.setup
+        return setup.task.as_chosen(self.analysis.choice, setup.y[setup.train])
 
     @cached_property
     def measure(self) -> Measure:

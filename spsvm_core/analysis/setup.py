@@ -210,6 +210,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     repeats = 1 if dataset.study.has_fixed_folds else analysis.repeats
     splits = splits_within(dataset, train, analysis.folds, analysis.seed, repeats)
+    dataset.task.as_chosen(analysis.choice, dataset.y[train])  # to refuse a choice before any work
     dataset.task.check_folds(dataset.y, splits)
     fit_settings = FitSettings(
         analysis.preprocessing, analysis.of_path().groups, analysis.model, analysis.goal

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from spsvm_core.examples.channel import fir_channel
 from spsvm_core.examples.clinic import clinic
+from spsvm_core.examples.cohort import relapse_cohort
 from spsvm_core.examples.generators import Simulation, expression_study, orange, waveform
 from spsvm_core.groups import GroupSet
 from spsvm_core.locations import DATASETS_DIR
@@ -155,6 +156,13 @@ EXAMPLES: dict[str, Example] = {
             "The label is a number: the output of an FIR filter, five of whose 64 taps are not zero.",
             "Simulated: no real signal.",
             fir_channel(),
+        ),
+        _simulated(
+            "relapse",
+            "Time to relapse (simulated)",
+            "Survival: 400 patients followed for up to eight years. Age, grade and three of 40 genes matter.",
+            "Simulated: no real patients or genes.",
+            relapse_cohort(),
         ),
     )
 }

@@ -159,7 +159,7 @@ def _list_table(result: Result) -> Table:
 
 def performance_sections(assessment: Assessment, charts: bool = True) -> list[Section]:
     """Of the same rows and scores as the figure to report."""
-    words, prevalence = summary_of(assessment.setup.task), assessment.analysis.choice.prevalence
+    words, prevalence = summary_of(assessment.task), assessment.analysis.choice.prevalence
     return words.performance(assessment.reported, assessment.measure, prevalence, charts)
 
 

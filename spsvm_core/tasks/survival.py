@@ -1,11 +1,12 @@
 """The task of predicting how soon an event comes, when some rows were followed too briefly to see it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, decimals, share_misranked, wilson
@@ -37,9 +38,8 @@ def _a_half(_: np.ndarray) -> float:
     return 0.5
 
 
-DISCORDANCE = Measure(
-    "c_index", "C-index", share_misranked, _a_half, _c_index_text, ".3~f", is_complement=True
-)
+# JSON and CSV files call it the error, which is 1 minus the C-index.
+DISCORDANCE = Measure("error", "C-index", share_misranked, _a_half, _c_index_text, ".3~f", is_complement=True)
 
 
 def _pair_tally(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -60,7 +60,7 @@ def _influences(by_row: np.ndarray) -> tuple[float, np.ndarray]:
 
 def usual_horizon(y: np.ndarray) -> float:
     """A round time, to which about half of the rows were followed and by which half of the events came."""
-    time = max(np.median(y["time"]), np.median(y["time"][y["event"]])) or y["time"].max()
+    time = max(np.median(y["time"]), np.median(y["time"][y["event"] | ~y["event"].any()])) or y["time"].max()
     return min(float(f"{time:.2g}"), float(y["time"].max()))
 
 
@@ -68,10 +68,13 @@ def usual_horizon(y: np.ndarray) -> float:
 class SurvivalEvaluation(Evaluation):
     """Two rows are compared only if one model scored both, as on the curve."""
 
+    @property
+    def _folds(self) -> np.ndarray:
+        return np.zeros(self.scores.shape[:2]) if self.folds is None else self.folds
+
     def _by_model(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each model's rows, and its scores of them."""
-        folds = np.zeros(self.scores.shape[:2]) if self.folds is None else self.folds
-        for scores, fold_of in zip(self.scores[..., 0], folds, strict=True):
+        for scores, fold_of in zip(self.scores[..., 0], self._folds, strict=True):
             for fold in np.unique(fold_of):
                 rows = np.flatnonzero(fold_of == fold)
                 yield rows, scores[rows]
@@ -121,6 +124,11 @@ class SurvivalEvaluation(Evaluation):
         evidence = sizes.sum() ** 2 / (sizes**2).sum()
         return Baseline.fit(np.tile(self.y[rows], len(self.scores)), scores, evidence / len(scores))
 
+    def risk_thirds(self) -> np.ndarray:
+        """Shape (N,): 0, 1 or 2 by each row's rank in its fold of the first repeat. Ties stay together."""
+        by_fold = pd.Series(self.scores[0, :, 0], dtype=np.float32).groupby(self._folds[0])
+        return (3 * (by_fold.rank() - 0.5) / by_fold.transform("size")).to_numpy().astype(int)
+
     def risks(self, horizon: float) -> np.ndarray:
         """Of the first repeat. Without a calibration from other rows, each fold gets that of the rest."""
         scores = self.scores[0, :, 0]
@@ -142,12 +150,13 @@ class Survival(Task):
     event: str = "event"  # its column
     event_value: str = "1"  # what that column holds for an event
     censored_values: tuple[str, ...] = ("0",)
+    horizon: float | None = None  # by when the risk is stated
 
     name: ClassVar = "survival"
     kind_of_label: ClassVar = "a time to an event"
     summary: ClassVar = "spsvm_core.summary.survival.SurvivalSummary"
     evaluation: ClassVar = SurvivalEvaluation
-    measures: ClassVar = {DISCORDANCE.key: DISCORDANCE}
+    measures: ClassVar = {"c_index": DISCORDANCE}
     plain: ClassVar = DISCORDANCE
     constant: ClassVar = "The same risk for all"
     guess: ClassVar = "giving every row the same risk"
@@ -195,6 +204,15 @@ class Survival(Task):
                 "rows. Each fold needs one to test on and two to learn from. Use fewer folds, or add rows "
                 "that had the event."
             )
+
+    def as_chosen(self, choice: Any, y: np.ndarray) -> Self:
+        longest = float(y["time"].max())
+        if choice.horizon is not None and choice.horizon > longest:
+            raise InputError(
+                f"The horizon {choice.horizon:g} lies beyond the longest {quoted(self.label)}, which "
+                f"is {longest:g}. Give a time up to that, in the same units."
+            )
+        return replace(self, horizon=choice.horizon or usual_horizon(y))
 
     def can_judge(self, y: np.ndarray) -> bool:
         return bool(self.tally(y, np.zeros((len(y), 1)))[1])

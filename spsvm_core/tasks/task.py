@@ -154,6 +154,14 @@ class Task(ABC):
         """Whether rows with these labels give a figure that means something."""
         return len(np.unique(y)) >= max(len(self.classes), 2)
 
+    def as_chosen(self, choice: Any, y: np.ndarray) -> Self:
+        """With those of an analysis's `Choice` that only its predictions depend on. `y` trains the model."""
+        if choice.horizon is not None:
+            raise InputError(
+                f"There is no horizon for {self.kind_of_label}. Leave it out, or name the event."
+            )
+        return self
+
     def with_goal(self, goal: Goal) -> Self:
         return replace(self, goal=goal)
 

@@ -42,7 +42,7 @@ def show_settings(workspace: Workspace, setup: Setup | None) -> None:
                 "on a second feature (a pair). Straight: one plain weight for each feature.",
                 **setting("effects"),
             )
-        if settled["class_weight"] != "auto" and (setup is None or setup.classes):
+        if settled["class_weight"] != "auto" and (setup is None or "class_weight" in setup.task.own_settings):
             one_of(
                 "Class weights",
                 {"none": "None", "balanced": "Balanced"},

@@ -15,10 +15,10 @@ from spsvm_core.wording import counted
 def show(workspace: Workspace, setup: Setup | None) -> None:
     """`setup` is None where the data cannot be used, which other folds may mend."""
     analysis = workspace.analysis
-    has_classes = bool(workspace.dataset().classes)
+    has_classes = "goal" in workspace.dataset().task.own_settings
     if has_classes:
         show_goal(workspace)
-    if setup is not None and not has_classes:
+    if setup is not None and not has_classes and len(setup.task.measures) > 1:
         kinds = summary_of(setup.task).figure_kinds()
         one_of(
             "Judge by",
@@ -26,7 +26,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             help=" ".join(kinds[key].meaning for key in setup.task.measures if key in kinds),
             **bound_setting(workspace, "measure", setup.measure(analysis.choice).key),
         )
-    elif setup is not None and not analysis.goal:
+    elif setup is not None and has_classes and not analysis.goal:
         one_of(
             "Judge by",
             {"error": "Error", "balanced": "Balanced", "auc": "AUC"},
