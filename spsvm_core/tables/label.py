@@ -1,6 +1,6 @@
 """The label column, the ways in which a task can read it, and which task it asks for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -51,4 +51,9 @@ class LabelColumn:
 
 def task_for(table: Table, roles: Roles) -> type[Task]:
     """The task that some roles, which may be incomplete or made for another table, give in this one."""
-    return LabelColumn(table, complete_roles(table, roles_within(table, roles))).task
+    known = roles_within(table, roles)
+    if roles.label is None:  # what was said of a label that is guessed holds in any table
+        known = replace(
+            known, task=roles.task, event=roles.event if roles.event in (False, *table.kinds) else None
+        )
+    return LabelColumn(table, complete_roles(table, known)).task

@@ -174,4 +174,4 @@ def roles_within(table: Table, roles: Roles) -> Roles:
     changes |= {
         field: tuple(name for name in getattr(roles, field) if name in table.kinds) for field in _LISTS
     }
-    return replace(roles, **changes, **(ABOUT_THE_LABEL if "label" in changes else {}))
+    return replace(roles, **changes | (ABOUT_THE_LABEL if "label" in changes else {}))
