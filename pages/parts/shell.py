@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.parts.widgets.recent import remind_of_saved_work
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import links
 from pages.parts.workspace.session import current
@@ -42,10 +43,13 @@ def show(pages: Mapping[str, Sequence[Any]]) -> None:
     st.logo(_LOGO, icon_image=_ICON)
     st.html(Path(__file__).parent / "shell.css")
     st.html(Path(__file__).parent / "widgets" / "recent.css")
+    is_first_run = "page" not in st.session_state
     st.session_state["arrived"] = st.session_state.get("page") != page.title
     st.session_state["page"] = page.title
     links.note_address()
     workspace = current()
+    if is_first_run:
+        remind_of_saved_work(workspace)
     try:
         with explained_errors():
             page.run()

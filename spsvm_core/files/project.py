@@ -125,7 +125,12 @@ def project_bytes(
     *,
     data: bool = True,
     pages: Mapping[str, Any] | None = None,
+    origin: Mapping[str, Any] | None = None,
 ) -> bytes:
+    """The project file. Without `data` it holds the table's checksum alone.
+
+    `pages` has the keys of PAGE_SETTINGS. `origin` replaces the table's record of how it was read.
+    """
     about = TableRecord(
         name=table.name,
         checksum=table.fingerprint,
@@ -133,7 +138,7 @@ def project_bytes(
         columns=len(table.columns),
         included=data,
         example=example_key(table),
-        origin=dict(table.origin),
+        origin=dict(origin or table.origin),
     )
     settings = {name: v if isinstance(v, dict) else asdict(v) for name, v in (pages or {}).items()}
     record = ProjectRecord(table=about, analysis=json.loads(analysis.to_json()), pages=settings)

@@ -164,6 +164,21 @@ def add_prices(group_set: GroupSet, prices: Mapping[str, float]) -> GroupSet:
     return replace(new, groups=groups, prices=(*group_set.prices, *new.prices))
 
 
+def rename_columns(group_set: GroupSet, names: Mapping[str, str]) -> GroupSet:
+    """For a table whose columns are spelt differently. `names` goes from the old to the new."""
+
+    def renamed(columns: Iterable[str]) -> tuple[str, ...]:
+        return tuple(names.get(column, column) for column in columns)
+
+    return replace(
+        group_set,
+        groups=tuple(replace(group, members=renamed(group.members)) for group in group_set.groups),
+        always_keep=renamed(group_set.always_keep),
+        excluded=renamed(group_set.excluded),
+        prices=tuple((names.get(column, column), price) for column, price in group_set.prices),
+    )
+
+
 def absent_names(group_set: GroupSet, columns: Iterable[str]) -> list[str]:
     """The members and marked columns that a table lacks."""
     return list(_without(group_set.mentioned(), columns))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -52,6 +53,26 @@ def _first(phrases: list[str], most: int = 5) -> str:
 
 def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def _loose(name: str) -> str:
+    """Without case or punctuation, and without the X that R puts before a name that starts with no letter."""
+    return re.sub(r"^x(?=[\W\d_])|[\W_]+", "", folded(name))
+
+
+def counterparts(old: Iterable[str], new: Iterable[str]) -> dict[str, str]:
+    """From each old column to its name among the new: its own, or the only one that is loosely the same."""
+    old_names, new_names = set(old), set(new)
+
+    def by_loose_name(names: set[str]) -> dict[str, str]:
+        loose = {name: _loose(name) for name in names}
+        counts = Counter(loose.values())
+        return {key: name for name, key in loose.items() if key and counts[key] == 1}
+
+    gone, come = by_loose_name(old_names - new_names), by_loose_name(new_names - old_names)
+    return {name: name for name in old_names & new_names} | {
+        gone[key]: come[key] for key in gone.keys() & come
+    }
 
 
 def match_names(names: Iterable[str], columns: Sequence[str], *, repeats: bool = False) -> Matches:

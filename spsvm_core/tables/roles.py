@@ -1,6 +1,6 @@
 """What each column is for: what the user said, completed by guesses."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -164,6 +164,13 @@ def with_kind(roles: Roles, names: Sequence[str], kind: str) -> Roles:
     """The roles after making these columns a "number" or a "category". Any other kind restores the guess."""
     numbers = _edited(roles.numbers, names, kind == "number")
     return replace(roles, numbers=numbers, categories=_edited(roles.categories, names, kind == "category"))
+
+
+def with_new_names(roles: Roles, names: Mapping[str, str]) -> Roles:
+    """The roles for a table whose columns are spelt differently. `names` goes from the old to the new."""
+    changes: dict[str, Any] = {role: names.get(old := getattr(roles, role), old) for role in SINGLE_ROLES}
+    changes |= {field: tuple(names.get(name, name) for name in getattr(roles, field)) for field in _LISTS}
+    return replace(roles, **changes)
 
 
 def roles_within(table: Table, roles: Roles) -> Roles:

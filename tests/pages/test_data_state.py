@@ -170,3 +170,40 @@ def test_finding_columns(query, found):
 def test_unknown_names_in_a_list_are_reported():
     names, notes = find_columns("age\nstaeg", ["age", "stage"])
     assert names == ["age"] and "'staeg'" in notes[0]
+
+
+RAW = pd.DataFrame(
+    {"body mass": STUDY.b, "2nd dose (mg)": STUDY.c, "IL-6": STUDY.a, "sex": ["f"] * 12 + ["m"] * 12}
+)
+RAW = RAW.assign(status=LABELS.status)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [RAW.columns, RAW.columns.str.upper(), ["body.mass", "X2nd.dose..mg.", "IL.6", "sex", "status"]],
+    ids=["same", "capitals", "R"],
+)
+@pytest.mark.parametrize("after_a_wrong_file", [False, True])
+def test_a_new_version_is_known_by_loose_names_among_all_recent_work(state, names, after_a_wrong_file):
+    def work_on(mass, dose, il6, sex, status):
+        groups = GroupSet.from_mapping({"pair": [mass, dose]}).with_prices({"pair": 3, il6: 1})
+        return Analysis(label=sex, ignored=[status], groups=groups, log=[dose], panel=["pair", il6], seed=4)
+
+    state.upload(csv("v1.csv", RAW))
+    page(state).change_files(missing=("-1",))
+    state.workspace.analysis = work_on(*RAW.columns)
+    if after_a_wrong_file:
+        page(state).upload(csv("wrong.csv", WHOLE))
+        assert page(state).notes == ["Your work on 'v1.csv' is set aside under Recent."]
+    page(state).upload(csv("v2.csv", RAW[2:].set_axis(names, axis=1)))
+    assert (state.workspace.title, state.workspace.analysis) == ("v2.csv", work_on(*names))
+    assert state.workspace.files.options == {"missing": ("-1",)}
+    assert (
+        "new version of 'v1.csv'" in page(state).notes[0] and len(page(state).notes) == 1 + after_a_wrong_file
+    )
+
+
+def test_a_guessed_label_stays_in_a_version_that_is_spelt_differently(state):
+    state.upload(csv("v1.csv", RAW))
+    page(state).upload(csv("v2.csv", RAW.rename(columns=str.upper).assign(CLASS=list("pqr") * 8)))
+    assert state.workspace.dataset().label == "STATUS"

@@ -26,6 +26,7 @@ class CompareState(PageState):
         "nested": among((True, False)),
         "test": among(TEST_TITLES),
     }
+    project_key = "comparison"
 
     comparison: Comparison = field(default_factory=Comparison)
     view: str = "Errors"
@@ -37,6 +38,9 @@ class CompareState(PageState):
         if (stored := workspace.project_pages.get("comparison")) is None:
             return cls()
         return cls(stored, own_budget=own_budget(workspace))
+
+    def stored(self) -> Comparison | None:
+        return None if self.comparison == Comparison() else self.comparison
 
     def link_values(self) -> dict[str, Any]:
         own = self.comparison

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.parts.data.state import DataState, Refusal
+from pages.parts.data.versions import set_aside_notes
 from pages.parts.export.projects import open_project
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Files, Upload
@@ -73,8 +74,10 @@ def _open(state: DataState, upload: Upload) -> None:
 
 def _open_project(state: DataState, upload: Upload) -> None:
     state.discard()
+    notes = set_aside_notes(state.workspace)
     try:
         open_project(state.workspace, upload.data)
+        DataState.of(state.workspace).notes = notes
     except InputError as error:
         state.refusal = Refusal(Files(upload), error, "source")
 
@@ -92,7 +95,9 @@ def _examples(state: DataState) -> None:
                 st.caption(literal(example.credit))
             if chosen:
                 state.discard()
+                notes = set_aside_notes(state.workspace)
                 state.workspace.open(Work.of_example(example.key))
+                DataState.of(state.workspace).notes = notes
                 st.rerun()
 
 

@@ -113,14 +113,13 @@ class DataState(PageState):
 
     def upload(self, upload: Upload) -> None:
         self.discard()
-        old, roles = self.workspace.table, self.workspace.analysis.roles
-        old_files = self.workspace.files or Files(old, options=versions.given_options(old))
-        files, table = versions.read_as_before(upload, old_files, old, roles)
+        files, table = versions.read_as_before(upload, self.workspace)
         if isinstance(table, InputError):
             self.refusal = Refusal(files, table, "source")
             return
         refusal = None
-        if versions.is_version_of(table, old):
+        if earlier := versions.earlier_work(self.workspace, table):
+            old_files, roles = versions.files_of(earlier), earlier.analysis.roles
             # A file that no longer fits stays at hand, with the reason and the means to mend it.
             for part in ("test", "labels"):
                 if (upload := getattr(old_files, part)) is not getattr(files, part):
@@ -161,22 +160,23 @@ class DataState(PageState):
 
     def _take(self, files: Files, table: Table, is_new: bool, refusal: Refusal | None = None) -> None:
         workspace, notes = self.workspace, []
-        old_table, old = workspace.table, workspace.analysis
-        is_version = versions.is_version_of(table, old_table)
-        if self.draft is not None and not is_version:
+        is_same_file = not is_new and versions.is_version_of(table, workspace.table)
+        version_of = workspace if is_same_file else versions.earlier_work(workspace, table)
+        earlier = version_of if is_new else workspace
+        old_table, old = (earlier or workspace).table, (earlier or workspace).analysis
+        if self.draft is not None and version_of is None:
             # Go on from what has been said about the draft.
             draft = self.draft.analysis
             analysis = draft.replace(
                 roles=versions.with_usable_classes(table, roles_within(table, draft.roles))
             )
-        elif is_version or not is_new:
+        elif earlier is not None:
             if self.draft is not None:
                 old = old.replace(roles=with_role(old.roles, self.draft.analysis.roles.ignored, "ignored"))
             same_labels = is_new or files.labels is self.table_files.labels
             analysis = versions.analysis_within(table, old_table, old, keep_label=same_labels)
-            if is_new and workspace.example is None:
-                old_files = workspace.files or Files(old_table, options=versions.given_options(old_table))
-                notes.append(versions.reading_note(old_files, old_table, files))
+            if is_new and earlier.example is None:
+                notes.append(versions.reading_note(versions.files_of(earlier), old_table, files))
             notes += versions.lost_settings(table, analysis, old_table, old)
         elif any(name in table.kinds for name in old.groups.mentioned()):
             analysis = Analysis(groups=old.groups)
@@ -192,16 +192,18 @@ class DataState(PageState):
             return
         workspace, refusal = self.workspace, self.refusal
         self.discard()
-        if draft.is_new and not versions.is_version_of(draft.table, workspace.table):
+        earlier = versions.earlier_work(workspace, draft.table) if draft.is_new else workspace
+        if earlier is None:
             work = Work(draft.table, draft.analysis, files=draft.files)
         else:
-            work = workspace.new_version(draft.table, draft.analysis, draft.files)
+            work = earlier.new_version(draft.table, draft.analysis, draft.files)
+        notes = [*draft.notes, *(() if earlier is workspace else versions.set_aside_notes(workspace))]
         # An option can be set back by its control, unless a setting or a file went with it.
         old = self.table_files
         keeps_files = old.labels in (None, draft.files.labels) and old.test in (None, draft.files.test)
         is_loss = draft.is_new or draft.analysis != workspace.analysis or not keeps_files
-        workspace.open(work, remember=is_loss)
-        DataState.of(workspace).update(refusal=refusal, notes=draft.notes, old_label=self.old_label)
+        workspace.open(work if is_loss else replace(work, id=workspace.id), remember=is_loss)
+        DataState.of(workspace).update(refusal=refusal, notes=notes, old_label=self.old_label)
 
 
 def _part_changed(changes: dict[str, Any]) -> Part:

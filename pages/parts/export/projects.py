@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.parts.compare.state import comparison_of
+from pages.parts.data.versions import set_aside_notes
 from pages.parts.export.state import ExportState
-from pages.parts.radius.state import RadiusState
 from pages.parts.widgets.controls import bound_field
 from pages.parts.widgets.downloads import download
 from pages.parts.widgets.text import literal
-from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Work, Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
@@ -57,12 +55,7 @@ def _show_saving(workspace: Workspace) -> None:
         **bound_field("project-data", ExportState.of(workspace), "include_data"),
     )
     table, analysis = workspace.table, workspace.analysis
-    pages = {
-        "comparison": comparison_of(workspace),
-        "radius": RadiusState.of(workspace),
-        "looks": Looks.of(workspace),
-    }
-    pages = {name: settings for name, settings in pages.items() if settings != type(settings)()}
+    pages = workspace.stored_pages()
     name = file_stem(table.name) + EXTENSION
     download(
         "Download the project",
@@ -80,8 +73,9 @@ def _show_opening(workspace: Workspace) -> None:
         if (file := st.session_state["project-file"]) is None:
             return
         try:
+            notes = [f"Opened {quoted(file.name)}.", *set_aside_notes(workspace)]
             open_project(workspace, file.getvalue())
-            state.project_message = True, f"Opened {quoted(file.name)}. Every page now shows it."
+            state.project_message = True, " ".join(notes)
         except InputError as error:
             if state.waiting_project is None:
                 state.project_message = False, f"{error} Your open work is unchanged."

@@ -55,6 +55,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 @dataclass
 class RadiusState(PageState):
     link_parsers = _PARSERS
+    project_key = "radius"
 
     view: str = "ball"
     # The two columns; a name that this table lacks counts as none.

@@ -1,6 +1,10 @@
 """The way back: the tab's recent work, and the analyses of this table that were saved before a restart."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -8,13 +12,36 @@ from pages.parts.widgets.controls import bound
 from pages.parts.widgets.text import literal, page_heading
 from pages.parts.workspace import links
 from pages.parts.workspace.address import settings_of
+from pages.parts.workspace.files import Files
 from pages.parts.workspace.saved import Saved, SavedAnalyses
-from pages.parts.workspace.state import Work, Workspace
+from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import Analysis
+from spsvm_core.errors import InputError
+from spsvm_core.groups.money import amount
+from spsvm_core.selection.registry import METHODS
+from spsvm_core.tables.roles import roles_within
 from spsvm_core.wording import counted, quoted
 
-MOST_SETTINGS_NAMED = 3
-_BOOKKEEPING = ("chosen_by", "tuned", "norms")
+REMINDED_FOR = timedelta(days=1)
+MOST_SETTINGS_NAMED = 4
+_BOOKKEEPING = ("chosen_by", "prespecified", "picked_from", "tuned", "changed_since", "norms")
+# The most telling first. Other settings are only counted.
+_PHRASES: dict[str, Callable[[Any], str]] = {
+    "label": lambda name: f"predicting {quoted(name, 30)}",
+    "panel": lambda names: f"your own panel of {len(names):,}",
+    "keep": lambda count: f"budget {count:,}",
+    "spend": lambda money: f"spending {amount(money)}",
+    "ignored": lambda names: f"{counted(len(names), 'column')} ignored",
+    "dropped": lambda classes: f"{counted(len(classes), 'class', 'classes')} left out",
+    "merged": lambda _: "classes merged",
+    "method": lambda name: METHODS[name].title if name in METHODS else quoted(name),
+    "refine": lambda _: "not refined",
+    "tune": lambda _: "tuned",
+    "norm": lambda norm: f"{norm}-norm",
+    "C": lambda cost: f"C = {cost:.4g}",
+    "folds": lambda count: f"{count} folds",
+    "seed": lambda seed: f"seed {seed}",
+}
 
 
 def show_table_heading(workspace: Workspace, title: str, remark: str = "") -> None:
@@ -37,15 +64,12 @@ def show_recent_button(workspace: Workspace) -> None:
         ),
         st.container(key="recent-panel", gap="xsmall"),
     ):
-        listed = [
-            work.analysis
-            for work in workspace.recent
-            if work.table.fingerprint == workspace.table.fingerprint
-        ]
-        if offers := [saved for saved in offers if saved.analysis not in listed]:
+        listed = [(work.table.fingerprint, work.analysis) for work in workspace.recent]
+        if offers := [saved for saved in offers if (saved.checksum, saved.analysis) not in listed]:
             st.markdown("**Saved for this table**")
         for number, saved in enumerate(offers):
-            _show_entry(workspace, _work_of(workspace, saved), f"Saved {_when(saved)}", f"saved-{number}")
+            reopen = partial(restore, workspace, saved)
+            _show_entry(f"Saved {_when(saved)}", _about(workspace, saved), reopen, f"saved-{number}")
         st.markdown("**Recent in this tab**")
         show_recent(workspace, "menu")
         if workspace.example is None:
@@ -66,7 +90,8 @@ def show_recent(workspace: Workspace, place: str, most: int | None = None) -> No
     if not workspace.recent:
         st.caption("When you open another table, this one waits here with its groups and settings.")
     for work in workspace.recent[:most]:
-        _show_entry(workspace, work, work.title, f"{place}-{work.id}")
+        about = f"{counted(work.table.n_rows, 'row')}, {summary_of(work.analysis)}"
+        _show_entry(work.title, about, partial(workspace.open, work), f"{place}-{work.id}")
 
 
 def show_offer(workspace: Workspace) -> None:
@@ -74,43 +99,78 @@ def show_offer(workspace: Workspace) -> None:
     if not workspace.has_own_settings() and (offers := offers_for(workspace)):
         with st.container(horizontal=True, vertical_alignment="center", key="data-warning-saved"):
             saved = offers[0]
-            text = f"Your work on this table was saved {_when(saved)}: {summary_of(saved.analysis)}."
+            text = f"Your work on this table was saved {_when(saved)}: {_about(workspace, saved)}."
             st.info(literal(text), icon=":material/history:")
-            st.button(
-                "Restore it", type="primary", on_click=workspace.open, args=(_work_of(workspace, saved),)
-            )
+            st.button("Restore it", type="primary", on_click=restore, args=(workspace, saved))
+
+
+def remind_of_saved_work(workspace: Workspace) -> None:
+    """No table outlasts a restart, so a page that is refreshed after one shows an example."""
+    is_fresh = not (workspace.is_seen or links.incoming() or workspace.is_users_own())
+    saved = workspace.store.latest() if is_fresh and workspace.store else None
+    if saved and "source" in saved.file_names and datetime.now() - saved.time < REMINDED_FOR:
+        note = f"Your work on {quoted(saved.file_names['source'])} is saved. Upload it on Data to carry on."
+        st.toast(literal(note), icon=":material/history:", duration="long")
 
 
 def offers_for(workspace: Workspace) -> list[Saved]:
-    """Saved analyses of the open table other than the open one."""
+    """Saved work on the open table's file, however that was read, other than the open work."""
     if (store := workspace.store) is None:
         return []
-    table = workspace.table
-    saved = workspace.memo(
-        "saved", lambda: store.of_table(table, workspace.id), (store.is_on, store.count() > 0)
-    )
-    return [one for one in saved if one.analysis != workspace.analysis]
+    find = partial(store.of_table, workspace.table, workspace.files, workspace.id)
+    offers: dict[tuple[str, Analysis], Saved] = {}
+    for saved in workspace.memo("saved", find, (store.is_on, store.count() > 0)):
+        offers.setdefault((saved.checksum, saved.analysis), saved)
+    offers.pop((workspace.table.fingerprint, workspace.analysis), None)
+    return list(offers.values())
 
 
-def _work_of(workspace: Workspace, saved: Saved) -> Work:
-    return replace(workspace.copy(), analysis=saved.analysis)
+def _lacking_files(workspace: Workspace, saved: Saved) -> dict[str, str]:
+    """The names of the files of labels and test rows that it had, and that are not given now."""
+    if saved.checksum == workspace.table.fingerprint:
+        return {}
+    given = {"source", *workspace.table.origin, *(workspace.files.additions() if workspace.files else ())}
+    return {role: name for role, name in saved.file_names.items() if role not in given}
+
+
+def restore(workspace: Workspace, saved: Saved) -> None:
+    """Opens it, with the table read as it was then. Rows are never saved, so other files are asked for."""
+    work, lacking = replace(workspace.copy(), analysis=saved.analysis), _lacking_files(workspace, saved)
+    for role, name in lacking.items():
+        then = ", and then restore it" * (role == "labels")
+        note = f"Give the {role} file {quoted(name)} again on Data, under “Labels and test files”{then}."
+        st.toast(literal(note), icon=":material/upload:", duration="infinite")
+    if "labels" in lacking:
+        return
+    if saved.checksum != workspace.table.fingerprint:
+        files = replace(workspace.files or Files(workspace.table), options=dict(saved.options))
+        if isinstance(table := files.attempt(saved.analysis.roles.ignored), InputError):
+            st.toast(literal(f"The table cannot be read as it was then. {table}"), icon=":material/error:")
+            return
+        work = work.new_version(
+            table, saved.analysis.replace(roles=roles_within(table, saved.analysis.roles)), files
+        )
+    workspace.open(replace(work, pages={}, project_pages=saved.pages))
+
+
+def _about(workspace: Workspace, saved: Saved) -> str:
+    parts = [summary_of(saved.analysis)]
+    if saved.options and saved.checksum != workspace.table.fingerprint:
+        parts.append(counted(len(saved.options), "reading option"))
+    parts += [f"the {role} file {quoted(name)}" for role, name in _lacking_files(workspace, saved).items()]
+    return ", ".join(parts)
 
 
 def _when(saved: Saved) -> str:
     return f"on {saved.time.day} {saved.time:%B at %H:%M}"
 
 
-def _show_entry(workspace: Workspace, work: Work, title: str, key: str) -> None:
+def _show_entry(title: str, about: str, reopen: Callable[[], None], key: str) -> None:
     with st.container(key=f"recent-entry-{key}", gap=None):
         st.button(
-            literal(title),
-            key=f"recent-open-{key}",
-            type="tertiary",
-            icon=":material/undo:",
-            on_click=workspace.open,
-            args=(work,),
+            literal(title), f"recent-open-{key}", type="tertiary", icon=":material/undo:", on_click=reopen
         )
-        st.caption(literal(f"{counted(work.table.n_rows, 'row')}, {summary_of(work.analysis)}"))
+        st.caption(literal(about))
 
 
 def summary_of(analysis: Analysis) -> str:
@@ -119,26 +179,15 @@ def summary_of(analysis: Analysis) -> str:
     parts = [counted(len(groups.groups), "group")] * bool(groups.groups)
     if marked := len(groups.always_keep) + len(groups.excluded):
         parts.append(counted(marked, "marked column"))
+    parts += ["prices"] * groups.is_priced
     changed = {
         n: value for n, value in settings_of(analysis).items() if value != usual[n] and n not in _BOOKKEEPING
     }
-    if keep := changed.pop("keep", None):
-        parts.append(f"budget {keep:,}")
-    if ignored := changed.pop("ignored", None):
-        parts.append(f"{counted(len(ignored), 'column')} ignored")
-    parts += [_setting_text(*setting) for setting in list(changed.items())[:MOST_SETTINGS_NAMED]]
-    if (more := len(changed) - MOST_SETTINGS_NAMED) > 0:
-        parts.append(counted(more, "more setting"))
+    named = [phrase(changed[name]) for name, phrase in _PHRASES.items() if name in changed]
+    parts += named[:MOST_SETTINGS_NAMED]
+    if others := len(changed) - len(named[:MOST_SETTINGS_NAMED]):
+        parts.append(counted(others, "other setting" if parts else "changed setting"))
     return ", ".join(parts) or "default settings"
-
-
-def _setting_text(name: str, value: object) -> str:
-    title = "C′" if name == "C_prime" else name.replace("_", " ")
-    if isinstance(value, bool):
-        return f"{title} {'on' if value else 'off'}"
-    if isinstance(value, str):
-        return f"{'predicting' if name == 'label' else title} {quoted(value, 30)}"
-    return f"{title} {value:.4g}" if isinstance(value, int | float) else f"{title} set"
 
 
 def _show_saving(workspace: Workspace, store: SavedAnalyses) -> None:

@@ -1,8 +1,10 @@
 """Uploads, which are kept so that they can be read again in another way."""
 
+import hashlib
 import io
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from spsvm_core.errors import InputError
@@ -23,6 +25,10 @@ class Upload:
         file = io.BytesIO(self.data)
         file.name = self.name
         return file
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,11 @@ class Files:
     def additions(self) -> list[str]:
         """The names of all that is given besides the source."""
         return [*(role for role in _EXTRA_FILES if getattr(self, role)), *self.options]
+
+    def origin(self) -> dict[str, Any]:
+        """The files' names and the options, as a table records them."""
+        names = {role: file.name for role in ("source", *_EXTRA_FILES) if (file := getattr(self, role))}
+        return names | self.options
 
     def changed(self, **changes: Any) -> "Files":
         """With other files of labels or test rows, or other options. None takes one away."""

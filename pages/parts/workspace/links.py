@@ -9,6 +9,7 @@ import streamlit as st
 
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.address import analysis_of, as_text, settings_of, spelling, texts_of
+from pages.parts.workspace.saved import Saved
 from pages.parts.workspace.session import starting_work
 from pages.parts.workspace.state import PageState, Parser, Work, Workspace
 from spsvm_core.analysis.settings import Analysis
@@ -96,6 +97,9 @@ def follow(workspace: Workspace, page: type[PageState] = PageState) -> None:
         # After a refresh the open work is the one that wrote the link, and has what that could not hold.
         linked, too_large = _texts(work)
         if work.table is not workspace.table or _texts(workspace) != (linked, omitted or too_large):
+            if saved := _saved_writer(workspace, work, omitted):
+                work.analysis, work.project_pages, omitted = saved.analysis, saved.pages, []
+                st.toast("Your saved groups and settings are back.", icon=":material/history:")
             _open_linked(workspace, work, omitted)
             if texts and not _fits(workspace, workspace.analysis):
                 workspace.analysis, refused = analysis_of(
@@ -119,12 +123,23 @@ def _fits(workspace: Workspace, analysis: Analysis) -> bool:
     return True
 
 
+def _saved_writer(workspace: Workspace, linked: Work, omitted: list[str]) -> Saved | None:
+    """The saved work that would write this very link, as when a page is refreshed after a restart."""
+    if not omitted or workspace.store is None:
+        return None
+    wanted, presets = (_texts(linked)[0], omitted), _presets(linked)
+    saved = (
+        one for one in workspace.store.of_table(linked.table) if texts_of(one.analysis, presets) == wanted
+    )
+    return max(saved, key=lambda one: one.time, default=None)
+
+
 def _open_linked(workspace: Workspace, work: Work, omitted: list[str]) -> None:
-    if workspace.has_own_settings() or workspace.example is None:
+    if workspace.is_users_own():
         note = f"The link is open. Your work on {quoted(workspace.title)} is under Recent."
         st.toast(literal(note), icon=":material/history:")
     if omitted:
-        note = f"This link omits its sender's own {', '.join(omitted)}, so your numbers may differ."
+        note = f"The link could not hold its {', '.join(omitted)}, so your numbers may differ."
         st.toast(literal(note), icon=":material/link_off:", duration="long")
     workspace.open(work, remember=workspace.is_seen or workspace.example is None)
 

@@ -13,12 +13,27 @@ from spsvm_core.analysis.settings import Analysis, Checks, Search
 
 @dataclass
 class Looks(PageState):
+    project_key = "looks"
+
     models: tuple[str, ...] = ()  # a digest of each
 
     @classmethod
-    def initial(cls, workspace: Workspace) -> Self:
-        stored = workspace.project_pages.get("looks", {}).get("models")
-        return cls(tuple(map(str, stored)) if isinstance(stored, list | tuple) else ())
+    def of(cls, workspace: Workspace) -> Self:
+        """With the looks of all other work on the table, since test rows once seen stay seen."""
+        looks, table = super().of(workspace), workspace.table
+
+        def earlier() -> list[str]:
+            saved = workspace.store.of_table(table) if workspace.store else []
+            pages = [
+                workspace.project_pages,
+                *(one.pages for one in saved if one.checksum == table.fingerprint),
+            ]
+            pages += [w.stored_pages() for w in workspace.recent if w.table.fingerprint == table.fingerprint]
+            stored = (one.get("looks", {}).get("models") for one in pages)
+            return [str(model) for models in stored if isinstance(models, list | tuple) for model in models]
+
+        looks.add(workspace.memo("earlier looks", earlier))
+        return looks
 
     def add(self, models: Iterable[str]) -> None:
         self.models = tuple(dict.fromkeys([*self.models, *models]))

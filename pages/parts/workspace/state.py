@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from secrets import token_hex
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -36,6 +36,7 @@ class PageState:
 
     outlives_table: ClassVar[bool] = False
     link_parsers: ClassVar[Mapping[str, Parser]] = {}  # the fields that the page's address holds
+    project_key: ClassVar[str | None] = None  # under which a project stores it
 
     @classmethod
     def initial(cls, workspace: "Workspace") -> Self:
@@ -55,6 +56,10 @@ class PageState:
     def follow_link(self, values: Mapping[str, Any]) -> None:
         self.update(**values)
 
+    def stored(self) -> Any:
+        """What a project holds of it, or None while it is as it started."""
+        return None if self == type(self)() else asdict(self)  # type: ignore[call-overload]
+
     def size(self) -> int:
         """Roughly, in bytes, if it holds anything large."""
         return 0
@@ -72,7 +77,7 @@ class Work:
     project_pages: Mapping[str, Any] = field(default_factory=dict)  # what the pages' states start from
     pages: dict[type, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: token_hex(8))
-    saved_as: Analysis | None = None
+    saved_as: object = None  # what was last saved of it
 
     @staticmethod
     def of_example(key: str) -> "Work":
@@ -93,6 +98,24 @@ class Work:
 
     def has_own_settings(self) -> bool:
         return self.analysis != Analysis()
+
+    def is_users_own(self) -> bool:
+        """Whether the user would miss it."""
+        return not self.from_lesson and (self.example is None or self.has_own_settings())
+
+    def stored_pages(self) -> dict[str, Any]:
+        """The pages' part of a project."""
+        states = {state.project_key: state.stored() for state in self.pages.values() if state.project_key}
+        return {key: stored for key, stored in {**self.project_pages, **states}.items() if stored is not None}
+
+    def new_version(self, table: Table, analysis: Analysis, files: Files) -> "Work":
+        """Work on much the same table, for which the pages stay as they are."""
+        if analysis.search.tuned and table.fingerprint != self.table.fingerprint:
+            analysis = analysis.replace(changed_since=True)
+        analysis = suited_to(analysis, table)
+        return replace(
+            self.copy(), table=table, analysis=analysis, files=files, example=None, from_lesson=False
+        )
 
     def is_same_as(self, other: "Work") -> bool:
         mine, theirs = ((w.table.fingerprint, w.title, w.analysis, w.project_pages) for w in (self, other))
@@ -158,26 +181,19 @@ class Workspace(Work):
             recent.remove(min(reversed(recent), key=worth))
         self.recent = recent
 
-    def new_version(self, table: Table, analysis: Analysis, files: Files) -> Work:
-        """Work on much the same table, for which the pages stay as they are."""
-        if analysis.search.tuned and table.fingerprint != self.table.fingerprint:
-            analysis = analysis.replace(changed_since=True)
-        analysis = suited_to(analysis, table)
-        return replace(
-            self.copy(), table=table, analysis=analysis, files=files, example=None, from_lesson=False
-        )
-
     def save(self) -> None:
-        """An example is saved only for groups of the user's own, since its link holds the rest."""
-        analysis = self.analysis
-        if self.store is None or analysis is self.saved_as or self.from_lesson or not self.has_own_settings():
+        if self.store is None or self.from_lesson:
             return
-        if self.example is None or analysis.groups not in (
-            GroupSet(),
-            *EXAMPLES[self.example].presets.values(),
-        ):
-            self.store.save(self.table, self.id, analysis)
-        self.saved_as = analysis
+        pages = self.stored_pages()
+        if self.saved_as != (self.analysis, pages) and ("looks" in pages or self._needs_saving()):
+            self.store.save(self.table, self.files, self.id, self.analysis, pages)
+        self.saved_as = self.analysis, pages
+
+    def _needs_saving(self) -> bool:
+        """An example does only for groups of the user's own, since its link holds the rest."""
+        if self.example is not None:
+            return self.analysis.groups not in (GroupSet(), *EXAMPLES[self.example].presets.values())
+        return self.has_own_settings() or bool(self.files and self.files.additions())
 
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
