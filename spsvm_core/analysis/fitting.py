@@ -97,7 +97,9 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         layout.always_keep,
         blanks=preprocessor.blanks_,
         prices=prices,
+        sources=sources.tolist(),
         units=study.units,
+        times=study.times,
         frequencies=study.frequencies,
         task=dataset.task,
     )

@@ -33,7 +33,7 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
     columns = by_column(design.X)
     found = profile(columns)
 
-    suspects = np.flatnonzero(found.is_capped & (found.n_values >= _FEWEST_VALUES)).tolist()
+    suspects = np.flatnonzero(found.is_trimmed & (found.n_values >= _FEWEST_VALUES)).tolist()
     cells = [
         (*cell, sources[column])
         for column in suspects

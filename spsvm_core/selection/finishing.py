@@ -26,28 +26,31 @@ class Finisher:
 
     @cached_property
     def _refiner(self) -> Refiner:
-        curved = self._model.refine and self._model.effects != "straight"
         kind = Refiner if self._design.prices is None else PricedRefiner
-        return kind(self._design, self._design.task.loss(self._design.y, self._weights), curved=curved)
+        return kind(self._design, self._weights, self._model.effects if self._model.refine else "straight")
 
     def finish(self, step: Step, budget: float) -> Step:
         """`step` predicts by its pruned weights. A method that has none is always refined or retrained.
 
         A numeric label must come standardised, as `Method.fit` gives it.
         """
-        if self._model.panel:
-            if self._model.refine:
-                return replace(step, predictor=self.fitted(step.selected))
-            return self._retrainer.retrained(step, step.predictor.columns)
         if self._model.refine:
-            refined = self._refiner.refine(step.selected, self._limit(budget))
+            is_fixed = bool(self._model.panel)
+            refined = (
+                self._refiner.fit(step.selected.tolist())
+                if is_fixed
+                else self._refiner.refine(step.selected, self._limit(budget))
+            )
             return replace(
                 step,
                 predictor=refined.model,
                 selected=refined.selected,
-                proposed=step.selected,
-                evidence=refined.loss,
+                proposed=None if is_fixed else step.selected,
+                evidence=refined.evidence,
+                structure=refined.structure,
             )
+        if self._model.panel:
+            return self._retrainer.retrained(step, step.predictor.columns)
         columns = step.predictor.columns
         if self._model.top_up and len(selected := self._topped_up(step, budget)) > len(step.selected):
             step = replace(step, selected=selected, proposed=step.selected)
@@ -67,7 +70,8 @@ class Finisher:
         return self._scale.in_units(self._retrainer.fit(Membership(self._design).columns(groups))[0])
 
     def promising(self, groups: list[int], count: int) -> list[int]:
-        return self._refiner.promising(groups, count)
+        trial = self._refiner.fitted(groups)
+        return self._refiner.ranked(trial, self._refiner.promise(trial), count).tolist()
 
     def _limit(self, budget: float) -> Any:
         return whole_budget(budget) if self._design.prices is None else budget

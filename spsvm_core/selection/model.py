@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,9 @@ from scipy import sparse
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.classification import Classification
+
+if TYPE_CHECKING:
+    from spsvm_core.selection.refinement.structure import Structure
 
 COST_RANGE = (1e-6, 1e12)
 
@@ -76,6 +79,7 @@ class DesignMatrix:
     prices: Mapping[str, float] | None = None  # one for every group, none negative
     sources: Sequence[str] | None = None  # each column's feature; by default each is its own
     units: np.ndarray | None = None  # (N,): rows with one number, such as a subject's, are not independent
+    times: np.ndarray | None = None  # (N,), if the rows are in time order
     frequencies: np.ndarray | None = None  # (N,): how many times each row counts
     task: Task = Classification()  # noqa: RUF009
 
@@ -105,4 +109,6 @@ class Step:
     mu: np.ndarray | None = None  # (d,): the learnt scaling of the radius models
     values: Mapping[str, float] = field(default_factory=dict)  # "epsilon", "objective", ...
     proposed: np.ndarray | None = None  # the method's own selection, if it was then refined or topped up
-    evidence: float | None = None  # of a refined model: minus its log marginal likelihood, so lower is better
+    # Of a refined model: minus the log of its odds against the model of no group, and what it is made of.
+    evidence: float | None = None
+    structure: "Structure | None" = None

@@ -24,8 +24,7 @@ class Loss:
     most_curvature = 0.25  # of one sample
 
     def __init__(self, weights: np.ndarray) -> None:
-        # Unequal weights make chance gains larger. At Kish's effective size, one guard suits all weights.
-        self.weights = weights * (weights.sum() / (weights @ weights))
+        self.weights = weights
 
     def at(self, scores: np.ndarray) -> Slopes:
         raise NotImplementedError

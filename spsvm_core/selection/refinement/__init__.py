@@ -1,6 +1,6 @@
-"""Refinement: a guarded local search that improves a method's selection, and its ridge model."""
+"""Refinement: a local search that improves a method's selection, and chooses its model, by their evidence."""
 
 from spsvm_core.selection.refinement.knapsack import PricedRefiner
-from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refiner
+from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refined, Refiner
 
-__all__ = ["SWAPS_UP_TO", "PricedRefiner", "Refiner"]
+__all__ = ["SWAPS_UP_TO", "PricedRefiner", "Refined", "Refiner"]

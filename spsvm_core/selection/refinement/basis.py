@@ -1,13 +1,12 @@
-"""The terms that a refined model is made of: a line for each column, and curves and blanks as extras."""
+"""The terms of lines, curves and pairs on one design, and the way back from their weights to a model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.selection.fitted_model import Effect, FittedModel
+from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair, hats
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.columns import (
@@ -16,230 +15,297 @@ from spsvm_core.selection.refinement.columns import (
     column_values,
     original_groups,
     profile,
+    trimmed,
 )
-from spsvm_core.tasks.losses import Loss
+from spsvm_core.selection.refinement.ridge import dense
+from spsvm_core.selection.refinement.structure import Extra, Structure
 
-_KNOT_QUANTILES = np.array([0.02, 0.25, 0.5, 0.75, 0.98])
+CURVE_FORMS = ((7, 4), (13, 9), (25, 20))  # knots, and terms
+PAIR_FORMS = ((6, 1), (6, 3), (12, 6))  # a category's levels, and the terms of a number
+_MOST_PAIR_TERMS = 36
+_OUTER_QUANTILE = 0.02
 _FEW_VALUES = 4
-_CURVE_RIDGE = 4.0
+_FARTHEST = 1e9  # deviations; single precision cannot square a cell that is farther out
 _INTERCEPT_RIDGE = 1e-6  # keeps the intercept finite for a class that the training rows lack
-# What an extra must gain, for each class. Of two classes, chance gains this about once in 50 times.
-_CURVE_COST = 2.0
-_BLANK_COST = 1.5
-_MOST_CURVES = 200
+_MOST_DENSE_LINES = 64
 
 
-class Subset(NamedTuple):
-    """What a model is made of, besides the always-kept columns."""
+class Terms(NamedTuple):
+    """Some centred functions of one feature."""
 
-    groups: frozenset[int] = frozenset()
-    extras: frozenset[int] = frozenset()
-
-
-class Hats(NamedTuple):
-    """The terms of a curve, in the design's units."""
-
-    knots: np.ndarray
-    heights: np.ndarray  # (terms, knots)
-    trend: np.ndarray  # the slope of the straight line through each
+    factor: Factor
+    heights: np.ndarray  # (terms, the factor's terms)
+    values: np.ndarray  # (terms, N), in the training rows
 
 
-@dataclass(frozen=True, eq=False)
-class Extra:
-    """Terms that may join a column's line, if they lower the loss by more than `cost`."""
+class Layout(NamedTuple):
+    """Where a structure's terms stand: the intercept, then a line for each of `columns`, then the extras."""
 
-    line: int
-    terms: np.ndarray
-    cost: float
-    hats: Hats | None = None  # None for a blank's indicator
+    columns: np.ndarray
+    blocks: dict[Extra, slice]
+    ridge: np.ndarray  # (terms,)
+    n_features: int
+
+    @property
+    def cost(self) -> float:
+        return sum(extra.cost(self.n_features) for extra in self.blocks)
+
+    @property
+    def lines(self) -> slice:
+        return slice(1, 1 + len(self.columns))
 
 
 class Basis:
-    """Term 0 is the intercept, term 1 + i is the design's column i, and the curves' terms follow.
+    """Lines are trimmed of far cells and put on a common scale, whatever the design's scaling.
 
-    Lines are capped where far cells dominate, and put on a common scale, whatever the design's scaling.
+    Without `caps`, which a straight model could not keep to, only isolated cells are trimmed.
     """
 
-    def __init__(self, design: DesignMatrix, loss: Loss, curved: bool) -> None:
-        (n_rows, self._n_columns), self.n_groups = design.X.shape, len(design.groups)
-        columns = by_column(design.X)
-        self._profile = found = profile(columns)
-        self._has_limits = curved
-        varies, many_valued = found.n_values > 1, found.n_values > _FEW_VALUES
-        self.is_wide = design.shape.columns > n_rows
+    def __init__(self, design: DesignMatrix, caps: bool) -> None:
+        (self.n_rows, n_columns), self.n_groups = design.X.shape, len(design.groups)
+        self._columns, self._caps, self.blanks = by_column(design.X), caps, design.blanks
+        self.profile = found = profile(self._columns, caps)
+        self.is_wide = design.shape.columns > self.n_rows
+        self.is_trimmed, varies = found.is_trimmed, found.n_values > 1
 
         # One entry for each line of each group. Constants and always-kept columns add nothing to a group.
-        self.originals = original_groups(design, columns, varies)
+        self.originals = original_groups(design, self._columns, varies)
         varies[list(design.blanks)] = True  # a column of ticks and blanks tells by its blanks alone
-        kept = np.isin(np.arange(self._n_columns), design.always_keep)
+        is_kept = np.isin(np.arange(n_columns), design.always_keep)
         self._membership = Membership(design)
-        members, owners = self._membership.members, self._membership.owners
-        useful = (varies & ~kept)[members]
-        self.member_line, self.member_group = members[useful] + 1, owners[useful]
-        self.sizes = np.bincount(self.member_group, minlength=self.n_groups)
-        self._always = np.append(0, np.flatnonzero(kept & varies) + 1)
+        useful = (varies & ~is_kept)[self._membership.members]
+        self.members, self.owners = self._membership.members[useful], self._membership.owners[useful]
+        self.sizes = np.bincount(self.owners, minlength=self.n_groups)
+        self._starts = np.cumsum(self.sizes) - self.sizes
+        self.kept = np.flatnonzero(is_kept & varies)
+
+        # The columns of a category share their source, and the first of them stands for it.
+        self.feature_of = np.arange(n_columns)
+        if design.sources is not None:
+            n_plain = n_columns - len(design.blanks)
+            firsts: dict[str, int] = {}
+            self.feature_of[:n_plain] = list(map(firsts.setdefault, design.sources, range(n_plain)))
+        self.is_category = np.bincount(self.feature_of)[self.feature_of] > 1
 
         # A few values are coded from −1 to 1, so that a rare one is shrunk. A category keeps its scale.
-        is_alone = np.zeros(self._n_columns, bool)
-        is_alone[self.member_line[self.sizes[self.member_group] == 1] - 1] = True
-        is_alone[list(design.blanks.values())] = True
-        scale = np.where(is_alone | found.is_capped, (found.high - found.low) / 2, 1.0)
-        scale = np.where(many_valued, found.spread, scale)
-        self._scale = np.where(varies & (scale > 0), scale, 1.0)
-        self._centre = np.zeros(self._n_columns) if sparse.issparse(columns) else found.mean
+        scale = np.where(found.n_values > _FEW_VALUES, found.spread, np.ptp(found.capped, axis=1) / 2)
+        self._scale = np.where(varies & (scale > 0) & ~self.is_category, scale, 1.0)
+        self._centre = np.zeros(n_columns) if sparse.issparse(self._columns) else found.mean
+        self.lines = self._all_lines()
+        self._curves: dict[tuple[int, int, int], Terms] = {}
+        self._tails: dict[tuple[int, int], list[tuple[int, np.ndarray, np.ndarray]]] = {}
+        self._sides: dict[tuple[int, int, int], Terms] = {}
 
-        classes = loss.freedom + 1
-        self.extras = [
-            Extra(column + 1, np.array([indicator + 1]), _BLANK_COST * classes)
-            for column, indicator in design.blanks.items()
-        ]
-        hats = []
-        if curved and many_valued.sum() <= n_rows:
-            first = 1 + self._n_columns
-            for column in _most_promising(columns, np.flatnonzero(many_valued), loss):
-                limits = found.low[column], found.high[column]
-                shape, terms = _hats(column_values(columns, column), *limits, sparse.issparse(columns))
-                own = np.arange(first, first := first + terms.shape[0])
-                self.extras.append(Extra(column + 1, own, _CURVE_COST * classes, shape))
-                hats.append(terms)
-        self.matrix = self._stacked(columns, hats)
-        self.ridge = np.full(self.matrix.shape[0], _CURVE_RIDGE)
-        self.ridge[0], self.ridge[1 : 1 + self._n_columns] = _INTERCEPT_RIDGE, 1.0
-        self.extra_lines = np.array([extra.line for extra in self.extras], np.intp)
-        self.extra_costs = np.array([extra.cost for extra in self.extras])
-        self.group_costs = self._group_costs(loss, many_valued)
-
-    def _stacked(self, columns: Any, hats: list[Any]) -> Any:
-        """In single precision, which halves the time of a scan over all the terms."""
-        low, high, d = self._profile.low, self._profile.high, self._n_columns
+    def _all_lines(self) -> Any:
+        """Shape (columns, N), in single precision, which halves the time of a scan."""
+        found, columns = self.profile, self._columns
         if sparse.issparse(columns):
-            lines, owner = columns.copy(), np.repeat(np.arange(d), np.diff(columns.indptr))
-            lines.data = np.clip(lines.data, low[owner], high[owner]) / self._scale[owner]
-            ones = sparse.csr_matrix(np.ones((1, columns.shape[1])))
-            return sparse.vstack([ones, lines, *hats], format="csr", dtype=np.float32)
-        matrix = np.ones((1 + d + sum(map(len, hats)), columns.shape[1]), np.float32)
-        size = max(1, CHUNK_CELLS // columns.shape[1])
-        for part in (slice(first, min(first + size, d)) for first in range(0, d, size)):
-            capped = np.clip(columns[part], low[part, None], high[part, None])
-            matrix[1:][part] = (capped - self._centre[part, None]) / self._scale[part, None]
-        if hats:
-            np.concatenate(hats, out=matrix[1 + d :])
-        return matrix
+            lines, owner = columns.copy(), np.repeat(np.arange(columns.shape[0]), np.diff(columns.indptr))
+            lines.data = lines.data.clip(*found.capped[owner].T) / self._scale[owner]
+            return lines.astype(np.float32)
+        lines, size = np.empty(columns.shape, np.float32), max(1, CHUNK_CELLS // self.n_rows)
+        for part in (slice(first, first + size) for first in range(0, len(columns), size)):
+            values = trimmed(columns[part], found.median[part], found.connected[part], found.capped[part])
+            lines[part] = (values - self._centre[part, None]) / self._scale[part, None]
+        return lines
 
-    def _group_costs(self, loss: Loss, many_valued: np.ndarray) -> np.ndarray:
-        """For what a group's size gains by chance, or a category would win by its number of levels."""
-        information = loss.most_curvature * loss.weights.sum() * (self._profile.spread / self._scale) ** 2
-        freedom = information / (information + 1)
-        if self.is_wide:
-            freedom[many_valued] = 0  # a few large groups fit any labels, so their sizes do not add up
-        of_groups = np.bincount(self.member_group, freedom[self.member_line - 1], self.n_groups)
-        return 0.75 * loss.freedom * np.maximum(of_groups - 1, 0)
+    def lines_of(self, group: int) -> np.ndarray:
+        return self.members[self._starts[group] :][: self.sizes[group]]
 
-    def lines(self, groups: Iterable[int]) -> np.ndarray:
-        """For each term, how many of the groups hold it. The intercept and the always kept count once."""
+    def holders(self, groups: Iterable[int]) -> np.ndarray:
+        """For each column, how many of the groups hold its line. An always-kept column counts once."""
         is_chosen = np.zeros(self.n_groups, bool)
-        is_chosen[np.fromiter(groups, np.intp)] = True
-        counts = np.bincount(self.member_line[is_chosen[self.member_group]], minlength=len(self.ridge))
-        counts[self._always] = 1
+        is_chosen[list(groups)] = True
+        counts = np.bincount(self.members[is_chosen[self.owners]], minlength=len(self._scale))
+        counts[self.kept] = 1
         return counts
 
-    def holds(self, subset: Subset) -> np.ndarray:
-        """Above zero for each term of the subset's model."""
-        counts = self.lines(subset.groups)
-        for extra in subset.extras:
-            counts[self.extras[extra].terms] = 1
-        return counts
+    def regrouped(self, structure: Structure, groups: Iterable[int]) -> Structure:
+        """With other groups, and without the extras whose columns are then gone."""
+        groups = frozenset(groups)
+        holders = self.holders(groups)
+        extras = tuple(extra for extra in structure.extras if all(holders[c] for c in extra.columns))
+        return Structure(groups, extras, structure.line_variance)
 
-    def subset(self, groups: Iterable[int], extras: Iterable[int]) -> Subset:
-        """The groups, with those of the extras that belong to their columns or to the always kept."""
-        groups, extras = frozenset(groups), np.fromiter(extras, np.intp)
-        if len(extras):
-            extras = extras[self.lines(groups)[self.extra_lines[extras]] > 0]
-        return Subset(groups, frozenset(extras.tolist()))
+    def limits(self, column: int, tails: int) -> np.ndarray:
+        """The range that a column is cut to, for each form of its tails."""
+        return (self.profile.capped, self.profile.connected, self.profile.whole)[tails][column]
 
-    def cost(self, subset: Subset) -> float:
-        return float(
-            self.group_costs[list(subset.groups)].sum() + self.extra_costs[list(subset.extras)].sum()
+    def wider_tails(self, column: int, tails: int) -> list[tuple[int, np.ndarray, np.ndarray]]:
+        """The forms that give a column back more of its far cells: each with those rows, and how much."""
+        if (key := (column, tails)) not in self._tails:
+            self._tails[key] = []
+            for form in range(tails + 1, 3):
+                is_wider = (self.limits(column, form) != self.limits(column, form - 1)).any()
+                if is_wider and np.ptp(self.limits(column, form)) < _FARTHEST * self._scale[column]:
+                    excess = self.line(column, form) - self.line(column, tails)
+                    self._tails[key].append((form, np.flatnonzero(excess), excess[excess != 0]))
+        return self._tails[key]
+
+    def _values(self, column: int, tails: int) -> np.ndarray:
+        values, found = column_values(self._columns, column), self.profile
+        if tails == 2 or not self.is_trimmed[column]:
+            return np.ascontiguousarray(values)
+        return trimmed(values, found.median[column], found.connected[column], self.limits(column, tails))
+
+    def line(self, column: int, tails: int) -> np.ndarray:
+        return (self._values(column, tails) - self._centre[column]) / self._scale[column]
+
+    def curve(self, column: int, form: int = 0, tails: int = 0) -> Terms:
+        """For a column of three values or more."""
+        if (key := (column, form, tails)) not in self._curves:
+            self._curves[key] = _curve_terms(column, self._values(column, tails), *CURVE_FORMS[form])
+        return self._curves[key]
+
+    def side(self, feature: int, n_levels: int, n_terms: int) -> Terms:
+        """What a feature brings to a pair: its largest levels, or its line and its broadest bends."""
+        if (key := (feature, n_levels, n_terms)) not in self._sides:
+            make = self._levels if self.is_category[feature] else self._line_and_bends
+            self._sides[key] = make(feature, n_levels if self.is_category[feature] else n_terms)
+        return self._sides[key]
+
+    def _levels(self, feature: int, count: int) -> Terms:
+        columns = np.flatnonzero(self.feature_of == feature)
+        columns = np.sort(columns[np.argsort(-self.profile.spread[columns].round(9), kind="stable")[:count]])
+        values, means = dense(self._columns[columns]), self.profile.mean[columns]
+        heights = _principal(np.eye(len(columns)), np.cov(values), count)
+        terms = (heights @ (values - means[:, None])).astype(np.float32)
+        return Terms(Factor(tuple(columns.tolist())), np.column_stack([-heights @ means, heights]), terms)
+
+    def _line_and_bends(self, column: int, count: int) -> Terms:
+        mean, scale = self.profile.mean[column], self._scale[column]
+        line = ((self._values(column, 0) - mean) / scale).astype(np.float32)
+        if count == 1 or self.profile.n_values[column] < 3:
+            knots = self.limits(column, 0)
+            return Terms(Factor((column,), knots), (knots[None] - mean) / scale, line[None])
+        curve = self.curve(column, sum(count > n_terms for _, n_terms in CURVE_FORMS[:-1]))
+        heights = np.vstack([(curve.factor.knots - mean) / scale, curve.heights[: count - 1]])
+        return Terms(curve.factor, heights, np.vstack([line, curve.values[: count - 1]]))
+
+    def sides(self, pair: Extra) -> list[Terms]:
+        """In the finest form, a side with few terms leaves the other room for more."""
+        n_levels, n_terms = PAIR_FORMS[pair.form]
+        sides = [self.side(feature, n_levels, n_terms) for feature in pair.columns]
+        if pair.form == len(PAIR_FORMS) - 1:
+            room = max(n_terms, _MOST_PAIR_TERMS // min(len(side.values) for side in sides))
+            sides = [self.side(feature, n_levels, room) for feature in pair.columns]
+        return sides
+
+    def terms(self, structure: Structure) -> tuple[Layout, Any]:
+        """A structure's layout, and its terms' values as (terms, N). They are sparse only if many are."""
+        columns, tails = np.flatnonzero(self.holders(structure.groups)), structure.forms("tails")
+        lines = self.lines[columns]
+        is_sparse = sparse.issparse(lines) and len(columns) > _MOST_DENSE_LINES
+        if tails:
+            lines = lines.tolil() if is_sparse else dense(lines)
+            for (column,), form in tails.items():
+                lines[np.searchsorted(columns, column)] = self.line(column, form)
+        extras = [extra for extra in structure.extras if extra.kind != "tails"]
+        parts = [np.ones((1, self.n_rows)), lines, *(self._extra_values(extra, tails) for extra in extras)]
+        sizes = [part.shape[0] for part in parts]
+        ends = np.cumsum(sizes).tolist()
+        ridges = [_INTERCEPT_RIDGE, 1 / structure.line_variance, *(1 / extra.variance for extra in extras)]
+        n_features = int(np.count_nonzero(self.feature_of[columns] == columns))
+        layout = Layout(
+            columns,
+            dict(zip(extras, map(slice, ends[1:], ends[2:]), strict=True)),
+            np.repeat(ridges, sizes),
+            n_features,
         )
+        if is_sparse:
+            return layout, sparse.vstack(parts, format="csr", dtype=float)
+        return layout, np.concatenate(list(map(dense, parts)), dtype=float)
 
-    def values(self, terms: np.ndarray) -> Any:
-        """Shape (terms, N). Sparse only if the design is, and the result is large."""
-        values = self.matrix[terms].astype(float)
-        return values.toarray() if sparse.issparse(values) and len(terms) <= 64 else values
+    def n_terms(self, extra: Extra) -> int:
+        return self._extra_values(extra, {}).shape[0]
 
-    def model(self, subset: Subset, terms: np.ndarray, coef: np.ndarray) -> FittedModel:
+    def _extra_values(self, extra: Extra, tails: dict[tuple[int, ...], int]) -> Any:
+        if extra.kind == "blank":
+            return self.lines[[self.blanks[extra.columns[0]]]]
+        if extra.kind == "curve":
+            return self.curve(extra.columns[0], extra.form, tails.get(extra.columns, 0)).values
+        first, second = self.sides(extra)
+        return (first.values[:, None] * second.values).reshape(-1, self.n_rows)
+
+    def model(self, structure: Structure, layout: Layout, coef: np.ndarray) -> FittedModel:
         """The fit in the design's own units. It lists every column of the groups, even a constant."""
-        is_line = (terms >= 1) & (terms <= self._n_columns)
-        used = terms[is_line] - 1
-        columns = np.union1d(self._membership.columns(np.fromiter(subset.groups, np.intp)), used)
-        slopes = np.zeros((len(coef), self._n_columns))
-        slopes[:, used] = coef[:, is_line] / self._scale[used]
+        weights = {extra: coef[:, block] for extra, block in layout.blocks.items()}
+        marks = {self.blanks[extra.columns[0]]: w for extra, w in weights.items() if extra.kind == "blank"}
+        used = np.array([*layout.columns, *marks], np.intp)
+        slopes = np.zeros((len(coef), len(self._scale)))
+        slopes[:, used] = np.hstack([coef[:, layout.lines], *marks.values()]) / self._scale[used]
 
-        low, high = self._profile.low, self._profile.high
-        capped = used[self._profile.is_capped[used] & self._has_limits]
-        limits = np.column_stack([low[capped], high[capped]])
-        at_limits = slopes[:, capped].T[:, :, None] * (limits - self._centre[capped, None])[:, None]
-        curves = {curve.column: curve for curve in map(Effect, capped.tolist(), limits, at_limits)}
-        for extra in map(self.extras.__getitem__, subset.extras):
-            if (hats := extra.hats) is not None:
-                column, weights = extra.line - 1, coef[:, np.searchsorted(terms, extra.terms)]
-                line = hats.knots.clip(low[column], high[column]) - self._centre[column]
-                curves[column] = Effect(
-                    column, hats.knots, slopes[:, column, None] * line + weights @ hats.heights
+        tails, curves, pairs = structure.forms("tails"), {}, []
+        for column in used[self.is_trimmed[used] & self._caps].tolist():
+            limits = self.limits(column, tails.get((column,), 0))
+            if (column,) not in tails or (limits != self.profile.whole[column]).any():
+                curves[column] = self._effect(column, limits, slopes)
+        for extra, own in weights.items():
+            if extra.kind == "curve":
+                column = extra.columns[0]
+                terms = self.curve(column, extra.form, tails.get(extra.columns, 0))
+                curves[column] = self._continued(
+                    self._effect(column, terms.factor.knots, slopes), own @ terms.heights
                 )
-                slopes[:, column] += weights @ hats.trend
+            elif extra.kind == "pair":
+                first, second = self.sides(extra)
+                grid = own.reshape(len(coef), len(first.heights), -1)
+                pairs.append(Pair(first.factor, second.factor, first.heights.T @ grid @ second.heights))
+
         centre = self._centre.copy()
         centre[list(curves)] = 0  # a curve is centred already
-        shapes = tuple(curves[column] for column in sorted(curves))
-        return FittedModel(columns, slopes[:, columns], coef[:, 0] - slopes @ centre, curves=shapes)
+        columns = np.union1d(self._membership.columns(np.fromiter(structure.groups, np.intp)), used)
+        return FittedModel(
+            columns,
+            slopes[:, columns],
+            coef[:, 0] - slopes @ centre,
+            curves=tuple(curves[column] for column in sorted(curves)),
+            pairs=tuple(pairs),
+        )
+
+    def _effect(self, column: int, knots: Any, slopes: np.ndarray) -> Effect:
+        return Effect(column, knots, slopes[:, column, None] * (knots - self._centre[column]))
+
+    def _continued(self, line: Effect, bends: np.ndarray) -> Effect:
+        """A curve goes on by its outer slope at each end that was not capped."""
+        values, knots = line.values + bends, line.knots
+        is_open = knots[[0, -1]] == self.profile.whole[line.column]
+        outer = (np.diff(values) / np.diff(knots))[:, [0, -1]]
+        return Effect(line.column, knots, values, outer * is_open if is_open.any() else None)
 
 
-def _peaks(values: np.ndarray) -> np.ndarray:
-    """The knots of a column's hat functions."""
-    ordered = np.sort(values)
-    peaks = set(ordered[np.rint(_KNOT_QUANTILES * (len(ordered) - 1)).astype(int)].tolist())
-    if len(peaks) < 4:
-        others = ordered[ordered != ordered[len(ordered) // 2]]
-        peaks.update(others[np.rint(_KNOT_QUANTILES[1:4] * (len(others) - 1)).astype(int)].tolist())
-    return np.array(sorted(peaks))
+def _quantile_knots(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The knots, of which the first and last are the column's ends; and those that set the prior's scale."""
+    distinct, repeats = np.unique(values, return_counts=True)
+    if len(distinct) <= count:
+        return distinct, distinct
+    # A value that fills much of the column, such as 0, would otherwise take most of the knots.
+    reached = np.cumsum(np.minimum(repeats, max(2 * (len(values) - repeats.max()) / count, 1)))
+    levels = np.linspace(_OUTER_QUANTILE, 1 - _OUTER_QUANTILE, count)
+    inner = distinct[np.unique(np.searchsorted(reached, levels * reached[-1]))]
+    if len(inner) < 3:
+        inner = distinct[[0, len(distinct) // 2, -1]]
+    return np.concatenate([distinct[:1], inner[1:-1], distinct[-1:]]), inner
 
 
-def _hat_values(values: np.ndarray, peaks: np.ndarray) -> np.ndarray:
-    """For each peak, the function that is 1 there and falls to 0 at its neighbours."""
-    hats = np.interp(values, peaks, np.arange(len(peaks))).astype(np.float32)
-    hats = 1 - np.abs(hats - np.arange(len(peaks), dtype=np.float32)[:, None])
-    return np.maximum(hats, 0, out=hats)
+def _curve_terms(column: int, values: np.ndarray, n_knots: int, n_terms: int) -> Terms:
+    """The ways in which a column's effect may leave its line, the broadest first.
+
+    The prior is a random walk from one knot to the next, so more knots add detail and little else.
+    """
+    knots, inner = _quantile_knots(values, n_knots)
+    weights = hats(values, knots)
+    means = weights.mean(axis=0)
+    covariance = weights.T @ weights / len(values) - np.outer(means, means)
+    ramps = np.triu(np.ones((len(knots) - 1, len(knots))), 1) * (np.diff(knots) / np.diff(inner))[:, None]
+    line = (knots - knots[0]) / (knots[-1] - knots[0])
+    ramps -= np.outer(ramps @ covariance @ line / (line @ covariance @ line), line)
+    heights = _principal(ramps - (ramps @ means)[:, None], covariance, n_terms)
+    return Terms(Factor((column,), knots), heights, (heights @ weights.T).astype(np.float32))
 
 
-def _hats(values: np.ndarray, low: float, high: float, keep_sparse: bool) -> tuple[Hats, Any]:
-    """A column's hat functions, scaled together to a total variance of 1, and their values in its rows."""
-    values = np.ascontiguousarray(values)
-    peaks = _peaks(values)
-    knots = np.array(sorted({*peaks.tolist(), low, high}))
-    terms, heights = _hat_values(values, peaks), _hat_values(np.append(knots, 0), peaks)
-    means = terms.sum(axis=1, keepdims=True) / len(values)
-    scale = np.sqrt(max(np.vdot(terms, terms) / len(values) - np.vdot(means, means), 1 / len(values)))
-    origin = heights[:, -1:] if keep_sparse else means
-    terms -= origin
-    terms /= scale
-    line = (values.clip(low, high) - low) / (high - low)
-    line = (line - line.sum() / len(line)).astype(np.float32)
-    trend = (terms @ line).astype(float) / float(line @ line) / (high - low)
-    hats = Hats(knots, (heights[:, :-1] - origin) / scale, trend)
-    return hats, sparse.csr_matrix(terms) if keep_sparse else terms
-
-
-def _most_promising(columns: Any, candidates: np.ndarray, loss: Loss) -> list[int]:
-    """The columns that may be curved: of very many, those whose curves tell most by themselves."""
-    room = int(np.clip(10_000_000 // columns.shape[1], 30, _MOST_CURVES))
-    if len(candidates) <= room:
-        return candidates.tolist()
-    pull = loss.at(np.zeros((loss.n_scores, columns.shape[1]))).gradient
-    pull -= pull.sum(axis=1, keepdims=True) * loss.weights / loss.weights.sum()
-    told = []
-    for column in candidates:
-        values = np.ascontiguousarray(column_values(columns, column))
-        hats = _hat_values(values, _peaks(values))
-        hats -= hats.mean(axis=1, keepdims=True)
-        told.append((((hats @ pull.T) ** 2).sum(axis=1) / ((hats**2).sum(axis=1) + 1)).sum())
-    return np.sort(candidates[np.argsort(-np.array(told), kind="stable")[:room]]).tolist()
+def _principal(functions: np.ndarray, covariance: np.ndarray, count: int) -> np.ndarray:
+    """Uncorrelated mixtures of some functions, the most variable first, with a total variance of 1."""
+    variances, mixtures = np.linalg.eigh(functions @ covariance @ functions.T)
+    largest = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1][:count]
+    return mixtures[:, largest].T @ functions / np.sqrt(variances[largest].sum())

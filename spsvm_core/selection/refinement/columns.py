@@ -11,66 +11,90 @@ from spsvm_core.selection.model import DesignMatrix
 
 _FAR_OUT = 3.0  # Tukey's outer fences, in interquartile ranges
 _DOMINATING = 1.5  # how many times far cells must multiply a column's variance before they are capped
+_GAP = 4.0  # a far cell that is this many times as far from the median as the next is isolated
+_MOST_ISOLATED = 0.02  # of the rows, at each end
 CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """One entry a column. The mean and spread are of its values capped at `low` and `high`."""
+    """One entry a column. Each range is (columns, 2), and lies within the one before it."""
 
-    n_values: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    is_capped: np.ndarray
+    n_values: np.ndarray  # once it is trimmed
+    median: np.ndarray
+    whole: np.ndarray
+    connected: np.ndarray  # without the isolated cells, which are mostly slips of the keyboard
+    capped: np.ndarray  # and within the fences, if the far cells dominate
+    # Of the column as `trimmed` gives it for the last two ranges.
     mean: np.ndarray
     spread: np.ndarray
 
+    @property
+    def is_trimmed(self) -> np.ndarray:
+        return (self.capped != self.whole).any(axis=1)
 
-def profile(columns: Any) -> Profile:
+
+def trimmed(values: np.ndarray, median: Any, connected: np.ndarray, capped: np.ndarray) -> np.ndarray:
+    """One column or several, with the median for a cell outside `connected`, and then cut to `capped`."""
+    is_isolated = (values < connected[..., :1]) | (values > connected[..., 1:])
+    typical = np.where(is_isolated, np.asarray(median)[..., None], values)
+    return typical.clip(capped[..., :1], capped[..., 1:], out=typical)
+
+
+def profile(columns: Any, caps: bool = True) -> Profile:
+    """Without `caps`, only isolated cells are trimmed."""
+    dominating = _DOMINATING if caps else np.inf
     if sparse.issparse(columns):
-        return _sparse_profile(columns)
+        return _sparse_profile(columns, dominating)
     size = max(1, CHUNK_CELLS // columns.shape[1])
-    parts = [_dense_profile(columns[first : first + size]) for first in range(0, len(columns), size)]
+    parts = [_dense_profile(columns[at : at + size], dominating) for at in range(0, len(columns), size)]
     return Profile(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _fences(median: Any, lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fences(median: Any, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     """From the quartiles of the values other than the median, so that mostly zeros leave a range."""
     lower, upper = np.minimum(lower, median), np.maximum(upper, median)
-    return lower - _FAR_OUT * (upper - lower), upper + _FAR_OUT * (upper - lower)
+    return np.column_stack([lower - _FAR_OUT * (upper - lower), upper + _FAR_OUT * (upper - lower)])
 
 
-def _dense_profile(columns: np.ndarray) -> tuple[np.ndarray, ...]:
+def _before_gap(ordered: np.ndarray, median: np.ndarray, fence: np.ndarray) -> np.ndarray:
+    """For each rising row, its last value before the isolated ones."""
+    top = ordered[:, -1 - max(1, int(_MOST_ISOLATED * ordered.shape[1])) :]
+    way = top - median[:, None]
+    is_gap = (way[:, 1:] > _GAP * way[:, :-1]) & (way[:, :-1] > 0) & (top[:, 1:] > fence[:, None])
+    ends = np.column_stack([is_gap, np.ones(len(top), bool)]).argmax(axis=1)
+    return top[np.arange(len(top)), ends]
+
+
+def _dense_profile(columns: np.ndarray, dominating: float) -> tuple[np.ndarray, ...]:
     ordered = np.array(columns, dtype=float, order="C")
     ordered.sort(axis=1)
     each, n = np.arange(len(ordered)), ordered.shape[1]
-    median = ordered[:, n // 2]
+    median = ordered[:, n // 2].copy()
     below, tied = (ordered < median[:, None]).sum(axis=1), (ordered == median[:, None]).sum(axis=1)
     inward = np.maximum(n - tied - 1, 0) // 4
     lower, upper = (
         ordered[each, np.minimum(np.where(place < below, place, place + tied), n - 1)]
         for place in (inward, np.maximum(n - tied - 1, 0) - inward)
     )
-    low, high = _fences(median, lower, upper)
-    least, most = ordered[:, 0], ordered[:, -1]
-    mean, variance = ordered.mean(axis=1), ordered.var(axis=1)
-    far = np.flatnonzero((least < low) | (most > high))
-    within = np.clip(ordered[far], low[far, None], high[far, None])
-    dominates = variance[far] > _DOMINATING * within.var(axis=1)
-    is_capped = np.isin(each, far[dominates])
-    mean[is_capped], variance[is_capped] = within[dominates].mean(axis=1), within[dominates].var(axis=1)
-    return (
-        1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1),
-        np.where(is_capped, np.maximum(low, least), least),
-        np.where(is_capped, np.minimum(high, most), most),
-        is_capped,
-        mean,
-        np.sqrt(variance),
-    )
+    fences, whole = _fences(median, lower, upper), ordered[:, [0, -1]]
+
+    connected, capped = whole.copy(), whole.copy()
+    far = np.flatnonzero((whole[:, 0] < fences[:, 0]) | (whole[:, 1] > fences[:, 1]))
+    values, middle, fences = ordered[far], median[far], fences[far]
+    connected[far, 0] = -_before_gap(-values[:, ::-1], -middle, -fences[:, 0])
+    connected[far, 1] = _before_gap(values, middle, fences[:, 1])
+    ends = connected[far]
+    fences = fences.clip(ends[:, :1], ends[:, 1:])
+    loose, tight = trimmed(values, middle, ends, ends), trimmed(values, middle, ends, fences)
+    dominates = (loose.var(axis=1) / dominating > tight.var(axis=1))[:, None]
+    capped[far], ordered[far] = np.where(dominates, fences, ends), np.sort(np.where(dominates, tight, loose))
+    n_values = 1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
+    return n_values, median, whole, connected, capped, ordered.mean(axis=1), ordered.std(axis=1)
 
 
-def _sparse_profile(columns: sparse.csr_matrix) -> Profile:
-    """The same, with zero in the median's place. No zero may be stored."""
+def _sparse_profile(columns: sparse.csr_matrix, dominating: float) -> Profile:
+    """The same, with zero in the median's place and no cell isolated. No zero may be stored."""
     (d, n), starts, counts = columns.shape, columns.indptr[:-1], np.diff(columns.indptr)
     owner = np.repeat(np.arange(d), counts)
     ordered = columns.data[np.lexsort((columns.data, owner))]
@@ -79,25 +103,22 @@ def _sparse_profile(columns: sparse.csr_matrix) -> Profile:
         np.where(counts > 0, np.append(ordered, 0.0)[starts + place], 0.0)
         for place in (0, last // 4, last - last // 4, last)
     )
-    least, most = np.minimum(least, 0), np.maximum(most, 0)
-    low, high = _fences(0.0, lower, upper)
+    whole = np.column_stack([np.minimum(least, 0), np.maximum(most, 0)])
+    fences = _fences(0.0, lower, upper).clip(whole[:, :1], whole[:, 1:])
 
     def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mean = np.bincount(owner, values, d) / n
         return mean, (np.bincount(owner, (values - mean[owner]) ** 2, d) + (n - counts) * mean**2) / n
 
-    raw, within = moments(ordered), moments(np.clip(ordered, low[owner], high[owner]))
-    is_capped = raw[1] > _DOMINATING * within[1]
-    mean, variance = np.where(is_capped, within, raw)
-    is_new = (np.diff(ordered, prepend=np.nan) != 0) | (np.diff(owner, prepend=-1) != 0)
-    return Profile(
-        np.bincount(owner[is_new], minlength=d) + (counts < n),
-        np.where(is_capped, np.maximum(low, least), least),
-        np.where(is_capped, np.minimum(high, most), most),
-        is_capped,
-        mean,
-        np.sqrt(variance),
+    loose, tight = moments(ordered), moments(ordered.clip(*fences[owner].T))
+    dominates = loose[1] / dominating > tight[1]
+    mean, variance = np.where(dominates, tight, loose)
+    capped = np.where(dominates[:, None], fences, whole)
+    is_new = (np.diff(ordered.clip(*capped[owner].T), prepend=np.nan) != 0) | (
+        np.diff(owner, prepend=-1) != 0
     )
+    n_values = np.bincount(owner[is_new], minlength=d) + (counts < n)
+    return Profile(n_values, np.zeros(d), whole, whole, capped, mean, np.sqrt(variance))
 
 
 def original_groups(design: DesignMatrix, columns: Any, varies: np.ndarray) -> np.ndarray:

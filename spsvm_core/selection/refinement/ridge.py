@@ -24,6 +24,7 @@ Preconditioner = Callable[[np.ndarray], np.ndarray]
 class RidgeFit:
     coef: np.ndarray  # (S, m)
     value: float  # the loss and the penalty
+    scores: np.ndarray  # (S, N)
     slopes: Slopes
     precondition: Preconditioner | None = None
 
@@ -34,16 +35,15 @@ def minimise(
     ridge: np.ndarray,
     start: np.ndarray | RidgeFit,
     tolerance: float,
-    hopeless: float = np.inf,
 ) -> RidgeFit:
-    """Ends with a step that promises under `tolerance`, or once the criterion must stay over `hopeless`.
+    """Stops after a Newton step that lowers the loss by less than `tolerance`.
 
     `start` is some weights, or a rougher fit of the same terms.
     """
     coef, precondition = (start.coef, start.precondition) if isinstance(start, RidgeFit) else (start, None)
     if len(ridge) > 2 * Z.shape[1] and Z.shape[1] < MOST_FACTORED:
         return _in_span_of_samples(loss, Z, ridge, coef, tolerance)
-    scores = np.ascontiguousarray(coef @ Z)
+    scores = start.scores if isinstance(start, RidgeFit) else np.ascontiguousarray(coef @ Z)
     slopes = start.slopes if isinstance(start, RidgeFit) else loss.at(scores)
     value = slopes.value + 0.5 * np.vdot(coef * ridge, coef)
     is_exact = loss.n_scores == 1 and _is_factored(Z)
@@ -57,8 +57,7 @@ def minimise(
         else:
             step, inner_steps = _conjugate_gradients(loss, Z, ridge, slopes, gradient, precondition)
         promise = -0.5 * np.vdot(gradient, step)
-        # Newton's promise falls short of what is left to gain, but seldom by half.
-        if promise <= 1e-12 or loss.criterion(value - 3 * promise) > hopeless:
+        if promise <= 1e-12:
             break
         change, length = np.ascontiguousarray(step @ Z), 1.0
         while True:
@@ -74,7 +73,7 @@ def minimise(
         # A short step leaves the Hessian as it was, unless the last short step fell short too.
         is_stale = promise > min(1.0, 0.1 * promised) if is_exact else inner_steps > _STALE_AFTER
         promised = promise
-    return RidgeFit(coef, float(value), slopes, precondition)
+    return RidgeFit(coef, float(value), scores, slopes, precondition)
 
 
 def dense(values: Any) -> np.ndarray:
@@ -161,4 +160,4 @@ def _in_span_of_samples(
         tolerance,
     )
     coef = found.coef[:, 1:] @ back @ terms.T * inverse
-    return RidgeFit(np.hstack([found.coef[:, :1], coef]), found.value, found.slopes)
+    return RidgeFit(np.hstack([found.coef[:, :1], coef]), found.value, found.scores, found.slopes)

@@ -1,221 +1,239 @@
-"""The local search: top up, swap, curve and straighten, each move being checked by a fit."""
+"""The local search over lists: add the most promising group, and swap while the evidence improves."""
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import DesignMatrix
-from spsvm_core.selection.refinement.basis import Basis, Subset
-from spsvm_core.selection.refinement.ridge import RidgeFit, minimise
-from spsvm_core.selection.refinement.screening import Gains, Screen
-from spsvm_core.tasks.losses import Loss
+from spsvm_core.selection.refinement.basis import Basis
+from spsvm_core.selection.refinement.evidence import Trial, effective_loss
+from spsvm_core.selection.refinement.shaping import MOST_PAIRS, Shaper
+from spsvm_core.selection.refinement.structure import Structure, pair_cost
 
 SWAPS_UP_TO = 20  # above this budget, groups are only added
 _THOROUGH_UP_TO = 5  # the shortest lists matter most, and are the cheapest to search
-_ROUGH, _FINE = 0.5, 1e-5  # Newton's last promise, for a trial and for an answer; far less is left after it
+_COUPLES_UP_TO = 10
+by_evidence = attrgetter("evidence")
 
 
 class Refined(NamedTuple):
     selected: np.ndarray  # indices into the design's groups
     model: FittedModel
-    loss: float  # with the ridge penalty
-
-
-@dataclass(eq=False)
-class _Trial:
-    subset: Subset
-    terms: np.ndarray
-    fit: RidgeFit
-    objective: float  # the penalised loss, and the costs of the subset's extras and large groups
-    exact_below: float  # a fit is abandoned once it cannot get under this
-    tolerance: float
-    gains: Gains | None = None
+    evidence: float  # less that of the model without any group
+    structure: Structure
 
 
 class Refiner:
     """Improves a method's selections on one design. Ask it at rising budgets: each starts from the last.
 
-    With `curved` off, the model is one plain weight for each column.
+    `weights` has each row's class weight. `effects` is "auto" for lines, curves and pairs, "curved" for no
+    pairs, or "straight" for lines alone.
     """
 
-    def __init__(self, design: DesignMatrix, loss: Loss, *, curved: bool = True) -> None:
-        self._loss, self._basis = loss, Basis(design, loss, curved)
-        self._screen = Screen(self._basis, loss)
-        self._is_usable = self._basis.originals == np.arange(len(design.groups))
-        # The best of G useless groups gains about ln G by chance, so a swap must gain more.
-        self.guard = math.log(max(len(design.groups), 2))
-        if self._basis.is_wide and self._is_usable.any():
-            self.guard *= math.sqrt(self._basis.sizes[self._is_usable].mean())
-        self._trials: dict[Subset, _Trial] = {}
-        self._last = self._ranked_at = self._try(Subset(), None)
+    def __init__(self, design: DesignMatrix, weights: np.ndarray, effects: str = "auto") -> None:
+        self.basis = basis = Basis(design, caps=effects != "straight")
+        loss, self.inflation = effective_loss(design, weights)
+        self.shaper = Shaper(basis, loss, effects)
+        self.evidence = self.shaper.evidence
+        self.is_usable = basis.originals == np.arange(basis.n_groups)
+        # The best of G useless groups gains about ln G by chance.
+        self.guard = math.log(max(basis.n_groups, 2))
+        if basis.is_wide and self.is_usable.any():
+            self.guard *= math.sqrt(basis.sizes[self.is_usable].mean())
+        # What a swap must gain. The scarcer the rows, the more the method's own choice is spared.
+        self._margin = self.guard * math.sqrt(min(1.0, design.shape.columns / design.shape.rows))
+        self.null = self._last = self._before_last = self._ranked_at = self.shaper.shaped(self.shaper.null)
         self._answer: Refined | None = None
-        self._topped: tuple[frozenset[int] | None, np.ndarray, int] = None, np.zeros(0, np.intp), 0
+        self._seeks_couples = self._was_gaining = True
 
     def refine(self, proposed: Iterable[int], budget: int) -> Refined:
         """The best list found from `proposed`. It fills the budget, bar copies and constants."""
-        count = min(budget, int(self._is_usable.sum()))
-        if self._answer is not None and count <= len(self._last.subset.groups):
+        count, proposal = min(budget, int(self.is_usable.sum())), self._distinct(proposed)
+        if self._answer is not None and count <= self._last.size:
             return self._answer
-        proposal = self._distinct(proposed)
-        if count > SWAPS_UP_TO:
-            best = self._extended(self._last, count, proposal)
-        else:
-            best = self._improved(self._start(proposal, count))
-        self._trials = {s: trial for s, trial in self._trials.items() if len(s.groups) > count}
-        self._last, self._answer = best, self._finished(best)
+        while (size := self._last.size + 1) <= min(count, SWAPS_UP_TO):
+            best = self._improved(self._start(proposal if size == count else frozenset()))
+            self._before_last, self._last = self._last, best
+        self._last = self._extended(self._last, count, proposal)
+        self._answer = self._finished(self._last)
         return self._answer
 
     def fit(self, groups: Iterable[int]) -> Refined:
-        """The model of just these groups, with the curves and blanks that pay."""
-        return self._finished(self._shaped(self._try(Subset(frozenset(groups)), self._last)))
+        """The model of just these groups, whatever was asked before."""
+        return self._finished(self.fitted(groups))
 
-    def promising(self, groups: Iterable[int], count: int) -> list[int]:
-        """The `count` others that would add most to these groups."""
-        trial = self._try(Subset(frozenset(groups)), self._last)
-        return self._ranked(trial, self._gains(trial).groups, count).tolist()
+    def fitted(self, groups: Iterable[int]) -> Trial:
+        self.shaper.forget()
+        return self.shaper.shaped(self._with(self.null, frozenset(groups)))
 
     def top_up(self, selected: Iterable[int], budget: int) -> np.ndarray:
-        """`selected`, and within the budget each further group that lowers the loss by over the guard."""
+        """`selected`, and within the budget each further group whose lines clearly improve the fit."""
         selected = list(selected)
-        if (request := frozenset(selected)) == self._topped[0] and len(self._topped[1]) < self._topped[2]:
-            return self._topped[1]  # the last top-up stopped short, so more room changes nothing
-        trial = self._try(Subset(self._distinct(selected)), self._last)
+        trial = self._lines_of(self._distinct(selected))
         while len(selected) < budget:
-            larger = min(self._additions(trial, self.guard), key=_objective, default=trial)
-            if larger.objective >= trial.objective - self.guard:
+            needed = self._topping_guard(trial)
+            larger = min(self._additions(trial, needed / 2 - 1), key=by_evidence, default=trial)
+            if larger is trial or larger.evidence >= trial.evidence - needed:
                 break
-            selected += larger.subset.groups - trial.subset.groups
+            selected += larger.structure.groups - trial.structure.groups
             trial = larger
-        self._trials, self._last = {}, trial
-        self._topped = request, np.sort(np.array(selected, np.intp)), budget
-        return self._topped[1]
+        return np.sort(np.array(selected, np.intp))
+
+    def _lines_of(self, groups: frozenset[int]) -> Trial:
+        if groups != self._last.structure.groups:
+            self._last = self.evidence.trial(Structure(groups), self._last)
+        return self._last
+
+    def _topping_guard(self, trial: Trial) -> float:
+        """The loss must fall by the guard, of which E has charged a part already."""
+        return self.guard - 0.5 * trial.freedom * math.log1p(trial.curvature.sum())
 
     def _distinct(self, groups: Iterable[int]) -> frozenset[int]:
-        return frozenset(self._basis.originals[list(groups)].tolist()) - {-1}
+        return frozenset(self.basis.originals[list(groups)].tolist()) - {-1}
 
-    def _start(self, proposal: frozenset[int], count: int) -> _Trial:
-        """The proposal, unless the last answer, filled up, beats it by a guard for each difference."""
-        grown = self._filled(self._last, count)
-        if not proposal or proposal <= grown.subset.groups:
+    def promise(self, trial: Trial) -> np.ndarray:
+        """About how much each group would lower a trial's E."""
+        return self.shaper.scan(trial).groups(self.guard)
+
+    def _with(self, near: Trial, groups: frozenset[int], scanned: Trial | None = None) -> Trial:
+        """The fit of `groups`: with the extras that `near` has, and those that the newcomers bring."""
+        structure, newcomers = near.structure, sorted(groups - near.structure.groups)
+        scan = self.shaper.scan(scanned or near) if newcomers else None
+        if scan is not None and len(newcomers) == 1 and scanned is None:
+            brought = scan.brought_by(newcomers[0], self.guard)
+            has_room = len(structure.forms("pair")) < MOST_PAIRS
+            structure = structure.adding(extra for extra in brought if has_room or extra.kind != "pair")
+        elif scan is not None:
+            columns = np.flatnonzero(self.basis.holders(groups) * (self.basis.holders(structure.groups) == 0))
+            structure = structure.adding(extra for _, extra in scan.extras(columns))
+        return self.evidence.trial(self.basis.regrouped(structure, groups), near)
+
+    def _start(self, proposal: frozenset[int]) -> Trial:
+        """The proposal, unless the last answer, grown by one, beats it by a margin for each difference."""
+        grown = min(self._additions(self._last), key=by_evidence)
+        if self._is_couple_due() and (coupled := self._with_a_couple(self._before_last)):
+            self._seeks_couples = True
+            grown = coupled if coupled.evidence < grown.evidence - self.guard else grown
+        if not (strangers := proposal - grown.structure.groups):
             return grown
-        margin = self.guard * len(proposal - grown.subset.groups)
-        extras = grown.subset.extras | self._paying(self._last)
-        hopeless = grown.objective + margin if len(proposal) == count else np.inf
-        own = self._filled(self._try(self._basis.subset(proposal, extras), grown, hopeless), count)
-        return own if own.objective <= grown.objective + margin else grown
+        own = self._with(grown, proposal, scanned=self._last)
+        while own.size < grown.size:
+            own = min(self._additions(own), key=by_evidence)
+        return own if own.evidence <= grown.evidence + self._margin * len(strangers) else grown
 
-    def _filled(self, trial: _Trial, count: int) -> _Trial:
-        while len(trial.subset.groups) < count:
-            trial = min(self._additions(trial), key=_objective)
-        return trial
+    def _is_couple_due(self) -> bool:
+        """At the start, when single features have just stopped helping, and for as long as any is seen."""
+        if not 0 < self._last.size < _COUPLES_UP_TO:
+            return False
+        is_gaining = self._last.evidence < self._before_last.evidence - self.guard
+        is_due = self._seeks_couples or (self._was_gaining and not is_gaining)
+        self._seeks_couples, self._was_gaining = False, is_gaining
+        return is_due
 
-    def _extended(self, trial: _Trial, count: int, proposal: frozenset[int]) -> _Trial:
+    def _with_a_couple(self, base: Trial) -> Trial | None:
+        """`base` with the two features that tell most together, if that is more than chance would give."""
+        if (pairs := self.shaper.scan(base).unlisted_pairs()) is None:
+            return None
+        group_of = np.full(len(self.basis.feature_of), -1)
+        is_usable = self.is_usable[self.basis.owners]
+        group_of[self.basis.members[is_usable]] = self.basis.owners[is_usable]
+        firsts, seconds = group_of[pairs.firsts][:, None], group_of[pairs.seconds]
+        is_open = (
+            np.isin(pairs.firsts, pairs.seconds)[:, None]
+            & (firsts != seconds)
+            & (firsts >= 0)
+            & (seconds >= 0)
+        )
+        gains = np.where(is_open, pairs.best, -np.inf)
+        first, second = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[first, second] < pair_cost(base.layout.n_features + 2) + 2 * self.guard:
+            return None
+        groups = base.structure.groups | {int(firsts[first, 0]), int(seconds[second])}
+        structure = base.structure._replace(groups=groups).adding([pairs.extra(first, second)])
+        return self.evidence.trial(structure, base)
+
+    def _additions(self, trial: Trial, needed: float = -np.inf) -> Iterator[Trial]:
+        """The most promising group, and any that the scan cannot tell from it, each added and fitted."""
+        promise = self.promise(trial)
+        ranked = self.ranked(trial, promise, 4 if trial.size < _THOROUGH_UP_TO else 2)
+        for group in ranked.tolist():
+            lead = promise[ranked[0]]
+            if promise[group] > needed and (group == ranked[0] or promise[group] > max(0.7 * lead, 0)):
+                yield self._with(trial, trial.structure.groups | {group})
+
+    def _extended(self, trial: Trial, count: int, proposal: frozenset[int]) -> Trial:
         """Adds the most promising groups in one fit. A ranking serves while the list grows by a quarter."""
-        while (size := len(trial.subset.groups)) < count:
-            if size >= 1.25 * len(self._ranked_at.subset.groups):
-                self._ranked_at = trial
-            promise = self._gains(self._ranked_at).groups.copy()
+        while trial.size < count:
+            if trial.size >= 1.25 * self._ranked_at.size:
+                self._ranked_at = trial = self.shaper.shaped(trial, is_quick=True)
+            promise = self.shaper.scan(self._ranked_at).alone.copy()
             promise[list(proposal)] += self.guard
-            added = self._ranked(trial, promise, min(count - size, max(size, 1)))
-            extras = trial.subset.extras | self._paying(self._ranked_at)
-            subset = self._basis.subset(trial.subset.groups.union(added.tolist()), extras)
-            trial = self._try(subset, trial, tolerance=_FINE)
+            added = self.ranked(trial, promise, min(count - trial.size, trial.size))
+            trial = self._with(trial, trial.structure.groups.union(added.tolist()), self._ranked_at)
         return trial
 
-    def _improved(self, trial: _Trial) -> _Trial:
+    def _improved(self, trial: Trial) -> Trial:
         while True:
-            trial = self._shaped(trial)
-            swapped = min(self._swaps(trial), key=_objective, default=trial)
-            if swapped.objective >= trial.objective - self.guard:
+            trial = self.shaper.shaped(trial)
+            swapped = min(self._swaps(trial), key=by_evidence, default=trial)
+            if swapped.evidence >= trial.evidence - max(self._margin, 0.1):
                 return trial
             trial = swapped
 
-    def _shaped(self, trial: _Trial) -> _Trial:
-        """With the extras that pay, and without those that do not."""
-        while better := next((t for t in self._reshapings(trial) if t.objective < trial.objective), None):
-            trial = better
-        return trial
+    def _swaps(self, trial: Trial) -> Iterator[Trial]:
+        """The few that the quadratic model likes best. None gains much more than its newcomer does alone."""
+        promise, members = self.promise(trial), sorted(trial.structure.groups)
+        newcomers = self.ranked(trial, promise, 20)
+        if (
+            trial.root is None
+            or not len(newcomers)
+            or promise[newcomers[0]] < self._margin - 5 * trial.freedom
+        ):
+            return
+        scan = self.shaper.scan(trial)
+        gains = self.replacements(trial, members)[:, newcomers] + (promise - scan.alone)[newcomers]
+        for place in np.argsort(-gains, axis=None, kind="stable")[
+            : 3 if trial.size <= _THOROUGH_UP_TO else 1
+        ]:
+            member, newcomer = divmod(int(place), len(newcomers))
+            if gains[member, newcomer] > 0.5 * self._margin:
+                yield self.swapped(trial, members[member], int(newcomers[newcomer]))
 
-    def _reshapings(self, trial: _Trial) -> Iterator[_Trial]:
-        basis, (groups, extras) = self._basis, trial.subset
-        if present := sorted(extras):
-            rises = self._screen.losses(trial.terms, trial.fit, [basis.extras[i].terms for i in present])
-            worth = rises - basis.extra_costs[present]
-            if worth.min() < 0:
-                yield self._try(Subset(groups, extras - {present[worth.argmin()]}), trial, trial.objective)
-        if basis.extras and (absent := basis.subset(groups, self._paying(trial)).extras - extras):
-            yield self._try(Subset(groups, extras | absent), trial, trial.objective)
-            best = max(sorted(absent), key=self._gains(trial).extras.__getitem__)
-            yield self._try(Subset(groups, extras | {best}), trial, trial.objective)
+    def replacements(self, trial: Trial, members: list[int]) -> np.ndarray:
+        """Shape (members, groups): about how much E would fall with each group in each member's place."""
+        scan, (sets, costs) = self.shaper.scan(trial), self.evidence.terms_of(trial, members)
+        gains = np.tile(scan.alone, (len(members), 1))
+        if own := [place for place, terms in enumerate(sets) if len(terms)]:
+            without = trial.without([sets[place] for place in own])
+            for number, place in enumerate(own):
+                gains[place] = scan.in_place_of(without, number) - without.rises[number] + costs[place]
+        return gains
 
-    def _additions(self, trial: _Trial, needed: float = -np.inf) -> Iterator[_Trial]:
-        """The few most promising groups, each added and fitted, if it might gain `needed`."""
-        promise, extras = self._gains(trial).groups, trial.subset.extras | self._paying(trial)
-        ranked = self._ranked(trial, promise, 4 if len(trial.subset.groups) <= _THOROUGH_UP_TO else 2)
-        for group in ranked[promise[ranked] > needed / 2].tolist():
-            yield self._try(self._basis.subset(trial.subset.groups | {group}, extras), trial)
+    def swapped(self, trial: Trial, member: int, newcomer: int) -> Trial:
+        """A single feature takes over the curve and the pairs of the one that it replaces."""
+        basis, scan = self.basis, self.shaper.scan(trial)
+        structure = trial.structure.adding(scan.brought_by(newcomer, self.guard))
+        old, new = (np.unique(basis.feature_of[basis.lines_of(group)]) for group in (member, newcomer))
+        if len(old) == len(new) == 1 and new[0] not in trial.layout.columns:
+            structure = structure.adding(self.shaper.inherited(trial.structure, int(old[0]), int(new[0])))
+        return self.evidence.trial(
+            basis.regrouped(structure, structure.groups - {member} | {newcomer}), trial
+        )
 
-    def _swaps(self, trial: _Trial) -> Iterator[_Trial]:
-        """A swap gains no more than its newcomer does alone. So add one, and see who is then least missed."""
-        basis, groups, target = self._basis, sorted(trial.subset.groups), trial.objective - self.guard
-        refund = basis.group_costs[groups].max(initial=0.0)
-        for larger in self._additions(trial, self.guard - refund) if groups else ():
-            if larger.objective - refund >= target:
-                continue
-            rests = [basis.subset(larger.subset.groups - {group}, larger.subset.extras) for group in groups]
-            leaving = [larger.terms[basis.holds(rest)[larger.terms] == 0] for rest in rests]
-            saved = basis.cost(larger.subset) - np.array([basis.cost(rest) for rest in rests])
-            rises = self._screen.losses(larger.terms, larger.fit, leaving)
-            for i in np.argsort(rises - saved, kind="stable")[:2]:
-                if larger.objective + 0.7 * rises[i] - saved[i] < target:
-                    yield (swapped := self._try(rests[i], larger, target))
-                    target = min(target, swapped.objective)
-
-    def _ranked(self, trial: _Trial, promise: np.ndarray, count: int) -> np.ndarray:
+    def ranked(self, trial: Trial, promise: np.ndarray, count: int) -> np.ndarray:
         """The `count` most promising groups that could join, and equals in order of name."""
-        is_free = self._is_usable.copy()
-        is_free[list(trial.subset.groups)] = False
+        is_free = self.is_usable.copy()
+        is_free[list(trial.structure.groups)] = False
         free = np.flatnonzero(is_free)
         if len(free) > count:
             free = free[promise[free] >= np.partition(promise[free], -count)[-count]]
         return free[np.argsort(-promise[free], kind="stable")[:count]]
 
-    def _gains(self, trial: _Trial) -> Gains:
-        trial.gains = trial.gains or self._screen.gains(trial.terms, trial.fit)
-        return trial.gains
-
-    def _paying(self, trial: _Trial) -> set[int]:
-        return set(np.flatnonzero(self._gains(trial).extras > 0).tolist()) if self._basis.extras else set()
-
-    def _try(
-        self, subset: Subset, near: _Trial | None, hopeless: float = np.inf, tolerance: float = _ROUGH
-    ) -> _Trial:
-        """Fits `subset`, starting from the weights of `near`."""
-        if (known := self._trials.get(subset)) and known.exact_below >= min(hopeless, known.objective):
-            return known
-        basis, loss = self._basis, self._loss
-        terms, cost = np.flatnonzero(basis.holds(subset)), basis.cost(subset)
-        start = np.zeros((loss.n_scores, len(terms)))
-        if near is not None:
-            places = np.minimum(np.searchsorted(near.terms, terms), len(near.terms) - 1)
-            start = near.fit.coef[:, places] * (near.terms[places] == terms)
-        fit = minimise(loss, basis.values(terms), basis.ridge[terms], start, tolerance, hopeless - cost)
-        self._trials[subset] = _Trial(
-            subset, terms, fit, loss.criterion(fit.value) + cost, hopeless, tolerance
-        )
-        return self._trials[subset]
-
-    def _finished(self, trial: _Trial) -> Refined:
-        basis, terms, fit = self._basis, trial.terms, trial.fit
-        if trial.tolerance > _FINE:
-            fit = minimise(self._loss, basis.values(terms), basis.ridge[terms], fit, _FINE)
-        selected = np.sort(np.fromiter(trial.subset.groups, np.intp))
-        return Refined(selected, basis.model(trial.subset, terms, fit.coef), self._loss.criterion(fit.value))
-
-
-def _objective(trial: _Trial) -> float:
-    return trial.objective
+    def _finished(self, trial: Trial) -> Refined:
+        model = self.basis.model(trial.structure, trial.layout, self.evidence.polished(trial))
+        selected = np.sort(np.fromiter(trial.structure.groups, np.intp))
+        return Refined(selected, model, trial.evidence - self.null.evidence, trial.structure)

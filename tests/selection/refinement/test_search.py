@@ -23,7 +23,7 @@ def sample(seed=0, rows=300, columns=8, classes=2, telling=3):
 def refiner(X, y, groups=None, weights=None, kept=(), **options):
     groups = groups or [[i] for i in range(X.shape[1]) if i not in kept]
     design = DesignMatrix(X, y, {f"g{i:05}": group for i, group in enumerate(groups)}, always_keep=kept)
-    return Refiner(design, design.task.loss(y, np.ones(len(y)) if weights is None else weights), **options)
+    return Refiner(design, np.ones(len(y)) if weights is None else weights, **options)
 
 
 @pytest.mark.parametrize(
@@ -31,8 +31,8 @@ def refiner(X, y, groups=None, weights=None, kept=(), **options):
 )
 def test_the_model_is_scikit_learns_ridge_logistic_regression(rows, columns, classes):
     X, y = sample(rows=rows, columns=columns, classes=classes)
-    found = refiner(X, y, curved=False).fit(range(columns)).model
-    referee = LogisticRegression(C=1, tol=1e-10, max_iter=5000).fit(X, y)
+    _, found, _, structure = refiner(X, y, effects="straight").fit(range(columns))
+    referee = LogisticRegression(C=structure.line_variance, tol=1e-10, max_iter=5000).fit(X, y)
     assert found.coef == pytest.approx(referee.coef_, abs=5e-3)
     assert found.intercept == pytest.approx(referee.intercept_, abs=5e-3)
 
@@ -40,9 +40,9 @@ def test_the_model_is_scikit_learns_ridge_logistic_regression(rows, columns, cla
 def test_row_weights_count_at_their_effective_size():
     X, y = sample()
     weights = np.where(y == 1, 5.0, 1.0)
-    found = refiner(X, y, weights=weights, curved=False).fit(range(8)).model
+    _, found, _, structure = refiner(X, y, weights=weights, effects="straight").fit(range(8))
     effective = weights * weights.sum() / (weights**2).sum()
-    referee = LogisticRegression(tol=1e-10).fit(X, y, sample_weight=effective)
+    referee = LogisticRegression(C=structure.line_variance, tol=1e-10).fit(X, y, sample_weight=effective)
     assert found.coef == pytest.approx(referee.coef_, abs=1e-3)
 
 
@@ -51,9 +51,9 @@ def test_row_weights_count_at_their_effective_size():
 def test_from_a_bad_start_it_ends_within_the_guard_of_the_best_subset(seed, classes):
     X, y = sample(seed, classes=classes)
     X[:, 3:6] = 0.8 * X[:, :3] + 0.6 * X[:, 3:6]
-    search = refiner(X, y, curved=False)
-    best = min(search.fit(subset).loss for subset in combinations(range(8), 3))
-    assert best - 1e-3 <= search.refine([5, 6, 7], 3).loss <= best + search.guard
+    search = refiner(X, y, effects="straight")
+    best = min(search.fit(subset).evidence for subset in combinations(range(8), 3))
+    assert best - 0.5 <= search.refine([5, 6, 7], 3).evidence <= best + 1
 
 
 def test_the_guard_keeps_a_proposal_that_only_chance_beats():
@@ -61,40 +61,32 @@ def test_the_guard_keeps_a_proposal_that_only_chance_beats():
     assert sum(refiner(X, y).refine([7], 1).selected.tolist() == [7] for X, y in tables) >= 7
 
 
-def test_every_budget_is_filled_and_the_loss_is_that_of_the_model():
-    X, y = sample(columns=30)
-    search = refiner(X, y, curved=False)
-    for budget in range(1, 31):
-        selected, model, loss = search.refine([29], budget)
-        assert len(selected) == budget
-        margins = model.scores(X)[:, 0] * (2 * y - 1)
-        assert loss == pytest.approx(np.logaddexp(0, -margins).sum() + (model.coef**2).sum() / 2, rel=1e-5)
+def test_every_budget_is_filled():
+    search = refiner(*sample(columns=30))
+    assert [len(search.refine([29], budget).selected) for budget in range(1, 31)] == list(range(1, 31))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_a_curve_as_plain_data_is_the_curve_that_was_fitted(classes):
-    X, y = sample(rows=600, classes=classes)
+def test_the_model_as_plain_data_is_the_one_that_was_fitted(classes):
+    X, y = sample(rows=900, classes=classes)
     X[:, 4] *= 1 + 2 * (y == 1)
-    X[0, 0] = 500
-    selected, model, loss = refiner(X, y).refine([], 4)
-    assert selected.tolist() == [0, 1, 2, 4]
-    assert [(curve.column, len(curve.knots) > 2) for curve in model.curves] == [(0, False), (4, True)]
-    scores = model.scores(X) if classes > 2 else np.hstack([0 * y[:, None], model.scores(X)])
-    unpenalised = (np.logaddexp.reduce(scores, axis=1) - scores[np.arange(600), y]).sum()
-    assert loss - 20 < unpenalised < loss
-    # The intercept is not penalised, so at the optimum the probabilities add up to the counts.
-    probabilities = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-    assert probabilities.sum(axis=0) == pytest.approx(np.bincount(y), abs=0.2)
-    assert model.scores(X[:1] * [0, 0, 0, 0, 1e3, 0, 0, 0]) == pytest.approx(
-        model.scores(X[:1] * [0, 0, 0, 0, 1e6, 0, 0, 0])
-    )
+    X[:, 5] = np.where(y == 1, 1, -1) * X[:, 2] + X[:, 5]
+    X[np.flatnonzero(y == 1)[0], 0] = 500 * (1 if classes > 2 else -1)
+    search = refiner(X, y)
+    trial = search.fitted([0, 1, 2, 4, 5])
+    model = search.basis.model(trial.structure, trial.layout, trial.fit.coef)
+    assert {0: "capped", 4: "curved"}.items() <= {curve.column: curve.kind for curve in model.curves}.items()
+    assert (2, 5) in [pair.columns for pair in model.pairs]
+    is_plain = np.abs(X[:, 0]) < 100
+    assert model.scores(X)[is_plain] == pytest.approx(trial.fit.scores.T[is_plain], abs=1e-4)
+    assert model.alone().scores(X[:, model.columns]) == pytest.approx(model.scores(X))
 
 
 def test_straight_effects_are_plain_weights_that_a_far_cell_does_not_flatten():
     X, y = sample()
-    clean = refiner(X, y, curved=False).refine([], 3).model
+    clean = refiner(X, y, effects="straight").refine([], 3).model
     X[0, 0] = -1e6
-    model = refiner(X, y, curved=False).refine([], 3).model
+    model = refiner(X, y, effects="straight").refine([], 3).model
     assert not model.curves
     assert model.coef == pytest.approx(clean.coef, abs=0.25)
 
@@ -117,7 +109,7 @@ def test_copies_and_constants_never_take_a_place():
 
 def test_overlapping_groups_share_a_column_and_kept_columns_are_free():
     X, y = sample(rows=600, telling=4)
-    selected, model, _ = refiner(X, y, [[0, 1], [0, 1, 4], [1, 2], [5, 6, 7]], kept=(3,)).refine([0, 1], 2)
+    selected, model, *_ = refiner(X, y, [[0, 1], [0, 1, 4], [1, 2], [5, 6, 7]], kept=(3,)).refine([0, 1], 2)
     assert 2 in selected and {0, 1, 2, 3} <= set(model.columns)
     assert len(set(model.columns)) == len(model.columns)
 
@@ -138,8 +130,9 @@ def test_sparse_input_finds_words_and_curves():
         y == 1, rng.uniform(0.9, 1.1, 900), 2 * (rng.random(900) < 0.5) * rng.uniform(0.9, 1.1, 900)
     )
     search, rows = refiner(sparse.csr_matrix(X), y), sparse.csr_matrix(X)
-    selected, model, _ = search.refine([5, 6], 2)
-    assert selected.tolist() == [0, 1]
+    selected, model, *_ = search.refine([5], 1)
+    assert selected.tolist() == [1]
+    assert refiner(sparse.csr_matrix(np.delete(X, 1, axis=1)), y).refine([5], 1).selected.tolist() == [0]
     assert np.mean(predicted_classes(model.scores(rows)) != y) < 0.02
     assert model.scores(rows) == pytest.approx(model.scores(X))
     assert len(search.refine([], 150).selected) == 150
@@ -147,6 +140,6 @@ def test_sparse_input_finds_words_and_curves():
 
 def test_topping_up_adds_only_what_clearly_helps():
     X, y = sample(rows=600)
-    search = refiner(X, y, curved=False)
+    search = refiner(X, y, effects="straight")
     assert search.top_up([1], 6).tolist() == [0, 1, 2]
     assert len(search.top_up([], 2)) == 2

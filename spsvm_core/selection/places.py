@@ -1,0 +1,169 @@
+"""Which places in a list are clear, and who else could fill them.
+
+For a member j of the list S, let b_g = E(S − j) − E(S − j + g) be the log Bayes factor of each group g in j's
+place. The place is clear if the mean of exp(b_g) over all the groups exceeds 20: the mean allows for having
+searched them all. Its stand-ins are the fewest groups that hold 95% of the sum, as in the credible sets of
+fine-mapping. Places that are not clear leave one by one, the weakest first, so that near-copies cannot hide
+one another. This is association given the rest of the list, and not cause.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+from sklearn.metrics.pairwise import cosine_similarity
+
+from spsvm_core.selection.dependence import feature_inflation, gain_from_steps
+from spsvm_core.selection.label_scale import LabelScale
+from spsvm_core.selection.membership import Membership
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
+from spsvm_core.selection.refinement import Refiner
+from spsvm_core.selection.refinement.evidence import Trial
+from spsvm_core.selection.refinement.ridge import MOST_FACTORED, dense
+from spsvm_core.selection.refinement.structure import Structure
+
+CLEAR_ODDS = 20
+CREDIBLE_SHARE = 0.95
+_MOST_JUDGED = 100  # members of a list; the lighter ones are left as not clear
+_MOST_FITTED = 8  # rivals for one place; the others are judged by the scan
+_ALIKE = 0.8  # a correlation
+_LOG_ODDS = math.log(CLEAR_ODDS)
+
+
+class Place(NamedTuple):
+    """A clear place. Its groups are indices into the design's."""
+
+    member: int
+    stand_ins: tuple[int, ...]  # the likeliest first
+
+
+class PathPlaces:
+    """Judges the lists of one path. Ask in the path's order: each verdict is remembered for later lists."""
+
+    def __init__(self, design: DesignMatrix, model: ModelSettings) -> None:
+        self._design = design = LabelScale.of(design).standardised(design)
+        effects = model.effects if model.refine else "straight"
+        self._search = Refiner(design, np.ones(len(design.y)), effects)
+        self._membership, self._n_columns = Membership(design), design.X.shape[1]
+        self._most = min(_MOST_JUDGED, max(len(design.y) // 4, 10))
+        self._verdicts: dict[frozenset[int], list[Place]] = {frozenset(): []}
+        self._last = self._search.null
+
+    def of(self, step: Step) -> list[Place] | None:
+        """The clear places of a step's list, the strongest first. None for a kernel, which has no list."""
+        if step.predictor.feature_map is not None:
+            return None
+        if (groups := self._heaviest(step)) not in self._verdicts:
+            self._search.shaper.forget()
+            self._last = self._fitted(step.structure or Structure(), groups, self._last)
+            self._verdicts[groups] = self._judged(self._last)
+        return self._verdicts[groups]
+
+    def _heaviest(self, step: Step) -> frozenset[int]:
+        """As many of the members as can be judged together."""
+        sizes = self._search.basis.sizes
+        weights = self._membership.lengths(step.predictor.sizes(self._n_columns)[None])
+        members = step.selected[sizes[step.selected] > 0]
+        members = members[np.argsort(-weights[members], kind="stable")][: self._most]
+        has_room = np.cumsum(sizes[members]) < MOST_FACTORED
+        return frozenset(members[: max(int(has_room.sum()), 1)].tolist())
+
+    def _fitted(self, structure: Structure, groups: Iterable[int], near: Trial) -> Trial:
+        return self._search.evidence.trial(self._search.basis.regrouped(structure, groups), near)
+
+    def _without(self, trial: Trial, members: Iterable[int]) -> Trial:
+        return self._fitted(trial.structure, trial.structure.groups.difference(members), trial)
+
+    def _judged(self, trial: Trial) -> list[Place]:
+        if (groups := trial.structure.groups) in self._verdicts:
+            return self._verdicts[groups]
+        trial = self._search.shaper.shaped(trial, is_quick=True)
+        members = sorted(groups)
+        gains = dict(zip(members, self._search.evidence.missed(trial, members).tolist(), strict=True))
+        members.sort(key=gains.__getitem__)
+
+        # Half of the idle members leave at once, unless that shows that they were covering for each other.
+        idle = members[: sum(gain < _LOG_ODDS for gain in gains.values()) // 2]
+        if len(idle) > 1:
+            rest = self._without(trial, idle)
+            if rest.evidence - trial.evidence < sum(map(gains.__getitem__, idle)) + _LOG_ODDS:
+                return self._judged(rest)
+
+        places: list[Place] = []
+        for member in members:
+            place = self._place(trial, member, gains[member])
+            if isinstance(place, Trial):
+                places = self._judged(place)
+                break
+            places.insert(0, place)
+        self._verdicts[groups] = places
+        return places
+
+    def _place(self, trial: Trial, member: int, gain: float) -> Place | Trial:
+        """The member's place if it is clear, or else the fit without it. `gain` is the quadratic model's."""
+        search, n_groups = self._search, max(int(self._search.is_usable.sum()), 1)
+        needed, rest, trusted = _LOG_ODDS + math.log(n_groups), None, 1.0
+        is_dependent = self._design.units is not None
+        if gain < needed + _LOG_ODDS or trial.root is None or is_dependent:
+            rest = self._without(trial, [member])
+            gain = rest.evidence - trial.evidence
+            if is_dependent and gain > _LOG_ODDS:
+                trusted = min(self._trusted_gain(trial, rest) / gain, 1.0)
+            if trusted * gain < _LOG_ODDS:
+                return rest
+            factors = search.shaper.scan(rest).alone.copy()
+        else:
+            factors = gain + search.replacements(trial, [member])[0]
+
+        originals = search.basis.originals
+        is_rival = search.is_usable.copy()
+        is_rival[[group for group in originals[list(trial.structure.groups)] if group >= 0]] = False
+        factors[~is_rival] = -np.inf
+        self._fit_rivals(trial, member, gain, factors)
+        factors[originals[member] if originals[member] >= 0 else member] = gain
+        factors[factors > 0] *= trusted
+        if rest is not None and logsumexp(factors) < needed:
+            return rest
+
+        shares = softmax(factors)
+        likeliest = np.argsort(-shares, kind="stable")
+        credible = likeliest[: np.searchsorted(np.cumsum(shares[likeliest]), CREDIBLE_SHARE) + 1]
+        with_copies = (copy for group in credible for copy in np.flatnonzero(originals == group).tolist())
+        return Place(member, tuple(group for group in with_copies if group != member))
+
+    def _trusted_gain(self, trial: Trial, rest: Trial) -> float:
+        """By how much a member lowers E, given how the rows depend on one another."""
+        design, search = self._design, self._search
+        change, residuals = trial.fit.scores - rest.fit.scores, -rest.fit.slopes.gradient
+        if design.times is not None:
+            others = dense(search.basis.terms(rest.structure)[1]) * rest.curvature
+            return gain_from_steps(design.times, change * rest.curvature, residuals, others)
+        assert design.units is not None
+        in_fit = search.evidence.loss.criterion(rest.fit.value) - search.evidence.loss.criterion(
+            trial.fit.value
+        )
+        share = search.inflation / feature_inflation(design.units, change, residuals)
+        return rest.evidence - trial.evidence - (1 - share) * float(in_fit)
+
+    def _fit_rivals(self, trial: Trial, member: int, gain: float, factors: np.ndarray) -> None:
+        """Makes `factors` exact for the rivals that are within reach of the member, or that resemble it."""
+        ranked = np.argsort(-factors, kind="stable")[:_MOST_FITTED]
+        rivals = ranked[factors[ranked] > max(0.7 * gain - 4, 0)].tolist()
+        paired = [column for columns in trial.structure.forms("pair") for column in columns]
+        if np.isin(self._search.basis.lines_of(member), paired).any():  # the scan does not hand a pair over
+            rivals += [g for g in self._lookalikes(member) if g not in rivals and factors[g] > -np.inf]
+        for rival in rivals:
+            factors[rival] = gain + trial.evidence - self._search.swapped(trial, member, rival).evidence
+        if len(rivals) >= _MOST_FITTED:
+            others = np.setdiff1d(np.arange(len(factors)), rivals)
+            factors[others] = factors[others].clip(max=factors[rivals].min())
+
+    def _lookalikes(self, member: int) -> list[int]:
+        """The few groups that have a line most like the member's."""
+        basis = self._search.basis
+        likeness = np.abs(cosine_similarity(basis.lines, basis.lines[basis.lines_of(member)[:1]]))[:, 0]
+        of_groups = self._membership.largest(likeness)
+        closest = np.argsort(-of_groups, kind="stable")[:4]
+        return closest[of_groups[closest] > _ALIKE].tolist()

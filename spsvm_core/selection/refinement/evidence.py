@@ -1,0 +1,202 @@
+"""The evidence for a structure: Laplace's approximation to minus its log marginal likelihood.
+
+    E = min over w of [ loss(w) + ½ Σ w_j²/v_j ]  +  ½ ln det H  +  ½ Σ ln v_j  +  the extras' costs
+
+v_j is the prior variance of term j, and H the Hessian of the bracket at its minimum. Lower is better.
+For a numeric label the bracket is (N/2) ln(RSS + Σ w_j²/v_j). Many classes share one curvature in H.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from spsvm_core.selection.dependence import shared_inflation
+from spsvm_core.selection.model import DesignMatrix
+from spsvm_core.selection.refinement.basis import Basis, Layout
+from spsvm_core.selection.refinement.ridge import (
+    MOST_FACTORED,
+    RidgeFit,
+    dense,
+    hessians,
+    inverse_roots,
+    minimise,
+)
+from spsvm_core.selection.refinement.structure import Extra, Structure
+from spsvm_core.tasks.losses import Loss
+
+# A fit stops when a Newton step lowers E by less than this.
+ROUGH, FINE = 0.3, 1e-5
+_LEAST_VARIANCE = 1 / 64
+_MOST_VARIANCE = 64.0  # of a weight, in the units of the score
+# Among more columns than rows, some list fits by chance, and would argue for a ridge that is too weak.
+_MOST_WIDE_VARIANCE = 1.0
+_MOST_DETERMINED = 1000  # terms or rows; above both, the determinant is that of the diagonal
+
+
+def effective_loss(design: DesignMatrix, weights: np.ndarray) -> tuple[Loss, float]:
+    """The task's loss, with each row's weight cut to the evidence that it carries; and the mean inflation."""
+    counts = np.ones(len(weights)) if design.frequencies is None else design.frequencies
+    # Unequal class weights make chance gains larger, as if there were only Kish's effective number of rows.
+    weights = counts * weights * (counts @ weights) / (counts @ weights**2)
+    loss = design.task.loss(design.y, weights)
+    if design.units is None:
+        return loss, 1.0
+    constant = minimise(
+        loss, np.ones((1, len(weights))), np.array([1e-6]), np.zeros((loss.n_scores, 1)), FINE
+    )
+    inflation = shared_inflation(design, constant.slopes.gradient)
+    return design.task.loss(design.y, weights / inflation), float(inflation.mean())
+
+
+class Without(NamedTuple):
+    """A fit's quadratic model, with each of some sets of its terms taken out in turn."""
+
+    rises: np.ndarray  # (sets,): how much higher E would be, before any cost is saved
+    directions: np.ndarray  # (terms, all the sets' terms): orthonormal within a set, after `Trial.root`
+    shifts: np.ndarray  # (all the sets' terms, scores): the fit's weights along those directions
+    starts: np.ndarray  # (sets,): where each set begins among them
+
+
+@dataclass(eq=False)
+class Trial:
+    """One structure, fitted."""
+
+    structure: Structure
+    layout: Layout
+    fit: RidgeFit
+    evidence: float
+    precision: float  # how much E moves for a unit of the loss: 1, or one over the noise's variance
+    freedom: int  # how many free weights a term has
+    curvature: np.ndarray  # (N,)
+    root: np.ndarray | None  # the R whose RᵀR is the inverse of H; None if there are too many terms
+    scan: Any = None  # of the candidates against this fit, once it is made
+
+    @property
+    def size(self) -> int:
+        return len(self.structure.groups)
+
+    @cached_property
+    def determined(self) -> np.ndarray:
+        """For each term, the share of its weight that the data fix, and not the prior."""
+        assert self.root is not None
+        return np.maximum(1 - np.einsum("ij,ij->j", self.root, self.root) * self.layout.ridge, 1e-6)
+
+    def without(self, sets: Sequence[np.ndarray]) -> Without:
+        """Each set holds one term or more, by their places in the layout."""
+        assert self.root is not None
+        terms, sizes = np.concatenate(sets), [len(own) for own in sets]
+        directions, shifts = self.root[:, terms], self.fit.coef[:, terms].T
+        lengths = np.sqrt(np.einsum("ij,ij->j", directions, directions))
+        directions, shifts, starts = directions / lengths, shifts / lengths[:, None], np.cumsum(sizes) - sizes
+        for start, size in zip(starts.tolist(), sizes, strict=True):
+            if size > 1:
+                own = slice(start, start + size)
+                (inverse,) = inverse_roots((directions[:, own].T @ directions[:, own])[None])
+                directions[:, own], shifts[own] = directions[:, own] @ inverse.T, inverse @ shifts[own]
+                lengths[own] /= inverse.diagonal()
+        refund = self.freedom * np.log(lengths**2 * self.layout.ridge[terms])
+        rises = 0.5 * np.add.reduceat(self.precision * (shifts**2).sum(axis=1) + refund, starts)
+        return Without(rises, directions, shifts, starts)
+
+
+class Evidence:
+    """Fits structures on one design, and judges them."""
+
+    def __init__(self, basis: Basis, loss: Loss) -> None:
+        self.basis, self.loss = basis, loss
+        self._most_variance = _MOST_WIDE_VARIANCE if basis.is_wide else _MOST_VARIANCE
+
+    def trial(self, structure: Structure, near: Trial | None = None, tolerance: float = ROUGH) -> Trial:
+        """Starts from the weights of `near`."""
+        loss, (layout, Z) = self.loss, self.basis.terms(structure)
+        start = np.zeros((loss.n_scores, len(layout.ridge)))
+        if near is not None:
+            _carry_over(near, structure, layout, start)
+        fit = minimise(loss, Z, layout.ridge, start, tolerance / (near.precision if near else 1.0))
+        curvature = fit.slopes.curvature.sum(axis=0) / loss.freedom + 1e-12
+        root = None
+        if len(layout.ridge) <= MOST_FACTORED:
+            (root,) = inverse_roots(hessians(Z, curvature[None], layout.ridge))
+            log_determinant = -np.log(root.diagonal() ** 2 * layout.ridge).sum()
+        else:
+            log_determinant = _log_determinant(Z, curvature, layout.ridge)
+        bracket, nudge = float(loss.criterion(fit.value)), 1e-4 * abs(fit.value) + 1e-9
+        evidence = bracket + 0.5 * loss.freedom * float(log_determinant) + layout.cost
+        precision = max(round(float(loss.criterion(fit.value + nudge) - bracket) / nudge, 3), 1e-3)
+        return Trial(structure, layout, fit, evidence, precision, loss.freedom, curvature, root)
+
+    def polished(self, trial: Trial) -> np.ndarray:
+        """A trial's weights, fitted to the end."""
+        layout, Z = self.basis.terms(trial.structure)
+        return minimise(self.loss, Z, layout.ridge, trial.fit, FINE / trial.precision).coef
+
+    def retuned(self, trial: Trial) -> tuple[Structure, float]:
+        """With each block's variance moved by MacKay's update, and about how much that would lower E."""
+        layout, structure = trial.layout, trial.structure
+        if trial.root is None or not len(layout.columns):
+            return structure, 0.0
+        starts = [1, *(block.start for block in layout.blocks.values())]
+        determined = trial.freedom * np.add.reduceat(trial.determined, starts)
+        squares = trial.precision * np.add.reduceat((trial.fit.coef**2).sum(axis=0), starts)
+        old = 1 / layout.ridge[starts]
+        new = (squares / determined).clip(_LEAST_VARIANCE, self._most_variance * max(trial.precision, 1))
+        gain = 0.5 * (squares * (1 / old - 1 / new) - determined * np.log(new / old)).sum()
+        line_variance, *others = new.tolist()
+        extras = (extra._replace(variance=v) for extra, v in zip(layout.blocks, others, strict=True))
+        return structure._replace(line_variance=line_variance).adding(extras), float(gain)
+
+    def terms_of(self, trial: Trial, groups: Sequence[int]) -> tuple[list[np.ndarray], np.ndarray]:
+        """For each of a trial's groups: the terms that would leave with it, and the costs that would."""
+        basis, layout = self.basis, trial.layout
+        holders, sets, costs = basis.holders(trial.structure.groups), [], np.zeros(len(groups))
+        by_column: dict[int, list[Extra]] = {}
+        for extra in layout.blocks:
+            for column in extra.columns:
+                by_column.setdefault(column, []).append(extra)
+        for place, group in enumerate(groups):
+            columns = [column for column in basis.lines_of(group).tolist() if holders[column] == 1]
+            extras = dict.fromkeys(extra for column in columns for extra in by_column.get(column, ()))
+            blocks = (np.arange(layout.blocks[extra].start, layout.blocks[extra].stop) for extra in extras)
+            sets.append(np.concatenate([1 + np.searchsorted(layout.columns, columns), *blocks]))
+            costs[place] = sum(extra.cost(layout.n_features) for extra in extras)
+        return sets, costs
+
+    def missed(self, trial: Trial, groups: Sequence[int]) -> np.ndarray:
+        """About how much higher E would be without each group."""
+        sets, costs = self.terms_of(trial, groups)
+        rises, is_own = np.zeros(len(groups)), np.array([len(terms) > 0 for terms in sets], bool)
+        if trial.root is None:  # the penalty is a lower bound
+            penalties = 0.5 * trial.precision * (trial.fit.coef**2).sum(axis=0) * trial.layout.ridge
+            rises = np.array([penalties[terms].sum() for terms in sets])
+        elif is_own.any():
+            rises[is_own] = trial.without([terms for terms in sets if len(terms)]).rises
+        return rises - costs
+
+
+def _carry_over(near: Trial, structure: Structure, layout: Layout, start: np.ndarray) -> None:
+    """Fills `start` with the weights that `near` has for the same terms."""
+    known, coef = near.layout, near.fit.coef
+    start[:, 0] = coef[:, 0]
+    if len(known.columns):
+        places = np.searchsorted(known.columns, layout.columns).clip(max=len(known.columns) - 1)
+        start[:, layout.lines] = coef[:, 1 + places] * (known.columns[places] == layout.columns)
+    blocks = {(extra.place, extra.form): block for extra, block in known.blocks.items()}
+    for columns, _ in structure.forms("tails").items() ^ near.structure.forms("tails").items():
+        blocks = {key: block for key, block in blocks.items() if key[0] != ("curve", columns)}
+    for extra, block in layout.blocks.items():
+        if (old := blocks.get((extra.place, extra.form))) is not None:
+            start[:, block] = coef[:, old]
+
+
+def _log_determinant(Z: Any, curvature: np.ndarray, ridge: np.ndarray) -> float:
+    """ln det H − Σ ln ridge, by whichever side of Z is the shorter."""
+    scaled = sparse.diags(ridge**-0.5) @ Z
+    scaled = scaled.multiply(curvature**0.5).tocsr() if sparse.issparse(Z) else scaled * curvature**0.5
+    if min(Z.shape) > _MOST_DETERMINED:
+        return float(np.log1p((scaled.power(2) if sparse.issparse(Z) else scaled**2).sum(axis=1)).sum())
+    gram = dense(scaled @ scaled.T if Z.shape[0] < Z.shape[1] else scaled.T @ scaled)
+    return float(np.linalg.slogdet(gram + np.eye(len(gram)))[1])
