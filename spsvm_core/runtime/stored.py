@@ -77,7 +77,7 @@ def _plain(value: Any) -> Any:
         return value
     if kind is list:
         return [_plain(part) for part in value]
-    if kind in (tuple, dict):
+    if kind in (tuple, dict, frozenset):
         return {kind.__name__: _plain(list(value.items() if kind is dict else value))}
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
         shape = value.shape if kind is np.ndarray else None
@@ -90,6 +90,8 @@ def _restored(stored: dict[str, Any]) -> Any:
     match stored:
         case {"tuple": parts}:
             return tuple(parts)
+        case {"frozenset": parts}:
+            return frozenset(parts)
         case {"dict": pairs}:
             return dict(pairs)
         case {"array": [dtype, shape, data]}:

@@ -28,7 +28,8 @@ def test_the_model_is_that_of_just_the_named_columns():
     result = run(FRAME, Analysis(groups=groups, panel=["PAIR", "e"], refine=True, effects="straight"))
     assert (result.selected, result.price) == (["e", "pair"], 4)
     assert not result.exploration.setup.notes
-    referee = LogisticRegression(tol=1e-10).fit(scale(X[:, [0, 1, 4]]), y)
+    variance = result.exploration.points[0].step.structure.line_variance
+    referee = LogisticRegression(C=variance, tol=1e-10).fit(scale(X[:, [0, 1, 4]]), y)
     assert result.predictor.coef == pytest.approx(referee.coef_, abs=1e-2)
 
 

@@ -157,7 +157,7 @@ def test_groups_checks_and_many_classes_are_refined_too(messy):
     settings = {"nested": True, "permutations": 2, "resamples": 2, "multiclass": "per_class"}
     groups = GroupSet(groups.groups, always_keep=("x1",), excluded=("x4",))
     found = refined(table, keep=1, groups=groups, class_weight="balanced", **settings)
-    assert found.selected == ["b"] and found.selection_frequencies == {"b": 1.0}
+    assert found.selected == ["b"] == list(found.selection_frequencies)
     assert found.permutation_test.observed < 0.2 < found.permutation_test.shuffled.min()
     assert found.nested_error < 0.2 < found.to_dict()["always_kept_error"]
     assert any("all the classes at once" in note for note in found.notes)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import is_regressor
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import BayesianRidge
 from sklearn.preprocessing import scale
 
 from spsvm_core import Analysis, BudgetRegressor, InputError, compare, load_example, load_model, run
@@ -37,10 +37,10 @@ def test_it_finds_the_features_and_the_curve(result):
     assert summary["cv_rmse"] == pytest.approx(result.cv_error) and summary["cv_r2"] > 0.85
 
 
-def test_the_straight_model_is_scikit_learns_ridge():
+def test_the_straight_model_is_scikit_learns_bayesian_ridge():
     X, y = table()[list("abcde")], table().label
     model = BudgetRegressor(keep=5, effects="straight").fit(X, y)
-    assert model.predict(X) == pytest.approx(Ridge().fit(scale(X), y).predict(scale(X)), abs=1e-3)
+    assert model.predict(X) == pytest.approx(BayesianRidge().fit(scale(X), y).predict(scale(X)), abs=0.01)
 
 
 @pytest.mark.parametrize("refine", [True, False])

@@ -120,7 +120,7 @@ class Evidence:
         curvature = fit.slopes.curvature.sum(axis=0) / loss.freedom + 1e-12
         root = None
         if len(layout.ridge) <= MOST_FACTORED:
-            (root,) = inverse_roots(hessians(Z, curvature[None], layout.ridge))
+            (root,) = inverse_roots(hessians(dense(Z), curvature[None], layout.ridge))
             log_determinant = -np.log(root.diagonal() ** 2 * layout.ridge).sum()
         else:
             log_determinant = _log_determinant(Z, curvature, layout.ridge)
