@@ -35,7 +35,7 @@ def show(exploration: Exploration, finished: bool) -> None:
     if not exploration.points:
         st.caption("The first model is on its way. The charts fill in as the rest arrive.")
         return
-    show_view(workspace, exploration)
+    show_view(workspace, exploration, search)
     with st.container(key=panel.KEY):
         if finished:
             panel.show_controls(workspace, exploration)
@@ -76,11 +76,12 @@ if dataset.warnings:
         st.html("<style>.live-view { --live-taken: 3em; }</style>")
         st.warning(literal(first), icon=":material/warning:")
         st.page_link("pages/data.py", label=f"See this and {more} more" if more else "Mend it on Data")
-with notices:
-    panel.show_warning(workspace, setup)
 if offered_higher_budget(workspace):
     st.stop()
-jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
+view_place = st.container()
+search = jobs.wait("search", workspace.planner().search())  # for the figure of a tuned model or a panel
+with view_place:
+    jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
 
 st.divider()
 if example is not None:

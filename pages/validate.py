@@ -23,7 +23,7 @@ finally:
 links.write(workspace)  # a search may just have ended
 
 parts = {
-    "Honest error": error.show,
+    "Error": error.show,
     "Tune": tune.show,
     "Stability": stability.show,
     "More samples?": learning.show,

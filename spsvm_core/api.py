@@ -91,9 +91,8 @@ class RunResult(Result):
 
     @property
     def verdict(self) -> str:
-        """The error to report with its interval, as on the Validate page, or why there is none yet."""
-        remedy = " Add nested=True to the analysis for the error to report."
-        return f"{headline(self.assessment)}.{remedy * (self.assessment.basis == 'flattered')}"
+        """The error to report with its interval, as on the Validate page."""
+        return f"{headline(self.assessment)}."
 
     @property
     def notes(self) -> list[str]:

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--nested",
         action="store_true",
         default=None,
-        help="get the error to report, by repeating every choice in each fold",
+        help="a slower check of the error, which repeats every choice on inner folds",
     )
     checks.add_argument(
         "--prespecified",

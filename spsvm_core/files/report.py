@@ -26,11 +26,9 @@ from spsvm_core.summary.sections import summarise
 def result_views(result: Result) -> tuple[View, View]:
     """The Answer and the Method view of a result that has its whole path."""
     example = EXAMPLES.get(example_key(result.table) or "")
-    exploration, measure = result.exploration, result.assessment.measure
     truth = example.true_features if example else None
-    return answer_view(exploration, measure, result.dataset.ids, truth), method_view(
-        exploration, measure, truth
-    )
+    assessment = result.without_test_rows().assessment  # or the slider would try every model on them
+    return answer_view(assessment, result.dataset.ids, truth), method_view(assessment, truth)
 
 
 def _reproducing_section(result: Result) -> Section:

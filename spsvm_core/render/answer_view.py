@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.render.controls import path_marks, path_readouts, path_slider
+from spsvm_core.render.controls import path_marks, path_readouts, path_slider, stated_figures
 from spsvm_core.render.method_charts import BOUNDS
-from spsvm_core.summary.answer import answer_at
+from spsvm_core.summary.answer import answer_of
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Panel, Row, View
@@ -15,19 +16,19 @@ from spsvm_core.summary.charts.path import cursor_layers, error_chart, path_figu
 from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.selection import copy_notes, members
 from spsvm_core.summary.task import summary_of
-from spsvm_core.tasks.evaluation import Measure
 
 ROW_HEIGHT = "clamp(14.5em, (100vh - 15.2em - var(--live-taken, 0em)) / 2, 26em)"
 
 
 def answer_view(
-    exploration: Exploration, measure: Measure, ids: np.ndarray, true_features: Collection[str] | None = None
+    assessment: Assessment, ids: np.ndarray, true_features: Collection[str] | None = None
 ) -> View:
-    """Needs at least one point with its radii. `ids` name the dataset's rows."""
-    setup, marks = exploration.setup, path_marks(exploration, measure)
-    answers = [answer_at(exploration, measure, index) for index in range(len(exploration.points))]
+    """Every step of a path, which needs a point with its radii. `ids` name the dataset's rows."""
+    exploration, setup, marks = assessment.exploration, assessment.setup, path_marks(assessment)
+    answers = [answer_of(assessment.at(index)) for index in range(len(exploration.points))]
+    error = error_chart(exploration, assessment.measure, marks=marks, stated=stated_figures(assessment))
     rows = summary_of(setup.task).rows_chart(exploration, ids)
-    charts = [error_chart(exploration, measure, marks=marks), rows, _radius_chart(exploration)]
+    charts = [error, rows, _radius_chart(exploration)]
     # One step draws no curve.
     cells: list[Cell | Panel] = [
         Cell([chart]) for chart in (charts if len(setup.grid) > 1 else [rows]) if chart
@@ -36,7 +37,7 @@ def answer_view(
         cells.insert(1, _list_panel(exploration, true_features))
     return View(
         slider=path_slider(exploration, marks),
-        readouts=path_readouts(exploration, measure),
+        readouts=path_readouts(assessment),
         headlines=[answer.headline for answer in answers],
         sentences=[answer.rest for answer in answers],
         cells=cells,

@@ -1,26 +1,33 @@
 """The slider and the readouts that every view of a path shares."""
 
+from itertools import takewhile
+
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.settings import Choice
+from spsvm_core.summary.answer import is_measured
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts.live import Readout, Slider
 from spsvm_core.summary.estimates import interval_text
 from spsvm_core.summary.selection import columns_in
-from spsvm_core.tasks.evaluation import Measure
+from spsvm_core.tasks.evaluation import Estimate, Measure
 from spsvm_core.wording import capitalised, counted, figure_of
 
 _MARK_SIGNS = {"Simplest": "□", "Lowest": "◇", "Best": "◇"}
 
 
-def path_marks(exploration: Exploration, measure: Measure) -> dict[str, int]:
-    """The steps that the rules pick, once the whole path is there."""
-    if not exploration.is_complete or len(exploration.points) == 1:
-        return {}
-    lowest = "Best" if measure.is_complement else "Lowest"
-    return {
-        "Simplest": exploration.pick("auto", Choice()),
-        lowest: exploration.curve.pick("min", measure),
-    }
+def path_marks(assessment: Assessment) -> dict[str, int]:
+    """The steps that the rules pick, as soon as each is known."""
+    exploration = assessment.exploration
+    marks = {"Simplest": assessment.simplest} if assessment.is_settled else {}
+    if exploration.is_complete and len(exploration.points) > 1:
+        marks["Best" if assessment.measure.is_complement else "Lowest"] = assessment.lowest
+    return marks
+
+
+def stated_figures(assessment: Assessment) -> list[Estimate]:
+    """The figure to report at each step, as far as it has been measured."""
+    steps = map(assessment.at, range(len(assessment.exploration.points)))
+    return [step.estimate for step in takewhile(is_measured, steps)]
 
 
 def path_slider(
@@ -36,9 +43,11 @@ def path_slider(
     return Slider(name, labels, test_id, len(exploration.points), buttons)
 
 
-def path_readouts(exploration: Exploration, measure: Measure) -> list[Readout]:
-    last = price_readout(exploration) or radius_readout(exploration)
-    return [count_readout(exploration), error_readout(exploration, measure), last]
+def path_readouts(assessment: Assessment) -> list[Readout]:
+    exploration = assessment.exploration
+    about = "It allows for how this point was chosen, so it is the figure to report."
+    error = _error_readout(exploration, assessment.measure, stated_figures(assessment), about)
+    return [count_readout(exploration), error, price_readout(exploration) or _radius_readout(exploration)]
 
 
 def price_readout(exploration: Exploration) -> Readout | None:
@@ -65,24 +74,27 @@ def count_readout(exploration: Exploration) -> Readout:
     )
 
 
-def error_readout(exploration: Exploration, measure: Measure) -> Readout:
-    def interval(index: int) -> str:
-        return f"likely {interval_text(exploration.estimate(index, measure), measure)}"
+def curve_readout(exploration: Exploration, measure: Measure) -> Readout:
+    """The curve's own figure, for a view that sets one curve against another."""
+    steps = range(min(len(exploration.curve), len(exploration.points)))
+    about = "It is for comparing curves: Explore and Validate give the figure to report."
+    return _error_readout(exploration, measure, [exploration.estimate(i, measure) for i in steps], about)
 
-    curve, points = exploration.curve, exploration.points
-    intervals = [interval(index) for index in range(min(len(curve), len(points)))]
-    waiting = len(points) - len(curve)
+
+def _error_readout(
+    exploration: Exploration, measure: Measure, figures: list[Estimate], about: str
+) -> Readout:
+    waiting = len(exploration.points) - len(figures)
     return Readout(
         "cv-error",
         measure.title,
-        [*map(measure.text, curve.error(measure)), *["…"] * waiting],
-        [*intervals, *["being measured"] * waiting],
-        f"The {measure.name} on rows that the model had not seen (cross-validation), and its 95% interval. "
-        "Choosing the budget by this figure flatters it: Validate gives the one to report.",
+        [measure.text(figure.value) for figure in figures] + ["…"] * waiting,
+        [f"likely {interval_text(figure, measure)}" for figure in figures] + ["being measured"] * waiting,
+        f"The {measure.name} on rows that the model had not seen, and its 95% interval. {about}",
     )
 
 
-def radius_readout(exploration: Exploration) -> Readout:
+def _radius_readout(exploration: Exploration) -> Readout:
     radii = [point.radii for point in exploration.points if point.radii is not None]
     return Readout(
         "radius",

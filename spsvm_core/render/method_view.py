@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.render.controls import path_marks, path_readouts, path_slider
 from spsvm_core.render.method_charts import radius_charts, spent_chart, weights_chart
@@ -16,11 +17,10 @@ from spsvm_core.tasks.evaluation import Measure
 ROW_HEIGHT = "clamp(15em, (100vh - 16em - var(--live-taken, 0em)) / 2, 28em)"
 
 
-def method_view(
-    exploration: Exploration, measure: Measure, true_features: Collection[str] | None = None
-) -> View:
+def method_view(assessment: Assessment, true_features: Collection[str] | None = None) -> View:
     """Needs at least one point with its radii. A method with a cut-off ε shows its weights against that."""
-    step, marks = exploration.points[0].step, path_marks(exploration, measure)
+    exploration, measure = assessment.exploration, assessment.measure
+    step, marks = exploration.points[0].step, path_marks(assessment)
     error, spent = _error_chart(exploration, measure, marks), spent_chart(exploration)
     cells = [Cell([error], columns=12), Cell([spent]), Cell(radius_charts(exploration))]
     if step.tied is not None:
@@ -36,7 +36,7 @@ def method_view(
         panels = [selected_panel(exploration, true_features), changes_panel(exploration), *panels]
     return View(
         slider=path_slider(exploration, marks),
-        readouts=path_readouts(exploration, measure),
+        readouts=path_readouts(assessment),
         sentences=step_sentences(exploration),
         cells=cells,
         panels=panels,

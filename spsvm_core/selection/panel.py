@@ -25,7 +25,7 @@ def in_place_of(method: Method) -> Method:
         method,
         name="panel",
         title="Your panel",
-        sentence="The panel was named by us, and not selected by an algorithm.",
+        sentence="We named the panel ourselves.",
         references=(),
         reads=(*method.reads, "method", "panel"),
         axis=PANEL_SIZE,

@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.assessment import Assessment, Longer
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.task import summary_of
-from spsvm_core.summary.verdict import remedy
 from spsvm_core.tables import Roles
 from spsvm_core.tables.normalising import WAYS
-from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.wording import counted
 
 TELLS_BELOW = 2 / 3  # of the baseline: where the whole interval must lie for a list to be called enough
@@ -25,56 +23,83 @@ class Answer(NamedTuple):
         return f"{self.headline} {self.rest}"
 
 
-def answer_at(exploration: Exploration, measure: Measure, index: int) -> Answer:
-    """For a step that has a model."""
-    setup, curve = exploration.setup, exploration.curve
-    errors, spreads, baseline = curve.error(measure), curve.standard_error(measure), setup.baseline(measure)
-    counts, total = [len(point.step.selected) for point in exploration.points], len(setup.group_names)
-    guessing = f"{measure.text(baseline)} by {setup.task.guess}"
+def answer_of(assessment: Assessment) -> Answer:
+    """For the model at the assessment's step. While a path arrives, nothing is claimed of the rest of it."""
+    setup, measure, these = assessment.setup, assessment.measure, _subject(assessment)
+    count, total = _count(assessment), len(setup.group_names)
+    is_kept = bool(setup.layout.always_keep)
+    are, give, do = ("is", "gives", "does") if count == 1 and not is_kept else ("are", "give", "do")
+    if not count and not is_kept:
+        return Answer(f"No {setup.noun} is selected here.", "Move the slider to the right.")
+    if not is_measured(assessment):
+        return Answer(f"{these} {are} selected.", f"The {measure.name} is still being measured.")
+    figure = f"{measure.text(assessment.estimate.value)} {measure.name}"
+    against = f"against {_reference(assessment)}"
+    if assessment.nothing_found:
+        found = "adds to the columns always kept" if is_kept else "does clearly better than guessing"
+        return Answer(
+            f"Nothing was found that {found}:", f"{figure}, {against}. Any name here could be chance."
+        )
+    if not assessment.tells_anything:
+        reference = "those alone" if is_kept else "guessing"
+        return Answer(f"{these} {are} not clearly better than {reference}:", f"{figure}, {against}.")
+    if (longer := assessment.longer) is not None:
+        return Answer(f"{these} {give} {figure},", f"{against}. {_gain(assessment, longer)}")
+    if not assessment.is_enough or count == total:
+        return Answer(f"{these} {give} {figure},", f"{against}.")
+    simplest = assessment.at(assessment.simplest)
+    if _count(simplest) < count and simplest.is_enough:
+        fewer = f"{_count(simplest):,}{_price(simplest, ' (costing {})')}"
+        error = measure.text(simplest.estimate.value)
+        return Answer(f"{these} {give} {figure},", f"which is not clearly better than {error} with {fewer}.")
+    if assessment.estimate.high > TELLS_BELOW * setup.baseline(measure):
+        return Answer(f"{these} {do} about as well as any number:", f"{figure}, {against}.")
+    return Answer(f"{these} {are} enough to {summary_of(setup.task).purpose}:", f"{figure}, {against}.")
 
-    def cost(index: int, wording: str) -> str:
-        return budget_words(setup).price(exploration.points[index].step.selected, wording)
 
-    def answer(index: int, count: int) -> Answer:
-        if not count and not setup.layout.always_keep:
-            return Answer(f"No {setup.noun} is selected here.", "Move the slider to the right.")
-        these = f"{count:,} of the {counted(total, setup.noun)}"
-        if count == total:
-            these = f"All {total:,} {setup.noun}s" if total > 1 else f"The one {setup.noun}"
-        is_one = count == 1 and not setup.layout.always_keep
-        these += cost(index, ", costing {},")
-        these += " and those always kept" * bool(setup.layout.always_keep)
-        are = "is" if is_one else "are"
-        if index >= len(errors):
-            return Answer(f"{these} {are} selected.", f"The {measure.name} is still being measured.")
-        figure = f"{measure.text(errors[index])} {measure.name}"
-        if (worst := exploration.estimate(index, measure).high) >= baseline - 1e-12:
-            better = "no better" if errors[index] >= baseline - 1e-12 else "not clearly better"
-            return Answer(
-                f"{these} {are} {better} than {setup.task.guess}:",
-                f"{figure}, against {measure.text(baseline)}. {remedy(setup, on_page=True)}",
-            )
-        gives = f"{these} {'gives' if is_one else 'give'} {figure},"
-        if not exploration.is_complete or counts[-1] == counts[0]:
-            return Answer(gives, f"against {guessing}.")
-        lowest, simplest = curve.pick("min", measure), curve.pick("one-se", measure)
-        with_all = "with all of them" if counts[-1] == total else "when all are allowed"
-        unlimited = f"{measure.text(errors[-1])} {with_all}{cost(-1, ' (costing {})')}"
-        if errors[index] <= errors[lowest] + spreads[lowest] + 1e-12 and count < counts[-1]:
-            if worst > TELLS_BELOW * baseline:
-                as_well = f"{'does' if is_one else 'do'} about as well as any number"
-                return Answer(f"{these} {as_well}:", f"{figure}, against {guessing}.")
-            return Answer(
-                f"{these} {are} enough to {summary_of(setup.task).purpose}:",
-                f"{figure}, against {unlimited}.",
-            )
-        simpler = f"{measure.text(errors[simplest])} with {counts[simplest]:,}"
-        simpler += cost(simplest, " (costing {})")
-        others = [simpler] * ((counts[simplest], cost(simplest, "{}")) != (count, cost(index, "{}")))
-        others.append(unlimited if counts[-1] not in (count, counts[simplest]) else guessing)
-        return Answer(gives, f"against {' and '.join(others)}.")
+def is_measured(assessment: Assessment) -> bool:
+    """Whether the work has got far enough to give this step its figure."""
+    return assessment.index < len(assessment.exploration.curve) and assessment.basis != "flattered"
 
-    return answer(index, counts[index])
+
+def _count(assessment: Assessment) -> int:
+    return len(assessment.exploration.points[assessment.index].step.selected)
+
+
+def _price(assessment: Assessment, wording: str) -> str:
+    return budget_words(assessment.setup).price(
+        assessment.exploration.points[assessment.index].step.selected, wording
+    )
+
+
+def _subject(assessment: Assessment) -> str:
+    setup, count = assessment.setup, _count(assessment)
+    total = len(setup.group_names)
+    these = f"{count:,} of the {counted(total, setup.noun)}"
+    if count == total:
+        these = f"All {total:,} {setup.noun}s" if total > 1 else f"The one {setup.noun}"
+    kept = " and those always kept" if setup.layout.always_keep else ""
+    return f"{these}{_price(assessment, ', costing {},')}{kept}"
+
+
+def _reference(assessment: Assessment) -> str:
+    """The figure that a list has to beat."""
+    setup, measure = assessment.setup, assessment.measure
+    if (kept := assessment.kept_alone) is not None and assessment.hindsight not in ("kept", "suspected"):
+        return f"{measure.text(kept.error(measure).value)} with the kept columns alone"
+    return f"{measure.text(setup.baseline(measure))} by {setup.task.guess}"
+
+
+def _gain(assessment: Assessment, longer: Longer) -> str:
+    """It quotes the figure that the slider shows at the longer list."""
+    measure, total = assessment.measure, len(assessment.setup.group_names)
+    more, error = f"all {total:,}" if longer.count == total else f"{longer.count:,}", longer.error
+    if longer.index is not None:
+        there = assessment.at(longer.index)
+        more, error = more + _price(there, " (costing {})"), there.estimate.value
+    if error >= assessment.estimate.value or measure.text(error) == measure.text(assessment.estimate.value):
+        return f"With {more} it may do a little better."
+    return f"With {more} it would be about {measure.text(error)}."
 
 
 def table_facts(setup: Setup, roles: Roles) -> list[str]:

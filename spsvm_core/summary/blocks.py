@@ -15,7 +15,6 @@ class Headline:
     value: str
     interval: str
     explanation: str
-    is_fair: bool = True
 
     def __str__(self) -> str:
         return f"{self.title} {self.value} (95% interval {self.interval})"

@@ -166,7 +166,7 @@ class ClassificationSummary(TaskSummary):
             )
         return found
 
-    def remedies(self, setup: Setup, on_page: bool) -> list[str]:
+    def remedies(self, setup: Setup) -> list[str]:
         counts = np.bincount(setup.y[setup.train])
         if (
             setup.model.class_weight == "balanced"
@@ -174,7 +174,7 @@ class ClassificationSummary(TaskSummary):
             or counts.max() <= UNEVEN_FROM * counts.min()
         ):
             return []
-        return ["balanced class weights" + ("" if on_page else ' (class_weight="balanced")')]
+        return ["balanced class weights"]
 
     def method_sentences(self, result: Result) -> list[str]:
         sentences = ["Probabilities were calibrated on the out-of-fold scores."]

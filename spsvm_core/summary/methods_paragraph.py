@@ -158,7 +158,7 @@ def _selection(result: Result) -> list[str]:
         fate = "filled the budget in order of their multipliers" if model.fill else "were dropped"
         sentences.append(f"The {setup.noun}s tied at the cut-off ε {fate}.")
     if words.selects and method.refines(model):
-        sentences.append("A local search refined that list by the model's approximate marginal likelihood.")
+        sentences.append("A local search refined that list by its approximate marginal likelihood.")
     elif words.selects and step.proposed is not None:
         sentences.append(f"The unspent budget went to {setup.noun}s that clearly improved the fit.")
     return [*sentences, words.choice_sentence(result.position, _how_chosen(result)), *_origin(result)]
@@ -172,6 +172,8 @@ def _how_chosen(result: Result) -> str:
         if result.assessment.left_the_winner:
             return "came from that search"
     among = f" among budgets up to {choice.at_most:,}" if choice.at_most else ""
+    if choice.rule == "auto" and setup.evidence_rule and not is_searched(result.analysis):
+        return f"gave the best marginal likelihood after a charge for each {setup.noun}{among}"
     best = f"the best cross-validated {setup.measure(choice).name}{among}"
     return f"gave {best}" if choice.rule == "min" else f"was the simplest within one standard error of {best}"
 
@@ -181,7 +183,7 @@ def _origin(result: Result) -> list[str]:
     setup = result.exploration.setup
     named = "The panel was" if setup.model.panel else "The always-kept columns were"
     if result.assessment.hindsight is not None:
-        return [f"{named} treated as chosen with these samples in view."]
+        return [f"{named} treated as chosen from these samples, by eye or from an earlier selection."]
     if result.analysis.choice.prespecified and (setup.model.panel or setup.shape.always_kept):
         return [f"{named} fixed before these samples were seen."]
     return []
@@ -236,9 +238,14 @@ def _validation(result: Result) -> list[str]:
 
 def _outcome(result: Result) -> list[str]:
     assessment, measure = result.assessment, result.assessment.measure
-    figure = estimate_text(assessment.reported.error(measure), measure)
-    doubt = ", which is optimistic" if assessment.basis == "flattered" else ""
-    sentences = [f"The {verdict.figure_name(assessment)} was {figure}{doubt}."]
+    figure = estimate_text(assessment.estimate, measure)
+    allowing = (
+        ", allowing for those choices" if assessment.is_picked and assessment.basis != "held-out" else ""
+    )
+    sentences = [
+        f"The {verdict.figure_name(assessment)} was {figure}{allowing}.",
+        verdict.kept_sentence(assessment) or "",
+    ]
     if (test := result.permutation_test) is not None:
         shuffles = counted(len(test.shuffled), "shuffle")
         sentences.append(f"A permutation test with {shuffles} of the labels gave p = {test.p_value:.2g}.")

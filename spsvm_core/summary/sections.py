@@ -14,7 +14,7 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.selection.axis import BUDGET
 from spsvm_core.summary import checks, comparison, samples, selection, verdict
-from spsvm_core.summary.answer import answer_at, table_facts
+from spsvm_core.summary.answer import answer_of, table_facts
 from spsvm_core.summary.blocks import Block, Heading, Items, Plots, Section, Table, Text, texts
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import features as pictures
@@ -73,9 +73,8 @@ def summarise(
 def summary_line(result: Result) -> str:
     """The model and its figure in one sentence."""
     headline = verdict.headline(result.assessment)
-    doubt = "" if headline.is_fair else " (an optimistic figure)"
     name = verdict.figure_name(result.assessment)
-    return f"{_model_phrase(result)}, with a {name} of {headline.value}{doubt}."
+    return f"{_model_phrase(result)}, with a {name} of {headline.value}."
 
 
 def _model_phrase(result: Result) -> str:
@@ -86,13 +85,12 @@ def _model_phrase(result: Result) -> str:
 
 
 def answer_section(result: Result, looks: int | None = None) -> Section:
-    assessment, exploration, test_rows = result.assessment, result.exploration, result.assessment.held_out
+    assessment, test_rows = result.assessment, result.assessment.held_out
     blocks = [
         verdict.headline(assessment),
         *texts(*_warnings(result), verdict.design_caution(result.dataset), tone="warning"),
         *texts(
-            verdict.training_sentence(assessment)
-            or str(answer_at(exploration, assessment.measure, result.index)),
+            verdict.training_sentence(assessment) or str(answer_of(assessment)),
             verdict.looks_sentence(looks) if test_rows else "",
             verdict.kept_sentence(assessment),
             *summary_of(assessment.setup.task).remarks(result),
@@ -105,6 +103,7 @@ def answer_section(result: Result, looks: int | None = None) -> Section:
         f"nested_{plain}": result.nested_error,
         f"held_out_{plain}": test_rows and test_rows.error().value,
         f"always_kept_{plain}": assessment.kept_alone and assessment.kept_alone.error().value,
+        "added_value": {name: gain._asdict() for name, gain in assessment.added_value.items()} or None,
     }
     return Section("answer", "The figure to report", blocks, _known(data))
 
@@ -242,7 +241,7 @@ def result_notes(result: Result) -> list[str]:
     step, notes = result.exploration.points[result.index].step, [*result.dataset.notes, *setup.notes]
     if keep is not None and keep > setup.n_units:
         notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
-    if assessment.basis == "flattered" and assessment.hindsight:
+    if assessment.hindsight and assessment.basis != "held-out":
         notes.append(verdict.explanation(assessment))
     if not setup.model.refine:
         notes.append(selection.changes(setup, step))

@@ -130,7 +130,7 @@ class TaskSummary:
         """What a reader of that figure must be told."""
         return []
 
-    def remedies(self, setup: Setup, on_page: bool) -> list[str]:
+    def remedies(self, setup: Setup) -> list[str]:
         """What else to try when a model does no better than guessing."""
         return []
 

@@ -4,23 +4,22 @@ import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment, hand_threshold
 from spsvm_core.analysis.exploration import GAP_TOLERANCE
-from spsvm_core.analysis.pitfalls import Hindsight
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, is_searched
 from spsvm_core.summary.blocks import Headline
 from spsvm_core.summary.budget import budget_words
-from spsvm_core.summary.estimates import estimate_text, interval_text
+from spsvm_core.summary.estimates import estimate_text, interval_text, signed
 from spsvm_core.summary.task import summary_of
 from spsvm_core.tables import Dataset
-from spsvm_core.tasks.classification import BALANCED, ERROR, FALSE_ALARMS
-from spsvm_core.wording import counted
+from spsvm_core.wording import capitalised, counted
 
-RULE_NAMES = {
-    "auto": "a charge for each feature",
-    "min": "the lowest error",
-    "one-se": "the one-standard-error rule",
-}
 FEW_HELD_OUT = 30
+_ORIGINS = {
+    "panel": "The panel counts as chosen by looking at this table",
+    "kept": "The always-kept columns were chosen by looking at this table",
+    "suspected": "The always-kept columns seem to have been chosen by looking at this table, since they rank "
+    "high here, yet no higher than luck can put a column",
+}
 
 
 def design_caution(dataset: Dataset) -> str | None:
@@ -38,15 +37,10 @@ def figure_name(assessment: Assessment) -> str:
 
 def headline(assessment: Assessment) -> Headline:
     """The one figure to report, and why it is the one."""
-    measure, is_fair = assessment.measure, assessment.basis != "flattered"
-    estimate = assessment.reported.error(measure)
-    title = f"{'Report this' if is_fair else 'Too hopeful to report'}: {figure_name(assessment)}"
+    measure, estimate = assessment.measure, assessment.estimate
+    title = f"Report this: {figure_name(assessment)}"
     return Headline(
-        title,
-        measure.text(estimate.value),
-        interval_text(estimate, measure),
-        explanation(assessment),
-        is_fair,
+        title, measure.text(estimate.value), interval_text(estimate, measure), explanation(assessment)
     )
 
 
@@ -59,7 +53,7 @@ def _what_is_chosen(assessment: Assessment) -> str:
 
 
 def explanation(assessment: Assessment) -> str:
-    """Why that figure is the one, or why it is not."""
+    """Why that figure is the one."""
     chosen, measure = _what_is_chosen(assessment), assessment.measure
     if assessment.basis == "held-out":
         return (
@@ -67,38 +61,30 @@ def explanation(assessment: Assessment) -> str:
             "in selecting, tuning or fitting. It stays fair as long as you change nothing to improve it."
         )
     if assessment.hindsight is not None:
-        return _hindsight_explanation(assessment)
+        it = "it" if assessment.hindsight == "panel" else "them"
+        return (
+            f"{_ORIGINS[assessment.hindsight]}, and such a choice looks good even on noise. So this figure "
+            "is never better than that of a selection which each fold makes by itself. If you fixed "
+            f"{it} before seeing these rows, mark {it} as prespecified."
+        )
     if assessment.basis == "planned":
-        does = "is fitted" if assessment.setup.model.panel else "selects"
         return (
-            f"You fixed {assessment.setup.axis.name} in advance, and each fold {does} without the rows "
-            "that score it, so this figure needs no nesting."
+            f"{capitalised(assessment.setup.axis.name)} was given, and each fold is fitted without the rows "
+            "that score it. That is fair unless it was chosen after seeing errors on these rows."
         )
-    if assessment.basis != "flattered" and assessment.nested is None:
-        return f"It allows for the choice of {chosen}: each fold is scored at a choice made without its rows."
-    if assessment.nested is None:
-        return (
-            f"The rows that give this figure were also used to choose {chosen}, which flatters it. "
-            "The nested estimate repeats that choice in each fold, without the rows that score it."
-        )
-    nested = measure.text(assessment.nested.error(measure).value)
-    if assessment.basis == "by hand":
-        return (
-            f"You chose this model after seeing the curve. Choosing automatically in each fold gives "
-            f"{nested}. Your model does no better on the curve, and the higher of the two is the safe one."
-        )
-    how = f"Each fold chose {chosen} afresh, without the rows that score it. "
     if assessment.by_hand:
-        how = (
-            f"You chose this model after seeing the curve. This estimate chooses {chosen} automatically in "
-            "each fold, so it is not biased by that. "
+        why = (
+            "This model was chosen with the curve in view, so its figure is never better than that of "
+            "letting each fold pick its own best point."
         )
-    curve = measure.text(assessment.on_the_curve)
-    return how + (
-        "The curve happens to show the same error; call it nested when you report it."
-        if curve == nested
-        else f"Do not quote the curve's {curve}, which helped to make the choice."
-    )
+    elif assessment.basis == "nested":
+        why = f"Each fold chose {chosen} afresh, without the rows that score it."
+    else:
+        why = f"It allows for the choice of {chosen}: each fold is scored at a choice made without its rows."
+    curve, stated = measure.text(assessment.on_the_curve), assessment.estimate.value
+    if assessment.on_the_curve < stated and curve != measure.text(stated):
+        why += f" Do not quote the curve's {curve}."
+    return why
 
 
 def cautions(assessment: Assessment) -> list[str]:
@@ -113,10 +99,7 @@ def cautions(assessment: Assessment) -> list[str]:
             "needed sensitivity instead, and it is set fairly."
         )
     elif analysis.choice.score_threshold:
-        why = (
-            "the goal sets its own" if analysis.goal else "with more than two classes the highest score wins"
-        )
-        why = why if assessment.setup.classes else "the label is predicted as a number"
+        why = "the goal sets its own" if analysis.goal else "it is for a label with two classes"
         found.append(f"The threshold is not used: {why}.")
     is_by_hand = (model.C or model.C_prime) and not (is_searched(analysis) or model.panel)
     if assessment.basis != "held-out" and is_by_hand:
@@ -145,32 +128,27 @@ def uncertified_note(gaps: np.ndarray) -> str | None:
 
 
 def against_guessing(assessment: Assessment) -> str | None:
-    reported, measure = assessment.reported, assessment.measure
-    if measure == ERROR and hand_threshold(assessment.analysis, assessment.setup):
-        measure = BALANCED  # whoever moves the threshold does not count every mistake alike
-    estimate, guess = reported.error(measure), measure.baseline(reported.y)
-    if measure == FALSE_ALARMS and (found := reported.recall(1)) and estimate.high >= found.low:
-        return (
-            f"This model flags the other rows about as often as the wanted ones. {remedy(assessment.setup)}"
-        )
-    guessing = f"{assessment.setup.task.guess} ({measure.text(guess)} {measure.name})"
-    advice = remedy(assessment.setup)
-    if estimate.value >= guess - 1e-12:
-        return f"This model is no better than {guessing}. {advice}"
-    if estimate.high >= guess:
-        doubt = f"This model is not clearly better than {guessing}: the interval includes that."
-        return f"{doubt} {advice}"
+    """The scores are judged by a proper loss, and the decisions by the measure."""
+    setup, measure, estimate = assessment.setup, assessment.measure, assessment.estimate
+    guess = measure.baseline(assessment.reported.y)
+    guessing = f"{setup.task.guess} ({measure.text(guess)} {measure.name})"
+    is_no_better = estimate.value >= guess - 1e-12
+    if not assessment.beats_guessing:
+        better = "no better" if is_no_better else "not clearly better"
+        return f"This model is {better} than {guessing}. {remedy(setup)}"
+    if is_no_better and not hand_threshold(assessment.analysis, setup):
+        return f"The scores tell something, but the model does no better than {guessing}. {remedy(setup)}"
     return None
 
 
-def remedy(setup: Setup, on_page: bool = False) -> str:
+def remedy(setup: Setup) -> str:
     """For a model that does no better than guessing."""
     model, ways = setup.model, []
     if setup.method.is_finished and not model.refine and not model.panel:
         ways.append("refining the list")
     elif setup.method.refines(model) and model.effects == "straight":
         ways.append("curved effects")
-    ways += [*summary_of(setup.task).remedies(setup, on_page), budget_words(setup).further]
+    ways += [*summary_of(setup.task).remedies(setup), budget_words(setup).further]
     return f"Try {', '.join(ways)} or more rows."
 
 
@@ -183,59 +161,23 @@ def _about_held_out(assessment: Assessment) -> list[str]:
             f"{counted(assessment.shared_subjects, 'subject')}. Put each subject on one side."
         ]
     if not assessment.held_out_has_every_class:
-        flaw = "lack a class" if assessment.setup.classes else "all have the same label"
-        return [f"The held-out rows {flaw}, so their figure is not the one to report."]
+        return ["The held-out rows lack a class or a second value, so their figure is not the one to report."]
     if len(assessment.held_out.y) < FEW_HELD_OUT:
         return ["So few held-out rows give a wide interval. Quote the training rows' figure beside it."]
     return []
 
 
 def kept_sentence(assessment: Assessment) -> str | None:
-    """What the selection adds to the always-kept columns."""
-    if (kept := assessment.kept_alone) is None:
+    """What the list adds to the always-kept columns, judged on the same rows."""
+    if not (gains := assessment.added_value):
         return None
-    if assessment.hindsight in ("kept", "suspected") and assessment.basis != "held-out":
-        return None  # their own figure is the flattered one
-    alone, both = kept.error(assessment.measure), assessment.reported.error(assessment.measure)
-    if both.value >= alone.value:
-        gain = "The selection adds nothing to them."
-    else:
-        overlap = ", though the intervals overlap" if both.high >= alone.low else ""
-        gain = f"The selection lowers that to {assessment.measure.text(both.value)}{overlap}."
-    return (
-        f"The always-kept columns alone have {assessment.measure.name} "
-        + f"{estimate_text(alone, assessment.measure)}. {gain}"
-    )
-
-
-_ORIGINS = {
-    "panel": "The panel counts as chosen by looking at this table",
-    "kept": "The always-kept columns were chosen by looking at this table",
-    "suspected": "The always-kept columns seem to have been chosen by looking at this table, since they rank "
-    "high here, yet no higher than luck can put a column",
-}
-
-
-def _hindsight_explanation(assessment: Assessment) -> str:
-    assert assessment.hindsight is not None
-    measure, it = assessment.measure, "it" if assessment.hindsight == "panel" else "them"
-    own = measure.text(assessment.cross_validated.error(measure).value)
-    why = (
-        f"{_ORIGINS[assessment.hindsight]}. Such a choice looks good in cross-validation even on pure noise."
-    )
-    way_out = f"If you fixed {it} before seeing these rows, mark {it} as prespecified."
-    if assessment.nested is None:
-        return f"{why} The nested estimate lets each fold choose by itself instead. {way_out}"
-    nested = measure.text(assessment.nested.error(measure).value)
-    return (
-        f"{why} Your model has {own} there, and a selection that each fold makes by itself has {nested}. "
-        f"The higher of the two is the one to report. {way_out}"
-    )
-
-
-def curve_warning(hindsight: Hindsight) -> str:
-    """For beside the model's own cross-validated figure."""
-    return f"{_ORIGINS[hindsight]}, so the figure here is too hopeful to report."
+    kinds, parts = summary_of(assessment.setup.task).figure_kinds(), []
+    for name, gain in gains.items():
+        value, low, high = (signed(f"{own:.3f}") for own in gain)
+        title = kinds[name].title if name in kinds else name
+        parts.append(f"{value} in {title} (95% interval {low} to {high})")
+    reading = "That is a clear gain." if assessment.tells_anything else "It adds nothing that is clear."
+    return f"Over the always-kept columns alone, the list gains {' and '.join(parts)}. {reading}"
 
 
 def looks_sentence(models: int | None) -> str:

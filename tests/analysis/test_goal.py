@@ -121,7 +121,7 @@ def test_the_command_gives_the_cost_and_a_goal_survives_json(tmp_path, capsys):
     main([*words, "--json"])
     cost = json.loads(capsys.readouterr().out)["cv_cost"]
     main(words)
-    assert f"Cross-validated cost per row: {cost:.3f}" in capsys.readouterr().out
+    assert f"cross-validated cost per row is {cost:.3f}" in capsys.readouterr().out
     assert Analysis.from_json(FIVE_TO_ONE.to_json()) == FIVE_TO_ONE
     with pytest.raises(InputError, match="not both"):
         FIVE_TO_ONE.replace(sensitivity=0.9)

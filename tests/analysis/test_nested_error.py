@@ -90,7 +90,7 @@ def test_sliding_to_a_poor_budget_does_not_borrow_the_rules_error():
     result = run(frame, NESTED.replace(keep=1, chosen_by="eye"))
     assert result.assessment.basis == "by hand"
     assert result.nested_error == result.cv_error > result.assessment.nested.error().value
-    assert "higher of the two" in verdict.explanation(result.assessment)
+    assert "never better than" in verdict.explanation(result.assessment)
 
 
 def test_held_out_rows_give_the_figure_and_change_nothing_else():
@@ -128,7 +128,7 @@ def test_the_always_kept_baseline_is_a_model_of_those_columns_alone():
     result = run(signal(), NESTED.replace(keep=2, groups=GroupSet(always_keep=("x2",))))
     alone = run(signal()[["x2", "label"]], NESTED.replace(keep=1))
     assert result.to_dict()["always_kept_error"] == alone.cv_error > result.cv_error
-    assert "lowers" in verdict.kept_sentence(result.assessment)
+    assert "a clear gain" in verdict.kept_sentence(result.assessment)
 
 
 def test_the_permutation_test_tells_signal_from_noise():

@@ -48,7 +48,7 @@ def test_columns_picked_from_noise_are_reported_as_noise(picked_from_noise, way)
         assert unasked.assessment.estimate.value > unasked.cv_error
         result = run(table, QUICK.replace(**named))
         assert "looking at this table" in explanation(result.assessment)
-        assert "chosen with these samples in view" in methods_text(result)[0]
+        assert "chosen from these samples" in methods_text(result)[0]
         own.append(result.cv_error)
         reported.append(result.nested_error)
         sureness.append(np.abs(result.predict_proba(table) - 0.5).mean())

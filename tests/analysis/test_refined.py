@@ -67,7 +67,7 @@ def test_without_refining_the_budget_is_topped_up_and_guessing_is_owned_up_to():
     assert result.selected == [f"x{i}" for i in range(6)]
     (warning,) = (note for note in result.notes if "better than always guessing" in note)
     assert "refining" in warning and "class weights" in warning
-    assert "were added while" in methods_text(result)[0]
+    assert "The unspent budget went to" in methods_text(result)[0]
     model = result.exploration.setup.model
     assert (
         run(table, Analysis(keep=8, folds=2, refine=False, C=model.C, C_prime=model.C_prime)).selected == []
@@ -146,9 +146,9 @@ def test_a_damaged_curve_is_refused(result, change):
         load_model(json.dumps(stored).encode())
 
 
-def test_the_methods_paragraph_says_what_is_certified(result):
+def test_the_methods_paragraph_names_the_search_and_the_curves(result):
     text = methods_text(result)[0]
-    assert "local search" in text and "curved for 'x0'" in text and "retrained" not in text
+    assert "local search" in text and "piecewise-linear effects of 'x0'" in text and "retrained" not in text
 
 
 def test_groups_checks_and_many_classes_are_refined_too(messy):

@@ -59,7 +59,7 @@ def test_the_report_leads_with_the_answer_and_adds_what_was_asked_for(frame, res
 def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings):
     result = run(study, Analysis(folds=2, **settings))
     view = content_of(report_bytes(result).decode())["view"]
-    assert view["readouts"][1]["values"][result.index] == f"{result.cv_error:.1%}"
+    assert view["readouts"][1]["values"][result.index] == f"{result.assessment.estimate.value:.1%}"
 
 
 @pytest.mark.parametrize(
@@ -67,20 +67,20 @@ def test_methods_with_no_cut_off_or_no_budget_have_a_report_too(study, settings)
     [
         (
             {},
-            ["within one standard error", "optimistic", "replaced by the median"],
-            ["Nested", "logarithm of '"],
+            ["a charge for each feature", "allowing for those choices", "replaced by the median"],
+            ["nested", "logarithm of '", "pooled", "tied"],
         ),
         (
             {"keep": 2, "norm": 1, "C": 7},
             ["1-norm ν-SP-SVM [1] with C = 7", "at most 2 of 6"],
-            ["optimistic"],
+            ["allowing for", "in advance"],
         ),
         (
             {"keep": 2, "chosen_by": "eye", "refit": False},
-            ["errors in view", "optimistic"],
+            ["errors in view", "allowing for"],
             ["retrained", "by eye"],
         ),
-        ({"nested": True, "rule": "min"}, ["nested cross-validated", "gave the best"], ["optimistic"]),
+        ({"nested": True, "rule": "min"}, ["nested cross-validated", "gave the best cross"], ["a charge"]),
         ({"keep": 1, "tune": "quick", "log": ("marker",)}, ["chose the norm", "logarithm of 'marker'"], []),
         ({"at": 0.1, "method": "r-svm-plus", "kernel": "rbf"}, ["Gaussian", "λ = 0.1"], ["ν", "retrained"]),
     ],

@@ -79,8 +79,8 @@ def test_a_swap_makes_a_panel_that_is_judged_honestly_and_can_be_left(site):
     label, leaving = tab.live.label, tab.live.rows[1][0]
     assert f"In place of '{leaving}'" in tab.live.act("own-panel", leaving).text
     tab.click("Swap")
-    assert (
-        tab.query["panel"] and leaving not in tab.query["panel"] and tab.controls("Get the error to report")
-    )
+    assert tab.query["panel"] and leaving not in tab.query["panel"]
+    stated = tab.live.readout("cv-error")
     assert "chosen by looking at this table" in tab.go_to("Validate").text
+    assert tab.marked("reported-error") == stated
     assert tab.go_to("Explore").click("Back to the slider").live.label == label

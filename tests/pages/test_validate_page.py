@@ -22,7 +22,7 @@ def test_a_tuned_model_gets_the_figure_that_the_library_gives(site):
     tab = study(site).go_to("Validate").open("Tune").click("Tune")
     assert tab.workspace.analysis.search.tuned
     expected = run(tab.workspace.table, Analysis(refine=True, folds=2, tune="quick"))
-    assert tab.open("Honest error").marked("reported-error") == f"{expected.assessment.estimate.value:.1%}"
+    assert tab.open("Error").marked("reported-error") == f"{expected.assessment.estimate.value:.1%}"
 
 
 def test_shuffles_and_resamples_run_when_they_are_asked_for(site):

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 from spsvm_core import Analysis, run
+from spsvm_core.analysis.assessment import assess
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.summary.charts.features import any_two, feature_facts, feature_figure, heat_map_figure
@@ -42,15 +43,18 @@ def result(frame):
 
 
 def view_of(result, exploration=None):
-    return answer_view(exploration or result.exploration, ERROR, result.dataset.ids)
+    return answer_view(assess(result.analysis, exploration or result.exploration), result.dataset.ids)
 
 
 def test_the_sentence_and_the_ranking_say_what_was_simulated(result):
-    view, errors = view_of(result), [f"{error:.1%}" for error in result.exploration.curve.error()]
+    view, guess = view_of(result), f"{result.exploration.setup.baseline(ERROR):.1%} by always guessing"
+    errors = view.readouts[1].values
+    assert errors[2] == f"{result.assessment.estimate.value:.1%}"
     assert view.headlines[2] == "3 of the 5 features are enough to tell sick from healthy:"
-    assert view.sentences[2] == f"{errors[2]} error, against {errors[4]} with all of them."
+    assert view.sentences[2].startswith(f"{errors[2]} error, against {guess}")
     assert view.headlines[0] == f"1 of the 5 features gives {errors[0]} error,"
-    assert view.sentences[0] == f"against {errors[2]} with 3 and {errors[4]} with all of them."
+    assert view.sentences[0].endswith(f"With 3 it would be about {errors[2]}.")
+    assert view.sentences[3] == f"which is not clearly better than {errors[2]} with 3."
     assert [tuple(row.cells) for row in view.cells[1].rows[2]] == [
         ("marker", "higher → sick"),
         ("dose", "middling → healthy"),
@@ -94,13 +98,14 @@ def test_a_path_that_is_still_arriving_claims_nothing_about_the_rest(result):
 def test_noise_is_never_called_enough_and_a_wide_view_stays_small():
     view = view_of(run(noise(0, 40, 1000), Analysis(folds=2)).with_whole_path())
     assert not any("enough" in headline for headline in view.headlines)
+    assert view.headlines[0].startswith("Nothing was found")
     assert len(json.dumps(view.to_plain())) < 200_000
 
 
 def test_no_error_at_all_still_has_an_interval():
     frame = noise(0, 64, 2).assign(x0=lambda frame: frame.x0 + 30 * (frame.label == "b"))
     error = view_of(run(frame, Analysis(keep=1)).with_whole_path()).readouts[1]
-    assert (error.values[0], error.details[0]) == ("0.0%", "likely 0.0% to 5.7%")
+    assert (error.values[0], error.details[0]) == ("0.0%", "likely 0.0% to 7.2%")
 
 
 def test_features_are_in_the_tables_units_and_their_effects_add_up_to_the_score(frame, result):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from spsvm_core import Analysis
+from spsvm_core.analysis.assessment import assess
 from spsvm_core.analysis.exploration import plan_exploration
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.examples import EXAMPLES
@@ -15,7 +16,6 @@ from spsvm_core.render.method_view import method_view
 from spsvm_core.runtime.plan import execute
 from spsvm_core.summary.charts.style import plot_text
 from spsvm_core.tables import Table, make_dataset
-from spsvm_core.tasks.classification import ERROR
 
 
 def explored(table, steps=None, **settings):
@@ -25,7 +25,9 @@ def explored(table, steps=None, **settings):
 
 
 def view_of(table, steps=None, true_features=None, **settings):
-    return method_view(explored(table, steps, **settings), ERROR, true_features)
+    return method_view(
+        assess(Analysis(folds=2, **settings), explored(table, steps, **settings)), true_features
+    )
 
 
 def simulated(columns):
@@ -79,7 +81,9 @@ def test_selecting_by_class_counts_pairs():
 
 def test_a_view_can_be_drawn_before_the_folds_arrive():
     whole = explored(simulated(6))
-    view = method_view(replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]), ERROR)
+    view = method_view(
+        assess(Analysis(), replace(whole, points=whole.points[:2], folds=[whole.folds[0], []]))
+    )
     assert (view.slider.ready, len(view.slider.labels), view.readouts[1].values) == (2, 6, ["…", "…"])
 
 

@@ -67,19 +67,17 @@ def test_with_test_rows_the_nested_figure_is_given_too():
     assert f"{result.nested_error:.1%}" in verdict.training_sentence(result.assessment)
 
 
-def test_the_curves_error_is_quoted_as_the_curve_shows_it_and_never_against_itself(nested):
+def test_the_curves_error_is_quoted_as_the_curve_shows_it(nested):
     moved = replace(nested, analysis=nested.analysis.replace(score_threshold=1.5)).assessment
     assert moved.cross_validated.error().value != nested.cv_error
-    assert f"the curve's {nested.cv_error:.1%}," in verdict.explanation(moved)
-    level = replace(nested.assessment, nested=nested.assessment.cross_validated)
-    assert "Do not quote" not in verdict.explanation(level)
+    assert f"the curve's {nested.cv_error:.1%}." in verdict.explanation(moved)
 
 
 def test_the_script_prints_the_error_that_validate_says_to_report(nested, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(STUDY.parent)
     for result, words in [
         (nested, f"Report this: nested cross-validated error {nested.nested_error:.1%} (95%"),
-        (run(STUDY, BASE), "Too hopeful to report"),
+        (run(STUDY, BASE), "Report this: cross-validated error"),
     ]:
         save_script(result, tmp_path / "script.py")
         runpy.run_path(str(tmp_path / "script.py"))

@@ -18,7 +18,6 @@ from spsvm_core.analysis.swaps import Swap, plan_swaps
 from spsvm_core.errors import InputError
 from spsvm_core.groups.money import amount
 from spsvm_core.groups.panel import nameable, pasted_panel
-from spsvm_core.summary.verdict import curve_warning
 from spsvm_core.wording import listed, quoted
 
 SLOT = "swaps"
@@ -67,15 +66,6 @@ def show_banner(workspace: Workspace) -> None:
         if state.past:
             st.button("Undo", icon=":material/undo:", on_click=_go_back, args=(workspace, 1))
         st.button("Back to the slider", icon=":material/tune:", on_click=_go_back, args=(workspace, None))
-
-
-def show_warning(workspace: Workspace, setup: Setup) -> None:
-    if (hindsight := setup.hindsight(workspace.analysis.choice)) is not None:
-        with st.container(horizontal=True, vertical_alignment="center", key="panel-warning"):
-            st.markdown(f":orange[:material/warning:] {curve_warning(hindsight)}", width="stretch")
-            if st.button("Get the error to report"):
-                workspace.update(nested=True)
-                st.switch_page("pages/validate.py")
 
 
 def show_controls(workspace: Workspace, exploration: Exploration) -> None:

@@ -12,7 +12,9 @@ from pages.parts.explore.state import VIEWS, ExploreState
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.sections import show_sections
 from pages.parts.workspace.state import Workspace
+from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.tuning import Tuning, is_planned
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.method_view import method_view
@@ -21,7 +23,6 @@ from spsvm_core.summary.charts.live import Action, Panel
 from spsvm_core.summary.features import features_at
 from spsvm_core.summary.pairs import pairs_section
 from spsvm_core.summary.sections import features_section
-from spsvm_core.tasks.evaluation import Measure
 
 # Built once for each result, however many tabs and reruns show it.
 _CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()
@@ -42,14 +43,18 @@ def _actions(view: str, is_example: bool) -> list[Action]:
     ]
 
 
-def _content(workspace: Workspace, exploration: Exploration, measure: Measure, view: str) -> dict[str, Any]:
-    contents, key = _CONTENTS.setdefault(exploration, {}), (view, measure, workspace.example)
+def _content(workspace: Workspace, assessment: Assessment, view: str) -> dict[str, Any]:
+    exploration, choice = assessment.exploration, assessment.analysis.choice
+    if not is_planned(assessment.analysis):  # then no step's figure depends on where the slider stands
+        choice = exploration.choice_at(0, choice)
+    contents = _CONTENTS.setdefault(exploration, {})
+    key = view, choice, assessment.search is None, workspace.example
     if key not in contents:
         truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
         if view == "answer" or exploration.setup.model.panel:
-            shown = answer_view(exploration, measure, workspace.dataset().ids, truth)
+            shown = answer_view(assessment, workspace.dataset().ids, truth)
         else:
-            shown = method_view(exploration, measure, truth)
+            shown = method_view(assessment, truth)
         grid, axis = exploration.setup.grid.tolist(), exploration.setup.axis
         slider = replace(shown.slider, values=() if axis.limit(grid[0]) is None else grid)
         actions = [] if exploration.setup.model.panel else _actions(view, workspace.example is not None)
@@ -59,12 +64,13 @@ def _content(workspace: Workspace, exploration: Exploration, measure: Measure, v
     return contents[key]
 
 
-def show_view(workspace: Workspace, exploration: Exploration) -> None:
+def show_view(workspace: Workspace, exploration: Exploration, search: Tuning | None) -> None:
     state, setup, choice = ExploreState.of(workspace), exploration.setup, workspace.analysis.choice
+    assessment = assess(workspace.analysis, exploration, search, hides_test_rows=True)
     action = live_view(
-        _content(workspace, exploration, setup.measure(choice), state.view),
+        _content(workspace, assessment, state.view),
         key="explore-view",
-        index=exploration.index_of(choice),
+        index=assessment.index,
         on_move=lambda index: workspace.update(choice=exploration.choice_at(index, choice)),
     )
     key, value = str(action.get("key")), action.get("value")

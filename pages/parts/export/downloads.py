@@ -69,12 +69,6 @@ def show_files(workspace: Workspace, result: Result) -> None:
         st.caption("It shows rows' IDs and their selected values. Share it only as you would share those.")
         if result.learning_curve is None:
             st.caption("To add a learning curve, draw it on Validate under “More samples?”.")
-        if result.assessment.basis == "flattered":
-            st.page_link(
-                "pages/validate.py",
-                label="Get the figure to publish first",
-                icon=":material/warning:",
-            )
     with workbook:
         st.subheader("Workbook", anchor=False)
         st.write(

@@ -17,7 +17,7 @@ from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.tuning import is_planned, needs_nesting
+from spsvm_core.analysis.tuning import is_planned, needs_nesting, needs_search
 from spsvm_core.errors import InputError
 from spsvm_core.summary.checks import permutation_section
 from spsvm_core.summary.sections import answer_section, performance_sections
@@ -35,6 +35,8 @@ def show(workspace: Workspace, setup: Setup) -> None:
     with action:
         nested = _nested(workspace)
         search = jobs.wait("search", workspace.planner().search())
+    if search is None and needs_search(setup, workspace.analysis):
+        return
     result = Result(workspace.table, workspace.analysis, workspace.dataset(), exploration, search, nested)
     result = held_out.as_revealed(workspace, result)
     assessment = result.assessment
@@ -55,10 +57,9 @@ def show(workspace: Workspace, setup: Setup) -> None:
         "Could it be chance? Permutation test", expanded=bool(workspace.analysis.checks.permutations)
     ):
         _show_permutation_test(workspace, setup)
-    if assessment.basis != "flattered":
-        st.page_link(
-            "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
-        )
+    st.page_link(
+        "pages/export.py", label="Get the report, with a methods paragraph", icon=":material/description:"
+    )
 
 
 def _nested(workspace: Workspace) -> Nested | None:
@@ -82,12 +83,10 @@ def _show_model(workspace: Workspace, assessment: Assessment, exploration: Explo
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if needs_nesting(setup, analysis) and not analysis.checks.nested:
-            is_needed = assessment.basis == "flattered"
             st.button(
-                "Get the honest error" if is_needed else "Add the nested estimate",
-                type="primary" if is_needed else "secondary",
-                help="Nested cross-validation: it makes the whole choice again in each fold, without the "
-                "rows that score it. That takes a few times as long as the curve.",
+                "Check it by nested cross-validation",
+                help="It makes the whole choice again on inner folds, which takes a few times as long as the "
+                "curve. The figure above already allows for the choice.",
                 on_click=lambda: workspace.update(nested=True),
             )
         if setup.position_of(analysis.choice) is not None and analysis.choice.chosen_by != "rule":

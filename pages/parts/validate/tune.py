@@ -106,7 +106,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     else:
         st.info(
             f"Your model has Explore's settings: {settings_text(setup.model)}. Press **Tune** to "
-            "try others at every budget. The winner becomes your model, and the honest error then repeats "
+            "try others at every budget. The winner becomes your model, and the error to report then repeats "
             "the whole search in each fold."
         )
 
@@ -196,7 +196,7 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
         st.success(
             literal(
                 f"Your model is now {winner}. Its {figure} is "
-                "the pick of many tries, so do not report it: see the Honest error tab."
+                "the pick of many tries, so do not report it: see the Error tab."
             )
         )
     else:

@@ -67,7 +67,7 @@ def show_blocks(blocks: Iterable[Block]) -> None:
 def _show_headline(headline: Headline) -> None:
     st.html(
         f"<style>{blocks_css()}</style>"
-        f'<div class="verdict{"" if headline.is_fair else " flattered"}" data-testid="verdict"><div>'
+        '<div class="verdict" data-testid="verdict"><div>'
         f'<div class="verdict-number" data-testid="reported-error">{escape(headline.value)}</div>'
         f"<small>95% interval {escape(headline.interval)}</small></div>"
         f'<div class="verdict-words"><b>{escape(headline.title)}</b>'

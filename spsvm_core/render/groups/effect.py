@@ -8,7 +8,7 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.controls import count_readout, error_readout, path_slider, price_readout
+from spsvm_core.render.controls import count_readout, curve_readout, path_slider, price_readout
 from spsvm_core.selection.model import Step
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Row, View
@@ -41,7 +41,7 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     slider = path_slider(after, {}, "Budget ν: the most groups that the model may use")
     return View(
         slider=slider,
-        readouts=[price_readout(after) or count_readout(after), error_readout(after, measure)],
+        readouts=[price_readout(after) or count_readout(after), curve_readout(after, measure)],
         sentences=[
             _naming([short[name] for name in shown], len(step))
             for shown, step in zip(selected, chosen, strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from spsvm_core.analysis.exploration import Exploration, Point
-from spsvm_core.render.controls import count_readout, error_readout, path_slider
+from spsvm_core.render.controls import count_readout, curve_readout, path_slider
 from spsvm_core.render.method_panels import changes_panel, selected_panel
 from spsvm_core.render.radius.ball import class_layers, drawn_rows
 from spsvm_core.render.radius.bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_lines
@@ -84,7 +84,7 @@ def trade_view(
     soft = [_soft_sentence(point, len(setup.train)) for point in path.points]
     return View(
         slider=replace(slider, marks=marks),
-        readouts=[_count_readout(path), error_readout(path, measure), _product_readout(shapes)],
+        readouts=[_count_readout(path), curve_readout(path, measure), _product_readout(shapes)],
         sentences=[
             preface + _sentence(*own, reference, plain_error) for own in zip(soft, shapes, strict=True)
         ],

@@ -108,11 +108,10 @@ def error_chart(
         look = {"size": 6, "hollow": True, "symbol": MARK_SYMBOLS[title], "name": title}
         layers.append(Layer("points", [x[step]], [shown(error[step])], **look))
     if len(stated):
-        values, *ends = shown(stated).T
-        layers.append(
-            Layer("line", np.outer(x[: len(stated)], [1, 1]), np.transpose(ends), style.STATED, 2.5)
-        )
-        layers.append(Layer("points", x[: len(stated)], values, style.STATED, 4, name="To report"))
+        # A list of one entry would serve the steps that are not ready too.
+        values, *ends = shown([*stated, *[[np.nan] * 3] * (ready - len(stated))]).T
+        layers.append(Layer("line", np.outer(x[:ready], [1, 1]), np.transpose(ends), style.STATED, 2.5))
+        layers.append(Layer("points", x[:ready], values, style.STATED, 4, name="To report"))
         about += " To report: the figure at the slider, allowing for its choice, with its 95% interval."
     y_axis |= {"range": np.sort(shown(y_axis["range"])), "tickvals": shown(y_axis["tickvals"])}
     figure = path_figure(setup, traces, y_axis, with_share=False)
