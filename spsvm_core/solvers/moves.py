@@ -89,6 +89,11 @@ def choose_moves(
     return Moves(source, target, bundles, pulls, balances, slopes, lower, upper, shared, available)
 
 
+def most_singles(loss: HingeLoss) -> int:
+    """A few more than the margins that fix the weights, which is how many a row in general position has."""
+    return loss.n_scores * loss.n_columns + 50
+
+
 def _in_doubt(
     loss: HingeLoss, shares: np.ndarray, slopes: np.ndarray, main: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +101,7 @@ def _in_doubt(
     wanted, distance = (shares.ravel() > 0) | (slopes > 0), np.abs(slopes)
     wanted[main], distance[main] = False, np.inf
     (doubtful,) = wanted.nonzero()
-    room = loss.n_scores * loss.n_columns + 50  # about as many as can lie on the margin
+    room = most_singles(loss)
     if min(room, len(doubtful)) > _MOST_SINGLES:
         # Too many for one QP. Take the worst, from every direction between two classes: one alone stalls.
         rising, own = slopes[doubtful] > 0, main[doubtful % loss.n_rows]

@@ -8,7 +8,7 @@ import numpy as np
 from spsvm_core.solvers.backends import check_solver, installed
 from spsvm_core.solvers.certificate import certify
 from spsvm_core.solvers.loss import HingeLoss, TubeLoss
-from spsvm_core.solvers.moves import BLOCK
+from spsvm_core.solvers.moves import BLOCK, most_singles
 from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Solution, Start
@@ -19,6 +19,7 @@ _NEWTON_STEPS = 100
 _PROXQP_STEPS = 5
 _PROXQP_MOVES = 300  # on a larger QP it takes most of a second
 _CROWDED = 800  # margins in doubt, from which even one QP is slower than smoothing to the end
+_MOST_MULTIPLE_TIES = 30  # a row that ties among three classes is a general constraint, and no mere bound
 _SMOOTHED_WEIGHTS = 1500  # the rounded hinge factorises a matrix of this side
 # Where λ outweighs ‖w‖² by this much, the problem is nearly an LP and Newton steps on its dual are short.
 _STEEP = 5.0
@@ -67,9 +68,12 @@ class Solver:
         loss = problem.loss
         steepness = _steepness(problem)
         found = None
-        if not self._named and steepness <= _STEEP and self._is_crowded(problem):
+        may_smooth = not self._named and steepness <= _STEEP
+        if may_smooth and self._is_crowded(problem):
             yield (found := solve_smoothed(problem, self._known(problem), self._tol))
         start = found.start if found is not None and found.gap < 1e-2 else self._start(problem, steepness)
+        if may_smooth and found is None and _is_degenerate(loss, start.alpha):
+            yield solve_smoothed(problem, start, self._tol)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
         is_steep = loss.is_tall and steepness > _STEEP
         if is_steep:
@@ -104,7 +108,7 @@ class Solver:
             return False
         if self._last is None:
             return True
-        return np.count_nonzero(loss.shares(self._last.alpha)) - loss.n_rows > _CROWDED // 2
+        return _ties(loss, self._last.alpha).sum() > _CROWDED // 2
 
     def _start(self, problem: Problem, steepness: float) -> Start:
         if self._last is not None:
@@ -137,6 +141,21 @@ class Solver:
             opens = is_fresh and not isinstance(loss, TubeLoss)
             first = [(name, _PROXQP_STEPS) for name in installed("proxqp") if opens]
         return first + [(name, steps) for name in installed("daqp", "piqp")[:1]]
+
+
+def _ties(loss: HingeLoss, alpha: np.ndarray) -> np.ndarray:
+    """For each row, how many of its margins hold exactly."""
+    return np.count_nonzero(loss.shares(alpha) > 1e-6 * loss.cost, axis=0) - 1
+
+
+def _is_degenerate(loss: HingeLoss, alpha: np.ndarray) -> bool:
+    """Whether so many margins hold that an active set would crawl through them.
+
+    Classes that overlap get the same weights, and a class that cannot be found gets none. Then every row
+    ties, and the dual has a whole face of optima: a QP sees only part of it, while smoothing sees it all.
+    """
+    ties = _ties(loss, alpha)
+    return ties.sum() > most_singles(loss) or np.count_nonzero(ties > 1) > _MOST_MULTIPLE_TIES
 
 
 def _steepness(problem: Problem) -> float:

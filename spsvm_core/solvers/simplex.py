@@ -10,8 +10,7 @@ from spsvm_core.solvers.problem import Problem, Solution
 
 _INF = highspy.kHighsInf
 _SLACK = 1e-9
-# Of several optima, setting rows aside may lead to another. So a classifier, whose results have been
-# published, does it only where it saves seconds.
+# In a smaller LP, setting rows aside saves no time.
 _MANY_COLUMNS, _MANY_ENTRIES = 200, 5000
 _OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,

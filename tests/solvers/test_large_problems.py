@@ -40,6 +40,17 @@ def test_smoothing_to_the_end(monkeypatch, labels, shape, form, by_gradients):
     assert model.objective_ == pytest.approx(true, rel=2e-6)
 
 
+@pytest.mark.parametrize("n_classes", [5, 8])
+def test_overlapping_classes_are_smoothed_and_certified(monkeypatch, n_classes):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(320, 5))
+    y = (X[:, :3].sum(axis=1) + rng.normal(size=320)).argsort().argsort() * n_classes // 320
+    monkeypatch.setattr(routes, "solve_newton", None)
+    model = NuSPSVC(0.4, C=3, C_prime=1).fit(X, y)
+    assert model.duality_gap_ <= 1e-6
+    assert model.objective_ == pytest.approx(optimum(sp_svm(X, y, nu=0.4, C=3, C_prime=1)), rel=2e-6)
+
+
 def test_many_classes_need_no_qp(monkeypatch):
     monkeypatch.setattr(elimination, "solve_qp", None)
     assert Retrainer(*sample(450, 3, n_classes=15)).fit(range(3))[1] <= 1e-6
