@@ -30,7 +30,7 @@ _HOMES = {
     "compare": "api",
     "lam_path": "estimators.radius_cv",
     "load_example": "examples.loading",
-    "load_model": "files.model",
+    "load_model": "files.saved_model",
     "load_project": "files.project",
     "nu_path": "estimators.nu_path",
     "radius_bounds": "geometry",

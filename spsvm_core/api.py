@@ -18,9 +18,9 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.errors import InputError
-from spsvm_core.files.model import SavedClassifier, SavedModel, model_of
-from spsvm_core.files.recording import record_of
+from spsvm_core.files.model import record_of
 from spsvm_core.files.report import result_views
+from spsvm_core.files.saved_model import SavedModel
 from spsvm_core.files.tables import path_table, selected_table
 from spsvm_core.reading import read_table
 from spsvm_core.render.report import notebook_html
@@ -40,8 +40,8 @@ class RunResult(Result):
     """One model, and how it was reached.
 
     Its public part is `analysis`, `selected`, `nu`, `price`, `cv_error`, `nested_error`, `duality_gap`,
-    `verdict`, `notes`, `weights`, `curve`, `predict()`, `predict_proba()`, `predict_table()`, `plot()` and
-    `to_dict()`. After a search, `analysis` holds the winner.
+    `verdict`, `notes`, `equation`, `weights`, `curve`, `predict()`, `predict_proba()`,
+    `predict_table()`, `plot()` and `to_dict()`. After a search, `analysis` holds the winner.
     A notebook displays it as the dashboard's Answer view.
     """
 
@@ -51,7 +51,7 @@ class RunResult(Result):
 
     @cached_property
     def _model(self) -> SavedModel:
-        return model_of(record_of(self))
+        return SavedModel(record_of(self))
 
     def predict(self, data: Any) -> np.ndarray:
         """The class or number for each row of a frame or a file. It needs only the selected columns."""
@@ -59,9 +59,9 @@ class RunResult(Result):
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """Each row's probabilities, with one column for each class in sorted order, as in scikit-learn."""
-        if not isinstance(self._model, SavedClassifier):
+        if not hasattr(self._model, "predict_proba"):
             raise InputError(
-                "A numeric label has no probabilities. predict_table gives prediction intervals."
+                "Only classes have such probabilities. predict_table gives all that this model predicts."
             )
         return self._model.predict_proba(data)
 

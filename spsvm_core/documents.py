@@ -71,6 +71,26 @@ def _settings_3(content: Content) -> Content:
     return content | _model_settings_3(given) | {"rule": given.get("rule", "one-se")}
 
 
+def _model_3(content: Content) -> Content:
+    """Until version 3 a file had the fields of both tasks, and one with an interval was a regression."""
+    label, interval = dict(_part(content, "label")), _part(content, "interval")
+    logged = label.pop("logged", False)
+    common = {name: value for name, value in content.items() if name != "interval"}
+    common |= {"label": label, "pairs": [], "tolerance": 0.5}
+    if not interval:
+        return {"task": "classification", "calibration": None} | common
+    for name in ("classes", "threshold", "calibration"):
+        common.pop(name, None)
+    interval = interval | {"scores": [0.0], "spreads": [1.0]}
+    return common | {
+        "task": "regression",
+        "logged": logged,
+        "lowest": None,
+        "highest": None,
+        "interval": interval,
+    }
+
+
 def _project_3(content: Content) -> Content:
     """The analysis has a version of its own, but the two settings pinned on the Compare page do not."""
     pins = _part(_part(content, "pages"), "comparison").get("pins")
@@ -91,7 +111,7 @@ MODEL = Format(
     "spsvm-model",
     "model file",
     "Use it to predict, on the Export page or with 'spsvm predict'.",
-    upgrades=(lambda content: content | {"curves": []},),
+    upgrades=(lambda content: content | {"curves": []}, _model_3),
 )
 PROJECT = Format(
     "spsvm-project",

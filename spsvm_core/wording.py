@@ -43,3 +43,8 @@ def percent(fraction: float) -> str:
 def figure_of(value: float) -> str:
     """Three significant digits, without an exponent where that is short."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
+
+
+def value_text(value: float) -> str:
+    """A label or a prediction, which may need more digits than an error does."""
+    return (f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}").replace("-", "−")

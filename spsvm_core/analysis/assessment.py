@@ -15,6 +15,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, is_planned, is_searched, needs_search, search_space
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
+from spsvm_core.tasks.predictions.rule import Equation, Training
 from spsvm_core.validation import paired
 from spsvm_core.validation.curve import Curve, PickRule
 from spsvm_core.validation.scoring import Scored
@@ -248,19 +249,24 @@ class Assessment:
         point = self.exploration.points[self.index]
         if point.held_out_scores is None or self.hides_test_rows:
             return None
-        return self._on_held_out(point.held_out_scores, point.threshold, self.calibration)
+        return self._on_held_out(point.held_out_scores, self.equation)
 
     @cached_property
-    def calibration(self) -> Any:
-        """From out-of-fold scores to probabilities, for a task that has them."""
+    def equation(self) -> Equation:
+        """From the model's own scores to those that are printed, saved and decided by."""
         # A person's columns may be flattered by their own folds, and so would their probabilities be.
-        return (self.from_training_rows if self.hindsight else self.cross_validated).fit_calibration()
+        unseen = self.from_training_rows if self.hindsight else self.cross_validated
+        return self._equation(unseen, self.exploration.points[self.index].threshold)
 
-    def _on_held_out(self, scores: np.ndarray, threshold: Any, calibration: Any) -> Evaluation:
+    def _equation(self, unseen: Evaluation, goal_threshold: Any) -> Equation:
+        setup, moved = self.setup, hand_threshold(self.analysis, self.setup)
+        y, class_weight = setup.y[setup.train], setup.model.class_weight
+        return setup.task.rule.fit(Training(setup.task, y, unseen, class_weight, goal_threshold, moved))
+
+    def _on_held_out(self, scores: np.ndarray, equation: Equation) -> Evaluation:
         setup, rows = self.setup, self.setup.held_out
         units = None if setup.units is None else setup.units[rows]
-        threshold = threshold + hand_threshold(self.analysis, setup)
-        return setup.task.evaluation(setup.y[rows], scores[None], units, threshold, calibration=calibration)
+        return equation.rule.judged(setup.task, setup.y[rows], equation.scores(scores), units)
 
     @property
     def shared_subjects(self) -> int:
@@ -296,9 +302,7 @@ class Assessment:
             return cross_validated
         return self._once(
             "kept, held out",
-            lambda: self._on_held_out(
-                fit.rows.astype(float), fit.threshold, cross_validated.fit_calibration()
-            ),
+            lambda: self._on_held_out(fit.rows.astype(float), self._equation(cross_validated, fit.threshold)),
         )
 
     @property
@@ -391,7 +395,11 @@ class Assessment:
     # A live view assesses every step again and again as the path arrives, so what is dear is kept.
 
     def _evaluation(self, fits: list[Scored]) -> Evaluation:
-        return self.exploration.evaluation(fits, hand_threshold(self.analysis, self.setup))
+        rows = self.exploration.evaluation(fits)
+        if not (moved := hand_threshold(self.analysis, self.setup)):
+            return rows
+        # The threshold is moved in log-odds, and the folds' scores are on their models' own scale.
+        return replace(rows, threshold=rows.threshold + moved / (rows.fit_calibration().slope or 1.0))
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._shared:

@@ -128,10 +128,10 @@ class Exploration:
         selections = np.concatenate([fold[index].selected for fold in self.folds]).astype(int)
         return np.bincount(selections, minlength=len(self.setup.group_names)) / len(self.folds)
 
-    def evaluation(self, fits: Sequence[Scored], moved: float = 0.0) -> Evaluation:
-        """The out-of-fold rows of one fit on each split, with the threshold `moved` by hand."""
+    def evaluation(self, fits: Sequence[Scored]) -> Evaluation:
+        """The out-of-fold rows of one fit on each split."""
         setup = self.setup
-        scores, thresholds = [fit.rows for fit in fits], [fit.threshold + moved for fit in fits]
+        scores, thresholds = [fit.rows for fit in fits], [fit.threshold for fit in fits]
         rows = setup.task.evaluation.from_folds(setup.y, setup.units, setup.splits, scores, thresholds)
         return replace(rows, widening=widening([fit.selected for fit in fits]))
 

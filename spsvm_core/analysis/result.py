@@ -4,21 +4,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-
-from spsvm_core.analysis.assessment import Assessment, assess, hand_threshold
+from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.checks.learning_curve import LearningCurve
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.checks.stability import Stability
+from spsvm_core.analysis.equation import equation_text
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.planner import Planner
+from spsvm_core.analysis.raw_model import RawModel
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tables import Dataset, Table
+from spsvm_core.tasks.predictions.rule import PredictionRule
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +105,29 @@ class Result:
 
     @property
     def predictor(self) -> FittedModel:
+        """As it was fitted. What is shown to a user is `model`."""
         return self.exploration.points[self.index].step.predictor
 
+    @cached_property
+    def model(self) -> FittedModel:
+        """The one equation, on the design's columns. For classes its scores are calibrated log-odds."""
+        equation = self.assessment.equation
+        return self.predictor.rescaled(equation.slope, equation.shift)
+
     @property
-    def threshold(self) -> np.ndarray:
-        """What is taken from each score to decide, be it set by a goal or by hand."""
-        moved = hand_threshold(self.analysis, self.exploration.setup)
-        return np.zeros(len(self.predictor.coef)) + self.exploration.points[self.index].threshold + moved
+    def rule(self) -> PredictionRule:
+        """From the scores of `model` to predictions."""
+        return self.assessment.equation.rule
+
+    @cached_property
+    def raw_model(self) -> RawModel:
+        """`model` over the table's own columns, of which a kernel needs all."""
+        encoding = self.exploration.setup.preprocessor.encoding_
+        if self.model.feature_map is not None:
+            return RawModel(self.model, encoding)
+        return RawModel(self.model.alone(), encoding.take(self.model.columns))
+
+    @property
+    def equation(self) -> str:
+        """The model in the table's own units, from which its predictions can be worked out by hand."""
+        return equation_text(self.raw_model, self.rule)

@@ -7,10 +7,9 @@ import sys
 from spsvm_core.cli.reading import add_reading_arguments, naming_the_flag, reading_options
 from spsvm_core.cli.terminal import printable
 from spsvm_core.files.files import require_outputs, write_whole
-from spsvm_core.files.predicted_numbers import PredictedNumbers
 from spsvm_core.files.predictions import PredictedTable
+from spsvm_core.files.saved_model import load_model
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.files.stored_model import StoredModel, read_model
 from spsvm_core.render.terminal import terminal_lines
 from spsvm_core.summary.task import summary_of
 from spsvm_core.wording import counted, quoted
@@ -28,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     require_outputs([args.output] if args.output else [], [args.model, args.file])
-    model = read_model(args.model, StoredModel)
+    model = load_model(args.model)
     with naming_the_flag():
         predictions = model.predict_table(args.file, **reading_options(args))
     lines = [*_summary(predictions), *(f"Note: {note}" for note in predictions.notes)]
@@ -53,14 +52,12 @@ def _print_table(text: str) -> None:
 
 
 def _summary(predictions: PredictedTable) -> list[str]:
-    lines = [predictions.summary]
+    lines = list(filter(None, [predictions.summary, predictions.about]))
     if labelled := predictions.labelled:
         lines.append(f"On the {counted(len(labelled.y), 'labelled row')}:")
         words, prevalence = summary_of(predictions.task), predictions.analysis.choice.prevalence
         lines += terminal_lines(words.performance(labelled, predictions.measure, prevalence, charts=False))
-    if isinstance(predictions, PredictedNumbers):
-        lines.append(predictions.about_intervals)
-    elif (confusion := predictions.confusion) is not None:
+    if (confusion := predictions.confusion) is not None:
         lines += confusion.rename_axis(columns="true ↓ predicted →").to_string().splitlines()
     return lines
 

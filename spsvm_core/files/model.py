@@ -1,111 +1,32 @@
-"""The model file, and the estimator that it becomes."""
+"""Writing the model file: its content is taken from a result."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import MODEL, document_bytes
-from spsvm_core.errors import InputError
+from spsvm_core.files.doubts import moments
 from spsvm_core.files.files import write_whole
-from spsvm_core.files.model_record import ModelRecord
-from spsvm_core.files.predicted_numbers import as_measured
-from spsvm_core.files.predictions import NO_PROBABILITIES
-from spsvm_core.files.recording import record_of
-from spsvm_core.files.stored_model import StoredModel, read_model
-from spsvm_core.reading import sources
-from spsvm_core.tables import Table
-from spsvm_core.wording import counted, listed
-
-
-class SavedModel(StoredModel, BaseEstimator):
-    """A fitted model over the raw columns of a table, which are matched by name.
-
-    Like scikit-learn's ``FrozenEstimator``, it is never refitted: `fit` and ``clone`` leave it as it is.
-
-    Attributes
-    ----------
-    feature_names_in_ : ndarray of str
-        The only columns that it needs. If samples were normalised, that is all those that were.
-    """
-
-    def __repr__(self, N_CHAR_MAX: int = 0) -> str:
-        return f"SavedModel({self.record.method}, on {counted(self.n_features_in_, 'column')})"
-
-    def __sklearn_clone__(self) -> "SavedModel":
-        return self
-
-    def fit(self, X: Any, y: Any = None) -> "SavedModel":
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """`X` is a data frame, a file, or an array with the columns of `feature_names_in_`."""
-        raise NotImplementedError
-
-    def _needed(self, X: Any) -> pd.DataFrame:
-        names = self.feature_names_in_.tolist()
-        if sparse.issparse(X):
-            X = Table.from_sparse(X, np.zeros(X.shape[0]))
-        elif isinstance(X, np.ndarray | list):
-            if np.ndim(X) != 2 or np.shape(X)[1] != len(names):
-                raise InputError(
-                    f"An array needs exactly the model's {counted(len(names), 'column')}, in order: "
-                    f"{listed(names)}. Give a data frame to have them matched by name."
-                )
-            X = pd.DataFrame(X, columns=names).infer_objects()
-        return self.prepared(self.read(X, {})).X
-
-
-class SavedClassifier(ClassifierMixin, SavedModel):
-    """`classes_` are sorted, as scikit-learn expects: numbers if the labels were, and otherwise text."""
-
-    def __init__(self, record: ModelRecord) -> None:
-        super().__init__(record)
-        self.classes_, self._places = np.unique(_class_values(record), return_inverse=True)
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self._places[self.decide(self.scores(self._needed(X)))]]
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Of two classes, positive for ``classes_[1]``; else one column for each of `classes_`."""
-        scores = self.scores(self._needed(X))
-        if len(self.classes_) > 2:
-            return scores[:, np.argsort(self._places)]
-        return (scores[:, 0] - self.record.threshold) * (1 if self._places[1] else -1)
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """One column for each of `classes_`."""
-        if self.calibration is None:
-            raise InputError(NO_PROBABILITIES)
-        return self.calibration.probabilities(self.scores(self._needed(X)))[:, np.argsort(self._places)]
-
-
-class SavedRegressor(RegressorMixin, SavedModel):
-    def predict(self, X: Any) -> np.ndarray:
-        """In the label's own units, even if its logarithm was fitted."""
-        return as_measured(self.record, self.scores(self._needed(X))[:, 0])
-
-
-def model_of(record: ModelRecord) -> SavedModel:
-    return (SavedClassifier if record.classes else SavedRegressor)(record)
-
-
-def _class_values(record: ModelRecord) -> np.ndarray:
-    try:
-        numbers = np.array(record.classes, dtype=float)
-    except ValueError:
-        numbers = np.array([np.nan])
-    # scikit-learn takes fractional labels for a regression's.
-    whole = np.isfinite(numbers).all() and (numbers % 1 == 0).all() and len(set(numbers)) == len(numbers)
-    return numbers.astype(int) if record.label.numeric and whole else np.array(record.classes, dtype=object)
-
-
-def model_bytes(result: Result) -> bytes:
-    return document_bytes(MODEL, record_of(result))
+from spsvm_core.files.model_record import (
+    Column,
+    CurveRecord,
+    FactorRecord,
+    Label,
+    ModelRecord,
+    Moments,
+    Normalisation,
+    PairRecord,
+    Reading,
+)
+from spsvm_core.selection.fitted_model import Factor
+from spsvm_core.selection.radius.kernels import ProximityMap
+from spsvm_core.tables import feature_types
+from spsvm_core.tables.inference import low_value
 
 
 def save_model(result: Result, path: str | Path) -> None:
@@ -113,6 +34,139 @@ def save_model(result: Result, path: str | Path) -> None:
     write_whole({path: model_bytes(result)})
 
 
-def load_model(source: sources.Source) -> SavedModel:
-    """Read a model file from a path, bytes or a binary file. Nothing in it is ever run."""
-    return read_model(source, model_of)
+def model_bytes(result: Result) -> bytes:
+    return document_bytes(MODEL, record_of(result))
+
+
+def _encoded_columns(result: Result) -> np.ndarray:
+    """Those that prediction needs: for a kernel, all."""
+    predictor = result.predictor
+    return (
+        predictor.columns
+        if predictor.feature_map is None
+        else np.arange(len(result.exploration.setup.column_names))
+    )
+
+
+def needed_columns(result: Result) -> list[str]:
+    used, normalised = result.exploration.setup.inputs_of(_encoded_columns(result)), result.dataset.normalised
+    return used if set(used).isdisjoint(normalised) else list(dict.fromkeys((*normalised, *used)))
+
+
+def normalisation_of(result: Result) -> Normalisation | None:
+    how, columns = result.analysis.roles.normalise, result.dataset.normalised
+    if how == "none" or set(columns).isdisjoint(needed_columns(result)):
+        return None
+    return Normalisation(how=how, columns=list(columns))
+
+
+def record_of(result: Result) -> ModelRecord:
+    """All that a saved model needs, in the one equation that `result` prints."""
+    setup, model, table = result.exploration.setup, result.model, result.table
+    roles = result.dataset.roles
+    encoding = setup.preprocessor.encoding_.take(_encoded_columns(result))
+    terms, weights, kernel = encoding.names().tolist(), model.coef, None
+    if isinstance(model.feature_map, ProximityMap):
+        rows = model.feature_map.rows[model.columns]  # only those that carry weight
+        if not len(rows):
+            rows, weights = np.zeros((1, len(terms))), np.zeros((len(weights), 1))
+        terms = [f"kernel row {number + 1}" for number in range(len(rows))]
+        kernel = replace(model.feature_map, rows=rows).to_dict()
+    term_of = dict(zip(model.columns.tolist(), terms, strict=False))
+
+    def factor(own: Factor) -> FactorRecord:
+        return FactorRecord(terms=[term_of[column] for column in own.columns], knots=_listed(own.knots))
+
+    label, gap = result.dataset.label, result.duality_gap
+    means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
+    return ModelRecord(
+        task=setup.task.name,
+        method=setup.method.name,
+        label=Label(
+            name=label,
+            numeric=table.kinds[label] == "number" and roles.threshold is None,
+            cut_at=roles.threshold,
+            merged=[list(pair) for pair in roles.merged],
+            merge_spellings=roles.merge_spellings,
+        ),
+        id=roles.id,
+        groups={name: setup.inputs_of(setup.layout.groups[name]) for name in result.selected},
+        always_keep=setup.inputs_of(setup.layout.always_keep),
+        terms=terms,
+        weights=weights.tolist(),
+        intercepts=model.intercept.tolist(),
+        curves=[
+            CurveRecord(
+                term=term_of[column], knots=knots.tolist(), values=values.tolist(), tails=_listed(tails)
+            )
+            for column, knots, values, tails in model.curves
+        ],
+        pairs=[
+            PairRecord(first=factor(first), second=factor(second), values=values.tolist())
+            for first, second, values in model.pairs
+        ],
+        moments=Moments(rows=len(setup.train), means=means.tolist(), deviations=deviations.tolist()),
+        columns=_columns(result, list(encoding.inputs.positions)),
+        unnamed_columns=len(table.columns) if table.options.header is False else None,
+        reading=Reading(
+            missing=list(table.options.missing),
+            not_missing=list(table.options.not_missing),
+            below_limit=table.options.below_limit,
+        ),
+        normalisation=normalisation_of(result),
+        preprocessing=encoding.to_dict(),
+        kernel=kernel,
+        training={
+            "table": table.name,
+            "checksum": table.fingerprint,
+            "rows": len(setup.train),
+            setup.axis.key: result.position,
+            **({} if result.price is None else {"price": result.price}),
+            f"cv_{setup.task.plain.key}": result.cv_error,
+            "duality_gap": gap if gap is not None and np.isfinite(gap) else None,
+        },
+        settings=json.loads(result.analysis.replace(model=setup.model).to_json()),
+        **result.rule.model_dump(mode="json"),
+    )
+
+
+def _listed(values: np.ndarray | None) -> Any:
+    return None if values is None else values.tolist()
+
+
+def _columns(result: Result, names: list[str]) -> list[Column]:
+    dataset, train = result.dataset, result.exploration.setup.train
+    types = feature_types(result.table, result.analysis.roles, names)
+    numeric = [name for name in names if types[name] == "number"]
+    lows: dict[str, float] = {}
+    if isinstance(dataset.X, pd.DataFrame):
+        learnt = result.exploration.setup.preprocessor.encoding_.below_limit
+        values = learnt.applied(dataset.X[numeric].to_numpy(dtype=float)[train], numeric)
+        least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+        # A new file may have "<LOD" in a column where training had none.
+        lows = dict(zip(numeric, low_value(least, dataset.below_limit).tolist(), strict=True)) | dict(
+            learnt.values
+        )
+        lows = {name: low for name, low in lows.items() if np.isfinite(low)}
+    elif numeric:
+        values = dataset.X[train][:, pd.Index(dataset.columns).get_indexer(numeric)]
+        least, most = values.nanmin(axis=0).toarray().ravel(), values.nanmax(axis=0).toarray().ravel()
+    else:
+        least = most = np.empty(0)
+    ranges = {
+        name: [float(low), float(high)]
+        for name, low, high in zip(numeric, least, most, strict=True)
+        if np.isfinite(low)
+    }
+    return [
+        Column(name=name, type="number", range=ranges.get(name), below_limit=lows.get(name))
+        if types[name] == "number"
+        else Column.model_validate(
+            {
+                "name": name,
+                "type": types[name],
+                "levels": sorted(dataset.X[name].iloc[train].dropna().unique()),
+            }
+        )
+        for name in names
+    ]

@@ -1,23 +1,27 @@
 """What a model file holds."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from spsvm_core.documents import Record
+from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair
+from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.tables.normalising import WAYS
+from spsvm_core.tasks import TASKS
+from spsvm_core.tasks.predictions.rule import PredictionRule
 from spsvm_core.wording import counted
 
-FAR = 0.5  # of the training range's width, beyond either end
-Pair = Field(min_length=2, max_length=2)
+Two = Field(min_length=2, max_length=2)
 
 
 class Column(Record):
     name: str
     type: Literal["number", "category", "code"]
-    range: Annotated[list[float], Pair] | None = None  # of a number, in the training rows
+    range: Annotated[list[float], Two] | None = None  # of a number, in the training rows
     below_limit: float | None = None  # what stands for "<LOD"
     levels: list[str] | None = None  # of a category, in the training rows
 
@@ -28,9 +32,8 @@ class Label(Record):
     name: str
     numeric: bool  # whether the classes are its own numbers
     cut_at: float | None
-    merged: list[Annotated[list[str], Pair]]
+    merged: list[Annotated[list[str], Two]]
     merge_spellings: bool
-    logged: bool = False  # the score is the base-2 logarithm of a numeric label
 
 
 class Reading(Record):
@@ -64,20 +67,48 @@ class CurveRecord(Record):
 
     term: str
     knots: list[float]
-    values: list[list[float]]
+    values: list[list[float]]  # for each score, at each knot
+    tails: list[Annotated[list[float], Two]] | None = None  # for each score, the slopes below and above
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        _require_rising(self.knots)
+        if {len(row) for row in self.values} != {len(self.knots)}:
+            raise ValueError("a curve does not have one value for each knot")
+        if self.tails is not None and len(self.tails) != len(self.values):
+            raise ValueError("a curve does not have tails for each score")
+        return self
 
 
-class CalibrationRecord(Record):
-    slope: Annotated[float, Field(ge=0)]
-    intercepts: list[float]  # one for each class
+class FactorRecord(Record):
+    """One term with its knots, or the terms of a category."""
+
+    terms: Annotated[list[str], Field(min_length=1)]
+    knots: list[float] | None
+
+    @property
+    def size(self) -> int:
+        return len(self.terms) + 1 if self.knots is None else len(self.knots)
 
 
-class IntervalRecord(Record):
-    """What to add to a regression's score for the ends of its prediction interval."""
+class PairRecord(Record):
+    first: FactorRecord
+    second: FactorRecord
+    values: list[list[list[float]]]  # for each score, a table with the first factor down the side
 
-    coverage: float
-    low: Annotated[float, Field(le=0)]
-    high: Annotated[float, Field(ge=0)]
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        for factor in (self.first, self.second):
+            if factor.knots is not None:
+                _require_rising(factor.knots)
+        if np.shape(self.values)[1:] != (self.first.size, self.second.size):
+            raise ValueError("a pair's values do not match its factors")
+        return self
+
+
+def _require_rising(knots: list[float]) -> None:
+    if len(knots) < 2 or min(np.diff(knots)) <= 0:
+        raise ValueError("the knots do not rise")
 
 
 class Moments(Record):
@@ -89,21 +120,25 @@ class Moments(Record):
 
 
 class ModelRecord(Record):
+    """Any further fields are those of the task's rule, which refuses what it does not know."""
+
+    model_config = ConfigDict(extra="allow")
+
+    task: str
     method: str
     label: Label
     id: str | None
-    classes: list[str]  # of two, the last is the positive one; a regression has none
     groups: dict[str, list[str]]
     always_keep: list[str]
     terms: list[str]
     weights: list[list[float]]
     intercepts: list[float]
     curves: list[CurveRecord]
-    threshold: float
-    calibration: CalibrationRecord | None = None  # a file of version 1 has neither
+    pairs: list[PairRecord]
     moments: Moments | None = None
-    interval: IntervalRecord | None = None  # of a regression
     columns: list[Column]
+    # How far a number may pass its training range unremarked, as a share of that range.
+    tolerance: Annotated[float, Field(ge=0)] = 0.0
     unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
     normalisation: Normalisation | None = None
@@ -123,42 +158,53 @@ class ModelRecord(Record):
     def lows(self) -> dict[str, float]:
         return {column.name: column.below_limit for column in self.columns if column.below_limit is not None}
 
-    def usual_range(self, column: Column) -> tuple[float, float]:
-        """A number outside it is far from all that training saw."""
-        if column.range is None:
-            return -1e308, 1e308
-        (low, high), numeric = column.range, self.preprocessing["numeric"]
-        if not numeric["floor"][numeric["names"].index(column.name)]:
-            return low - FAR * (high - low), high + FAR * (high - low)
-        return (
-            (low / (high / low) ** FAR, high * (high / low) ** FAR)
-            if low > 0
-            else (0, high + FAR * (high - low))
+    @cached_property
+    def rule(self) -> PredictionRule:
+        return TASKS[self.task].rule.model_validate(self.model_extra)
+
+    def fitted_model(self) -> FittedModel:
+        """On the encoded columns of `terms`."""
+        places = {term: place for place, term in enumerate(self.terms)}
+
+        def factor(stored: FactorRecord) -> Factor:
+            return Factor(tuple(places[term] for term in stored.terms), _array(stored.knots))
+
+        return FittedModel(
+            np.arange(len(self.terms)),
+            np.array(self.weights, dtype=float),
+            np.array(self.intercepts, dtype=float),
+            None if self.kernel is None else ProximityMap.from_dict(self.kernel),
+            tuple(
+                Effect(places[curve.term], np.array(curve.knots), np.array(curve.values), _array(curve.tails))
+                for curve in self.curves
+            ),
+            tuple(
+                Pair(factor(pair.first), factor(pair.second), np.array(pair.values)) for pair in self.pairs
+            ),
+            self.rule.limits,
         )
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        n_classes = len(self.classes)
-        if self.interval is not None:
-            if n_classes or self.threshold:
-                raise ValueError("a regression has neither classes nor a threshold")
-        elif n_classes < 2 or len(set(self.classes)) < n_classes:
-            raise ValueError("it needs two or more different classes")
-        if not len(self.weights) == len(self.intercepts) == (1 if n_classes <= 2 else n_classes):
-            raise ValueError("the weights and intercepts do not match the classes")
+        if self.task not in TASKS:
+            raise ValueError(f"there is no task called {self.task!r}")
+        by_score = [
+            self.weights,
+            self.intercepts,
+            *(c.values for c in self.curves),
+            *(p.values for p in self.pairs),
+        ]
+        if {len(part) for part in by_score} != {len(self.rule.score_names)}:
+            raise ValueError("the weights, intercepts, curves and pairs are not one for each score")
         if any(len(row) != len(self.terms) for row in self.weights):
             raise ValueError("there is not one weight for each term")
-        unbent = set(self.terms if self.kernel is None else ())
-        for curve in self.curves:
-            if curve.term not in unbent:
-                raise ValueError("a curve has no term of its own")
-            unbent.remove(curve.term)
-            if len(curve.knots) < 2 or min(np.diff(curve.knots)) <= 0:
-                raise ValueError("a curve's knots do not rise")
-            if list(map(len, curve.values)) != [len(curve.knots)] * len(self.weights):
-                raise ValueError("a curve does not have one value for each knot")
-        if self.calibration is not None and len(self.calibration.intercepts) != n_classes:
-            raise ValueError("the calibration does not match the classes")
-        if self.threshold and n_classes > 2:
-            raise ValueError("a threshold needs two classes")
+        curved = [curve.term for curve in self.curves]
+        if len(set(curved)) < len(curved) or not set(curved) <= set(
+            self.terms if self.kernel is None else ()
+        ):
+            raise ValueError("a curve has no term of its own")
         return self
+
+
+def _array(values: list[Any] | None) -> Any:
+    return None if values is None else np.array(values)

@@ -1,32 +1,34 @@
 """A result as tables, for a spreadsheet or a paper's supplement."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from spsvm_core.analysis.assessment import hand_threshold
 from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import make_folder, write_whole
-from spsvm_core.files.predictions import probability_columns, score_columns, with_ids
+from spsvm_core.files.predictions import with_ids
 from spsvm_core.files.spreadsheets import csv_bytes
+from spsvm_core.selection.fitted_model import Effect
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
-from spsvm_core.tables.roles import complete_roles
-from spsvm_core.tasks.classification import predicted_classes
 
 INTERCEPT = "(intercept)"
 ALWAYS_KEPT = "(always kept)"
 _SCALES = {"unit": "as measured", "doubling": "log2", "doubling of 1 + the value": "log2 of 1 + the value"}
+_CURVE_TITLES = {"balanced": "balanced cv error"}
 _LONGEST_CELL = 32_000  # Excel spills longer text into other rows
 
 
-def _by_class(title: str, values: np.ndarray, classes: tuple[str, ...]) -> dict[str, np.ndarray]:
-    titles = [title] if len(values) == 1 else [f"{title}: {name}" for name in classes]
-    return dict(zip(titles, values, strict=True))
+def _by_score(result: Result, title: str, values: np.ndarray) -> dict[str, np.ndarray]:
+    """A column for each score, from values of shape (scores, rows)."""
+    return result.rule.titled(title, values.T, ": ")
 
 
 def selected_columns(result: Result) -> list[int]:
@@ -40,7 +42,7 @@ def selected_columns(result: Result) -> list[int]:
 
 def selected_table(result: Result) -> pd.DataFrame:
     """One row for each encoded column, the heaviest first, and one for the intercept."""
-    setup, predictor, columns = result.exploration.setup, result.predictor, selected_columns(result)
+    setup, predictor, columns = result.exploration.setup, result.model, selected_columns(result)
     preprocessor = setup.preprocessor
     holders: dict[int, list[int]] = {column: [] for column in columns}
     step = result.exploration.points[result.index].step
@@ -59,8 +61,8 @@ def selected_table(result: Result) -> pd.DataFrame:
     weights = weights[:, columns]
     kinds = {curve.column: curve.kind for curve in predictor.curves}
     original = np.where(np.isin(columns, list(kinds)), np.nan, weights / preprocessor.scale_[columns])
-    content |= _by_class("weight", weights, setup.classes)
-    content |= _by_class("original weight", original, setup.classes)
+    content |= _by_score(result, "weight", weights)
+    content |= _by_score(result, "original weight", original)
     content["per"] = _units(result, columns)
     stability = {"share of folds": result.exploration.fold_frequencies(result.index)}
     if result.stability is not None:
@@ -73,13 +75,35 @@ def selected_table(result: Result) -> pd.DataFrame:
         content["swapped in"] = [
             "yes" if own and proposed.isdisjoint(own) else "" for own in holders.values()
         ]
-    sizes = predictor.sizes(len(setup.column_names))[columns]
+    content["blank counts as"] = _fills(result, columns)
+    content["paired with"] = _partners(result, columns)
+    sizes = result.predictor.sizes(len(setup.column_names))[columns]
     table = pd.DataFrame(content).iloc[np.argsort(-sizes, kind="stable")]
     shifted = predictor.intercept - np.nan_to_num(original) @ preprocessor.offset_[columns]
-    last = {"feature": [INTERCEPT], "term": [INTERCEPT]}
-    last |= _by_class("weight", predictor.intercept[:, None], setup.classes)  # type: ignore[arg-type]
-    last |= _by_class("original weight", shifted[:, None], setup.classes)  # type: ignore[arg-type]
+    last: dict[str, Any] = {"feature": [INTERCEPT], "term": [INTERCEPT]}
+    last |= _by_score(result, "weight", predictor.intercept[:, None])
+    last |= _by_score(result, "original weight", shifted[:, None])
     return pd.concat([table, pd.DataFrame(last)], ignore_index=True)
+
+
+def _fills(result: Result, columns: list[int]) -> np.ndarray:
+    """Each column's value where its cell is empty, on the scale of its original weight."""
+    encoding = result.exploration.setup.preprocessor.encoding_.take(np.array(columns, dtype=int))
+    if not columns:
+        return np.empty(0)
+    encoded = encoding.transform(pd.DataFrame(np.nan, [0], list(encoding.inputs.positions)))
+    fills = np.ravel(encoded.toarray() if sparse.issparse(encoded) else encoded)
+    fills = fills * encoding.per_column("scale") + encoding.per_column("offset")
+    return np.where(np.abs(fills) < 1e-12 * encoding.per_column("scale"), 0.0, fills)
+
+
+def _partners(result: Result, columns: list[int]) -> list[str]:
+    sources, partners = result.exploration.setup.preprocessor.sources_, defaultdict(list)
+    for pair in result.model.pairs:
+        first, second = sources[[pair.first.columns[0], pair.second.columns[0]]]
+        partners[first].append(second)
+        partners[second].append(first)
+    return ["; ".join(partners[source]) for source in sources[columns]]
 
 
 def _units(result: Result, columns: list[int]) -> list[str]:
@@ -107,7 +131,7 @@ def _units(result: Result, columns: list[int]) -> list[str]:
 
 def curves_table(result: Result) -> pd.DataFrame:
     """One row for each knot of each curve. A logged column's value is its base-2 logarithm."""
-    setup, curves = result.exploration.setup, result.predictor.curves
+    setup, curves = result.exploration.setup, result.model.curves
     columns = np.array([curve.column for curve in curves for _ in curve.knots], int)
     knots = np.concatenate([[], *(curve.knots for curve in curves)])
     values = np.hstack([result.predictor.coef[:, :0], *(curve.values for curve in curves)])
@@ -117,13 +141,24 @@ def curves_table(result: Result) -> pd.DataFrame:
         "scale": [_SCALES.get(unit, "product of scaled columns") for unit in units],
         "value": knots * setup.preprocessor.scale_[columns] + setup.preprocessor.offset_[columns],
     }
-    return pd.DataFrame(content | _by_class("adds", values, setup.classes))
+    slopes = [result.model.coef[:, :0], *(_outer_slopes(curve) for curve in curves)]
+    beyond = np.hstack(slopes) / setup.preprocessor.scale_[columns]
+    return pd.DataFrame(
+        content | _by_score(result, "adds", values) | _by_score(result, "slope beyond", beyond)
+    )
+
+
+def _outer_slopes(curve: Effect) -> np.ndarray:
+    """Like its values: the slope below the first knot and above the last, and NaN at the others."""
+    slopes = np.full(curve.values.shape, np.nan)
+    slopes[:, [0, -1]] = 0.0 if curve.tails is None else curve.tails
+    return slopes
 
 
 def path_table(result: Result) -> pd.DataFrame:
     exploration, setup = result.exploration, result.exploration.setup
     curve, points = exploration.curve, exploration.points
-    plain, second, *_ = setup.task.measures.values()
+    plain, *others = list(setup.task.measures.values())[:2]
     content: dict[str, Any] = {setup.axis.key: setup.grid}
     if (shares := setup.axis.share(setup.grid)) is not None:
         content["nu"] = shares
@@ -132,13 +167,13 @@ def path_table(result: Result) -> pd.DataFrame:
         "count": [len(point.step.selected) for point in points],
         f"cv {plain.key}": curve.error(plain),
         "standard error": curve.standard_error(plain),
-        "balanced cv error" if setup.classes else "cv mae": curve.error(second),
+        **{_CURVE_TITLES.get(other.key, f"cv {other.key}"): curve.error(other) for other in others},
     }
     if len(curve.pruned):
         content[f"pruned cv {plain.key}"] = curve.pruned.error(plain)
-    if len(setup.held_out):
-        tallies = [setup.task.tally(setup.y[setup.held_out], p.held_out_scores - p.threshold) for p in points]
-        content[f"held-out {plain.key}"] = plain.of(np.array(tallies))
+    if result.assessment.held_out is not None:
+        tested = (result.assessment.at(index).held_out for index in range(len(points)))
+        content[f"held-out {plain.key}"] = [rows and rows.error().value for rows in tested]
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
     if setup.classes:
         content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
@@ -148,7 +183,7 @@ def path_table(result: Result) -> pd.DataFrame:
     content["selected"] = [_one_cell(exploration.selected_names(index)) for index in range(len(points))]
     if setup.layout.prices is not None:
         content["price"] = [setup.price_of(point.step.selected) for point in points]
-    if (measure := result.assessment.measure) not in (plain, second):
+    if (measure := result.assessment.measure) not in (plain, *others):
         content[f"cv {measure.name}"] = curve.error(measure)
     return pd.DataFrame(content)
 
@@ -160,66 +195,46 @@ def _one_cell(names: list[str]) -> str:
 
 def path_weights_table(result: Result) -> pd.DataFrame:
     setup, parts = result.exploration.setup, []
-    for position, point in zip(setup.grid, result.exploration.points, strict=True):
-        predictor = point.step.predictor
+    for index, (position, point) in enumerate(zip(setup.grid, result.exploration.points, strict=True)):
+        predictor = point.step.predictor.rescaled(result.assessment.at(index).equation.slope)
         if predictor.feature_map is None:
             terms = setup.column_names[predictor.columns]
         else:
             terms = np.array(
                 [f"training row {name}" for name in result.dataset.ids[setup.train][predictor.columns]]
             )
-        weights = _by_class("weight", predictor.coef, setup.classes)
+        weights = _by_score(result, "weight", predictor.coef)
         parts.append(pd.DataFrame({setup.axis.key: position, "term": terms, **weights}))
     return pd.concat(parts, ignore_index=True)
 
 
 def out_of_fold_table(result: Result) -> pd.DataFrame:
     """Each training row once a repeat, in the table's order, and then any held-out rows."""
-    exploration, setup, index = result.exploration, result.exploration.setup, result.index
-    per_repeat, classes = len(setup.splits) // setup.repeats, np.array(setup.classes, dtype=object)
-    sizes = [len(split.test) for split in setup.splits]
-    rows = np.concatenate([split.test for split in setup.splits])
-    repeats, folds = np.divmod(np.repeat(np.arange(len(sizes)), sizes), per_repeat)
-    # Kept in single precision, whose shortest text has no spurious digits.
-    scores = np.concatenate([fold[index].rows for fold in exploration.folds]).astype(str).astype(float)
-    fits = [fold[index] for fold in exploration.folds]
-    thresholds = np.concatenate([np.zeros(fit.rows.shape) + fit.threshold for fit in fits])
-    order = np.lexsort((rows, repeats))
-    rows, scores, thresholds = rows[order], scores[order], thresholds[order]
-    places = {"repeat": (repeats[order] + 1).tolist(), "fold": (folds[order] + 1).tolist()}
-    if (held_out := exploration.points[index].held_out_scores) is not None:
-        rows, scores = np.concatenate([rows, setup.held_out]), np.concatenate([scores, held_out])
-        thresholds = np.concatenate(
-            [thresholds, np.zeros(held_out.shape) + exploration.points[index].threshold]
-        )
-        places["repeat"] += [None] * len(held_out)
-        places["fold"] += ["held out"] * len(held_out)
-    id_column, ids = complete_roles(result.table, result.analysis.roles).id, result.dataset.ids[rows]
-    if not setup.classes:
-        numbers = np.array([setup.y[rows], scores[:, 0]])
-        actual, predicted = np.exp2(numbers) if result.dataset.is_logged else numbers
-        misses: dict[str, Any] = {"actual": actual, "prediction": predicted, "residual": actual - predicted}
-        return with_ids(places | misses, id_column, ids)
-    content: dict[str, Any] = {
-        **places,
-        "actual": classes[setup.y[rows]],
-        "prediction": classes[predicted_classes(scores - thresholds)],
-        **score_columns(scores, setup.classes),
-    }
-    if threshold := hand_threshold(result.analysis, setup):
-        content["prediction at the threshold"] = classes[predicted_classes(scores - threshold)]
-    fair = (p.reliability for p in (result.assessment.cross_validated, result.assessment.held_out) if p)
-    if setup.repeats == 1:  # the cross-fitted probabilities are those of the first repeat
-        content |= probability_columns(
-            np.concatenate([part.probabilities for part in fair if part]), setup.classes
-        )
-    return with_ids(content, id_column, ids)
+    setup, assessment, rule = result.exploration.setup, result.assessment, result.rule
+    unseen = result.exploration.predictions(result.index)
+    # The shortest text of a score in the precision in which it was kept has no spurious digits.
+    unseen = replace(unseen, scores=unseen.scores.astype(setup.task.precision).astype(str).astype(float))
+    repeats, folds = np.divmod(np.ravel(unseen.folds), len(setup.splits) // setup.repeats)
+    rows, columns = np.tile(setup.tested, setup.repeats), rule.unseen_table(unseen)
+    if hand_threshold(result.analysis, setup):
+        moved = {"prediction at the threshold": rule.unseen_table(assessment.cross_validated)["prediction"]}
+        columns = {name: columns[name] for name in ("actual", "prediction", "score")} | moved | columns
+    places = {"repeat": (repeats + 1).tolist(), "fold": (folds + 1).tolist()}
+    if assessment.held_out is not None:
+        held_out = rule.unseen_table(assessment.held_out)
+        held_out["prediction at the threshold"] = held_out["prediction"]
+        columns = {name: np.concatenate([values, held_out[name]]) for name, values in columns.items()}
+        rows = np.concatenate([rows, setup.held_out])
+        places["repeat"] += [None] * len(setup.held_out)
+        places["fold"] += ["held out"] * len(setup.held_out)
+    id_column = result.dataset.roles.id
+    return with_ids(places | columns, id_column, result.dataset.ids[rows])
 
 
 def reduced_table(result: Result) -> pd.DataFrame:
     """Every row of the table as it was read, with the selected columns and those that have a role."""
     table = result.table
-    roles = complete_roles(table, result.analysis.roles)
+    roles = result.dataset.roles
     needed = set(result.exploration.setup.inputs_of(selected_columns(result)))
     features = [name for name in table.columns if name in needed]
     names = [name for name in (roles.id, roles.subject, roles.split, *features, roles.label) if name]

@@ -69,6 +69,15 @@ class Encoding:
         return self._arranged(object, self.numeric_names, *blocks, self.products.names, self._blank_sources())
 
     @cached_property
+    def origins(self) -> list[tuple[str, int]]:
+        """Each output column's kind, and its place among the numbers, categories, products or blanks."""
+        made = [("number", place) for place in range(len(self.numeric_names))]
+        made += [("category", place) for place, code in enumerate(self.categories) for _ in code.names]
+        made += [("product", place) for place in range(len(self.products.names))]
+        made += [("blank", place) for place in range(len(self.blanks))]
+        return [made[index] for index in self.order]
+
+    @cached_property
     def factors(self) -> dict[str, tuple[str, ...]]:
         """The table columns behind each square and product."""
         products, names = self.products, self.numeric_names

@@ -80,6 +80,7 @@ class FittedModel:
     feature_map: FeatureMap | None = None
     curves: tuple[Effect, ...] = ()
     pairs: tuple[Pair, ...] = ()
+    limits: tuple[float, float] = (-np.inf, np.inf)  # the score is held within what the label can be
 
     @classmethod
     def from_dense(cls, coef: np.ndarray, intercept: np.ndarray) -> "FittedModel":
@@ -96,7 +97,7 @@ class FittedModel:
         total = np.asarray(features @ weights) + self.intercept
         if self.curves:
             total += _sum_of(self.curves, features)
-        return sum((pair.at(features) for pair in self.pairs), total)
+        return sum((pair.at(features) for pair in self.pairs), total).clip(*self.limits)
 
     def contributions(self, row: np.ndarray) -> np.ndarray:
         """Like `coef`: what each column of one dense row adds to each score, without the pairs."""
@@ -116,7 +117,7 @@ class FittedModel:
         return sizes
 
     def rescaled(self, slope: float, shift: Any = 0.0) -> "FittedModel":
-        """The model whose scores are slope × these + shift."""
+        """The model whose scores are slope × these + shift, within the same limits."""
         curves = tuple(
             Effect(column, knots, slope * values, None if tails is None else slope * tails)
             for column, knots, values, tails in self.curves
@@ -140,7 +141,7 @@ class FittedModel:
 
         curves = tuple(curve._replace(column=place[curve.column]) for curve in self.curves)
         pairs = tuple(Pair(moved(first), moved(second), values) for first, second, values in self.pairs)
-        return FittedModel(np.arange(len(place)), self.coef, self.intercept, curves=curves, pairs=pairs)
+        return replace(self, columns=np.arange(len(place)), feature_map=None, curves=curves, pairs=pairs)
 
 
 def _dense(values: Any) -> np.ndarray:

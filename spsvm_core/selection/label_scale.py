@@ -21,7 +21,9 @@ class LabelScale:
         return replace(design, y=(design.y - self.scale.mean) / self.scale.deviation)
 
     def in_units(self, model: FittedModel) -> FittedModel:
-        return model if self.scale is None else model.rescaled(self.scale.deviation, self.scale.mean)
+        if self.scale is None:
+            return model
+        return replace(model.rescaled(self.scale.deviation, self.scale.mean), limits=self.scale.limits)
 
     def restored(self, step: Step) -> Step:
         """Its models predict in the label's units. The sizes and the cut-off ε stay in deviations."""

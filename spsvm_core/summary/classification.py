@@ -11,6 +11,7 @@ import pandas as pd
 from spsvm_core.summary.blocks import Block, Heading, Plots, Section, Table, Text, texts
 from spsvm_core.summary.charts import classes as class_charts
 from spsvm_core.summary.charts.live import Chart, Panel, Row
+from spsvm_core.summary.estimates import signed
 from spsvm_core.summary.task import MOST_WORST_ROWS, FigureKind, TaskSummary
 from spsvm_core.tasks.calibration import Reliability
 from spsvm_core.tasks.classification import BALANCED, ClassEvaluation, Classification, predicted_classes
@@ -28,7 +29,6 @@ LONGEST_CLASS = 14  # of a name that a sentence has room for
 MOST_CLASSES = 12
 UNEVEN_FROM = 1.5  # the largest class over the smallest
 _SLOPE_IS_RIGHT = (0.8, 1.25)
-_ROWS_FOR_A_SLOPE = 25  # of the smallest class
 
 
 class ClassificationSummary(TaskSummary):
@@ -180,8 +180,8 @@ class ClassificationSummary(TaskSummary):
         sentences = ["Probabilities were calibrated on the out-of-fold scores."]
         if self.task.goal:
             sentences.append(f"The threshold was set {self._goal_clause()}, on each fold's training rows.")
-        elif threshold := result.threshold[0]:
-            sentences.append(f"A score above {threshold:.4g} meant {quoted(self.classes[1])}.")
+        elif result.analysis.choice.score_threshold and len(self.classes) == 2:
+            sentences.append(result.rule.about())
         return sentences
 
     def rows_chart(self, exploration: Exploration, ids: np.ndarray) -> Chart:
@@ -243,20 +243,21 @@ class ClassificationSummary(TaskSummary):
 
 
 def calibration_sentence(reliability: Reliability) -> str:
-    slope, brier, plain = reliability.slope, reliability.brier(), reliability.brier_of_prevalence
-    text = f"The probabilities' Brier score is {brier:.3f} (0 is perfect), against {plain:.3f} "
-    text += "for giving every row the prevalence."
-    if brier >= plain:
+    slope, brier, plain = reliability.slope, reliability.brier, reliability.brier_of_prevalence
+    text = (
+        f"The probabilities' Brier score is {brier.value:.3f} (95% interval {brier.low:.3f} to "
+        f"{brier.high:.3f}; 0 is perfect), against {plain:.3f} for giving every row the prevalence."
+    )
+    if brier.value >= plain:
         text += " So they tell nothing about a row."
     if (k := reliability.misjudged_class) is not None:
         expected, observed = reliability.probabilities[:, k].mean(), np.mean(reliability.y == k)
         text += f" They are off as a whole: they expect {expected:.0%} of a class that has {observed:.0%}."
     if slope is None:
         return f"{text} These rows give no calibration slope."
-    text += f" The calibration slope is {slope:.2f}, where 1 is right"
-    if np.bincount(reliability.y).min() < _ROWS_FOR_A_SLOPE:
-        return f"{text}, though so few rows give only a rough figure."
+    ends = signed(f"{slope.low:.2f} to {slope.high:.2f}")
+    text += f" The calibration slope is {signed(f'{slope.value:.2f}')} ({ends}), where 1 is right"
     low, high = _SLOPE_IS_RIGHT
-    if low <= slope <= high:
+    if low <= slope.value <= high or slope.low <= 1 <= slope.high:
         return f"{text}."
-    return f"{text}: the probabilities are too {'extreme' if slope < 1 else 'cautious'}."
+    return f"{text}: the probabilities are too {'extreme' if slope.value < 1 else 'cautious'}."

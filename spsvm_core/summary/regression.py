@@ -16,28 +16,16 @@ from spsvm_core.summary.charts.traces import Figure, axis_title, framed, guide
 from spsvm_core.summary.estimates import signed
 from spsvm_core.summary.task import MOST_DOTS, MOST_WORST_ROWS, FigureKind, TaskSummary, dots_note
 from spsvm_core.tasks.evaluation import Evaluation
-from spsvm_core.tasks.regression import COVERAGE, MAE, RMSE, Margins, in_units
+from spsvm_core.tasks.predictions.numbers import INTERVAL
+from spsvm_core.tasks.regression import MAE, RMSE, in_units
+from spsvm_core.wording import value_text
 
 if TYPE_CHECKING:
     from spsvm_core.analysis.exploration import Exploration
     from spsvm_core.analysis.result import Result
     from spsvm_core.summary.features import Feature
 
-INTERVAL = f"{COVERAGE:.0%} prediction interval"
 _LEVELS = 400  # predictions go out as whole numbers up to this, which is as fine as a screen shows them
-
-
-def value_text(value: float) -> str:
-    """A label or a prediction, which may need more digits than an error does."""
-    return signed(f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}")
-
-
-def interval_sentence(margins: Margins, is_logged: bool) -> str:
-    if is_logged:
-        reach = f"{2**margins.low:.3g} to {2**margins.high:.3g} times the prediction"
-    else:
-        reach = f"{in_units(-margins.low)} below the prediction to {in_units(margins.high)} above it"
-    return f"A {INTERVAL} runs from {reach}. It comes from the misses on rows that the model had not seen."
 
 
 class RegressionSummary(TaskSummary):
@@ -95,8 +83,7 @@ class RegressionSummary(TaskSummary):
         return [Plots(figures)]
 
     def remarks(self, result: Result) -> list[str]:
-        unseen: Any = result.assessment.cross_validated
-        return [interval_sentence(unseen.margins(), result.dataset.is_logged)]
+        return [result.rule.about()]
 
     def method_sentences(self, result: Result) -> list[str]:
         return [f"Each {INTERVAL} came from the out-of-fold residuals."]

@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
+
+from spsvm_core.tasks.evaluation import Estimate, Z, wilson
 
 # The gain in deviance that chance gives the best point of a path about once in ten times.
 _CHANCE_GAIN = 4.0
 _MOST_STEPS = 100
+_LEAST_REACH = 3.0  # in log-odds or margins: a score this near to the bulk is never pulled in
 
 
-def _by_class(scores: np.ndarray) -> np.ndarray:
+def by_class(scores: np.ndarray) -> np.ndarray:
     """A two-class score becomes the second class's lead over the first."""
     return np.concatenate([np.zeros_like(scores), scores], axis=-1) if scores.shape[-1] == 1 else scores
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Calibration:
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """One column for each class."""
-        return _softmax(self.slope * _by_class(scores) + self.intercepts)
+        return scipy.special.softmax(self.slope * by_class(scores) + self.intercepts, axis=-1)
 
     @classmethod
     def fit(cls, y: np.ndarray, scores: np.ndarray, evidence: float | None = None) -> "Calibration":
@@ -36,13 +35,25 @@ class Calibration:
 
         The slope is shrunk by the share of its gain that chance could give, so noise gets the prevalence.
         """
-        scores = _by_class(np.asarray(scores, float))
+        scores = by_class(_pulled_in(y, np.asarray(scores, float)))
         weight = 1.0 if evidence is None else evidence / len(y)
         targets = _softened(y, scores.shape[1], weight)
         slope, _, loss = _logistic(scores, targets)
         gain = 2 * weight * (_logistic(scores, targets, slope=0.0)[2] - loss)
         slope = max(slope, 0.0) * (1 - _CHANCE_GAIN / max(gain, _CHANCE_GAIN))
         return cls(slope, _logistic(scores, targets, slope)[1])
+
+
+def _pulled_in(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """One mistyped cell gives one wild score, which would otherwise set the slope for all the rows."""
+    bulks = []
+    for k in np.unique(y):
+        ordered = np.sort(scores[y == k], axis=0)
+        spared = min(max(len(ordered) // 50, 1), (len(ordered) - 1) // 2)
+        bulks += [ordered[spared], ordered[-1 - spared]]
+    low, high = np.min(bulks, axis=0), np.max(bulks, axis=0)
+    reach = np.maximum((high - low) / 4, _LEAST_REACH)
+    return scores.clip(low - reach, high + reach)
 
 
 def _softened(y: np.ndarray, n_classes: int, weight: float) -> np.ndarray:
@@ -60,19 +71,14 @@ def _logistic(
     scores, free = scores / unit, slice(0 if slope is None else 1, None)
 
     def at(point: np.ndarray) -> tuple[np.ndarray, float]:
-        logits = point[0] * scores + point[1:]
-        logits -= logits.max(axis=1, keepdims=True)
-        logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
-        return np.exp(logits), -float(np.vdot(targets, logits))
+        logs = scipy.special.log_softmax(point[0] * scores + point[1:], axis=1)
+        return np.exp(logs), -float(np.vdot(targets, logs))
 
     point = np.append((slope or 0.0) * unit, np.log(targets.mean(axis=0)))
     p, loss = at(point)
     for _ in range(_MOST_STEPS):
-        deviations = scores - (p * scores).sum(axis=1, keepdims=True)
         gradient = np.append(np.vdot(p - targets, scores), (p - targets).sum(axis=0))
-        mixed = (p * deviations).sum(axis=0)[None]
-        hessian = np.block([[np.vdot(p, deviations**2), mixed], [mixed.T, np.diag(p.sum(axis=0)) - p.T @ p]])
-        step = np.zeros_like(point)
+        hessian, step = _hessian(scores, p), np.zeros_like(point)
         step[free] = np.linalg.lstsq(hessian[free, free], gradient[free], rcond=1e-12)[0]
         if not gradient @ step > 1e-13 * len(scores):
             break
@@ -83,34 +89,63 @@ def _logistic(
     return float(point[0] / unit), intercepts - intercepts[0], loss
 
 
+def _hessian(scores: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """Of the loss, by the slope and then the intercepts, where the probabilities are `p`."""
+    deviations = scores - (p * scores).sum(axis=1, keepdims=True)
+    mixed = (p * deviations).sum(axis=0)[None]
+    return np.block([[np.vdot(p, deviations**2), mixed], [mixed.T, np.diag(p.sum(axis=0)) - p.T @ p]])
+
+
 @dataclass(frozen=True, eq=False)
 class Reliability:
     """Probabilities beside what happened, for rows that neither the model nor its calibration saw."""
 
     y: np.ndarray
     probabilities: np.ndarray  # (N, K)
+    units: np.ndarray | None = None  # (N,): rows that share one are not independent
 
     @property
     def _outcomes(self) -> np.ndarray:
         return np.eye(self.probabilities.shape[1])[self.y]
 
-    def brier(self, probabilities: np.ndarray | None = None) -> float:
-        """Half the squared distance from the outcome, which for two classes is the usual score."""
-        given = self.probabilities if probabilities is None else probabilities
-        return float(((given - self._outcomes) ** 2).sum(axis=1).mean() / 2)
+    def _squared_misses(self, probabilities: np.ndarray) -> np.ndarray:
+        """Half the squared distance from the outcome, which for two classes is the usual square."""
+        return ((probabilities - self._outcomes) ** 2).sum(axis=1) / 2
+
+    def _variance_of_sum(self, parts: np.ndarray) -> float:
+        """`parts` has one number for each row, and sums to 0."""
+        if self.units is not None:
+            parts = np.bincount(np.unique(self.units, return_inverse=True)[1], parts)
+        return float(parts @ parts * len(parts) / max(len(parts) - 1, 1))
+
+    @property
+    def brier(self) -> Estimate:
+        """The interval is Wilson's, for as many rows as would give a share this variance."""
+        losses = self._squared_misses(self.probabilities)
+        mean = float(losses.mean())
+        # One bad miss more is allowed for, as a few rows may show none.
+        variance = (self._variance_of_sum(losses - mean) + 0.25) / len(losses) ** 2
+        return wilson(mean, max(mean * (1 - mean) / variance, 1e-9))
 
     @property
     def brier_of_prevalence(self) -> float:
-        return self.brier(self._outcomes.mean(axis=0))
+        return float(self._squared_misses(self._outcomes.mean(axis=0)).mean())
 
     @property
-    def slope(self) -> float | None:
+    def slope(self) -> Estimate | None:
         """1 is right, and less is overconfident. None where the rows cannot tell."""
         outcomes, logits = self._outcomes, np.log(self.probabilities.clip(1e-12))
         if self.probabilities.std(axis=0).max() < 0.03 or not outcomes.any(axis=0).all():
             return None
-        slope, _, loss = _logistic(logits, outcomes)
-        return slope if loss > 1e-3 else None  # classes that are wholly apart fit any steep slope
+        slope, intercepts, loss = _logistic(logits, outcomes)
+        if loss <= 1e-3:  # classes that are wholly apart fit any steep slope
+            return None
+        p = Calibration(slope, intercepts).probabilities(logits)
+        inverse = np.linalg.pinv(_hessian(logits, p), rcond=1e-12)[0]
+        gradients = np.column_stack([((p - outcomes) * logits).sum(axis=1), p - outcomes])
+        # The larger of the usual variance and the sandwich, which allows for subjects but runs low.
+        reach = Z * np.sqrt(max(inverse[0], self._variance_of_sum(gradients @ inverse)))
+        return Estimate(slope, float(slope - reach), float(slope + reach))
 
     @property
     def misjudged_class(self) -> int | None:

@@ -13,6 +13,7 @@ from spsvm_core.tasks.calibration import Calibration, Reliability
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, Z, decimals, share_misranked, wilson
 from spsvm_core.tasks.goal import cases_needed, cost_threshold, sensitivity_threshold
 from spsvm_core.tasks.losses import LogisticLoss, Loss, MultinomialLoss
+from spsvm_core.tasks.predictions.classes import ClassRule
 from spsvm_core.tasks.targets import TUBE, ClassTargets
 from spsvm_core.tasks.task import ClassWeight, Parts, Strata, Task, quietly
 from spsvm_core.wording import counted, listed, quoted, unknown
@@ -278,13 +279,13 @@ class ClassEvaluation(Evaluation):
     def reliability(self) -> Reliability | None:
         """With no calibration from other rows, each fold of the first repeat is calibrated on the rest."""
         if self.calibration is not None:
-            return Reliability(self.y, self.calibration.probabilities(self.scores[0]))
+            return Reliability(self.y, self.calibration.probabilities(self.scores[0]), self.subjects)
         if self.folds is None:
             return None
         probabilities = np.empty((len(self.y), self.n_classes))
         for own in self.folds[0] == np.unique(self.folds[0])[:, None]:
             probabilities[own] = self.fit_calibration(~own).probabilities(self.scores[0, own])
-        return Reliability(self.y, probabilities)
+        return Reliability(self.y, probabilities, self.subjects)
 
     def predictive_value(self, k: int, prevalence: float | None) -> Estimate | None:
         """The precision for one of two classes, if the second has this prevalence and not the rows' own."""
@@ -324,6 +325,7 @@ class Classification(Task):
     kind_of_label: ClassVar = "classes"
     summary: ClassVar = "spsvm_core.summary.classification.ClassificationSummary"
     evaluation: ClassVar = ClassEvaluation
+    rule: ClassVar = ClassRule
     measures: ClassVar = {measure.key: measure for measure in (ERROR, BALANCED, AUC_SHORTFALL)}
     plain: ClassVar = ERROR
     constant: ClassVar = "Always the largest class"

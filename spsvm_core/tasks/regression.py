@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import scipy
@@ -10,6 +10,7 @@ import scipy
 from spsvm_core.errors import InputError
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.tasks.losses import Loss, SquaredLoss
+from spsvm_core.tasks.predictions.numbers import NumberRule, label_limits
 from spsvm_core.tasks.targets import TUBE, TubeTargets
 from spsvm_core.tasks.task import Parts, Scale, Strata, Task, quietly
 from spsvm_core.wording import quoted
@@ -17,7 +18,6 @@ from spsvm_core.wording import quoted
 if TYPE_CHECKING:
     from spsvm_core.tables.label import LabelColumn
 
-COVERAGE = 0.9
 _SPANS = (1e-8, 1e15)
 
 
@@ -44,13 +44,6 @@ def _mean_deviation(y: np.ndarray) -> float:
 
 RMSE = Measure("rmse", "RMSE", _rmse, _deviation, in_units, ",.4~r")
 MAE = Measure("mae", "MAE", _mae, _mean_deviation, in_units, ",.4~r")
-
-
-class Margins(NamedTuple):
-    """What to add to a prediction for the two ends of its interval."""
-
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +96,6 @@ class NumericEvaluation(Evaluation):
         found = {"rmse": self.error(RMSE), "mae": self.error(MAE), "r2": self.r_squared()}
         return {name: estimate for name, estimate in found.items() if estimate is not None}
 
-    def margins(self) -> Margins:
-        """A new residual is as likely to fall in any gap between the known ones: Weibull's quantiles."""
-        tail = (1 - COVERAGE) / 2
-        low, high = np.quantile(self.residuals, [tail, 1 - tail], axis=1, method="weibull").mean(axis=1)
-        return Margins(min(float(low), 0.0), max(float(high), 0.0))
-
     @property
     def reliability(self) -> None:
         return None
@@ -126,10 +113,13 @@ def thirds(values: np.ndarray, name: str) -> Strata:
 class Regression(Task):
     """Labels are numbers, and the one score is the prediction."""
 
+    is_logged: bool = False  # whether `y` is the label's base-2 logarithm
+
     name: ClassVar = "regression"
     kind_of_label: ClassVar = "a numeric label"
     summary: ClassVar = "spsvm_core.summary.regression.RegressionSummary"
     evaluation: ClassVar = NumericEvaluation
+    rule: ClassVar = NumberRule
     measures: ClassVar = {measure.key: measure for measure in (RMSE, MAE)}
     plain: ClassVar = RMSE
     constant: ClassVar = "Always the mean"
@@ -142,7 +132,12 @@ class Regression(Task):
     @classmethod
     def read(cls, label: "LabelColumn") -> tuple[Self, np.ndarray, np.ndarray]:
         y = label.numbers()
-        return cls(label=f"log2({label.name})" if label.roles.log_label else label.name), y, ~np.isnan(y)
+        is_logged = label.roles.log_label
+        return (
+            cls(label=f"log2({label.name})" if is_logged else label.name, is_logged=is_logged),
+            y,
+            ~np.isnan(y),
+        )
 
     def check(self, y: np.ndarray, is_training: np.ndarray) -> list[str]:
         values, name = np.unique(y[is_training]), quoted(self.label)
@@ -170,7 +165,7 @@ class Regression(Task):
         return Strata(y, ())
 
     def scale(self, y: np.ndarray) -> Scale:
-        return Scale(float(y.mean()), float(y.std()) or 1.0)
+        return Scale(float(y.mean()), float(y.std()) or 1.0, label_limits(y))
 
     def targets(self, y: np.ndarray, tube: float = TUBE) -> TubeTargets:
         return TubeTargets(y, tube, np.zeros(len(y), bool))

@@ -12,6 +12,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.tasks.evaluation import Evaluation, Measure
 from spsvm_core.tasks.goal import Goal
 from spsvm_core.tasks.losses import Loss
+from spsvm_core.tasks.predictions.rule import PredictionRule
 from spsvm_core.tasks.targets import TUBE, Targets
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Scale(NamedTuple):
 
     mean: float
     deviation: float
+    limits: tuple[float, float] = (-np.inf, np.inf)  # which the label, and so a prediction, cannot pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,7 @@ class Task(ABC):
     kind_of_label: ClassVar[str]  # as in "McNemar's test has no meaning for a numeric label"
     summary: ClassVar[str]  # the dotted name of the class that puts its results into words
     evaluation: ClassVar[type[Evaluation]]
+    rule: ClassVar[type[PredictionRule]] = PredictionRule  # from scores to predictions, in a saved model
     measures: ClassVar[Mapping[str, Measure]]
     plain: ClassVar[Measure]  # what "the error" means, whichever measure judges
     constant: ClassVar[str]  # the baseline, for a chart

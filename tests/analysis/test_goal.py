@@ -32,7 +32,7 @@ def test_costs_set_the_threshold_and_the_measure_and_are_not_scolded():
     assert result.to_dict()["cv_cost"] == pytest.approx(cost)
     assert cost < 0.75 * plain.assessment.cross_validated.error(result.assessment.measure).value
     assert result.cv_error > plain.cv_error and not any("better than" in note for note in result.notes)
-    by_hand = run(frame, FIVE_TO_ONE.replace(goal={}, score_threshold=float(result.threshold[0])))
+    by_hand = run(frame, FIVE_TO_ONE.replace(goal={}, score_threshold=result.rule.threshold))
     assert not any("better than" in note for note in by_hand.notes)
 
 
@@ -43,8 +43,8 @@ def test_a_saved_model_decides_by_probability_times_cost_as_the_analysis_did(lab
     model, test = load_model(model_bytes(result)), frame.query("split == 'test'")
     predictions = model.predict_table(test)
     np.testing.assert_allclose(list(predictions.figures.values()), list(result.assessment.figures.values()))
-    assert predictions.labelled.reliability.brier() == pytest.approx(
-        result.assessment.held_out.reliability.brier()
+    assert predictions.labelled.reliability.brier == pytest.approx(
+        result.assessment.held_out.reliability.brier
     )
     cheapest = model.classes_[
         (model.predict_proba(test) * np.where(model.classes_ == "bad", 5, 1)).argmax(axis=1)

@@ -6,7 +6,7 @@ import pytest
 
 from spsvm_core import Analysis, BudgetClassifier, InputError, compare, load_project, run, save_project
 from spsvm_core.cli.main import main
-from spsvm_core.files.recording import record_of
+from spsvm_core.files.model import record_of
 from spsvm_core.files.script import script_bytes
 from spsvm_core.summary.methods_paragraph import methods_text
 from tests.support.samples import sample

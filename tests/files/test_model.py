@@ -43,9 +43,9 @@ def test_a_saved_model_scores_held_out_rows_as_the_analysis_did(frame, settings)
     result = run(frame, Analysis(**{"label": "status", "folds": 2, **position, **settings}))
     model, held_out = load_model(model_bytes(result)), frame[frame.split == "test"]
 
-    expected = result.exploration.points[result.index].held_out_scores
+    expected = result.assessment.equation.scores(result.exploration.points[result.index].held_out_scores)
     predictions = model.predict_table(held_out[model.feature_names_in_[::-1]])
-    assert np.ptp(expected) > 0
+    assert np.ptp(result.exploration.points[result.index].held_out_scores) > 0
     np.testing.assert_allclose(predictions.scores, expected, atol=1e-10)
     wrong = model.predict(held_out) != held_out[result.dataset.label]
     assert wrong.mean() == pytest.approx(result.assessment.held_out.error().value)
@@ -111,7 +111,7 @@ def test_a_file_of_another_kind_or_version_is_called_that(result, samples):
         whole[:-40]: "damaged: it is cut short",
         whole.replace(b'"threshold": 0.0', b'"threshold": NaN'): "damaged",
         b"": "damaged: it is empty",
-        whole.replace(b'"version": 2', b'"version": 3', 1): "newer SP-SVM Explorer",
+        whole.replace(b'"version": 3', b'"version": 4', 1): "newer SP-SVM Explorer",
         project_bytes(result.table, result.analysis): "a project file, not a model file",
         result.analysis.to_json().encode(): "a settings file, not a model file",
         pickle.dumps({"format": "spsvm-model"}): "pickle",

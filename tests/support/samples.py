@@ -59,3 +59,18 @@ def survival_sample(n_rows=120, n_columns=5, seed=0, decimals=6):
     waits = 3 * rng.exponential(size=n_rows) / np.exp(X[:, 0] - X[:, 1] / 2)
     followed = rng.uniform(0, 12, n_rows)
     return X, survival_label(waits <= followed, np.minimum(waits, followed).round(decimals))
+
+
+def bent(n_rows: int, seed: int) -> pd.DataFrame:
+    """A curve, a logarithm, two pairs and telling blanks, behind a number, two classes and three."""
+    rng = np.random.default_rng(seed)
+    year, marker, dose = rng.normal(size=(3, n_rows))
+    site = rng.choice(["east", "north", "west"], n_rows, p=[0.3, 0.45, 0.25])
+    skipped = rng.random(n_rows) < 0.1
+    amount = 2 * np.abs(year) + marker * (1 + 1.5 * dose) + 2 * dose * (site == "west") + skipped
+    amount += 0.4 * rng.normal(size=n_rows)
+    columns = {"year": 2000 + 8 * year, "marker": np.exp(marker), "dose": np.where(skipped, np.nan, dose)}
+    kind = pd.qcut(amount, 3, labels=["low", "mid", "top"]).astype(str)
+    return pd.DataFrame(columns).assign(
+        site=site, amount=amount, status=np.where(amount > 1.5, "ill", "well"), kind=kind
+    )

@@ -51,8 +51,8 @@ def test_slope_brier_score_and_net_benefit_agree_with_their_definitions():
     p = expit(scores[:, 0])
     found = Reliability(y, np.column_stack([1 - p, p]))
     referee = LogisticRegression(C=1e9, tol=1e-10).fit(logit(p)[:, None], y)
-    assert found.slope == pytest.approx(referee.coef_[0, 0], rel=1e-4)
-    assert found.brier() == pytest.approx(brier_score_loss(y, p))
+    assert found.slope.value == pytest.approx(referee.coef_[0, 0], rel=1e-4)
+    assert found.brier.value == pytest.approx(brier_score_loss(y, p))
     assert found.brier_of_prevalence == pytest.approx(y.var())
     own, everyone = found.net_benefit(np.array([0.2]))
     assert own[0] == pytest.approx((y[p >= 0.2].sum() - (1 - y[p >= 0.2]).sum() / 4) / 500)
@@ -65,7 +65,7 @@ def test_probabilities_that_are_all_too_high_are_noticed_though_their_slope_is_r
     y, _, truth = overconfident()
     right, high = (Reliability(y, np.column_stack([1 - p, p])) for p in (truth, expit(logit(truth) + 1)))
     assert (right.misjudged_class, high.misjudged_class) == (None, 1)
-    assert high.slope == pytest.approx(right.slope)
+    assert high.slope.value == pytest.approx(right.slope.value)
 
 
 def test_a_folds_own_labels_do_not_reach_its_probabilities():

@@ -7,9 +7,9 @@ import streamlit as st
 
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, one_of
-from spsvm_core.summary.regression import value_text
 from spsvm_core.tables.classes import is_too_varied
 from spsvm_core.tables.roles import ABOUT_THE_LABEL
+from spsvm_core.wording import value_text
 
 BARS = 24
 WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}

@@ -16,8 +16,7 @@ from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import file_stem
-from spsvm_core.files.model import model_bytes
-from spsvm_core.files.recording import needed_columns
+from spsvm_core.files.model import model_bytes, needed_columns
 from spsvm_core.files.report import report_bytes, result_views
 from spsvm_core.files.script import script_bytes
 from spsvm_core.files.spreadsheets import csv_bytes

@@ -16,9 +16,9 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.errors import InputError
 from spsvm_core.files.files import file_stem
-from spsvm_core.files.model import load_model, model_bytes
-from spsvm_core.files.predicted_numbers import PredictedNumbers
-from spsvm_core.files.predictions import NO_PROBABILITIES, PredictedTable
+from spsvm_core.files.model import model_bytes
+from spsvm_core.files.predictions import PredictedTable
+from spsvm_core.files.saved_model import load_model
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.summary.charts.contributions import contributions_figure
 from spsvm_core.summary.task import summary_of
@@ -112,10 +112,10 @@ def _show_predictions(predictions: PredictedTable, upload: Upload) -> None:
             help="One row for each row of the file, in its order.",
         )
         st.markdown(literal(predictions.summary), width="content")
-    if isinstance(predictions, PredictedNumbers):
-        st.caption(literal(predictions.about_intervals))
-    elif predictions.model.calibration is None:
-        st.info(NO_PROBABILITIES)
+    if predictions.about:
+        st.caption(literal(predictions.about))
+    for note in predictions.record.rule.notes:
+        st.info(note)
     if predictions.warnings:
         st.warning("  \n".join(map(literal, predictions.warnings)), icon=":material/warning:")
     rows, reasons = st.columns(2)
@@ -144,7 +144,7 @@ def _show_contributions(predictions: PredictedTable) -> None:
         return
     chart(contributions_figure(predictions.contributions(row), *predictions.sides(row)), "contributions")
     caption = predictions.row_sentence(row)
-    if predictions.model.predictor.feature_map is not None:
+    if predictions.record.kernel is not None:
         caption += " A kernel mixes the features, so each bar is what the score loses without that one alone."
     st.caption(literal(caption))
 

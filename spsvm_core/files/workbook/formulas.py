@@ -1,101 +1,82 @@
-"""A saved model as formulas over one row of raw values. In a formula, § stands for the row's number."""
+"""A saved model's scores as formulas over one row of raw values.
 
-from dataclasses import dataclass, field
-from typing import Any
+No formula grows with the size of the model, since Excel refuses one of over 8,192 characters.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from xlsxwriter.utility import xl_col_to_name
 
-from spsvm_core.files.model import SavedModel
 from spsvm_core.files.model_record import Column
-from spsvm_core.files.workbook.sheets import Parameters
-from spsvm_core.groups.layout import unused_name
+from spsvm_core.files.saved_model import SavedModel
+from spsvm_core.files.workbook.sheets import Sheets
+from spsvm_core.selection.fitted_model import Effect, Factor, Pair
 from spsvm_core.tables.cells import ALWAYS_MISSING, MISSING_NUMBER
 from spsvm_core.tables.convert import YES_NO
 
+OTHER_LEVELS = ["(blank)", "(any other)"]  # in the order of `RawModel.level_rows`
 _BELOW_LIMIT = ("<lod", "<loq", "<lloq", "bdl", "bql")
 
 
-def feature_scores(model: SavedModel, values: pd.DataFrame) -> dict[str, np.ndarray]:
-    """What each feature adds to each score of some rows. Columns that `values` lacks count as blank."""
-    encoded = model.encode(values.reindex(columns=model.feature_names_in_))
-    predictor, sources = model.predictor, model.preprocessor.sources
-    encoded = encoded.toarray() if hasattr(encoded, "toarray") else encoded
-    curves, found = {curve.column: curve for curve in predictor.curves}, {}
-    for source in dict.fromkeys(sources):
-        parts = (
-            curves[i].at(encoded[:, i]) if i in curves else np.outer(encoded[:, i], predictor.coef[:, i])
-            for i in np.flatnonzero(sources == source).tolist()
-        )
-        found[source] = sum(parts, np.zeros((len(values), len(predictor.coef))))
-    return found
+class _Side(NamedTuple):
+    """A factor of a pair, as the lines of the pair's table."""
 
-
-def level_scores(model: SavedModel, column: Column) -> np.ndarray:
-    """For a blank, a level that training did not see, and each level that it did."""
-    levels = column.levels or []
-    probes = pd.DataFrame({column.name: [None, unused_name("other", set(levels)), *levels]}, dtype=object)
-    return feature_scores(model, probes)[column.name]
-
-
-@dataclass
-class Working:
-    """The columns that lead from the inputs to the scores."""
-
-    first: int
-    titles: list[str] = field(default_factory=list)
-    formulas: list[str] = field(default_factory=list)
-
-    def add(self, title: str, formula: str) -> str:
-        self.titles.append(title)
-        self.formulas.append(formula)
-        return f"{xl_col_to_name(self.first + len(self.titles) - 1)}§"
+    labels: list[Any]
+    terms: np.ndarray  # (lines, the factor's terms)
+    line: str  # the cell that says at which line a row lies, from 1. A number may lie between two.
 
 
 class ScoreFormulas:
-    """`inputs` gives each column's cell. `in_use` is a formula that is true of a row that holds anything."""
+    """`inputs` gives each column's cell. `in_use` is a formula that is true of a row that holds anything.
 
-    def __init__(
-        self, model: SavedModel, inputs: dict[str, str], in_use: str, working: Working, parameters: Parameters
-    ) -> None:
-        self._model, self._working, self._parameters = model, working, parameters
-        record = model.record
-        self._scores = (
-            ["Score"] if len(record.weights) == 1 else [f"Score of {name}" for name in record.classes]
-        )
-        self.in_use = working.add("Row in use", in_use)
-        missing, spared = set(record.reading.missing), set(record.reading.not_missing)
-        self._markers = parameters.table(
-            ["Counts as a blank, in any case"],
-            [[word] for word in sorted(ALWAYS_MISSING | {m.lower() for m in missing} - spared)],
-        )
-        words = {**dict.fromkeys(sorted(MISSING_NUMBER), ""), **YES_NO}
-        self._words = parameters.table(
-            ["Among numbers", "counts as"], [[w, v if v != "" else "blank"] for w, v in words.items()]
-        )
-        self._lows = parameters.table(["Below the limit of detection"], [[word] for word in _BELOW_LIMIT])
-        # For each column: a formula that is true where its cell cannot be used, and one where it is doubtful.
+    Attributes
+    ----------
+    scores : list of str
+        The cell of each score.
+    unusable, doubtful : dict
+        For each column, a formula that is true where its cell cannot be used, or is blank or unusual.
+    """
+
+    def __init__(self, model: SavedModel, inputs: dict[str, str], in_use: str, sheets: Sheets) -> None:
+        self._raw, self._sheets, record = model.raw, sheets, model.record
+        self._titles = [f"Score of {name}" if name else "Score" for name in model.rule.score_names]
+        self._levels = {column.name: column.levels for column in record.columns if column.levels is not None}
+        self.in_use = sheets.working("Row in use", in_use)
+        self._write_words(set(record.reading.missing), set(record.reading.not_missing))
         self.unusable: dict[str, str] = {}
         self.doubtful: dict[str, str] = {}
-        self._read = {c.name: self._number(c, inputs[c.name]) for c in record.columns if c.type == "number"}
-        failures = "+".join(f"({test})" for test in self.unusable.values()) or "0"
-        self.is_scored = working.add("Row can be scored", f"AND({self.in_use},{failures}=0)")
-        self._parts: list[list[str]] = [[] for _ in self._scores]
-        self._add_numbers()
-        for column in record.columns:
-            if column.type != "number":
-                self._add_category(column, inputs[column.name])
-        start = parameters.table(["Intercept", *self._scores], [["", *record.intercepts]])
-        self.scores = [
-            f"{start.cell(0, k + 1)}{''.join('+' + part for part in parts)}"
-            for k, parts in enumerate(self._parts)
-        ]
 
-    def _add_part(self, title: str, formulas: list[str]) -> None:
-        for score, parts, formula in zip(self._scores, self._parts, formulas, strict=True):
-            to = "" if len(self._scores) == 1 else f" to the {score[0].lower()}{score[1:]}"
-            parts.append(self._working.add(f"{title} adds{to}", f'IF({self.is_scored},{formula},"")'))
+        numbers = {c.name: self._number(c, inputs[c.name]) for c in record.columns if c.type == "number"}
+        failures = f'SUMPRODUCT(--EXACT({_span(list(numbers.values()))},"?"))' if numbers else "0"
+        self.is_scored = sheets.working("Row can be scored", f"AND({self.in_use},{failures}=0)")
+        self._lines: dict[str, str] = {}  # for each category, the cell with its line in its table
+        self._values = self._term_values(numbers)
+
+        parts = {record.terms[term]: self._term(term, record.terms[term]) for term in self._values}
+        parts |= {c.name: self._category(c, inputs[c.name]) for c in record.columns if c.type != "number"}
+        pairs = [(self._raw.pair_name(pair), self._pair(pair)) for pair in self._raw.model.pairs]
+        self.scores = self._sums([*parts.items(), *pairs], record.intercepts)
+
+    def _step(self, title: str, formula: str) -> str:
+        return self._sheets.working(title, f'IF({self.is_scored},{formula},"")')
+
+    def _sums(self, parts: list[tuple[str, list[str]]], intercepts: list[float]) -> list[str]:
+        start, scores = self._sheets.table(["Intercept", *self._titles], [["", *intercepts]]), []
+        for k, title in enumerate(self._titles):
+            to = "" if len(self._titles) == 1 else f" to the s{title[1:]}"
+            cells = [self._step(f"{name} adds{to}", formulas[k]) for name, formulas in parts]
+            total = f"+SUM({_span(cells)})" if cells else ""
+            scores.append(self._step(title, start.cell(0, k + 1) + total))
+        return scores
+
+    # Reading the cells
+
+    def _write_words(self, missing: set[str], spared: set[str]) -> None:
+        markers = ALWAYS_MISSING | {word.lower() for word in missing} - spared
+        self._markers = self._sheets.table(["Counts as a blank, in any case"], [[w] for w in sorted(markers)])
+        words = {**dict.fromkeys(sorted(MISSING_NUMBER), "blank"), **YES_NO}
+        self._words = self._sheets.table(["Among numbers", "counts as"], words.items())
+        self._lows = self._sheets.table(["Below the limit of detection"], [[word] for word in _BELOW_LIMIT])
 
     def _is_blank(self, cell: str) -> str:
         marked = self._markers.holds(f"LOWER(TRIM({cell}))")
@@ -104,114 +85,139 @@ class ScoreFormulas:
     def _number(self, column: Column, cell: str) -> str:
         """A working cell with the number, "blank", or "?" for text that means nothing here."""
         word, words = f"LOWER(TRIM({cell}))", self._words
-        place = f"SUMPRODUCT({words.holds(word)}*(ROW({words.column(0)})-ROW({words.cell(0, 0)})+1))"
+        place = f"SUMPRODUCT({words.holds(word)}*{words.row_numbers})"
         low = '"blank"' if column.below_limit is None else repr(column.below_limit)
         other = f'IF(SUMPRODUCT({self._lows.holds(word)})>0,{low},"?")'
         text = f"IF({place}>0,INDEX({words.column(1)},{place}),{other})"
         given = f"IF(ISLOGICAL({cell}),IF({cell},1,0),IF(ISNUMBER({cell}),{cell},{text}))"
         read = f'IF({self._is_blank(cell)},"blank",{given})'
-        found = self._working.add(f"{column.name} as read", f'IF({self.in_use},{read},"")')
+        found = self._sheets.working(f"{column.name} as read", f'IF({self.in_use},{read},"")')
         self.unusable[column.name] = f'{found}="?"'
-        least, most = self._model.record.usual_range(column)
-        self.doubtful[column.name] = f"IF(ISNUMBER({found}),OR({found}<{least!r},{found}>{most!r}),TRUE)"
+        outside = "OR({0}<{1!r},{0}>{2!r})".format(found, *column.range) if column.range else "FALSE"
+        self.doubtful[column.name] = f"IF(ISNUMBER({found}),{outside},TRUE)"
         return found
 
-    def _add_numbers(self) -> None:
-        stored = self._model.record.preprocessing
-        numeric, products = stored["numeric"], stored["products"]
-        values = [
-            self._value(name, *parts)
-            for name, *parts in zip(*map(numeric.get, ("names", "floor", "fill")), strict=True)
+    def _level_line(self, column: Column, cell: str, table: Any) -> str:
+        """A working cell with the line of the category's table."""
+        n_levels, text = len(column.levels or []), f'{cell}&""'
+        if column.type == "code":  # so that 02 and 2.0 are the code 2
+            text = f'IF(TRIM({cell})="","",IFERROR(VALUE({cell})&"",""))'
+        known = "0"
+        if n_levels:
+            levels = table.block(0, 0, bottom=len(OTHER_LEVELS))
+            # TRIM also joins inner spaces, so the level itself must stand in the cell too.
+            matches = f"EXACT(TRIM({levels}),TRIM({text}))*ISNUMBER(FIND({levels},{text}))"
+            known = f"SUMPRODUCT(MAX({matches}*(ROW({levels})-ROW({table.cell(0, 0)})+1)))"
+        found = f"IF(IFERROR({known},0)>0,{known},{n_levels}+IF({self._is_blank(cell)},1,2))"
+        line = self._sheets.working(f"{column.name}: line of its table", f'IF({self.in_use},{found},"")')
+        self.doubtful[column.name] = f"{line}>{n_levels}"
+        return line
+
+    # From the cells to the terms
+
+    def _term_values(self, numbers: dict[str, str]) -> dict[int, str]:
+        """For each term but a category's, a formula for its value before it is scaled."""
+        encoding = self._raw.encoding
+        names, code, products = encoding.numeric_names, encoding.numeric, encoding.products
+        filled = [
+            self._filled(name, numbers[name], float(floor), float(fill))
+            for name, floor, fill in zip(names, code.floor, code.fill, strict=True)
         ]
-
-        def scaled(i: int) -> str:
-            return f"({values[i]}-({numeric['offset'][i]!r}))/{numeric['scale'][i]!r}"
-
-        # In the order in which the preprocessing makes its terms. A category's go by a table of its levels.
-        terms: list[Any] = [
-            *zip(values, numeric["offset"], numeric["scale"], strict=True),
-            *[None] * sum(len(code["names"]) for code in stored["categorical"]),
-            *(
-                (f"{scaled(i)}*{scaled(j)}", *rest)
-                for i, j, *rest in zip(*map(products.get, ("left", "right", "offset", "scale")), strict=True)
-            ),
-            *((f'IF({self._read[numeric["names"][i]]}="blank",1,0)', 0.0, 1.0) for i in stored["blanks"]),
+        scaled = [
+            f"({value}-({offset!r}))/{scale!r}"
+            for value, offset, scale in zip(filled, code.offset.tolist(), code.scale.tolist(), strict=True)
         ]
-        for place, index in enumerate(stored["order"]):
-            if terms[index] is not None:
-                self._add_term(place, *terms[index])
-
-    def _value(self, name: str, floor: float, fill: float) -> str:
-        """A working cell with the number after any logarithm, and with a blank filled in."""
-        cell, title = self._read[name], f"log₂ {name}" if floor else name
-        known = self._parameters.table(
-            [title, "Value"],
-            [
-                ["A blank counts as", fill],
-                *(
-                    [["The least value seen by the logarithm", floor]]
-                    if floor and not self._is_sparse
-                    else []
-                ),
+        values = {
+            "number": filled,
+            "product": [
+                f"({scaled[i]}*{scaled[j]})" for i, j in zip(products.left, products.right, strict=True)
             ],
-        )
-        value = cell
+            "blank": [f'IF({numbers[names[i]]}="blank",1,0)' for i in encoding.blanks],
+        }
+        origins = enumerate(encoding.origins)
+        return {term: values[kind][place] for term, (kind, place) in origins if kind != "category"}
+
+    def _filled(self, name: str, cell: str, floor: float, fill: float) -> str:
+        """A working cell with the number after any logarithm, and with a blank filled in."""
+        title, is_sparse = f"log₂ {name}" if floor else name, self._raw.encoding.inputs.sparse
+        rows = [["A blank counts as", fill]]
+        if floor and not is_sparse:
+            rows.append(["The least value seen by the logarithm", floor])
+        known, value = self._sheets.table([title, "Value"], rows), cell
         if floor:
-            value = f"LOG(1+MAX({cell},0),2)" if self._is_sparse else f"LOG(MAX({cell},{known.cell(1, 1)}),2)"
-        return self._working.add(
-            f"{title}, filled in", f'IF({self.is_scored},IF({cell}="blank",{known.cell(0, 1)},{value}),"")'
-        )
+            value = f"LOG(1+MAX({cell},0),2)" if is_sparse else f"LOG(MAX({cell},{known.cell(1, 1)}),2)"
+        return self._step(f"{title}, filled in", f'IF({cell}="blank",{known.cell(0, 1)},{value})')
 
-    @property
-    def _is_sparse(self) -> bool:
-        return bool(self._model.record.preprocessing["input"]["sparse"])
+    # What each adds: a formula for each score
 
-    def _add_term(self, place: int, value: str, offset: float, scale: float) -> None:
-        predictor, name, each = (
-            self._model.predictor,
-            self._model.record.terms[place],
-            range(len(self._scores)),
+    def _term(self, term: int, name: str) -> list[str]:
+        model, scaling = self._raw.model, self._raw.scaling
+        for curve in model.curves:
+            if curve.column == term:
+                return self._curve(curve, name)
+        line = self._sheets.table(
+            [f"{name}: a straight line", "Centre", *(f"{title} per unit" for title in self._titles)],
+            [["", scaling["offset"][term], *model.coef[:, term] / scaling["scale"][term]]],
         )
-        curve = next((curve for curve in predictor.curves if curve.column == place), None)
-        if curve is None:
-            line = self._parameters.table(
-                [f"{name}: a straight line", "Centre", *(f"{score} per unit" for score in self._scores)],
-                [["", offset, *predictor.coef[:, place] / scale]],
-            )
-            self._add_part(name, [f"({value}-{line.cell(0, 1)})*{line.cell(0, k + 2)}" for k in each])
-            return
-        knots = curve.knots * scale + offset
-        table = self._parameters.table(
-            [f"{name}: straight between these points, flat outside", "Value", *self._scores],
+        centred = f"({self._values[term]}-{line.cell(0, 1)})"
+        return [f"{centred}*{line.cell(0, k + 2)}" for k in range(len(self._titles))]
+
+    def _curve(self, curve: Effect, name: str) -> list[str]:
+        value, knots = self._values[curve.column], self._raw.in_units(curve.column, curve.knots)
+        table = self._sheets.table(
+            [f"{name}: straight between these points", "Value", *self._titles],
             [["", knot, *heights] for knot, heights in zip(knots, curve.values.T, strict=True)],
         )
+        tails = np.zeros((len(self._titles), 2)) if curve.tails is None else curve.tails
+        below, above = tails.T / self._raw.scaling["scale"][curve.column]
+        slopes = self._sheets.table(
+            [f"{name}: beyond them", "From", *(f"{title} per unit" for title in self._titles)],
+            [["Below", knots[0], *below], ["Above", knots[-1], *above]],
+        )
+        return [
+            f"{table.interpolated(value, 1, column)}"
+            f"+MIN({value}-{slopes.cell(0, 1)},0)*{slopes.cell(0, column)}"
+            f"+MAX({value}-{slopes.cell(1, 1)},0)*{slopes.cell(1, column)}"
+            for column in range(2, len(self._titles) + 2)
+        ]
 
-        def piece(i: int, k: int) -> str:
-            (x0, y0), (x1, y1) = ((table.cell(j, 1), table.cell(j, k + 2)) for j in (i, i + 1))
-            return f"+({y1}-{y0})*(MEDIAN({value},{x0},{x1})-{x0})/({x1}-{x0})"
+    def _category(self, column: Column, cell: str) -> list[str]:
+        name, levels = column.name, self._levels[column.name]
+        adds = self._raw.part(name, self._raw.level_rows(name, levels))
+        rows = [[level, *own] for level, own in zip([*levels, *OTHER_LEVELS], adds, strict=True)]
+        table = self._sheets.table([name, *self._titles], rows)
+        line = self._lines[name] = self._level_line(column, cell, table)
+        return [f"INDEX({table.column(k + 1)},{line})" for k in range(len(self._titles))]
 
-        self._add_part(
-            name, [table.cell(0, k + 2) + "".join(piece(i, k) for i in range(len(knots) - 1)) for k in each]
-        )
+    def _side(self, factor: Factor, pair_name: str) -> _Side:
+        name = self._raw.feature_of(factor)
+        if factor.knots is None:
+            terms = factor.terms(self._raw.level_rows(name, self._levels[name]))
+            return _Side([*self._levels[name], *OTHER_LEVELS], terms, self._lines[name])
+        (term,) = factor.columns
+        knots, title = self._raw.in_units(term, factor.knots).tolist(), f"{name}: line in {pair_name}"
+        table = self._sheets.table([title, "Value", "Line"], [["", k, n] for n, k in enumerate(knots, 1)])
+        line = self._step(title, table.interpolated(self._values[term], 1, 2))
+        return _Side(knots, np.eye(len(knots)), line)
 
-    def _add_category(self, column: Column, cell: str) -> None:
-        names = ["(blank)", "(any other level)", *(column.levels or [])]
-        table = self._parameters.table(
-            [column.name, *self._scores],
-            [[name, *scores] for name, scores in zip(names, level_scores(self._model, column), strict=True)],
-        )
-        text = (
-            f'TRIM({cell}&"")'
-            if column.type == "category"
-            else f'IF(ISNUMBER(VALUE({cell})),VALUE({cell})&"","")'
-        )
-        levels = f"--EXACT(TRIM({table.column(0, 2)}),{text})"
-        known = (
-            f"SUMPRODUCT(MAX({levels}*(ROW({table.column(0, 2)})-ROW({table.cell(0, 0)})+1)))"
-            if column.levels
-            else "0"
-        )
-        found = f"IF(IFERROR({known},0)>0,{known},IF({self._is_blank(cell)},1,2))"
-        row = self._working.add(f"{column.name}: row of its table", f'IF({self.in_use},{found},"")')
-        self.doubtful[column.name] = f"{row}<3"
-        self._add_part(column.name, [f"INDEX({table.column(k + 1)},{row})" for k in range(len(self._scores))])
+    def _pair(self, pair: Pair) -> list[str]:
+        name, formulas = self._raw.pair_name(pair), []
+        down, across = self._side(pair.first, name), self._side(pair.second, name)
+        for title, values in zip(self._titles, down.terms @ pair.values @ across.terms.T, strict=True):
+            rows = [[label, *own] for label, own in zip(down.labels, values, strict=True)]
+            table = self._sheets.table([f"{name} adds to the s{title[1:]}", *across.labels], rows)
+            top_row = table.block(1, len(across.labels), bottom=len(rows) - 1)
+            column_numbers = f"(COLUMN({top_row})-1)"
+            weights = f"{_nearness(table.row_numbers, down.line)}*{_nearness(column_numbers, across.line)}"
+            formulas.append(f"SUMPRODUCT({table.block(1, len(across.labels))}*{weights})")
+        return formulas
+
+
+def _span(cells: list[str]) -> str:
+    """Of cells that stand side by side."""
+    return f"{cells[0]}:{cells[-1]}"
+
+
+def _nearness(lines: str, line: str) -> str:
+    """An array of weights: 1 at this line, or else shared between the two lines on either side of it."""
+    return f"(ABS({lines}-{line})<1)*(1-ABS({lines}-{line}))"

@@ -1,0 +1,1 @@
+"""From a model's scores to what its user reads. Each task names its `PredictionRule`."""
