@@ -43,7 +43,7 @@ def show(exploration: Exploration, finished: bool) -> None:
         for note in exploration.setup.notes:
             st.caption(literal(note))
     if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
-        show_features(workspace, exploration)
+        show_features(workspace, exploration, search)
 
 
 st.html(Path(__file__).parent / "parts" / "explore" / "explore.css")

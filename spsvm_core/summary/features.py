@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from spsvm_core.analysis.exploration import Exploration, Point
+from spsvm_core.analysis.exploration import Point
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.selection.fitted_model import FittedModel
@@ -79,11 +80,12 @@ class Features:
     words: TaskSummary
 
 
-def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Features:
-    """The features of the model at one step. A kernel model has none to show."""
+def features_of(result: Result) -> Features:
+    """With their effects on the scale of the printed equation. A kernel model has none to show."""
+    dataset, exploration, index = result.dataset, result.exploration, result.index
     setup, point = exploration.setup, exploration.points[index]
     places = setup.task.sample(setup.y[setup.tested], MOST_ROWS)
-    rows, model, sources = setup.tested[places], point.step.predictor, setup.preprocessor.sources_
+    rows, model, sources = setup.tested[places], result.model, setup.preprocessor.sources_
     holders = {} if model.feature_map is not None else _holders(setup, point)
     shown: dict[str, Feature] = {}
     pairs = []
@@ -100,7 +102,7 @@ def features_at(dataset: Dataset, exploration: Exploration, index: int) -> Featu
             shown[name] = _decoded(feature, setup, model, columns[own[0]], raw, sparse.issparse(dataset.X))
         for pair in model.pairs:
             names = [sources[factor.columns[0]] for factor in (pair.first, pair.second)]
-            if all(name in shown for name in names):
+            if pair.values.any() and all(name in shown for name in names):
                 both = replace(part_of(model, columns[np.isin(sources[columns], names)]), pairs=(pair,))
                 pairs.append(_interaction([shown[name] for name in names], both, sources, columns, encoded))
     return Features(

@@ -20,7 +20,7 @@ from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import features as pictures
 from spsvm_core.summary.charts.checks import settings_text
 from spsvm_core.summary.charts.comparison import error_figure
-from spsvm_core.summary.features import Features, features_at
+from spsvm_core.summary.features import Features, features_of
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.summary.pairs import pairs_section
 from spsvm_core.summary.task import MOST_DOTS, summary_of
@@ -45,7 +45,7 @@ def summarise(
     """
     dataset, exploration, index = result.dataset, result.exploration, result.index
     measure = result.assessment.measure
-    features = features_at(dataset, exploration, index) if result.predictor.pairs or not brief else None
+    features = features_of(result) if result.predictor.pairs or not brief else None
     sections = [
         answer_section(result, looks),
         selection_section(result),
@@ -60,7 +60,7 @@ def summarise(
         sections.append(checks.learning_section(result.learning_curve, exploration, index, measure))
     if features and not brief:
         sections += [
-            features_section(dataset, exploration, index, features),
+            features_section(result, features),
             design_section(dataset),
             samples_section(dataset, exploration, features),
             comparison_section(board) if board else None,
@@ -162,10 +162,9 @@ def performance_sections(assessment: Assessment, charts: bool = True) -> list[Se
     return words.performance(assessment.reported, assessment.measure, prevalence, charts)
 
 
-def features_section(
-    dataset: Dataset, exploration: Exploration, index: int, features: Features
-) -> Section | None:
-    """The data behind the list at one step. None for a model that has no features to show."""
+def features_section(result: Result, features: Features) -> Section | None:
+    """The data behind the list. None for a model that has no features to show."""
+    dataset, exploration = result.dataset, result.exploration
     shown, rows = features.shown, exploration.setup.tested
     if not shown:
         return None
@@ -192,7 +191,9 @@ def features_section(
     if len(shown) > 1:
         blocks += [Heading("Any two together"), pictures.any_two(features)]
     # Of all the rows, since a sample that evens the classes has another share of mistakes.
-    blocks += features.words.worst_rows(dataset.y[rows], exploration.out_of_fold(index), dataset.ids[rows])
+    blocks += features.words.worst_rows(
+        dataset.y[rows], exploration.out_of_fold(result.index), dataset.ids[rows]
+    )
     return Section("features", "See the features", blocks)
 
 

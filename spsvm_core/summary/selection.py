@@ -1,5 +1,6 @@
 """The list in words: which way each member points, and what refinement did to it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.selection.fitted_model import Effect, FittedModel
+from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair
 from spsvm_core.selection.model import Step
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.task import summary_of
@@ -67,11 +68,10 @@ def _direction(setup: Setup, model: FittedModel, group: int) -> Direction:
         leader = part.columns[part.alone().sizes(len(part.columns)).argmax()] if part.coef.size else None
         return Direction(f"{held:,} columns" if leader is None else f"{sources[leader]} + {held - 1:,} more")
     source, names = sources[columns[0]], setup.column_names[part.columns]
-    own_size = part.alone().sizes(len(part.columns)).max(initial=0)
     for pair in model.pairs:
-        partners = set(sources[list(pair.columns)])
-        if source in partners and np.ptp(pair.values) / 4 > own_size:
-            return Direction(f"depends on {min(partners - {source})}")
+        for own, other in ((pair.first, pair.second), (pair.second, pair.first)):
+            if sources[own.columns[0]] == source and _turns_with(setup, model, pair, own, other):
+                return Direction(f"depends on {sources[other.columns[0]]}")
     if not part.coef.any() and not part.curves:
         is_blank_used = len(setup.columns_of(columns, model)) > len(columns)
         return Direction("being blank" if is_blank_used else "no effect")
@@ -88,6 +88,25 @@ def _direction(setup: Setup, model: FittedModel, group: int) -> Direction:
         towards, level = map(int, np.unravel_index(reach.argmax(), reach.shape))
         values = names[level].removeprefix(f"{source}=")
     return Direction(summary_of(setup.task).direction(values, towards), towards)
+
+
+def _turns_with(setup: Setup, model: FittedModel, pair: Pair, own: Factor, other: Factor) -> bool:
+    """Whether one side of a pair points different ways at usual values of the other."""
+
+    def usual(factor: Factor) -> np.ndarray:
+        if factor.knots is not None:  # which lie at quantiles
+            return np.quantile(factor.knots, [0.2, 0.5, 0.8])[:, None]
+        columns = list(factor.columns)
+        levels = np.eye(len(columns)) if len(columns) > 1 else np.array([[0.0], [1.0]])
+        return (levels - setup.preprocessor.offset_[columns]) / setup.preprocessor.scale_[columns]
+
+    both, across, up = replace(part_of(model, pair.columns), pairs=(pair,)), usual(own), usual(other)
+    grid = np.zeros((len(up), len(across), len(both.columns)))
+    grid[..., np.searchsorted(both.columns, own.columns)] = across
+    grid[..., np.searchsorted(both.columns, other.columns)] = up[:, None]
+    scores = both.alone().scores(grid.reshape(-1, len(both.columns))).reshape(len(up), len(across), -1)
+    profiles = (scores - scores.mean(axis=1, keepdims=True)).reshape(len(up), -1)
+    return bool((profiles @ profiles.T).min() < 0)
 
 
 def _numeric_direction(part: FittedModel) -> tuple[str, int]:

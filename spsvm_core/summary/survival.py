@@ -192,10 +192,10 @@ class SurvivalSummary(TaskSummary):
 
     def remarks(self, result: Result) -> list[str]:
         """On the listed features whose hazards are plainly not proportional."""
-        from spsvm_core.summary.features import features_at
+        from spsvm_core.summary.features import features_of
 
         dataset, setup = result.dataset, result.exploration.setup
-        features = features_at(dataset, result.exploration, result.index)
+        features = features_of(result)
         if not features.shown:
             return []
         scores = np.sum([feature.effects[:, 0] for feature in features.shown], axis=0)

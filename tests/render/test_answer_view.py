@@ -14,7 +14,7 @@ from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.summary.charts.features import any_two, feature_facts, feature_figure, heat_map_figure
 from spsvm_core.summary.checks import learning_sentence
-from spsvm_core.summary.features import features_at
+from spsvm_core.summary.features import features_of
 from spsvm_core.summary.samples import characteristics, missing_sentence
 from spsvm_core.summary.sections import features_section
 from spsvm_core.tables import Table
@@ -109,15 +109,16 @@ def test_no_error_at_all_still_has_an_interval():
 
 
 def test_features_are_in_the_tables_units_and_their_effects_add_up_to_the_score(frame, result):
-    features = features_at(result.dataset, result.exploration, 4)
+    result = replace(result, analysis=result.analysis.replace(keep=5))
+    features = features_of(result)
     by_name = {feature.name: feature for feature in features.shown}
     for name in ("marker", "dose", "idle"):
         np.testing.assert_allclose(by_name[name].values, frame[name], rtol=1e-7, atol=1e-8)
     assert by_name["site"].values.tolist() == frame.site.tolist()
-    model = result.exploration.points[4].step.predictor
+    model = replace(result.model, pairs=())
     scores = model.scores(result.exploration.setup.preprocessor.transform(result.dataset.X))
     np.testing.assert_allclose(sum(feature.effects for feature in features.shown) + model.intercept, scores)
-    about, *_, mistakes = features_section(result.dataset, result.exploration, 4, features).blocks
+    about, *_, mistakes = features_section(result, features).blocks
     assert mistakes.rows[0][0] == "P0" and "600 of the 900 rows" in about.text
     area = roc_auc_score(frame.y == "sick", frame.marker)
     assert feature_facts(by_name["marker"], features).startswith(f"alone, AUC {area:.2f}")
@@ -134,7 +135,7 @@ def test_every_picture_is_a_valid_figure_with_three_classes(frame, kind):
         rows = Table.from_sparse(sparse.random(90, 4, 0.4, "csr", random_state=0), np.arange(90) % 3)
         settings["log"] = "all"
     result = run(rows, Analysis(folds=2, **settings)).with_whole_path()
-    features = features_at(result.dataset, result.exploration, result.index)
+    features = features_of(result)
     assert sorted(feature.name for feature in features.shown) == result.selected
     figures = [feature_figure(feature, features) for feature in features.shown]
     figures += [heat_map_figure(features), any_two(features).figure]
@@ -175,7 +176,7 @@ def test_a_yes_or_no_column_is_shown_by_its_answers_and_padded_numbers_get_a_not
         }
     )
     result = run(frame, Analysis(keep=2, refine=True, folds=2)).with_whole_path()
-    levels = {f.name: set(f.values) for f in features_at(result.dataset, result.exploration, 1).shown}
+    levels = {f.name: set(f.values) for f in features_of(result).shown}
     assert levels == {"smokes": {"yes", "no", MISSING}, "insured": {"0", "1"}}
     ranked = view_of(result).cells[1].rows[1]
     assert [row.cells[1] for row in ranked] == ["yes → sick", "higher → well"]

@@ -14,13 +14,14 @@ from pages.parts.widgets.sections import show_sections
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.tuning import Tuning, is_planned
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.method_view import method_view
 from spsvm_core.summary.blocks import Section
 from spsvm_core.summary.charts.live import Action, Panel
-from spsvm_core.summary.features import features_at
+from spsvm_core.summary.features import features_of
 from spsvm_core.summary.pairs import pairs_section
 from spsvm_core.summary.sections import features_section
 
@@ -86,12 +87,11 @@ def show_view(workspace: Workspace, exploration: Exploration, search: Tuning | N
         st.rerun()  # a value between two steps needs a new path
 
 
-def show_features(workspace: Workspace, exploration: Exploration) -> None:
-    dataset, index = workspace.dataset(), exploration.index_of(workspace.analysis.choice)
+def show_features(workspace: Workspace, exploration: Exploration, search: Tuning | None) -> None:
+    result = Result(workspace.table, workspace.analysis, workspace.dataset(), exploration, search)
 
     def sections() -> list[Section | None]:
-        features = features_at(dataset, exploration, index)
-        return [pairs_section(features), features_section(dataset, exploration, index, features)]
+        features = features_of(result)
+        return [pairs_section(features), features_section(result, features)]
 
-    key = workspace.analysis.of_path(), float(exploration.setup.grid[index])
-    show_sections(workspace.memo("features", sections, key))
+    show_sections(workspace.memo("features", sections, (workspace.analysis, search is None)))

@@ -15,7 +15,7 @@ class LivePanel {
     this.watching.observe(this.root);
     this.root.addEventListener("click", ({ target }) => {
       if (!target.matches(".live-row-action")) return;
-      const detail = { key: this.panel.row_action.key, value: target.closest("tr").firstChild.textContent };
+      const detail = { key: this.panel.row_action.key, value: target.closest("tr").dataset.name };
       this.root.dispatchEvent(new CustomEvent("live-row-action", { detail, bubbles: true }));
     });
   }
@@ -64,6 +64,7 @@ class LivePanel {
   spareLines(shown) {
     const spare = this.line("td", this.panel.header.map(() => " "));
     spare.children[this.panel.dotted].prepend(element("i"));
+    spare.firstChild.append(element("small", "", " "));
     spare.hidden = true;
     return Array.from({ length: Math.max(ROWS_AT_ONCE - shown, 0) }, () => spare.cloneNode(true));
   }
@@ -71,17 +72,18 @@ class LivePanel {
   lines(row, position) {
     const line = this.line("td", row.cells);
     if (this.panel.diagonal) line.children[position + 1]?.classList.add("live-diagonal");
-    const [name] = row.cells;
+    const name = (line.dataset.name = row.cells[0]);
     if (row.dot) {
       const dot = element("i", "live-dot");
       dot.style.background = row.dot;
       line.children[this.panel.dotted].prepend(dot);
     }
     if (row.bar !== undefined) {
-      line.className = "live-ranked";
+      line.className = `live-ranked ${{ true: "live-doubtful", false: "live-sure" }[row.is_doubtful] ?? ""}`;
       line.firstChild.style.backgroundSize = `${100 * row.bar}% 100%`;
       // A long name, such as a pathway's, breaks after its underscores.
       if (name.length > LONG_NAME) line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
+      line.firstChild.append(element("small", "", row.note ?? " "));
     }
     if (!row.members?.length) return [line];
     const open = this.opened.has(name);

@@ -88,6 +88,10 @@ class Row:
     members: Sequence[Sequence[str]] = ()  # rows that show when this one is opened
     bar: float | None = None  # from 0 to 1, drawn behind the first cell
     dot: str | None = None  # a colour, drawn in the panel's `dotted` column
+    note: str | None = None  # in small print after the first cell of a row with a bar
+    is_doubtful: bool | None = (
+        None  # such a row is drawn faint, and its opposite has its second cell stressed
+    )
 
 
 @dataclass(frozen=True)
