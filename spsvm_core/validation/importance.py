@@ -61,7 +61,11 @@ class PathImportance:
         holders = np.bincount(membership.members[np.isin(membership.owners, step.selected)], None, n_columns)
         scores = model.scores(self._X)
         parts = [self._part(model, [c for c in self._groups[group] if holders[c] == 1]) for group in groups]
-        own = _irreplaceable(np.array([*parts, scores - sum(parts)]))[:-1]
+        of_pairs = [pair.at(self._X) for pair in model.pairs]
+        own = _irreplaceable(np.array([*parts, scores - sum(parts) - sum(of_pairs)]))[:-1]
+        for pair, added in zip(model.pairs, of_pairs, strict=True):  # a pair is lost with either of its two
+            alone = [column for column in pair.columns if holders[column] == 1]
+            own[[np.isin(self._groups[group], alone).any() for group in groups]] += added - added.mean(axis=0)
         loss = self._loss_of(scores)
         # A difference that is only rounding must not be drawn as a bar.
         rises = np.maximum([self._loss_of(scores - part) - loss for part in own], 0).round(12)
