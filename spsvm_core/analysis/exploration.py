@@ -12,8 +12,10 @@ from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, fold_scor
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
+from spsvm_core.runtime.worker import one_thread
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
+from spsvm_core.selection.places import PathPlaces, Place
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.validation.curve import Curve, PickRule
@@ -38,6 +40,7 @@ class Point:
     held_out_scores: np.ndarray | None
     threshold: Any = 0.0  # what a goal takes from the scores
     importance: Importance | None = None  # comes with the radii
+    places: list[Place] | None = None  # the clear ones; they come with the radii too
     _memos: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -245,6 +248,16 @@ def _all_groups(model: ModelSettings, design: DesignMatrix) -> Iterator[Step]:
     return fit_path(replace(model, refine=False, panel=tuple(design.groups)), design, [len(design.groups)])
 
 
+def places_at(dataset: Dataset, exploration: Exploration, index: int) -> list[Place] | None:
+    """The clear places of a step's list, which `run` leaves until they are asked for. None for a kernel."""
+    setup, points = exploration.setup, exploration.points
+    if points[index].radii is not None:
+        return points[index].places
+    places = PathPlaces(encode(dataset, setup.train, setup.fit_settings).design, setup.model)
+    with one_thread():
+        return [places.of(point.step) for point in points[: index + 1]][-1]
+
+
 def _points(
     dataset: Dataset,
     train: np.ndarray,
@@ -257,6 +270,7 @@ def _points(
     X_held_out = encoded.transform(held_out) if len(held_out) else None
     path_radii = PathRadii(encoded.design.X)
     importance = PathImportance(encoded.design, fit_settings.model.class_weight) if radii else None
+    places = PathPlaces(encoded.design, fit_settings.model)
     fit = partial(fit_path, fit_settings.model, grid=grid)
     threshold_of = threshold_setter(dataset, train, fit_settings, encoded.design, fit)
     for step in fit(encoded.design):
@@ -267,4 +281,5 @@ def _points(
             scores,
             threshold_of(step) if threshold_of else 0.0,
             importance.of(step) if importance else None,
+            places.of(step) if radii else None,
         )

@@ -10,7 +10,7 @@ from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.equation import equation_text
-from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.exploration import Exploration, places_at
 from spsvm_core.analysis.planner import Planner
 from spsvm_core.analysis.raw_model import RawModel
 from spsvm_core.analysis.settings import Analysis
@@ -60,6 +60,15 @@ class Result:
     def selected(self) -> list[str]:
         """The names of the selected features or groups, sorted."""
         return self.exploration.selected_names(self.index)
+
+    @cached_property
+    def clear(self) -> dict[str, list[str]]:
+        """The listed features whose places are clear, the strongest first, each with its stand-ins."""
+        names, places = (
+            self.exploration.setup.group_names,
+            places_at(self.dataset, self.exploration, self.index),
+        )
+        return {names[member]: [names[group] for group in others] for member, others in places or ()}
 
     @property
     def nu(self) -> float | None:

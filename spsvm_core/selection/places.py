@@ -9,6 +9,7 @@ one another. This is association given the rest of the list, and not cause.
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -43,13 +44,18 @@ class PathPlaces:
     """Judges the lists of one path. Ask in the path's order: each verdict is remembered for later lists."""
 
     def __init__(self, design: DesignMatrix, model: ModelSettings) -> None:
-        self._design = design = LabelScale.of(design).standardised(design)
-        effects = model.effects if model.refine else "straight"
-        self._search = Refiner(design, np.ones(len(design.y)), effects)
-        self._membership, self._n_columns = Membership(design), design.X.shape[1]
-        self._most = min(_MOST_JUDGED, max(len(design.y) // 4, 10))
+        self._design, self._model = LabelScale.of(design).standardised(design), model
         self._verdicts: dict[frozenset[int], list[Place]] = {frozenset(): []}
-        self._last = self._search.null
+        self._last: Trial | None = None
+
+    @cached_property
+    def _search(self) -> Refiner:
+        effects = self._model.effects if self._model.refine else "straight"
+        return Refiner(self._design, np.ones(len(self._design.y)), effects)
+
+    @cached_property
+    def _membership(self) -> Membership:
+        return Membership(self._design)
 
     def of(self, step: Step) -> list[Place] | None:
         """The clear places of a step's list, the strongest first. None for a kernel, which has no list."""
@@ -57,16 +63,16 @@ class PathPlaces:
             return None
         if (groups := self._heaviest(step)) not in self._verdicts:
             self._search.shaper.forget()
-            self._last = self._fitted(step.structure or Structure(), groups, self._last)
+            self._last = self._fitted(step.structure or Structure(), groups, self._last or self._search.null)
             self._verdicts[groups] = self._judged(self._last)
         return self._verdicts[groups]
 
     def _heaviest(self, step: Step) -> frozenset[int]:
         """As many of the members as can be judged together."""
-        sizes = self._search.basis.sizes
-        weights = self._membership.lengths(step.predictor.sizes(self._n_columns)[None])
+        sizes, most = self._search.basis.sizes, min(_MOST_JUDGED, max(len(self._design.y) // 4, 10))
+        weights = self._membership.lengths(step.predictor.sizes(self._design.X.shape[1])[None])
         members = step.selected[sizes[step.selected] > 0]
-        members = members[np.argsort(-weights[members], kind="stable")][: self._most]
+        members = members[np.argsort(-weights[members], kind="stable")][:most]
         has_room = np.cumsum(sizes[members]) < MOST_FACTORED
         return frozenset(members[: max(int(has_room.sum()), 1)].tolist())
 
