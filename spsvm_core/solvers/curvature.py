@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.linalg import norm
 from scipy import sparse
 from scipy.linalg import lapack
+from scipy.sparse.linalg import LinearOperator, cg
 
 from spsvm_core.solvers.corners import Interval, Simplex
 from spsvm_core.solvers.matrices import Matrix, column_squares, dense, gram, scaled_rows, spread_over
@@ -39,8 +41,8 @@ class Hessian:
         if side > (LARGE if products_are_cheap else _HUGE):
             # As many products as cost about what the factorisation would.
             affordable = np.clip(side**3 // (12 * len(descent) * self.rows.size), 20, 500)
-            step, residual = self._by_gradients(descent, affordable)
-            if residual <= 3 * _RESIDUAL or side > _HUGE:
+            step, is_near = self._by_gradients(descent, affordable)
+            if is_near or side > _HUGE:
                 self.is_exact = False
                 return step
         if descent.size > 60 and n_directions < 1.2 * descent.size:
@@ -72,29 +74,26 @@ class Hessian:
         amounts = _factor_and_solve(matrix, np.einsum("mk,mk->m", (pulls.X @ descent.T)[owners], vectors))
         return None if amounts is None else self._free((descent - pulls.combine(amounts)) * unit)
 
-    def _by_gradients(self, descent: np.ndarray, most: int) -> tuple[np.ndarray, float]:
-        """The step by conjugate gradients, and its relative residual."""
+    def _by_gradients(self, descent: np.ndarray, most: int) -> tuple[np.ndarray, bool]:
+        """The step by conjugate gradients, and whether `most` products brought it near enough."""
         precondition, rows = self._preconditioner(), self.rows
         # With several classes single precision halves the time, and the step need not be exact.
         precision = np.float32 if len(descent) > 1 else np.float64
         support, rows = self.support.astype(precision), rows.astype(precision, copy=False)
-        columns = rows.T
-        step, residual = np.zeros_like(descent), descent.copy()
-        direction = self._free(precondition(residual))
-        first = size = np.vdot(residual, direction)
-        for _ in range(most if first > 0 else 0):
+        columns, shape = rows.T, (descent.size, descent.size)
+
+        def times(vector: np.ndarray) -> np.ndarray:
+            direction = vector.reshape(descent.shape)
             change = self.corner.along_face(support, (rows @ direction.T.astype(precision)).T)
-            image = self._free((columns @ change.T).T + self.ridge * direction)
-            if not (curve := np.vdot(direction, image)) > 0:
-                break
-            step += size / curve * direction
-            residual -= size / curve * image
-            turned = self._free(precondition(residual))
-            size, last = np.vdot(residual, turned), size
-            if size <= _RESIDUAL**2 * first:
-                break
-            direction = turned + size / last * direction
-        return step, float(np.sqrt(abs(size / first)))
+            return self._free((columns @ change.T).T + self.ridge * direction).ravel()
+
+        def roughly_solved(vector: np.ndarray) -> np.ndarray:
+            return self._free(precondition(vector.reshape(descent.shape))).ravel()
+
+        matrix, inverse = (LinearOperator(shape, function, dtype=float) for function in (times, roughly_solved))
+        step, unfinished = cg(matrix, descent.ravel(), rtol=_RESIDUAL, maxiter=most, M=inverse)
+        is_near = not unfinished or norm(times(step) - descent.ravel()) <= 3 * _RESIDUAL * norm(descent)
+        return step.reshape(descent.shape), is_near
 
     def _preconditioner(self) -> Callable[[np.ndarray], np.ndarray]:
         """The inverse of the mean class's block, or of its diagonal where that block is large."""

@@ -1,9 +1,13 @@
 """A line search on slopes alone, which stay accurate where the values differ only by rounding."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
+from scipy.optimize import brentq
+
 State = TypeVar("State")
+_FLAT = 0.1  # of the initial slope
 
 
 def flat_point(fall: Callable[[float], tuple[float, State]], rise: float) -> tuple[float, State]:
@@ -11,17 +15,11 @@ def flat_point(fall: Callable[[float], tuple[float, State]], rise: float) -> tup
 
     ``fall(length)`` gives how much of the slope is lost by then, which never decreases, and the state.
     """
-    length, (lost, state) = 1.0, fall(1.0)
-    if rise <= 0 or not lost > 1.1 * rise:
-        return length, state
-    low, high, low_slope, high_slope = 0.0, 1.0, rise, rise - lost
-    for _ in range(30):
-        length = low + (high - low) * min(max(low_slope / (low_slope - high_slope), 0.1), 0.9)
-        lost, state = fall(length)
-        if not abs(rise - lost) > 0.1 * rise:
-            break
-        if lost < rise:
-            low, low_slope, high_slope = length, rise - lost, high_slope / 2
-        else:
-            high, high_slope, low_slope = length, rise - lost, low_slope / 2
-    return length, state
+    fall = cache(fall)
+
+    def slope(length: float) -> float:
+        left = rise - fall(length)[0] if length else rise
+        return left if abs(left) > _FLAT * rise else 0.0
+
+    length = brentq(slope, 0, 1, xtol=1e-300, maxiter=30, disp=False) if rise > 0 and slope(1.0) < 0 else 1.0
+    return length, fall(length)[1]
