@@ -13,7 +13,7 @@ from benchmarks.markdown import markdown_table
 from benchmarks.solver_data import certified, duration, load, seconds
 from spsvm_core import L1SVC, L2SVC, NuSPSVC, nu_path
 from spsvm_core.selection.model import DesignMatrix
-from spsvm_core.solvers import elimination
+from spsvm_core.solvers import box_qp
 from spsvm_core.solvers.backends import installed
 
 SETS = {"Wdbc": "wdbc", "Spambase": "spambase", "West": "west_breast"}
@@ -30,12 +30,12 @@ def column_for(design: DesignMatrix) -> dict[str, float]:
         f'Ten budgets, `solver="{name}"`': seconds(path, name)
         for name in ["auto", *sorted(qpsolvers.available_solvers)]
     }
-    with mock.patch.object(elimination, "solve_qp", wraps=elimination.solve_qp) as spy:
+    with mock.patch.object(box_qp, "solve_qp", wraps=box_qp.solve_qp) as spy:
         path("daqp")
 
     def replay(backend: str) -> None:
         for call in spy.call_args_list:
-            elimination.solve_qp(call.args[0], backend, **call.kwargs)
+            box_qp.solve_qp(call.args[0], backend, **call.kwargs)
 
     times |= {
         f"Their warm-started QPs alone, {name}": seconds(replay, name) for name in installed("proxqp", "daqp")

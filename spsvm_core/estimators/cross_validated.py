@@ -1,6 +1,7 @@
 """What the estimators that tune themselves share: their input, their folds and their curve."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -10,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from spsvm_core.errors import InputError
+from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.preprocessing.preprocessor import Preprocessor
-from spsvm_core.runtime.worker import one_thread
+from spsvm_core.runtime.plan import Plan, execute
 from spsvm_core.selection.model import Step
 from spsvm_core.tables.study_design import StudyDesign
 from spsvm_core.tasks.classification import Classification
@@ -68,18 +69,20 @@ class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
             )
         return splits
 
-    def _curve(self, X: Any, y: np.ndarray, splits: list[Split], grid: Any) -> Curve:
-        worker = type(self)(**self.get_params(deep=False) | {"cv": None})  # a generator cannot be pickled
-        return Curve(Parallel(self.n_jobs)(delayed(worker._score)(X, y, split, grid) for split in splits))
+    def _curve(self, X: Any, y: np.ndarray, splits: list[Split], grid: Any, tol: float) -> Curve:
+        twin = type(self)(**self.get_params(deep=False) | {"cv": None})  # a generator cannot be pickled
+        tasks = [partial(twin._score, X, y, split, grid) for split in splits]
+        curve = execute(Plan(tasks, Curve, total=len(tasks)), n_jobs=self.n_jobs)
+        warn_if_uncertified(curve.gaps.max(), tol)
+        return curve
 
-    def _score(self, X: Any, y: np.ndarray, split: Split, grid: Any) -> list[Scored]:
+    def _score(self, X: Any, y: np.ndarray, split: Split, grid: Any) -> Iterator[Scored]:
         classes, indices = np.unique(y, return_inverse=True)
         preprocessor, train = self._fit_preprocessor(_safe_indexing(X, split.train), y[split.train])
         test = _safe_indexing(X, split.test)
         test = test if preprocessor is None else preprocessor.transform(test)
-        with one_thread():
-            steps = self._steps(preprocessor, train, y[split.train], classes, grid)
-            return list(score_path(steps, test, indices[split.test], Classification(classes.tolist())))
+        steps = self._steps(preprocessor, train, y[split.train], classes, grid)
+        return score_path(steps, test, indices[split.test], Classification(classes.tolist()))
 
     def _fit_preprocessor(self, X: Any, y: np.ndarray) -> tuple[Any, Any]:
         """A copy fitted on these rows, and its output."""

@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.cross_validated import CrossValidatedClassifier
-from spsvm_core.estimators.linear import warn_if_uncertified
 from spsvm_core.estimators.nu_sp import NuSPSVC
 from spsvm_core.groups import GroupSet
 from spsvm_core.preprocessing.preprocessor import Preprocessor
@@ -143,9 +142,8 @@ class NuSPSVCCV(TransformerMixin, CrossValidatedClassifier):
         if isinstance(self.cv, Integral) and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         counts = self._counts(n_units)
-        curve = self._curve(X, y, self._splits(X, y, subjects, seed), (settings, counts))
+        curve = self._curve(X, y, self._splits(X, y, subjects, seed), (settings, counts), self.tol)
         surface = Surface(curve, len(counts), Classification.measures[self.measure])
-        warn_if_uncertified(curve.gaps.max(), self.tol)
         pick, nus = surface.pick(self.rule), counts / max(n_units, 1)  # type: ignore[arg-type]
         self.best_params_ = {"nu": float(nus[pick.step]), **settings[pick.model]}
         self.preprocessor_ = preprocessor

@@ -79,7 +79,7 @@ class RSVCPlusCV(MetaEstimatorMixin, CrossValidatedClassifier):
         estimator = RSVCPlusMu() if self.estimator is None else self.estimator
         settings = [{"C": C, "lam": lam} for C in self.Cs for lam in self.lams]
         splits = self._splits(X, y, subjects, seed=None if subjects is None else 0)
-        curve = self._curve(X, y, splits, (estimator, settings))
+        curve = self._curve(X, y, splits, (estimator, settings), estimator.tol)
         measure = BALANCED if estimator.class_weight == "balanced" else ERROR
         best = settings[curve.pick("min", measure)]
 

@@ -8,7 +8,7 @@ import numpy as np
 import qpsolvers
 from sklearn.exceptions import ConvergenceWarning
 
-from spsvm_core.geometry.cloud import Cloud, inner_products
+from spsvm_core.geometry.distances import PointSet, inner_products
 
 _TOLERANCE = 1e-8  # relative, on the squared radius
 _MAX_ROUNDS = 200
@@ -30,18 +30,18 @@ class Ball:
     support: np.ndarray  # the rows that hold the ball
 
 
-def smallest_ball(cloud: Cloud, candidates: np.ndarray, start: np.ndarray) -> Ball:
-    """The ball around ``cloud``, held by some of the rows ``candidates``; ``start`` is a guess at them."""
+def smallest_ball(point_set: PointSet, candidates: np.ndarray, start: np.ndarray) -> Ball:
+    """The ball around the points, held by some of the rows ``candidates``; ``start`` is a guess at them."""
     core = start
     for _ in range(_MAX_ROUNDS):
-        if len(core) > _LARGEST_SPARSE_CORE and not isinstance(cloud.points, np.ndarray):
+        if len(core) > _LARGEST_SPARSE_CORE and not isinstance(point_set.points, np.ndarray):
             core = candidates
-            weights = _ascend(Cloud(points := cloud.points[core]))
+            weights = _ascend(PointSet(points := point_set.points[core]))
         else:
-            points = cloud.points[core]
+            points = point_set.points[core]
             weights = _core_weights(inner_products(points, points))
         center = points.T @ weights
-        distances = cloud.squared_distances_to(center)
+        distances = point_set.squared_distances_to(center)
         # The weighted mean is the dual value, a lower bound on the squared radius.
         floor = weights @ distances[core]
         support = core[weights > 1e-6 * weights.max()]
@@ -51,18 +51,18 @@ def smallest_ball(cloud: Cloud, candidates: np.ndarray, start: np.ndarray) -> Ba
             break
         farthest = outside[np.argsort(-distances[outside])[: max(_FEWEST_NEW_ROWS, len(support))]]
         core = np.concatenate([core, farthest])
-    if distances.max() > floor * (1 + 1e-4) + 1e-14 * cloud.squared_norms.max():
+    if distances.max() > floor * (1 + 1e-4) + 1e-14 * point_set.squared_norms.max():
         warnings.warn("The enclosing ball may not be the smallest.", ConvergenceWarning, stacklevel=2)
     return Ball(center, distances, np.sort(support))
 
 
-def _ascend(cloud: Cloud) -> np.ndarray:
+def _ascend(point_set: PointSet) -> np.ndarray:
     """The weights by accelerated projected gradients, which need no Gram matrix."""
-    columns, ranks = cloud.points.T, np.arange(1, len(cloud) + 1)
-    weights = ahead = np.full(len(cloud), 1 / len(cloud))
-    curvature, run = 1e-3 * cloud.squared_norms.max(), 0
+    columns, ranks = point_set.points.T, np.arange(1, len(point_set) + 1)
+    weights = ahead = np.full(len(point_set), 1 / len(point_set))
+    curvature, run = 1e-3 * point_set.squared_norms.max(), 0
     for _ in range(_ASCENT_STEPS):
-        target = ahead + cloud.squared_distances_to(columns @ ahead) / (2 * curvature)
+        target = ahead + point_set.squared_distances_to(columns @ ahead) / (2 * curvature)
         level = ((np.sort(target)[::-1].cumsum() - 1) / ranks).max()
         moved = np.maximum(target - level, 0)
         step = moved - ahead
@@ -71,7 +71,7 @@ def _ascend(cloud: Cloud) -> np.ndarray:
             continue
         run = 0 if step @ (moved - weights) < 0 else run + 1  # the momentum has overshot
         weights, ahead = moved, moved + run / (run + 3) * (moved - weights)
-        distances = cloud.squared_distances_to(columns @ weights)
+        distances = point_set.squared_distances_to(columns @ weights)
         if distances.max() <= (weights @ distances) * (1 + _TOLERANCE):
             break
     return weights

@@ -11,8 +11,7 @@ from sklearn.utils import check_array
 
 from spsvm_core.errors import InputError
 from spsvm_core.geometry.ball import smallest_ball
-from spsvm_core.geometry.cloud import Cloud
-from spsvm_core.geometry.diameter import farthest_pair
+from spsvm_core.geometry.distances import PointSet, farthest_pair
 
 LEMMA_FACTOR = (1 + sqrt(3)) / 2
 
@@ -71,14 +70,14 @@ class RadiusTracker:
             return RadiusBounds(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, center, np.zeros(1, dtype=int), (0, 0))
 
         unit = float(extents.max())
-        cloud, origin = self._cloud(chosen[varying], roots[varying] / unit)
-        distinct = cloud.distinct_rows()
-        outermost = int(distinct[cloud.squared_norms[distinct].argmax()])
-        opposite = distinct[cloud.squared_distances_to(cloud.row(outermost))[distinct].argmax()]
+        point_set, origin = self._point_set(chosen[varying], roots[varying] / unit)
+        distinct = point_set.distinct_rows()
+        outermost = int(distinct[point_set.squared_norms[distinct].argmax()])
+        opposite = distinct[point_set.squared_distances_to(point_set.row(outermost))[distinct].argmax()]
         start = np.union1d(np.intersect1d(self._support, distinct, assume_unique=True), [outermost, opposite])
-        ball = smallest_ball(cloud, distinct, start)
+        ball = smallest_ball(point_set, distinct, start)
         self._support = ball.support
-        squared_diameter, pair = farthest_pair(cloud, distinct, ball.squared_distances)
+        squared_diameter, pair = farthest_pair(point_set, distinct, ball.squared_distances)
 
         center[varying] = unit * (ball.center + origin)
         half_diameter = unit * sqrt(squared_diameter) / 2
@@ -93,17 +92,17 @@ class RadiusTracker:
         lemma = LEMMA_FACTOR * half_diameter
         return RadiusBounds(exact, half_diameter, unit, feature_sum, lemma, jung, center, ball.support, pair)
 
-    def _cloud(self, columns: np.ndarray, scales: np.ndarray) -> tuple[Cloud, np.ndarray]:
+    def _point_set(self, columns: np.ndarray, scales: np.ndarray) -> tuple[PointSet, np.ndarray]:
         """The scaled rows, and where their origin lies."""
         points = self._X[:, columns]
         if not sparse.issparse(points):
             points *= scales
-            return Cloud(points), self._offset[columns] * scales
+            return PointSet(points), self._offset[columns] * scales
         points = points @ sparse.diags(scales)
         if points.nnz < 0.1 * self._n_rows * len(columns):
-            return Cloud(points.tocsr()), np.zeros(len(columns))
+            return PointSet(points.tocsr()), np.zeros(len(columns))
         origin = np.asarray(points.mean(axis=0)).ravel()
-        return Cloud(points.toarray() - origin), origin
+        return PointSet(points.toarray() - origin), origin
 
 
 def radius_bounds(X: Any, mu: Any = None) -> RadiusBounds:

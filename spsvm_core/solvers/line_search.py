@@ -10,16 +10,17 @@ State = TypeVar("State")
 _FLAT = 0.1  # of the initial slope
 
 
-def flat_point(fall: Callable[[float], tuple[float, State]], rise: float) -> tuple[float, State]:
-    """A length up to 1 where nearly all of the initial slope ``rise`` is gone, and the state there.
+def line_search(slope_lost: Callable[[float], tuple[float, State]], initial: float) -> tuple[float, State]:
+    """A length up to 1 where nearly all of the initial slope is gone, and the state there.
 
-    ``fall(length)`` gives how much of the slope is lost by then, which never decreases, and the state.
+    ``slope_lost(length)`` gives how much of the slope is lost by then, which never decreases, and the state.
     """
-    fall = cache(fall)
+    at = cache(slope_lost)
 
     def slope(length: float) -> float:
-        left = rise - fall(length)[0] if length else rise
-        return left if abs(left) > _FLAT * rise else 0.0
+        left = initial - at(length)[0] if length else initial
+        return left if abs(left) > _FLAT * initial else 0.0
 
-    length = brentq(slope, 0, 1, xtol=1e-300, maxiter=30, disp=False) if rise > 0 and slope(1.0) < 0 else 1.0
-    return length, fall(length)[1]
+    overshoots = initial > 0 and slope(1.0) < 0
+    length = brentq(slope, 0, 1, xtol=1e-300, maxiter=30, disp=False) if overshoots else 1.0
+    return length, at(length)[1]

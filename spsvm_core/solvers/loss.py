@@ -117,10 +117,7 @@ class HingeLoss:
     def best_intercept(self, coef: np.ndarray) -> np.ndarray:
         """For two classes, the middle of the intercepts that minimise the loss."""
         kinks = self.required[0] - self.required[1] - self.X @ coef[0]
-        order = kinks.argsort()
-        slopes, rounding = self.cost[order].cumsum() - self.class_costs[1], 1e-12 * self.total_cost
-        ends = slopes.searchsorted([-rounding, rounding]).clip(max=self.n_rows - 1)
-        return kinks[order[ends]].mean(keepdims=True)
+        return np.array([best_intercept(kinks, self.cost, self.class_costs[1])])
 
     def constant_rule(self) -> tuple[np.ndarray, float]:
         """The intercept that always predicts the costliest class, and its loss."""
@@ -164,6 +161,14 @@ class TubeLoss(HingeLoss):
     def constant_rule(self) -> tuple[np.ndarray, float]:
         """The best constant, which is about the median, and its loss."""
         return self._constant, self.value(self._constant_shortfalls)
+
+
+def best_intercept(kinks: np.ndarray, cost: np.ndarray, positive_cost: float) -> float:
+    """The middle of the intercepts of least hinge loss. Row l is on its margin at the intercept kinks[l]."""
+    order, rounding = kinks.argsort(), 1e-12 * cost.sum()
+    slopes = cost[order].cumsum() - positive_cost
+    ends = slopes.searchsorted([-rounding, rounding]).clip(max=len(kinks) - 1)
+    return float(kinks[order[ends]].mean())
 
 
 def hinge_loss(X: Matrix, targets: Targets, cost: np.ndarray) -> HingeLoss:

@@ -63,7 +63,7 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class FixedDirections:
     """The directions in which the weights do not follow a small change in z; in the others they go half way.
 
     A tied group keeps its size on ε, so that direction is lost to it; all of them follow ε together.
@@ -79,13 +79,13 @@ class Held:
         assert self.lost is not None
         return self.lost.T
 
-    def with_intercepts(self, n_columns: int) -> "Held":
+    def with_intercepts(self, n_columns: int) -> "FixedDirections":
         """The same, when each row of weights ends in an intercept."""
         together = self.together
         if together is not None:
             together = np.pad(together.reshape(-1, n_columns), ((0, 0), (0, 1))).ravel()
         fixed, shared = (weights + weights // n_columns for weights in (self.fixed, self.shared))
-        return Held(fixed, shared, self.lost, together)
+        return FixedDirections(fixed, shared, self.lost, together)
 
     def remove_from(self, coef: np.ndarray) -> np.ndarray:
         return self.remove_from_columns(coef.reshape(-1, 1)).reshape(coef.shape)
@@ -167,7 +167,7 @@ class Penalty:
         shrunk = np.maximum(np.abs(pull) - groups.thresholds(beta).reshape(pull.shape), 0)
         return Response(np.copysign(shrunk / 2, pull), beta, self.epsilon is None and level > 0)
 
-    def held(self, response: Response) -> Held:
+    def held(self, response: Response) -> FixedDirections:
         groups, coef = self.grouping, response.coef.ravel()
         pressed = (response.beta[groups.member_group] > 0).nonzero()[0]
         weights, group = groups.members[pressed], groups.member_group[pressed]
@@ -188,7 +188,9 @@ class Penalty:
                 signs * groups.price[group] / (counts * groups.scale[group]),
             )
             together[tied] = entries / np.sqrt(entries @ entries)
-        return Held(np.concatenate([weights[is_zero], tied[~shares]]), tied[shares], lost, together)
+        return FixedDirections(
+            np.concatenate([weights[is_zero], tied[~shares]]), tied[shares], lost, together
+        )
 
     def _single_multipliers(self, magnitudes: np.ndarray) -> tuple[np.ndarray, float]:
         scale, price = self.grouping.scale, self.grouping.price

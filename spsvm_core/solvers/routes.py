@@ -7,23 +7,23 @@ import numpy as np
 
 from spsvm_core.solvers.backends import check_solver, installed
 from spsvm_core.solvers.certificate import certify
+from spsvm_core.solvers.dual_newton import solve_newton
+from spsvm_core.solvers.dual_simplex import DualSimplex
 from spsvm_core.solvers.loss import HingeLoss, TubeLoss
-from spsvm_core.solvers.moves import BLOCK, most_singles
-from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Solution, Start
-from spsvm_core.solvers.simplex import DualSimplex
 from spsvm_core.solvers.smoothing import smoothed_start, solve_smoothed
+from spsvm_core.solvers.working_set import BLOCK, most_singles
 
 _NEWTON_STEPS = 100
 _PROXQP_STEPS = 5
 _PROXQP_MOVES = 300  # on a larger QP it takes most of a second
-_CROWDED = 800  # margins in doubt, from which even one QP is slower than smoothing to the end
+_MOST_IN_DOUBT = 800  # margins in doubt, from which even one QP is slower than smoothing to the end
 _MOST_MULTIPLE_TIES = 30  # a row that ties among three classes is a general constraint, and no mere bound
-_SMOOTHED_WEIGHTS = 1500  # the rounded hinge factorises a matrix of this side
+_SMOOTHED_WEIGHTS = 1500  # the smoothed hinge factorises a matrix of this side
 # Where λ outweighs ‖w‖² by this much, the problem is nearly an LP and Newton steps on its dual are short.
-_STEEP = 5.0
-_SHEER = 1e4  # on wide data they get there all the same, up to about this
+_NEARLY_LINEAR = 5.0
+_TOO_LINEAR_FOR_NEWTON = 1e4  # on wide data they converge all the same, up to about this
 
 
 class Solver:
@@ -66,19 +66,19 @@ class Solver:
 
     def _quadratic(self, problem: Problem) -> Iterator[Solution | None]:
         loss = problem.loss
-        steepness = _steepness(problem)
+        linearity = _linearity(problem)
         found = None
-        may_smooth = not self._named and steepness <= _STEEP
-        if may_smooth and self._is_crowded(problem):
+        may_smooth = not self._named and linearity <= _NEARLY_LINEAR
+        if may_smooth and self._is_too_large_for_qps(problem):
             yield (found := solve_smoothed(problem, self._known(problem), self._tol))
-        start = found.start if found is not None and found.gap < 1e-2 else self._start(problem, steepness)
+        start = found.start if found is not None and found.gap < 1e-2 else self._start(problem, linearity)
         if may_smooth and found is None and _is_degenerate(loss, start.alpha):
             yield solve_smoothed(problem, start, self._tol)
         interior = self._named + [name for name in installed("piqp", "clarabel") if name not in self._named]
-        is_steep = loss.is_tall and steepness > _STEEP
-        if is_steep:
+        is_nearly_linear = loss.is_tall and linearity > _NEARLY_LINEAR
+        if is_nearly_linear:
             yield solve_near_margin(problem, start, interior[0], self._tol)
-        elif steepness > _SHEER:
+        elif linearity > _TOO_LINEAR_FOR_NEWTON:
             yield solve_printed(problem, interior[0])
         for backend, steps in self._newton_backends(loss):
             # Aiming below the tolerance seldom costs a step, and makes the ties sharp.
@@ -87,7 +87,7 @@ class Solver:
                 yield found
             if found.bound > 0:
                 start = found.start
-        if loss.is_tall and not is_steep:
+        if loss.is_tall and not is_nearly_linear:
             yield solve_near_margin(problem, start, interior[0], self._tol)
         for backend in interior:
             yield solve_printed(problem, backend)
@@ -99,29 +99,29 @@ class Solver:
             return self._guess._replace(intercept=self._guess.intercept - problem.loss.offset)
         return _origin(problem)
 
-    def _is_crowded(self, problem: Problem) -> bool:
+    def _is_too_large_for_qps(self, problem: Problem) -> bool:
         loss = problem.loss
         # A QP bundles its distant rows by pair of classes, two bundles each way.
-        if min(2 * loss.n_classes**2, loss.n_rows) > _CROWDED // 2:
+        if min(2 * loss.n_classes**2, loss.n_rows) > _MOST_IN_DOUBT // 2:
             return True
-        if loss.most_on_margin <= _CROWDED:
+        if loss.most_on_margin <= _MOST_IN_DOUBT:
             return False
         if self._last is None:
             return True
-        return _ties(loss, self._last.alpha).sum() > _CROWDED // 2
+        return _ties(loss, self._last.alpha).sum() > _MOST_IN_DOUBT // 2
 
-    def _start(self, problem: Problem, steepness: float) -> Start:
+    def _start(self, problem: Problem, linearity: float) -> Start:
         if self._last is not None:
             return self._known(problem)
         loss, origin = problem.loss, _origin(problem)
         if not loss.is_tall or origin.coef.size > _SMOOTHED_WEIGHTS:
             return origin
-        if steepness <= _STEEP:
+        if linearity <= _NEARLY_LINEAR:
             return smoothed_start(loss, self._known(problem), self._tol / 10)
         # The start is a standard SVM's. A lower cost stands in for a penalty that outweighs the norm.
-        relieved = loss.cheaper(steepness)
+        relieved = loss.cheaper(linearity)
         start = smoothed_start(relieved, origin, self._tol / 10)
-        return start._replace(alpha=steepness * start.alpha)
+        return start._replace(alpha=linearity * start.alpha)
 
     def _likely_margins(self, problem: Problem) -> np.ndarray:
         """With many rows and classes, each row has only a rival or two, which a standard SVM points out."""
@@ -158,13 +158,14 @@ def _is_degenerate(loss: HingeLoss, alpha: np.ndarray) -> bool:
     return ties.sum() > most_singles(loss) or np.count_nonzero(ties > 1) > _MOST_MULTIPLE_TIES
 
 
-def _steepness(problem: Problem) -> float:
-    """λ over the size of a weight, which is about unit / spread, and less where a low C holds it down."""
+def _linearity(problem: Problem) -> float:
+    """λ over the size of a weight, which is about unit / spread, and less where a low C shrinks it."""
     if problem.penalty.is_plain:
         return 0.0
     loss = problem.loss
-    holding_down = np.clip(20 / max(loss.total_cost * loss.spread**2 / loss.unit, 1), 1, 4)
-    return float(problem.penalty.lam * loss.spread / loss.unit * holding_down)
+    cost = loss.total_cost * loss.spread**2 / loss.unit
+    shrinkage = np.clip(20 / max(cost, 1), 1, 4)
+    return float(problem.penalty.lam * loss.spread / loss.unit * shrinkage)
 
 
 def _centred(problem: Problem, found: Solution) -> Solution:

@@ -26,7 +26,7 @@ from spsvm_core import (
     radius_bounds,
 )
 from spsvm_core.selection.radius.kernels import MAX_KERNEL_ROWS, ProximityMap
-from spsvm_core.solvers.radius import newton, rounds, working_set
+from spsvm_core.solvers.radius import constraint_generation, newton, working_set
 from tests.support.radius_referee import as_printed
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -231,7 +231,7 @@ def test_the_cone_program_takes_over_when_newtons_steps_fail(monkeypatch):
 def test_a_fit_that_is_cut_short_warns_and_its_gap_covers_its_error(kind, monkeypatch):
     X, y = sample(20, 150)
     best = MODELS[kind](lam=50).fit(X, y).objective_
-    monkeypatch.setattr(rounds, "_MAX_ROUNDS", 1)
+    monkeypatch.setattr(constraint_generation, "_MAX_ROUNDS", 1)
     with pytest.warns(ConvergenceWarning):
         model = MODELS[kind](lam=50).fit(X, y)
     assert model.objective_ * (1 - model.duality_gap_) <= best < model.objective_

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 
 from spsvm_core.solvers.certificate import certify
 from spsvm_core.solvers.loss import HingeLoss, merged_loss
+from spsvm_core.solvers.outer_products import OuterProducts
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem
-from spsvm_core.solvers.pulls import Pulls
 from spsvm_core.solvers.routes import Solver
 from spsvm_core.tasks.targets import ClassTargets
 from tests.support.printed_model import optimum, sp_svm
@@ -52,7 +52,7 @@ def test_the_curvature_is_the_derivative_of_the_response(prices, group_of, knob)
         assert np.vdot(pull, response.coef) - penalty.value(response.coef) == pytest.approx(conjugate)
         held = penalty.held(response)
         slopes = [(penalty.respond(pull + 1e-7 * axis).coef - response.coef)[0] / 1e-7 for axis in np.eye(8)]
-        assert_allclose(Pulls.written_out(np.eye(8)).gram(held) / 2, slopes, atol=1e-5)
+        assert_allclose(OuterProducts.of_matrix(np.eye(8)).gram(held) / 2, slopes, atol=1e-5)
         assert_allclose(held.remove_from_columns(np.eye(8)) / 2, slopes, atol=1e-5)
 
 

@@ -5,13 +5,13 @@ import pytest
 from scipy import sparse
 
 from spsvm_core.solvers.certificate import certify
+from spsvm_core.solvers.dual_newton import solve_newton
+from spsvm_core.solvers.dual_simplex import DualSimplex
 from spsvm_core.solvers.loss import merged_loss
-from spsvm_core.solvers.newton import solve_newton
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.primal import solve_near_margin, solve_printed
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver
-from spsvm_core.solvers.simplex import DualSimplex
 from spsvm_core.tasks.classification import Classification
 from spsvm_core.tasks.regression import Regression
 from tests.support.printed_model import optimum, sp_svm

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from spsvm_core import NuSPSVC, nu_path
-from spsvm_core.solvers import moves, routes
+from spsvm_core.solvers import routes, working_set
 from tests.support.printed_model import optimum, sp_svm
 from tests.support.samples import sample, wdbc
 
@@ -132,8 +132,8 @@ def test_sparse_input_stays_sparse_and_nothing_is_square_in_the_long_side(shape,
 def test_more_rows_on_the_margin_than_one_qp_holds(monkeypatch):
     X, y = sample(90, 200)
     expected = NuSPSVC().fit(X, y).objective_
-    monkeypatch.setattr(moves, "_MOST_SINGLES", 30)
-    monkeypatch.setattr(moves, "BLOCK", 30)
+    monkeypatch.setattr(working_set, "_MOST_SINGLES", 30)
+    monkeypatch.setattr(working_set, "BLOCK", 30)
     sizes = []
     tamper(monkeypatch, lambda _, solution: sizes.append(len(solution.x)))
     assert NuSPSVC().fit(X, y).objective_ == pytest.approx(expected, rel=1e-6)

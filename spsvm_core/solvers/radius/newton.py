@@ -12,6 +12,7 @@ import qpsolvers
 from scipy.linalg import block_diag
 
 from spsvm_core.solvers.backends import solve_qp
+from spsvm_core.solvers.loss import best_intercept
 from spsvm_core.solvers.radius.problem import PrimalDual, Restricted
 
 _MAX_STEPS = 25
@@ -91,10 +92,4 @@ def _gap(part: Restricted, here: _Dual, gradient: np.ndarray) -> float:
 
 
 def _best_intercept(part: Restricted, scores: np.ndarray) -> float:
-    """The b of least hinge loss; the middle, if there is a range of them."""
-    kinks = part.y - scores
-    order = np.argsort(kinks)
-    slopes = np.cumsum(part.costs[order]) - part.costs[part.y > 0].sum()
-    rounding = 1e-12 * part.costs.sum()
-    ends = np.minimum(np.searchsorted(slopes, [-rounding, rounding]), len(order) - 1)
-    return float(kinks[order[ends]].mean())
+    return best_intercept(part.y - scores, part.costs, part.costs[part.y > 0].sum())

@@ -7,12 +7,12 @@ the multipliers that are in doubt, followed by a line search. Its size does not 
 import numpy as np
 import qpsolvers
 
+from spsvm_core.solvers.box_qp import solve_box_qp
 from spsvm_core.solvers.certificate import certify, relative_gap
-from spsvm_core.solvers.elimination import solve_box_qp
-from spsvm_core.solvers.line_search import flat_point
-from spsvm_core.solvers.moves import Moves, choose_moves
+from spsvm_core.solvers.line_search import line_search
 from spsvm_core.solvers.penalty import Penalty, Response
 from spsvm_core.solvers.problem import Problem, Solution, Start
+from spsvm_core.solvers.working_set import WorkingSet, choose_working_set
 
 _TINY = 1e-300
 
@@ -32,7 +32,7 @@ def solve_newton(problem: Problem, start: Start, backend: str, tol: float, max_s
         bound = loss.earned(alpha) - np.vdot(response.coef, response.coef) - penalty.charge(response.beta)
         if relative_gap(problem, objective, bound) <= tol:
             break
-        moves, expected = choose_moves(loss, loss.shares(alpha), shortfalls, expected), None
+        moves, expected = choose_working_set(loss, loss.shares(alpha), shortfalls, expected), None
         imbalance = loss.signed(alpha).sum(axis=1)
         hessian = moves.pulls.gram(None if penalty.is_plain else penalty.held(response))
         step = _best_amounts(moves, hessian / 2, imbalance, backend)
@@ -42,7 +42,7 @@ def solve_newton(problem: Problem, start: Start, backend: str, tol: float, max_s
         change = moves.change(amounts, alpha.shape) * (1 - loss.own)
         pull_change = moves.pulls.combine(amounts).reshape(pull.shape)
         rise = amounts @ (moves.slopes - moves.balances @ shift)
-        length, response = climb(penalty, pull, pull_change, rise, response)
+        length, response = dual_line_search(penalty, pull, pull_change, rise, response)
         alpha = alpha + length * change
         alpha[alpha < 1e-12 * np.abs(change)] = 0
         pull, intercept = pull + length * pull_change, intercept + shift
@@ -50,7 +50,7 @@ def solve_newton(problem: Problem, start: Start, backend: str, tol: float, max_s
 
 
 def _best_amounts(
-    moves: Moves, hessian: np.ndarray, imbalance: np.ndarray, backend: str
+    moves: WorkingSet, hessian: np.ndarray, imbalance: np.ndarray, backend: str
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """The amounts that maximise the dual's quadratic model, and the change in the intercept."""
     lower, upper = moves.lower, moves.upper
@@ -81,13 +81,13 @@ def _best_amounts(
     return amounts, shift
 
 
-def climb(
+def dual_line_search(
     penalty: Penalty, pull: np.ndarray, change: np.ndarray, rise: float, start: Response
 ) -> tuple[float, Response]:
     """How far to go along ``change``, where the dual's slope is ``rise`` at first, and the response there."""
 
-    def fall(length: float) -> tuple[float, Response]:
+    def slope_lost(length: float) -> tuple[float, Response]:
         response = penalty.respond(pull + length * change)
         return float(np.vdot(response.coef - start.coef, change)), response
 
-    return flat_point(fall, rise)
+    return line_search(slope_lost, rise)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from spsvm_core.solvers.loss import HingeLoss
 from spsvm_core.solvers.matrices import Matrix
-from spsvm_core.solvers.pulls import Pulls
+from spsvm_core.solvers.outer_products import OuterProducts
 
 _MOST_SINGLES = 800
 BLOCK = 300  # the size of a QP that cannot hold all the moves in doubt
@@ -15,7 +15,7 @@ _BUNDLES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Moves:
+class WorkingSet:
     """Each row splits its cost among the classes. A move shifts some from its main class to another.
 
     A move near the margin is a variable of its own. The others that are wanted go all the way in bundles,
@@ -27,7 +27,7 @@ class Moves:
     target: np.ndarray
     bundles: sparse.csr_matrix | None  # (bundle, one of the last moves): the amount
     # For each variable.
-    pulls: Pulls  # the change in z
+    pulls: OuterProducts  # the change in z
     balances: np.ndarray  # the change in Σ α y
     slopes: np.ndarray  # the dual's
     lower: np.ndarray
@@ -45,9 +45,9 @@ class Moves:
         return change.reshape(shape)
 
 
-def choose_moves(
+def choose_working_set(
     loss: HingeLoss, shares: np.ndarray, shortfalls: np.ndarray, expected: np.ndarray | None = None
-) -> Moves:
+) -> WorkingSet:
     """``expected`` are shortfalls that tell better than the present ones which rows will be on the margin."""
     n = loss.n_rows
     main = shares.argmax(axis=0) if loss.n_classes > 2 else shares[1] > shares[0]
@@ -61,7 +61,7 @@ def choose_moves(
     rows = target % n
     source = main[rows]
     balances, slopes = loss.move_signs(source // n, target // n), all_slopes[target]
-    pulls = Pulls(loss.X, rows[:m], balances[:m], loss.kernel)
+    pulls = OuterProducts(loss.X, rows[:m], balances[:m], loss.kernel)
     lower, upper = -shares.take(singles), shares.take(source[:m])
     bundles = shared = available = None
     if len(bundled):
@@ -75,7 +75,7 @@ def choose_moves(
             loss, source[m:] // n, bundled // n, np.where(rising, portions, -shares.take(bundled))
         )
         each = loss.move_matrix(rows[:m], balances[:m])
-        pulls = Pulls.written_out(_with_bundles(loss, each, bundles, rows[m:], balances[m:]))
+        pulls = OuterProducts.of_matrix(_with_bundles(loss, each, bundles, rows[m:], balances[m:]))
         balances = np.vstack([balances[:m], bundles @ balances[m:]])
         slopes = np.concatenate([slopes[:m], bundles @ slopes[m:]])
         lower, upper = np.append(lower, np.zeros(len(slopes) - m)), np.append(upper, np.ones(len(slopes) - m))
@@ -86,7 +86,7 @@ def choose_moves(
             shared[:, :m] = distinct[crowded, None] == rows[:m]
             available = upper[first[crowded]]
             upper = np.where(shared.any(axis=0), np.inf, upper)
-    return Moves(source, target, bundles, pulls, balances, slopes, lower, upper, shared, available)
+    return WorkingSet(source, target, bundles, pulls, balances, slopes, lower, upper, shared, available)
 
 
 def most_singles(loss: HingeLoss) -> int:

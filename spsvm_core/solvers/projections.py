@@ -1,4 +1,4 @@
-"""The hinge's corner, rounded off: how a row splits its cost among the classes.
+"""How a row splits its cost among the classes under the smoothed hinge: a projection on the simplex.
 
 Arrays have one row for each row of weights, and one column for each row of the data.
 """

@@ -1,4 +1,4 @@
-"""The Newton step of the rounded problem, by the cheapest of three linear solves."""
+"""The Newton step of the smoothed problem, by the cheapest of three linear solves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, cg
 
-from spsvm_core.solvers.corners import Interval, Simplex
 from spsvm_core.solvers.matrices import Matrix, column_squares, dense, gram, scaled_rows, spread_over
-from spsvm_core.solvers.penalty import Held
-from spsvm_core.solvers.pulls import Pulls
+from spsvm_core.solvers.outer_products import OuterProducts
+from spsvm_core.solvers.penalty import FixedDirections
+from spsvm_core.solvers.projections import Interval, Simplex
 
 # The side of a matrix above which conjugate gradients are tried first, and above which they are all there is.
 LARGE, _HUGE = 700, 4000
@@ -27,13 +27,13 @@ class Hessian:
     rows: Matrix  # the split rows, with the intercept's column last, each times √(cost / width)
     support: np.ndarray  # (n_scores, rows): the classes that each is split among
     ridge: np.ndarray  # for each column
-    corner: Simplex | Interval
-    held: Held | None
+    projection: Simplex | Interval
+    held: FixedDirections | None
     is_exact: bool = True  # whether `solve` factorised
 
     def solve(self, descent: np.ndarray) -> np.ndarray | None:
         """The step for minus the gradient, or None if rounding has made the matrix indefinite."""
-        n_directions = self.corner.count_directions(self.support)
+        n_directions = self.projection.count_directions(self.support)
         if not n_directions:
             return descent / self.ridge
         side = min(descent.size, n_directions)
@@ -66,9 +66,9 @@ class Hessian:
 
     def _by_rows(self, descent: np.ndarray) -> np.ndarray | None:
         """By Woodbury's identity."""
-        owners, vectors = self.corner.directions(self.support)
+        owners, vectors = self.projection.directions(self.support)
         unit = self.ridge**-0.5
-        pulls, descent = Pulls(scaled_rows(self.rows.T, unit).T, owners, vectors), descent * unit
+        pulls, descent = OuterProducts(scaled_rows(self.rows.T, unit).T, owners, vectors), descent * unit
         matrix = pulls.gram(self.held)
         matrix.flat[:: len(matrix) + 1] += 1
         amounts = _factor_and_solve(matrix, np.einsum("mk,mk->m", (pulls.X @ descent.T)[owners], vectors))
@@ -84,13 +84,15 @@ class Hessian:
 
         def times(vector: np.ndarray) -> np.ndarray:
             direction = vector.reshape(descent.shape)
-            change = self.corner.along_face(support, (rows @ direction.T.astype(precision)).T)
+            change = self.projection.along_face(support, (rows @ direction.T.astype(precision)).T)
             return self._free((columns @ change.T).T + self.ridge * direction).ravel()
 
         def roughly_solved(vector: np.ndarray) -> np.ndarray:
             return self._free(precondition(vector.reshape(descent.shape))).ravel()
 
-        matrix, inverse = (LinearOperator(shape, function, dtype=float) for function in (times, roughly_solved))
+        matrix, inverse = (
+            LinearOperator(shape, function, dtype=float) for function in (times, roughly_solved)
+        )
         step, unfinished = cg(matrix, descent.ravel(), rtol=_RESIDUAL, maxiter=most, M=inverse)
         is_near = not unfinished or norm(times(step) - descent.ravel()) <= 3 * _RESIDUAL * norm(descent)
         return step.reshape(descent.shape), is_near

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.solvers.matrices import Matrix, gram, spread_over
-from spsvm_core.solvers.penalty import Held
+from spsvm_core.solvers.penalty import FixedDirections
 
 
 @dataclass(frozen=True, eq=False)
-class Pulls:
+class OuterProducts:
     """The matrix D whose i-th row is the outer product of ``signs[i]`` and ``X[rows[i]]``, flattened."""
 
     X: Matrix
@@ -19,7 +19,7 @@ class Pulls:
     kernel: np.ndarray | None = None  # X Xᵀ, where it is worth keeping
 
     @classmethod
-    def written_out(cls, matrix: Matrix) -> "Pulls":
+    def of_matrix(cls, matrix: Matrix) -> "OuterProducts":
         return cls(matrix, np.arange(matrix.shape[0]), np.ones((matrix.shape[0], 1)))
 
     def combine(self, amounts: np.ndarray) -> np.ndarray:
@@ -29,7 +29,7 @@ class Pulls:
             return mix @ self.X[self.rows]
         return np.array([np.bincount(self.rows, part, len(self.kernel)) for part in mix]) @ self.X
 
-    def gram(self, held: Held | None) -> np.ndarray:
+    def gram(self, held: FixedDirections | None) -> np.ndarray:
         """D Π Dᵀ, where Π removes what is held."""
         if held is None:
             return self._whole_gram()
