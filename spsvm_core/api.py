@@ -29,6 +29,7 @@ from spsvm_core.summary import comparison as words
 from spsvm_core.summary.blocks import data_of
 from spsvm_core.summary.charts.path import at_step, error_chart
 from spsvm_core.summary.sections import answer_section, result_notes, summarise
+from spsvm_core.summary.selection import places_table
 from spsvm_core.summary.verdict import headline, uncertified_note
 from spsvm_core.tables import Table
 from spsvm_core.validation.significance import TestName
@@ -68,6 +69,11 @@ class RunResult(Result):
     def predict_table(self, data: Any) -> pd.DataFrame:
         """What `spsvm predict` writes: with probabilities, or a numeric label's prediction intervals."""
         return self._model.predict_table(data).frame
+
+    @property
+    def places(self) -> pd.DataFrame:
+        """A row for each listed `feature`: whether it is `clear`, its `stand_ins` and its `direction`."""
+        return places_table(self)
 
     @property
     def weights(self) -> pd.DataFrame:

@@ -14,9 +14,10 @@ from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Panel, Row, View
 from spsvm_core.summary.charts.path import cursor_layers, error_chart, path_figure
 from spsvm_core.summary.charts.traces import band, line
-from spsvm_core.summary.selection import copy_notes, members
+from spsvm_core.summary.selection import ABOUT_PLACES, copy_notes, members, stand_ins_text, sureness
 from spsvm_core.summary.task import summary_of
 
+MOST_STAND_INS = 2
 ROW_HEIGHT = "clamp(14.5em, (100vh - 15.2em - var(--live-taken, 0em)) / 2, 26em)"
 
 
@@ -47,21 +48,29 @@ def answer_view(
 
 def _list_panel(exploration: Exploration, true_features: Collection[str] | None) -> Panel:
     setup, words = exploration.setup, budget_words(exploration.setup)
-    header = [setup.noun.capitalize(), "Direction"]
+    header = [setup.noun.capitalize(), "How sure", "Direction"]
     header += [] if setup.layout.prices is None else ["Price"]
     header += [] if true_features is None else ["Real"]
     rows, footers = [], []
     for index, point in enumerate(exploration.points):
         step_rows = []
-        for member in members(exploration, index):
-            cells = [member.name, member.direction.text]
+        clear = {
+            place.member: [setup.group_names[g] for g in place.stand_ins] for place in point.places or ()
+        }
+        order = {group: rank for rank, group in enumerate(clear)}
+        for member in sorted(members(exploration, index), key=lambda own: order.get(own.group, len(order))):
+            is_clear = member.group in clear
+            cells = [member.name, sureness(is_clear), member.direction.text]
             if "Price" in header:
                 cells.append(words.price([member.group]) or "?")
             if true_features is not None:
                 sources = setup.preprocessor.sources_[setup.layout.groups[member.name]]
                 cells.append("yes" if any(source in true_features for source in sources) else "no")
             dot = None if member.direction.towards is None else style.class_colour(member.direction.towards)
-            step_rows.append(Row(cells, bar=round(member.need, 2), dot=dot))
+            note = stand_ins_text(clear.get(member.group, []), MOST_STAND_INS) or None
+            step_rows.append(
+                Row(cells, bar=round(member.need, 2), dot=dot, note=note, is_doubtful=not is_clear)
+            )
         rows.append(step_rows)
         notes = copy_notes(setup, point.step)[:1]
         if (count := len(point.step.selected)) > len(step_rows):
@@ -70,13 +79,13 @@ def _list_panel(exploration: Exploration, true_features: Collection[str] | None)
             )
         footers.append(" ".join(notes))
     about = (
-        f"The bar is how much of its fit the model loses without this {setup.noun}, once the others have "
-        "made up for it. Direction holds the others fixed."
+        f"{ABOUT_PLACES} The bar is how much of its fit the model loses without this {setup.noun}, once the "
+        "others have made up for it. Direction holds the others fixed."
     )
     if true_features is not None:
         about += " Real: whether the simulation gave it any signal."
-    title = f"{words.list_title}, the most needed first"
-    return Panel(title, header, rows, footers, 6, numeric=range(2, len(header)), dotted=1, help=about)
+    title = f"{words.list_title}, the surest first"
+    return Panel(title, header, rows, footers, 6, numeric=range(3, len(header)), dotted=2, help=about)
 
 
 def _radius_chart(exploration: Exploration) -> Chart:

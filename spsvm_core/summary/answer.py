@@ -37,9 +37,7 @@ def answer_of(assessment: Assessment) -> Answer:
     against = f"against {_reference(assessment)}"
     if assessment.nothing_found:
         found = "adds to the columns always kept" if is_kept else "does clearly better than guessing"
-        return Answer(
-            f"Nothing was found that {found}:", f"{figure}, {against}. Any name here could be chance."
-        )
+        return Answer(f"Nothing was found that {found}:", f"{figure}, {against}.")
     if not assessment.tells_anything:
         reference = "those alone" if is_kept else "guessing"
         return Answer(f"{these} {are} not clearly better than {reference}:", f"{figure}, {against}.")

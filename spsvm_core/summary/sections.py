@@ -28,6 +28,7 @@ from spsvm_core.tables import Dataset
 from spsvm_core.wording import capitalised, counted, listed
 
 MOST_CHARACTERISTICS = 30
+MOST_STAND_INS = 6
 
 
 def summarise(
@@ -122,7 +123,7 @@ def selection_section(result: Result) -> Section:
     words, step = budget_words(setup), exploration.points[result.index].step
     blocks = texts(f"{_model_phrase(result)}.")
     if len(step.selected) and step.predictor.feature_map is None:
-        blocks.append(_list_table(result))
+        blocks += [_list_table(result), Text(selection.ABOUT_PLACES, "caption")]
     tuned = (
         {"norm": model.norm, "C": model.C, "C_prime": model.C_prime} if is_searched(result.analysis) else None
     )
@@ -136,20 +137,26 @@ def selection_section(result: Result) -> Section:
         f"{since}: {settings_text(setup.model)}." if tuned else "",
     )
     position = None if setup.axis.key == BUDGET.key else result.position
-    data = {"selected": result.selected, "nu": result.nu, "duality_gap": result.duality_gap}
+    data: dict[str, Any] = {
+        "selected": result.selected,
+        "clear": sorted(result.clear),
+        "stand_ins": result.clear,
+    }
+    data |= {"nu": result.nu, "duality_gap": result.duality_gap}
     data |= _known({setup.axis.key: position, "price": result.price, "tuned": tuned})
     return Section("selection", words.list_title, blocks, data)
 
 
 def _list_table(result: Result) -> Table:
-    """Every selected group. Those that count most come first, and are described."""
-    setup = result.exploration.setup
-    described = {member.name: member for member in selection.members(result.exploration, result.index)}
-    names = list(dict.fromkeys([*described, *result.selected]))
+    places = selection.places_table(result)
+    names = places["feature"].tolist()
     columns = {
-        capitalised(setup.noun): names,
-        "Direction": [described[name].direction.text if name in described else "" for name in names],
+        capitalised(result.exploration.setup.noun): names,
+        "How sure": list(map(selection.sureness, places["clear"])),
+        "Direction": places["direction"].tolist(),
     }
+    if any(result.clear.values()):
+        columns["Stand-ins"] = [selection.stand_ins_text(own, MOST_STAND_INS) for own in places["stand_ins"]]
     worded = len(columns)
     if shares := result.selection_frequencies:
         columns["Share of resamples"] = [f"{shares[name]:.0%}" for name in names]

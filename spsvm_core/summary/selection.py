@@ -1,12 +1,15 @@
-"""The list in words: which way each member points, and what refinement did to it."""
+"""The list in words: how sure each place is, which way its member points, and what refinement did."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from spsvm_core.analysis.exploration import Exploration
+from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair
 from spsvm_core.selection.model import Step
@@ -17,6 +20,10 @@ from spsvm_core.wording import listed
 
 MOST_NAMES = 3
 MOST_DESCRIBED = 50
+ABOUT_PLACES = (
+    "Clear: the data show that something belongs in this place, even allowing for all the columns searched. "
+    "The data cannot tell it from any stand-in that is named. This is association, and not cause."
+)
 _WIGGLE = 0.25  # of a curve's span: how far it may turn back and still count as going one way
 
 
@@ -46,6 +53,8 @@ def _members(setup: Setup, step: Step, importance: tuple[np.ndarray, np.ndarray]
         weights = np.array([sizes[layout[group]].sum() for group in step.selected])
         order = np.argsort(-weights, kind="stable")[:MOST_DESCRIBED]
         importance = step.selected[order], weights[order]
+    if step.predictor.feature_map is not None:
+        return []
     groups, lost = importance
     return [
         Member(
@@ -53,6 +62,29 @@ def _members(setup: Setup, step: Step, importance: tuple[np.ndarray, np.ndarray]
         )
         for group, own in zip(groups.tolist(), lost, strict=True)
     ]
+
+
+def sureness(is_clear: bool) -> str:
+    return "clear" if is_clear else "could be chance"
+
+
+def stand_ins_text(names: Sequence[str], most: int) -> str:
+    """To follow a clear member's name, as in "or equally worst area or worst perimeter"."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else names
+    return f"or equally {' or '.join(shown)}" if names else ""
+
+
+def places_table(result: Result) -> pd.DataFrame:
+    """A row for each selected group: the clear ones first, and otherwise in the order of `members`."""
+    directions = {own.name: own.direction.text for own in members(result.exploration, result.index)}
+    names = list(dict.fromkeys([*result.clear, *directions, *result.selected]))
+    columns = {
+        "feature": names,
+        "clear": [name in result.clear for name in names],
+        "stand_ins": [result.clear.get(name, []) for name in names],
+        "direction": [directions.get(name, "") for name in names],
+    }
+    return pd.DataFrame(columns).astype({"clear": bool})
 
 
 def _for_every_class(values: np.ndarray) -> np.ndarray:

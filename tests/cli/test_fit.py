@@ -50,7 +50,7 @@ def test_plain_output_leads_with_the_figure_and_then_lists_the_features(study, c
     assert main(["fit", study, "--label", "outcome"]) == 0
     first, *rest = capsys.readouterr().out.splitlines()
     assert f"{first}.".startswith(run(study, Analysis(label="outcome")).verdict[:40])
-    assert ["c", "higher", "→", "ill"] in [line.split()[:4] for line in rest]
+    assert ["c", "clear", "higher", "→", "ill"] in [line.split()[:5] for line in rest]
 
 
 @pytest.mark.parametrize(

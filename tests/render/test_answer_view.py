@@ -56,9 +56,9 @@ def test_the_sentence_and_the_ranking_say_what_was_simulated(result):
     assert view.sentences[0].endswith(f"With 3 it would be about {errors[2]}.")
     assert view.sentences[3] == f"which is not clearly better than {errors[2]} with 3."
     assert [tuple(row.cells) for row in view.cells[1].rows[2]] == [
-        ("marker", "higher → sick"),
-        ("dose", "middling → healthy"),
-        ("site", "north → sick"),
+        ("marker", "clear", "higher → sick"),
+        ("dose", "clear", "middling → healthy"),
+        ("site", "clear", "north → sick"),
     ]
 
 
@@ -179,5 +179,5 @@ def test_a_yes_or_no_column_is_shown_by_its_answers_and_padded_numbers_get_a_not
     levels = {f.name: set(f.values) for f in features_of(result).shown}
     assert levels == {"smokes": {"yes", "no", MISSING}, "insured": {"0", "1"}}
     ranked = view_of(result).cells[1].rows[1]
-    assert [row.cells[1] for row in ranked] == ["yes → sick", "higher → well"]
+    assert [row.cells[2] for row in ranked] == ["yes → sick", "higher → well"]
     assert any(note.startswith("Read 'visits' as categories") for note in result.notes)
