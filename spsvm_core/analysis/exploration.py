@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, fold_scorer, threshold_setter
+from spsvm_core.analysis.fitting import EncodedFold, FitSettings, encode, fit_path, threshold_setter
 from spsvm_core.analysis.settings import POSITIONS, Choice
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.runtime.plan import Plan
@@ -51,10 +51,11 @@ class Point:
 
 
 class References(NamedTuple):
-    """The models that a list is judged against, on one fold."""
+    """What the lists of one fold are judged by."""
 
     kept_alone: Scored | None  # the always-kept columns, if there are any
     all_groups: Scored | None  # unrefined. It speaks for the end of a path that need not be solved that far
+    evidence_rule: EvidenceRule | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +97,12 @@ class Exploration:
         The evidence is that of the fold's own training rows, and the errors are those of the other folds.
         """
         steps = min(len(self.curve), self.setup.steps_allowed(choice))
-        if rule == "auto" and (by_evidence := self.setup.evidence_rule):
+        if rule == "auto" and self.setup.evidence_rule:
             paths = [fold[: min(steps, self.reach(choice) or steps)] for fold in self.folds]
+            rules: list[Any] = [references.evidence_rule for references in self.references]
             return [
-                by_evidence.pick([f.evidence for f in path], [f.n_selected for f in path]) for path in paths
+                own.pick([fit.evidence for fit in path], [fit.n_selected for fit in path])
+                for own, path in zip(rules, paths, strict=True)
             ]
         measure = self.setup.measure(choice)
         return [others.pick(rule, measure, range(steps)) for others in self.curve.without_each_fold()]
@@ -202,7 +205,7 @@ def plan_exploration(
         _fold,
         dataset,
         fit_settings,
-        kept_alone=bool(setup.shape.always_kept),
+        has_evidence=setup.evidence_rule is not None,
         all_groups=may_stop_early and (points is not None or not setup.is_cut),
     )
     tasks: list[Any] = [partial(fold, split, grid) for split in setup.splits]
@@ -228,16 +231,17 @@ def _fold(
     split: Split,
     grid: np.ndarray,
     *,
-    kept_alone: bool,
+    has_evidence: bool,
     all_groups: bool,
 ) -> Iterator[References | Scored]:
-    score, model = fold_scorer(dataset, fit_settings, split, "scores"), fit_settings.model
+    fold, model = EncodedFold(dataset, fit_settings, split, "scores"), fit_settings.model
     yield References(
-        next(score(partial(_kept_alone, model))) if kept_alone else None,
-        next(score(partial(_all_groups, model))) if all_groups else None,
+        next(fold.score(partial(_kept_alone, model))) if len(fold.design.always_keep) else None,
+        next(fold.score(partial(_all_groups, model))) if all_groups else None,
+        EvidenceRule.of(fold.design) if has_evidence else None,
     )
     if len(grid):
-        yield from score(partial(fit_path, model, grid=grid))
+        yield from fold.score(partial(fit_path, model, grid=grid))
 
 
 def _kept_alone(model: ModelSettings, design: DesignMatrix) -> list[Step]:

@@ -184,21 +184,22 @@ def score_fold(
     detail: Detail = None,
 ) -> Iterator[Scored]:
     """The path on one fold, of the settings' model or of each of `models` in turn. They must be settled."""
-    score = fold_scorer(dataset, fit_settings, split, detail)
+    fold = EncodedFold(dataset, fit_settings, split, detail)
     for model in models or [fit_settings.model]:
-        yield from score(partial(fit_path, model, grid=grid))
+        yield from fold.score(partial(fit_path, model, grid=grid))
 
 
-def fold_scorer(
-    dataset: Dataset, fit_settings: FitSettings, split: Split, detail: Detail
-) -> Callable[[Fit], Iterator[Scored]]:
-    """Encodes a fold once. What it gives fits steps to the training rows, and scores them on the rest."""
-    encoded = encode(dataset, split.train, fit_settings)
-    X, y = encoded.transform(split.test), dataset.y[split.test]
-    task = dataset.task.with_goal(fit_settings.goal)
+class EncodedFold:
+    """One fold, encoded once for all that is fitted to it."""
 
-    def score(fit: Fit) -> Iterator[Scored]:
-        threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
-        return score_path(fit(encoded.design), X, y, task, detail, threshold_of)
+    def __init__(self, dataset: Dataset, fit_settings: FitSettings, split: Split, detail: Detail) -> None:
+        encoded = encode(dataset, split.train, fit_settings)
+        self.design = encoded.design
+        self._test_rows = encoded.transform(split.test), dataset.y[split.test]
+        self._task, self._detail = dataset.task.with_goal(fit_settings.goal), detail
+        self._threshold_setter = partial(threshold_setter, dataset, split.train, fit_settings, self.design)
 
-    return score
+    def score(self, fit: Fit) -> Iterator[Scored]:
+        """Each step that `fit` makes of the training rows, as the test rows see it."""
+        threshold_of = self._threshold_setter(fit)
+        return score_path(fit(self.design), *self._test_rows, self._task, self._detail, threshold_of)

@@ -59,6 +59,7 @@ class Setup:
     kept_look_picked: bool  # from this table
     yes_no: frozenset[str]  # as the dataset has it
     notes: tuple[str, ...]
+    evidence_rule: EvidenceRule | None  # what the rule "auto" is, unless it goes by the cross-validated error
     is_cut: bool = False  # whether the grid ends before the axis does
 
     @property
@@ -163,13 +164,6 @@ class Setup:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
         return self.task.measure(usual if choice.measure == "auto" else choice.measure)
 
-    @cached_property
-    def evidence_rule(self) -> EvidenceRule | None:
-        """What the rule "auto" is on a refined path. On any other it goes by the cross-validated error."""
-        if not self.method.refines(self.model) or self.model.panel:
-            return None
-        return EvidenceRule.of(self.shape.rows, self.shape.groups, bool(self.shape.prices))
-
     def steps_allowed(self, choice: Choice) -> int:
         """How many of the first steps a rule may pick from."""
         return self.axis.steps_within(self.grid, choice.at_most)
@@ -255,6 +249,8 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         notes.append(
             f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
         )
+    # Only the folds can tell whether a feature holds in a later period or another batch. No seed moves those.
+    has_evidence = method.refines(model) and not model.panel and not dataset.study.has_fixed_folds
     return Setup(
         fit_settings=replace(fit_settings, model=model),
         preprocessor=encoded.preprocessor,
@@ -275,6 +271,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         kept_look_picked=kept_look_picked(encoded),
         yes_no=dataset.yes_no,
         notes=tuple(notes),
+        evidence_rule=EvidenceRule.of(encoded.design) if has_evidence else None,
     )
 
 

@@ -89,12 +89,10 @@ def _reference(assessment: Assessment) -> str:
 
 
 def _gain(assessment: Assessment, longer: Longer) -> str:
-    """It quotes the figure that the slider shows at the longer list."""
     measure, total = assessment.measure, len(assessment.setup.group_names)
     more, error = f"all {total:,}" if longer.count == total else f"{longer.count:,}", longer.error
     if longer.index is not None:
-        there = assessment.at(longer.index)
-        more, error = more + _price(there, " (costing {})"), there.estimate.value
+        more += _price(assessment.at(longer.index), " (costing {})")
     if error >= assessment.estimate.value or measure.text(error) == measure.text(assessment.estimate.value):
         return f"With {more} it may do a little better."
     return f"With {more} it would be about {measure.text(error)}."

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
-# The best of G useless features gains about ln G in evidence by chance.
-CHANCE_CHARGE = 1.0
-# With many rows, even a feature that changes next to nothing is well evidenced. As the error's own
-# uncertainty does, what a feature must gain over all the rows grows with the root of their number.
-RELEVANCE_CHARGE = 0.2
-ERROR_CHARGE = 0.25  # in standard errors, where there is no evidence
+from spsvm_core.selection.model import DesignMatrix
+
+# Where m of G columns are real, the prior odds against the next one cost ln(G/m) in evidence. A spare feature
+# harms predictions less than a missing one, so only a part of that is charged. The places say which are real.
+CHANCE_SHARE = 0.6
+DISCOVERY_RATE = 0.1  # m counts the columns that are linked to the label alone, at this false discovery rate
+# With many rows, even a feature that changes next to nothing is well evidenced. So the charge is at least
+# this times the root of their number, as the uncertainty of a loss summed over them grows.
+RELEVANCE_CHARGE = 1 / 8
+ERROR_CHARGE = 0.15  # in standard errors, where there is no evidence
 LOOK_AHEAD = 3  # steps without a better list, after which the length is settled
 
 
@@ -27,10 +32,14 @@ class EvidenceRule:
     is_priced: bool = False  # the next step may then afford what no earlier one could, so all are looked at
 
     @classmethod
-    def of(cls, rows: int, groups: int, is_priced: bool = False) -> "EvidenceRule":
-        return cls(
-            max(CHANCE_CHARGE * math.log(max(groups, 2)), RELEVANCE_CHARGE * math.sqrt(rows)), is_priced
-        )
+    def of(cls, design: DesignMatrix) -> "EvidenceRule":
+        """With the charge that these training rows call for."""
+        chances = np.nan_to_num(design.task.column_tests(design.X, design.y)[1], nan=1.0).clip(0, 1)
+        linked = np.count_nonzero(scipy.stats.false_discovery_control(chances) < DISCOVERY_RATE)
+        odds = min(len(chances) / max(linked, 1), len(design.groups))
+        rows = len(design.y if design.units is None else np.unique(design.units))
+        charge = max(CHANCE_SHARE * math.log(odds), RELEVANCE_CHARGE * math.sqrt(rows), 1.0)
+        return cls(charge, design.prices is not None)
 
     def reach(self, evidence: Sequence[float], counts: Sequence[int]) -> int | None:
         """How many steps settle the length. None if these do not."""

@@ -74,3 +74,40 @@ def bent(n_rows: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(columns).assign(
         site=site, amount=amount, status=np.where(amount > 1.5, "ill", "well"), kind=kind
     )
+
+
+def _shifted(rng, rows, columns, shifts, share=0.5, correlation=0.0):
+    y = rng.random(rows) < share
+    X = np.sqrt(1 - correlation) * rng.normal(size=(rows, columns))
+    X += np.sqrt(correlation) * rng.normal(size=(rows, columns // 10)).repeat(10, axis=1)
+    X[:, : len(shifts)] += np.outer(y, shifts)
+    return X, np.where(y, "case", "control")
+
+
+def _numeric(rng, rows, columns, weights, skewed=False):
+    X = rng.normal(size=(rows, columns))
+    y = X[:, : len(weights)] @ weights + rng.normal(size=rows)
+    return X, np.exp(0.6 * y) if skewed else y
+
+
+# Kinds of study, each with its number of training rows and what draws any number of rows.
+FAMILIES = {
+    "tall": (300, lambda rng, n: _shifted(rng, n, 20, [1.2, 0.9, 0.6, 0.4, 0.3])),
+    "small": (40, lambda rng, n: _shifted(rng, n, 10, [1.2, 0.9, 0.6])),
+    "wide": (80, lambda rng, n: _shifted(rng, n, 500, [1.4, 1.4, 1.4])),
+    "wide, weak and correlated": (60, lambda rng, n: _shifted(rng, n, 300, [0.8] * 30, correlation=0.4)),
+    "rare class": (300, lambda rng, n: _shifted(rng, n, 20, [1.3, 1.0, 0.7], share=0.06)),
+    "numeric": (100, lambda rng, n: _numeric(rng, n, 20, [1.0, 0.6, 0.3])),
+    "numeric, wide": (60, lambda rng, n: _numeric(rng, n, 300, [1.0, 0.7, 0.5])),
+    "skewed label": (150, lambda rng, n: _numeric(rng, n, 10, [0.9, 0.6, 0.4], skewed=True)),
+    "noise": (100, lambda rng, n: _shifted(rng, n, 20, [])),
+    "noise, wide": (60, lambda rng, n: _shifted(rng, n, 300, [])),
+}
+
+
+def study(family: str, seed: int, fresh_rows: int = 0) -> pd.DataFrame:
+    """A simulated study. Any fresh rows follow it, marked as test rows."""
+    rows, draw = FAMILIES[family]
+    X, y = draw(np.random.default_rng(seed), rows + fresh_rows)
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    return frame.assign(split=["train"] * rows + ["test"] * fresh_rows) if fresh_rows else frame
