@@ -41,7 +41,7 @@ class RunResult(Result):
     """One model, and how it was reached.
 
     Its public part is `analysis`, `selected`, `nu`, `price`, `cv_error`, `nested_error`, `duality_gap`,
-    `verdict`, `notes`, `equation`, `weights`, `curve`, `predict()`, `predict_proba()`,
+    `verdict`, `notes`, `equation`, `effects`, `weights`, `curve`, `predict()`, `predict_proba()`,
     `predict_table()`, `plot()` and `to_dict()`. After a search, `analysis` holds the winner.
     A notebook displays it as the dashboard's Answer view.
     """

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.encoding import Encoding
-from spsvm_core.selection.fitted_model import Factor, FittedModel, Pair
+from spsvm_core.selection.fitted_model import Factor, FittedModel, Pair, dense
 
+OTHER_LEVELS = ["(blank)", "(any other)"]
 _LEVELS_AT_ONCE = 256
 
 
@@ -48,7 +48,7 @@ class RawModel:
         curves = [curve for curve in self.model.curves if curve.column in own]
         straight = np.setdiff1d(own, [curve.column for curve in curves])
         total = np.asarray(encoded[:, straight] @ self.model.coef[:, straight].T)
-        return sum((curve.at(_dense(encoded[:, [curve.column]])[:, 0]) for curve in curves), total)
+        return sum((curve.at(dense(encoded[:, [curve.column]])[:, 0]) for curve in curves), total)
 
     def feature_of(self, factor: Factor) -> str:
         return str(self.encoding.sources[factor.columns[0]])
@@ -74,8 +74,16 @@ class RawModel:
         return [reference, *(level for level in levels if level != reference)]
 
     def level_rows(self, feature: str, levels: Sequence[str]) -> Any:
-        """Encoded rows for these levels of a category, then a blank, and then a level that is new."""
+        """Encoded rows for these levels of a category, and then for `OTHER_LEVELS`."""
         return self.rows(feature, np.array([*levels, None, unused_name("other", set(levels))], dtype=object))
+
+    def lines_of(self, factor: Factor, levels: Sequence[str] | None = None) -> tuple[list[Any], np.ndarray]:
+        """One side of a pair's table: its knots or levels, and the factor's terms (lines, terms) at each."""
+        if factor.knots is not None:
+            return self.in_units(factor.columns[0], factor.knots).tolist(), np.eye(len(factor.knots))
+        name = self.feature_of(factor)
+        levels = self.levels(name) if levels is None else levels
+        return [*levels, *OTHER_LEVELS], factor.terms(self.level_rows(name, levels))
 
     def in_units(self, column: int, encoded: np.ndarray) -> np.ndarray:
         """Values of an encoded column as they were before scaling, but after any logarithm."""
@@ -84,7 +92,3 @@ class RawModel:
     @cached_property
     def scaling(self) -> Mapping[str, np.ndarray]:
         return {quantity: self.encoding.per_column(quantity) for quantity in ("offset", "scale")}
-
-
-def _dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values

@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import pandas as pd
+
 from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.checks.learning_curve import LearningCurve
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
 from spsvm_core.analysis.checks.stability import Stability
+from spsvm_core.analysis.effects import Sample, effects_table
 from spsvm_core.analysis.equation import equation_text
 from spsvm_core.analysis.exploration import Exploration, places_at
 from spsvm_core.analysis.planner import Planner
@@ -140,3 +143,16 @@ class Result:
     def equation(self) -> str:
         """The model in the table's own units, from which its predictions can be worked out by hand."""
         return equation_text(self.raw_model, self.rule)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Each feature's odds ratio or effect. Clear and always-kept features have 95% intervals."""
+        setup, rows = self.exploration.setup, self.exploration.setup.train
+        clear = [column for name in self.clear for column in setup.layout.groups[name]]
+        trusted = set(setup.preprocessor.sources_[[*clear, *setup.layout.always_keep]])
+        X = setup.training_rows(self.dataset)
+        X = X if self.model.feature_map else X[:, self.model.columns]
+        sample = Sample(
+            setup.task, X, setup.y[rows], None if setup.units is None else setup.units[rows], setup.yes_no
+        )
+        return effects_table(self.raw_model, self.rule, sample, trusted)

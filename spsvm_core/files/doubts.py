@@ -11,6 +11,7 @@ from scipy import sparse
 from spsvm_core.files.model_record import Column, ModelRecord
 from spsvm_core.preprocessing.ticks import boxes_of, has_known_boxes
 from spsvm_core.reading import Samples
+from spsvm_core.selection.fitted_model import dense
 from spsvm_core.wording import counted, listed, quoted
 
 MOST_NOTES = 10  # of each kind
@@ -165,5 +166,4 @@ def _shift_warning(
 
 def _is_widened(column: Any, mean: float, deviation: float) -> bool:
     """Whether over a quarter of the values lie where, by Chebyshev's inequality, at most a ninth did."""
-    values = column.toarray() if sparse.issparse(column) else column
-    return bool((np.abs(values - mean) > _SPREAD_RATIO * deviation).mean() > 0.25)
+    return bool((np.abs(dense(column) - mean) > _SPREAD_RATIO * deviation).mean() > 0.25)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.analysis.raw_model import RawModel
 from spsvm_core.analysis.settings import Analysis
@@ -18,6 +17,7 @@ from spsvm_core.files.doubts import doubts_about
 from spsvm_core.files.model_record import Label, ModelRecord
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.reading import Samples
+from spsvm_core.selection.fitted_model import dense
 from spsvm_core.tables import Roles, Table
 from spsvm_core.tables.classes import found_classes, spelling
 from spsvm_core.tables.convert import as_number
@@ -116,7 +116,7 @@ class PredictedTable:
         kernel model, each is what the score loses when that feature alone is set to zero after scaling.
         """
         model, encoded = self.raw.model, self.raw.encode(self.samples.X.iloc[[row]])
-        x = encoded.toarray()[0] if sparse.issparse(encoded) else encoded[0]
+        x = dense(encoded)[0]
         contrast = self.record.rule.contrast(self.scores[row])[0]
         total = float(self.scores[row] @ contrast)
         codes, features = pd.factorize(self.raw.encoding.sources)

@@ -3,25 +3,27 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.analysis.assessment import hand_threshold
 from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import make_folder, write_whole
 from spsvm_core.files.predictions import with_ids
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.selection.fitted_model import Effect
+from spsvm_core.selection.fitted_model import Effect, dense
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
 
 INTERCEPT = "(intercept)"
 ALWAYS_KEPT = "(always kept)"
 _SCALES = {"unit": "as measured", "doubling": "log2", "doubling of 1 + the value": "log2 of 1 + the value"}
+_PRODUCT = "product of scaled columns"
 _CURVE_TITLES = {"balanced": "balanced cv error"}
 _LONGEST_CELL = 32_000  # Excel spills longer text into other rows
 
@@ -88,12 +90,11 @@ def selected_table(result: Result) -> pd.DataFrame:
 
 def _fills(result: Result, columns: list[int]) -> np.ndarray:
     """Each column's value where its cell is empty, on the scale of its original weight."""
-    encoding = result.exploration.setup.preprocessor.encoding_.take(np.array(columns, dtype=int))
     if not columns:
         return np.empty(0)
+    encoding = result.exploration.setup.preprocessor.encoding_.take(np.array(columns))
     encoded = encoding.transform(pd.DataFrame(np.nan, [0], list(encoding.inputs.positions)))
-    fills = np.ravel(encoded.toarray() if sparse.issparse(encoded) else encoded)
-    fills = fills * encoding.per_column("scale") + encoding.per_column("offset")
+    fills = dense(encoded)[0] * encoding.per_column("scale") + encoding.per_column("offset")
     return np.where(np.abs(fills) < 1e-12 * encoding.per_column("scale"), 0.0, fills)
 
 
@@ -138,7 +139,7 @@ def curves_table(result: Result) -> pd.DataFrame:
     units = _units(result, columns.tolist())
     content = {
         "feature": setup.column_names[columns],
-        "scale": [_SCALES.get(unit, "product of scaled columns") for unit in units],
+        "scale": [_SCALES.get(unit, _PRODUCT) for unit in units],
         "value": knots * setup.preprocessor.scale_[columns] + setup.preprocessor.offset_[columns],
     }
     slopes = [result.model.coef[:, :0], *(_outer_slopes(curve) for curve in curves)]
@@ -153,6 +154,24 @@ def _outer_slopes(curve: Effect) -> np.ndarray:
     slopes = np.full(curve.values.shape, np.nan)
     slopes[:, [0, -1]] = 0.0 if curve.tails is None else curve.tails
     return slopes
+
+
+def pairs_table(result: Result) -> pd.DataFrame:
+    """One row for each two knots or levels of each pair. A logged column's value is its base-2 logarithm."""
+    raw, lines, adds = result.raw_model, [], [result.model.coef[:, :0]]
+    for pair in raw.model.pairs:
+        (down, first), (across, second) = raw.lines_of(pair.first), raw.lines_of(pair.second)
+        adds.append((first @ pair.values @ second.T).reshape(len(pair.values), -1))
+        names, scales = [], []
+        for factor in (pair.first, pair.second):
+            (unit,) = _units(result, [result.model.columns[factor.columns[0]]])
+            names.append(raw.feature_of(factor))
+            scales.append("level" if factor.knots is None else _SCALES.get(unit, _PRODUCT))
+        lines += [
+            [names[0], scales[0], one, names[1], scales[1], other] for one, other in product(down, across)
+        ]
+    titles = [f"{side}{part}" for side in ("first", "second") for part in ("", " scale", " value")]
+    return pd.DataFrame(lines, columns=titles).assign(**_by_score(result, "adds", np.hstack(adds)))
 
 
 def path_table(result: Result) -> pd.DataFrame:
@@ -257,6 +276,12 @@ TABLES = {
     ),
     "curves": ResultTable(
         "Curved effects", "What each curved or capped feature adds to the score, knot by knot.", curves_table
+    ),
+    "pairs": ResultTable(
+        "Pairs", "What each two features that interact add to the score together.", pairs_table
+    ),
+    "effects": ResultTable(
+        "Odds ratios or effects", "One for each feature and level, with intervals.", attrgetter("effects")
     ),
     "path": ResultTable(
         "Every budget", "Error, radius and selection at every step of the slider.", path_table

@@ -47,7 +47,7 @@ class Factor(NamedTuple):
 
     def terms(self, features: Any) -> np.ndarray:
         """Shape (N, terms), from the design's rows: a hat for each knot, or 1 and then the columns."""
-        x = _dense(features[:, list(self.columns)])
+        x = dense(features[:, list(self.columns)])
         return np.column_stack([np.ones(len(x)), x]) if self.knots is None else hats(x[:, 0], self.knots)
 
 
@@ -144,7 +144,7 @@ class FittedModel:
         return replace(self, columns=np.arange(len(place)), feature_map=None, curves=curves, pairs=pairs)
 
 
-def _dense(values: Any) -> np.ndarray:
+def dense(values: Any) -> np.ndarray:
     return values.toarray() if sparse.issparse(values) else values
 
 
@@ -152,7 +152,7 @@ def _sum_of(curves: Sequence[Effect], features: Any) -> np.ndarray:
     """Shape (N, scores). The capped lines, of which a wide model has hundreds, go in one product."""
     capped = [curve for curve in curves if len(curve.knots) == 2 and curve.tails is None]
     others = [curve for curve in curves if len(curve.knots) > 2 or curve.tails is not None]
-    x = _dense(features[:, [curve.column for curve in (*capped, *others)]])
+    x = dense(features[:, [curve.column for curve in (*capped, *others)]])
     total: Any = sum(map(Effect.at, others, x.T[len(capped) :]))
     if capped:
         low, high = np.array([curve.knots for curve in capped]).T

@@ -20,6 +20,7 @@ from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import features as pictures
 from spsvm_core.summary.charts.checks import settings_text
 from spsvm_core.summary.charts.comparison import error_figure
+from spsvm_core.summary.equation import equation_section
 from spsvm_core.summary.features import Features, features_of
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.summary.pairs import pairs_section
@@ -62,6 +63,7 @@ def summarise(
     if features and not brief:
         sections += [
             features_section(result, features),
+            equation_section(result),
             design_section(dataset),
             samples_section(dataset, exploration, features),
             comparison_section(board) if board else None,

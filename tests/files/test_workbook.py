@@ -11,19 +11,23 @@ from spsvm_core import Analysis, InputError, load_model, run
 from spsvm_core.cli.main import main
 from spsvm_core.files.model import model_bytes
 from spsvm_core.files.workbook import calculator, workbook_bytes
+from spsvm_core.files.workbook.points import points_card
 from spsvm_core.tables import Table
+from tests.support.samples import bent, noise
 
 N_NEW = 30
 FORMULA = "=1+1"
-LEVELS = ["a*", "A*", "ab", "007", "{=2+2}"]
+LEVELS = ["a*", "A*", "ab", "007", "{=2+2}", "a b", "a  b"]
 
 
 def applicants(n, seed, n_classes=2):
     """Simulated, with a U shape, a skew, a telling blank, yes and no, codes and awkward names."""
     rng = np.random.default_rng(seed)
     age, dose, level = rng.normal(size=n), rng.normal(size=n), rng.integers(len(LEVELS), size=n)
-    skipped, owner, code = rng.random(n) < 0.3, rng.random(n) < 0.5, rng.integers(1, 4, size=n)
-    risk = 1.5 * age**2 + dose + level % 2 + 1.5 * skipped - owner + (code == 2) + 0.5 * rng.normal(size=n)
+    skipped, owner, code = rng.random(n) < 0.3, rng.random(n) < 0.5, rng.integers(3, size=n)
+    risk = (
+        1.5 * age**2 + dose + level % 2 + 1.5 * skipped - owner + 2 * (code == 0) + 0.5 * rng.normal(size=n)
+    )
     return pd.DataFrame(
         {
             "age": (50 + 10 * age).round(),
@@ -52,7 +56,7 @@ def new_rows():
 BASE = Analysis(label="label", keep=6, folds=2, log=(FORMULA,), categories=("code",))
 CASES = {
     "refined": (2, BASE.replace(refine=True, miss_costs={"mid": 3})),
-    "by hand": (2, BASE.replace(score_threshold=0.4, encoding="binary", scaling="robust")),
+    "by hand": (2, BASE.replace(effects="curved", score_threshold=0.4, encoding="binary", scaling="robust")),
     "classes": (3, BASE.replace(refine=True, miss_costs={"top": 4})),
     "number": (0, BASE.replace(refine=True)),
     "logged number": (0, BASE.replace(refine=True, log_label=True)),
@@ -71,6 +75,15 @@ def recalculated(tmp_path_factory):
         run(counts, Analysis(keep=2, folds=2, log="all")),
         pd.DataFrame(X[:N_NEW].toarray(), columns=counts.matrix_columns),
     )
+    for label in ("amount", "kind"):
+        frame, typed = (
+            bent(n, seed)[["year", "marker", "dose", "site", label]] for n, seed in ((500, 0), (N_NEW, 1))
+        )
+        typed.loc[:1, ["year", "dose", "site"]] = [1900, 9, "elsewhere"], [2100, np.nan, None]
+        cases[f"paired {label}"] = (
+            run(frame, Analysis(label=label, keep=4, folds=2)),
+            typed.drop(columns=label),
+        )
     for name, (result, typed) in cases.items():
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(calculator, "MOST_ROWS", N_NEW + 2)
@@ -105,9 +118,10 @@ def computed(book):
 
 
 @pytest.mark.xdist_group("workbook")
-@pytest.mark.parametrize("name", [*CASES, "sparse"])
+@pytest.mark.parametrize("name", [*CASES, "sparse", "paired amount", "paired kind"])
 def test_recalculated_it_gives_the_models_predictions(recalculated, name):
     result, typed, book = recalculated[name]
+    assert result.model.pairs or not name.startswith("paired")
     text = typed.assign(ID=range(N_NEW)).to_csv(index=False).encode()
     expected, found = load_model(model_bytes(result)).predict_table(text).frame, computed(book)[:N_NEW]
     assert found.prediction.tolist() == pytest.approx(expected.prediction.tolist())
@@ -159,7 +173,38 @@ def applies(line, values):
             return (values >= float(low)) & (values < float(high))
         case [low, "or", "more"]:
             return values >= float(low)
-    return values.astype(str) == line.split()[0]
+    return values.astype(str) == line.removesuffix(" (no)").removesuffix(" (yes)")
+
+
+def test_no_formula_is_longer_than_excel_allows(monkeypatch):
+    monkeypatch.setattr(calculator, "MOST_ROWS", 1)
+    frame = noise(0, 40, 55)
+    result = run(frame, Analysis(label="label", degree=2, method="l2-svm", at=1.0, folds=2))
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook_bytes(result)))["Calculator"]
+    assert len(result.model.columns) > 1500
+    assert max(len(str(cell)) for row in sheet.values for cell in row) < 8192
+
+
+def test_the_cards_ranges_end_where_the_effect_changes():
+    rng = np.random.default_rng(0)
+    days = rng.choice(
+        [1, 3, 7, 14, 28, 56, 90, 180, 365], 600, p=np.array([1, 13, 12, 6, 42, 9, 12, 3, 2]) / 100
+    )
+    frame = pd.DataFrame({"days": days, "strength": 9 * np.log(days.clip(max=90)) + rng.normal(size=600)})
+    model = load_model(model_bytes(run(frame, Analysis(label="strength", keep=1, folds=2))))
+    (item,) = points_card(model, frame).items
+    assert len({item.rows[days == age][0] for age in (3, 7, 14, 28, 56)}) == 5
+
+
+@pytest.mark.xdist_group("workbook")
+def test_the_card_has_a_table_for_each_pair_and_comes_close_to_the_model(recalculated):
+    result, _, book = recalculated["paired amount"]
+    names = {result.raw_model.pair_name(pair) for pair in result.model.pairs}
+    assert names <= {cell.value for cell in book["Points card"]["A"]}
+    frame, model = bent(500, 0), load_model(model_bytes(result))
+    card = points_card(model, frame)
+    assert np.corrcoef(card.totals()[:, 0], model.predict(frame))[0, 1] > 0.9
+    assert "too large for a card" in recalculated["paired kind"][2]["Points card"]["A2"].value
 
 
 def test_the_command_writes_it_and_a_kernel_gets_a_reason(tmp_path):

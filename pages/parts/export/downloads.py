@@ -11,6 +11,7 @@ from pages.parts.export.state import ExportState
 from pages.parts.widgets.controls import bound_field, one_of
 from pages.parts.widgets.downloads import download
 from pages.parts.widgets.live import live_view
+from pages.parts.widgets.sections import show_blocks
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
@@ -22,6 +23,7 @@ from spsvm_core.files.script import script_bytes
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.files.tables import TABLES
 from spsvm_core.files.workbook import unwritable_reason, workbook_bytes
+from spsvm_core.summary.equation import equation_section
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.wording import counted, listed
 
@@ -96,6 +98,9 @@ def show_files(workspace: Workspace, result: Result) -> None:
         )
         if result.predictor.feature_map is not None:
             st.caption("A kernel model contains training rows. Share it only as you would share the data.")
+    if section := equation_section(result):
+        with st.expander(f"{section.title}, and the equation"):
+            show_blocks(section.blocks)
     paragraph, references = methods_text(result)
     st.subheader("Methods paragraph", anchor=False, help="Written from what was run. The report has it too.")
     numbered = (f"[{number}] {reference}" for number, reference in enumerate(references, 1))

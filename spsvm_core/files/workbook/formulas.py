@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spsvm_core.analysis.raw_model import OTHER_LEVELS
 from spsvm_core.files.model_record import Column
 from spsvm_core.files.saved_model import SavedModel
 from spsvm_core.files.workbook.sheets import Sheets
@@ -14,7 +15,6 @@ from spsvm_core.selection.fitted_model import Effect, Factor, Pair
 from spsvm_core.tables.cells import ALWAYS_MISSING, MISSING_NUMBER
 from spsvm_core.tables.convert import YES_NO
 
-OTHER_LEVELS = ["(blank)", "(any other)"]  # in the order of `RawModel.level_rows`
 _BELOW_LIMIT = ("<lod", "<loq", "<lloq", "bdl", "bql")
 
 
@@ -191,14 +191,13 @@ class ScoreFormulas:
 
     def _side(self, factor: Factor, pair_name: str) -> _Side:
         name = self._raw.feature_of(factor)
+        labels, terms = self._raw.lines_of(factor, self._levels.get(name))
         if factor.knots is None:
-            terms = factor.terms(self._raw.level_rows(name, self._levels[name]))
-            return _Side([*self._levels[name], *OTHER_LEVELS], terms, self._lines[name])
-        (term,) = factor.columns
-        knots, title = self._raw.in_units(term, factor.knots).tolist(), f"{name}: line in {pair_name}"
-        table = self._sheets.table([title, "Value", "Line"], [["", k, n] for n, k in enumerate(knots, 1)])
-        line = self._step(title, table.interpolated(self._values[term], 1, 2))
-        return _Side(knots, np.eye(len(knots)), line)
+            return _Side(labels, terms, self._lines[name])
+        title = f"{name}: line in {pair_name}"
+        table = self._sheets.table([title, "Value", "Line"], [["", k, n] for n, k in enumerate(labels, 1)])
+        line = self._step(title, table.interpolated(self._values[factor.columns[0]], 1, 2))
+        return _Side(labels, terms, line)
 
     def _pair(self, pair: Pair) -> list[str]:
         name, formulas = self._raw.pair_name(pair), []

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeRegressor
 
+from spsvm_core.analysis.raw_model import OTHER_LEVELS
 from spsvm_core.files.model_record import Column
 from spsvm_core.files.saved_model import SavedModel
-from spsvm_core.files.workbook.formulas import OTHER_LEVELS
 from spsvm_core.selection.fitted_model import Factor, Pair
 
 MOST_POINTS = 20  # of the strongest feature
 MOST_FEATURES = 30
-MOST_RANGES = 10
+MOST_RANGES = 12
 MOST_PAIR_RANGES = 6
 MOST_PAIR_LINES = 30
 _FEW_VALUES = 7  # each of so few gets a line of its own
@@ -78,8 +78,12 @@ def points_card(model: SavedModel, training: pd.DataFrame) -> Card:
     """`training` holds the raw columns of the training rows, which place the ranges."""
     raw, columns, items = model.raw, {column.name: column for column in model.record.columns}, []
     encoded = raw.encode(training)
+    parts = {name: raw.part(name, encoded) for name in columns}
+    spans = {name: float(np.ptp(part, axis=0).max()) for name, part in parts.items()}
     for name, column in columns.items():
-        lines = _lines(model, column, training[name], raw.part(name, encoded), MOST_RANGES)
+        # A weak feature needs no more ranges than it has points to give.
+        most = 2 + int(MOST_POINTS * spans[name] / (max(spans.values()) or 1.0))
+        lines = _lines(model, column, training[name], parts[name], min(most, MOST_RANGES))
         items.append(Item(name, lines.texts, [], raw.part(name, lines.encoded), lines.rows))
     items.sort(key=lambda item: -np.ptp(item.scores, axis=0).max())
 
@@ -134,7 +138,7 @@ def _range_texts(cuts: np.ndarray) -> list[str]:
 def _cuts(values: np.ndarray, effects: np.ndarray, most: int) -> np.ndarray:
     """Round numbers that part the values where their effect changes most, with rows between every two."""
     distinct, ranks = np.unique(values, return_inverse=True)
-    if len(distinct) <= min(_FEW_VALUES, most):
+    if len(distinct) <= _FEW_VALUES:
         return distinct[1:]
     tree = DecisionTreeRegressor(max_leaf_nodes=most, min_samples_leaf=0.01, random_state=0)
     nodes = tree.fit(ranks[:, None], effects / (np.ptp(effects) or 1.0)).tree_
