@@ -130,7 +130,11 @@ REPRODUCTION = Format(
 PREPROCESSING = Format(
     "spsvm-preprocessing", "stored preprocessing", upgrades=(lambda content: content | {"blanks": []},)
 )
-TABLE = Format("spsvm-table", "stored table", upgrades=(lambda about: about | {"unused": {}, "joined": []},))
+TABLE = Format(
+    "spsvm-table",
+    "stored table",
+    upgrades=(lambda about: about | {"unused": {}, "joined": []}, lambda about: about | {"formats": {}}),
+)
 PROJECT_MEMBER = f"{PROJECT.name}.json"
 
 _FILES = {kind.name: kind for kind in (SETTINGS, GROUPS, MODEL, PROJECT, REPORT, REPRODUCTION)}

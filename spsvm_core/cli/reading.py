@@ -24,6 +24,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = T
         add("--labels", metavar="FILE", help="labels and other facts about the samples, joined by ID")
         add("--labels-sheet", metavar="NAME", help="the sheet of labels, in that file or the table's own")
         add("--join-on", metavar="COL", help="the ID column to join the labels by")
+        add("--cls-names", choices=CHOICES["cls_names"], help="the order of the class names in a CLS file")
         add("--test", metavar="FILE", help="held-out samples with the same columns")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add("--samples-in", choices=CHOICES["samples_in"], help="which way round the table is")
@@ -35,8 +36,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = T
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1250")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
-    add("--missing", action="append", metavar="TEXT", help="one more missing-value marker; repeatable")
-    add("--not-missing", action="append", metavar="TEXT", help="a value, such as NA, to keep; repeatable")
+    add("--missing", action="append", metavar="TEXT", help="a missing-value marker, or COL=TEXT; repeatable")
+    add("--not-missing", action="append", metavar="TEXT", help="a value to keep, or COL=TEXT; repeatable")
+    add("--keep-totals", action="store_const", const=True, help="count rows of totals as samples")
     add("--below-limit", choices=CHOICES["below_limit"], help="what '<0.5' counts as (default: half)")
 
 

@@ -6,6 +6,7 @@ from statistics import median
 
 from spsvm_core.groups.group_set import Group, GroupSet
 from spsvm_core.groups.money import total_price
+from spsvm_core.tables.quantities import whole_name
 from spsvm_core.wording import listed
 
 REST = "Ungrouped columns"
@@ -100,9 +101,12 @@ def resolve(
     if state.free and loose and group_set.ungrouped == "together":
         units[unused_name(REST, units)] = list(loose)
     else:
-        for feature in sorted(loose):
-            clash = feature in state.free
-            units[unused_name(f"{feature} (column)", loose | units.keys()) if clash else feature] = [feature]
+        alone: dict[str, list[str]] = {}
+        for feature in sorted(loose):  # the two numbers of such as '128/82' count as one
+            alone.setdefault(whole_name(feature), []).append(feature)
+        for name, features in alone.items():
+            clash = name in state.free
+            units[unused_name(f"{name} (column)", loose | units.keys()) if clash else name] = features
 
     def indices(features: Iterable[str]) -> list[int]:
         return [index for feature in sorted(features) for index in positions[feature]]

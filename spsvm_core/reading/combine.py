@@ -125,11 +125,8 @@ def _rows_by_position(table: Table, labels: Table, notes: list[str]) -> np.ndarr
 
 def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
     """The table with the columns of `labels`, matched by ID. Rows without a match get missing values."""
-    notes, hints, their_key = (
-        [*table.notes, *(f"Labels file: {note}" for note in labels.notes)],
-        dict(table.hints),
-        None,
-    )
+    notes = [*table.notes, *(f"Labels file: {note}" for note in labels.notes)]
+    hints, their_key = dict(table.hints), None
     if "by position" in labels.hints:
         rows = _rows_by_position(table, labels, notes)
     else:
@@ -165,10 +162,14 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
         options=replace(table.options, join_on=their_key),
         joined=(*table.joined, *renamed.values()),
         unused=table.unused | {renamed[name]: why for name, why in labels.unused.items() if name in renamed},
+        formats=table.formats
+        | {renamed[name]: form for name, form in labels.formats.items() if name in renamed},
+        undo=table.undo | {f"Labels file: {note}": options for note, options in labels.undo.items()},
     )
 
 
 def stored_types(table: Table) -> dict[str, str]:
+    """Whether each column of the frame holds a "number" or a "category"."""
     names = table.frame.columns.tolist()
     return {
         name: "number" if number else "category" for name, number in zip(names, table.is_number, strict=True)
@@ -191,9 +192,7 @@ def append_test(table: Table, test: Table, ignore: Collection[str] = ()) -> Tabl
         raise AbsentFromTest(needed)
     if extra := [name for name in test.frame.columns.tolist() if name not in table.kinds]:
         notes.append(f"Skipped {listed(extra)}, which only the test file has.")
-    added = feature_frame(
-        test, {name: types[name] for name in types if name in test.kinds}, notes, table.lows
-    )
+    added = feature_frame(test, {name: types[name] for name in types if name in test.kinds}, notes)
     added = added.reindex(columns=list(types))
     numbers = [name for name in types if types[name] == "number"]
     values = np.vstack([part[numbers].to_numpy(dtype=float) for part in (table.frame, added)])

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
@@ -18,17 +21,20 @@ from spsvm_core.reading.formats.r_data import is_r_data, read_r_data
 from spsvm_core.reading.formats.statistical import is_statistical, read_statistical
 from spsvm_core.reading.formats.svmlight import is_svmlight, read_svmlight
 from spsvm_core.reading.formats.workbooks import read_workbook
+from spsvm_core.reading.headers import without_unit_rows
 from spsvm_core.reading.layouts import arranged, table_in
 from spsvm_core.reading.layouts.cls import is_cls, read_cls
 from spsvm_core.reading.orientation import find_samples, turned
-from spsvm_core.reading.rectangle import without_unit_rows
+from spsvm_core.reading.totals import without_totals
 from spsvm_core.tables import limits
-from spsvm_core.tables.cells import EMPTY, numbers_among
+from spsvm_core.tables.cells import EMPTY
 from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.guesses import MOST_CLASSES
 from spsvm_core.tables.inference import type_columns
-from spsvm_core.tables.names import ROW_NAME, distinct_names
+from spsvm_core.tables.missing_codes import code_text, codes_among, drop_codes, in_column, is_code
+from spsvm_core.tables.names import ROW_NAME, distinct_names, spelt_as_expected
 from spsvm_core.tables.options import ReadOptions
+from spsvm_core.tables.quantities import pair_numbers, part_names
 from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import listed, quoted
@@ -41,16 +47,67 @@ _COLUMNAR = {is_parquet: read_parquet, is_statistical: read_statistical, is_r_da
 def read_one(
     source: Source, name: str | None, options: ReadOptions, expected: Expected, default_name: str = "table"
 ) -> Table:
-    """One file or data frame as a table."""
-    notes: list[str] = []
+    """One file or data frame as a table. `default_name` is its name if it has none of its own."""
     if isinstance(source, Table):
         return source
-    if isinstance(source, pd.DataFrame):
-        name = name or default_name
-        if options.long:
-            return _table_of(block_of_frame(source, options, notes), name, options, expected, notes)
+    if not isinstance(source, pd.DataFrame):
+        table = _read_packed(source, name, options, expected, default_name)
+    elif options.long:
+        notes: list[str] = []
+        table = _table_of(
+            block_of_frame(source, options, notes), name or default_name, options, expected, notes
+        )
+    else:
         frame = source.T if options.samples_in == "columns" else source
-        return Table.from_frame(frame, name, types=expected.types, lows=expected.lows, options=options)
+        table = _sparing_classes(
+            partial(_table_of_frame, frame, name or default_name, expected), options, expected
+        )
+    return _with_pairs_split(table, expected)
+
+
+def _table_of_frame(frame: pd.DataFrame, name: str, expected: Expected, options: ReadOptions) -> Table:
+    notes: list[str] = []
+    if expected.is_new:
+        frame = frame.set_axis(
+            spelt_as_expected(list(map(str, frame.columns)), expected.names, notes), axis=1
+        )
+    table = Table.from_frame(frame, name, expected=expected, options=options)
+    if expected.is_new:  # its codes are those of training
+        return replace(table, notes=(*notes, *table.notes))
+    values, names = np.array(table.numbers()), table.frame.columns[table.is_number]
+    dropped = drop_codes(values, names.tolist(), options, guess=True)
+    if not dropped.notes:
+        return table
+    parts = [pd.DataFrame(values, columns=names), table.frame.drop(columns=names)]
+    return replace(
+        table,
+        frame=pd.concat(parts, axis=1)[table.frame.columns],
+        notes=(*table.notes, *dropped.notes),
+        formats=dropped.added_to(table.formats),
+        undo=table.undo | dropped.undo,
+    )
+
+
+def _with_pairs_split(table: Table, expected: Expected) -> Table:
+    """Each column such as '128/82' gets its two numbers beside it."""
+    for name in table.frame.columns[~table.is_number].tolist():
+        parts = part_names(name)
+        is_pair = (
+            not set(parts).isdisjoint(expected.names) if expected.is_new else table.kinds[name] == "pair"
+        )
+        if is_pair and table.kinds.keys().isdisjoint(parts):
+            place = table.frame.columns.get_loc(name) + 1
+            numbers = pd.DataFrame(pair_numbers(table.frame[name]), columns=list(parts))
+            frame = pd.concat([table.frame.iloc[:, :place], numbers, table.frame.iloc[:, place:]], axis=1)
+            note = f"Split {quoted(name)} into its two numbers, which are kept or dropped together."
+            table = replace(table, frame=frame, notes=(*table.notes, note))
+    return table
+
+
+def _read_packed(
+    source: sources.Source, name: str | None, options: ReadOptions, expected: Expected, default_name: str
+) -> Table:
+    notes: list[str] = []
     name, data = sources.fetch(source, name)
     _, data, members, member = sources.unpack(name, data, options.sheet)
     name = default_name if name == "table" else name
@@ -67,7 +124,9 @@ def _read(data: bytes, name: str, options: ReadOptions, expected: Expected, note
     if read := next((read for knows, read in _COLUMNAR.items() if knows(data)), None):
         return _table_of(read(data, options, notes), name, options, expected, notes)
     if sources.is_workbook(data):
-        grid, sheets, sheet = read_workbook(data, options)
+        grid, sheets, sheet = read_workbook(
+            data, options, percents=bool(expected.formats) or not expected.is_new, notes=notes
+        )
         if len(sheets) > 1:
             notes.append(f"Read the sheet {quoted(sheet)}, of {listed(sheets)}.")
         block, options = table_in(grid, options, expected, notes), replace(options, sheet=sheet)
@@ -77,7 +136,7 @@ def _read(data: bytes, name: str, options: ReadOptions, expected: Expected, note
     if is_svmlight(data):
         return replace(read_svmlight(data, name), notes=tuple(notes))
     if expected.facts and is_cls(data):
-        return read_cls(data, name)
+        return read_cls(data, name, options.cls_names)
     if is_arff(data):
         arff = read_arff(data, options)
         table = _typed_table(arff.block, name, options, expected, notes)
@@ -110,6 +169,8 @@ def _table_of(block: Block, name: str, options: ReadOptions, expected: Expected,
     )
     options = replace(options, header=block.header, samples_in=samples_in, long=block.long)
     block = turned(block, expected, notes) if samples_in == "columns" else without_unit_rows(block, notes)
+    if not options.keep_totals:
+        block = without_totals(block, notes)
     table = _typed_table(block, name, options, expected, notes)
     if not block.blank_rows or block.long or samples_in == "columns":
         return table
@@ -131,11 +192,14 @@ def _typed_table(
     names = distinct_names(raw, range(width) if block.positions is None else block.positions.tolist(), notes)
     if not block.header:
         notes.append(f"Found no header, so the columns are named {listed(names, 2)}.")
-    types = {names[0]: "category", **expected.types} if block.corner else expected.types
+    if expected.is_new:
+        names = spelt_as_expected(names, expected.names, notes)
+    if block.corner:
+        expected = replace(expected, types={names[0]: "category", **expected.types})
     known = set(names)
 
-    def table_with(options: ReadOptions, spared: dict[str, list[float]]) -> Table:
-        typed = type_columns(block, names, options, types, expected.lows, spared=spared)
+    def read(options: ReadOptions) -> Table:
+        typed = type_columns(block, names, options, expected)
         return Table(
             name,
             typed.frame,
@@ -144,22 +208,26 @@ def _typed_table(
             lows=typed.lows,
             options=replace(options, decimal=options.decimal or typed.decimal),  # type: ignore[arg-type]
             unused={column: why for column, why in block.unused.items() if column in known},
+            formats={column: form for column, form in typed.formats.items() if column in known},
+            undo=typed.undo,
         )
 
-    if not (codes := numbers_among(options.missing)):
-        return table_with(options, {})
-    words = tuple(marker for marker in options.missing if not numbers_among([marker]))
-    return table_with(
-        options, _classes_among(codes, table_with(replace(options, missing=words), {}), expected)
-    )
+    return _sparing_classes(read, options, expected)
 
 
-def _classes_among(codes: list[float], table: Table, expected: Expected) -> dict[str, list[float]]:
-    """The missing-value codes that are classes in the label: 0, and any without which one class is left."""
+def _sparing_classes(read: Callable[[ReadOptions], Table], options: ReadOptions, expected: Expected) -> Table:
+    """A code that is missing in every column stays a class in the label, if it is 0 or one of only two."""
+    codes = codes_among(options.missing)
+    if not codes:
+        return read(options)
+    words = tuple(marker for marker in options.missing if not is_code(marker))
+    table = read(replace(options, missing=words, not_missing=(*options.not_missing, *map(code_text, codes))))
     features = () if expected.roles else tuple(name for name in expected.types if name in table.kinds)
-    named = [name for name in expected.roles if name in table.kinds]
-    spared = {}
-    for name in filter(None, (*named, complete_roles(table, Roles(features=features)).label)):
+    labels = [name for name in expected.roles if name in table.kinds]
+    spared = []
+    for name in filter(None, (*labels, complete_roles(table, Roles(features=features)).label)):
         if table.kinds[name] == "number" and table.profile.distinct[name] <= MOST_CLASSES:
-            spared[name] = codes if table.profile.distinct[name] == 2 else [0.0]
-    return spared
+            classes = codes if table.profile.distinct[name] == 2 else [0.0]
+            spared += [in_column(name, code_text(code)) for code in classes]
+    table = read(replace(options, not_missing=(*options.not_missing, *spared)))
+    return replace(table, options=replace(table.options, not_missing=options.not_missing))

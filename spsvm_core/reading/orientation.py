@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
+from spsvm_core.reading.headers import SAMPLE_ROWS, has_header
 from spsvm_core.reading.ids import match_ids
-from spsvm_core.reading.rectangle import SAMPLE_ROWS, has_header
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import TEXT, UNSTATED_LOW, WHOLE
+from spsvm_core.tables.convert import kind_of
 from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.names import (
     LABELS,
@@ -46,7 +48,10 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
             return "columns"
         if in_first:
             return "rows"
-    in_header, in_first = (sum(name in known for name in names) for names in (across[1:], down[1:]))
+    folded = {name.casefold() for name in known}
+    in_header, in_first = (
+        sum(name.casefold() in folded for name in names) for names in (across[1:], down[1:])
+    )
     if in_first <= in_header and (
         in_header or any(words(name) in SURE_LABELS for name in reversed(across[1:]))
     ):
@@ -57,7 +62,7 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
         return "columns"
     if _has_label_row(block):
         return "columns"
-    if across[0] in known:
+    if across[0].casefold() in folded or kind_of("", pd.Index(cells.strings(first[1:SAMPLE_ROWS]))) == "date":
         return "rows"
     if names_a_feature(across[0]):
         block = block.with_columns(~_named_annotations(block, ids))

@@ -12,6 +12,7 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.reading import sources
+from spsvm_core.reading.as_trained import conformed, expecting, formats_of
 from spsvm_core.reading.combine import (
     append_test,
     join_labels,
@@ -65,8 +66,9 @@ def read_table(
     **options
         Override a guess: `sheet`, `labels_sheet`, `join_on`, `encoding`, `delimiter`, `decimal` ("point" or
         "comma"), `header`, `skip_rows`, `samples_in` ("rows" or "columns"), `missing`, `not_missing`,
-        `below_limit` ("half", "limit" or "missing") and `long` (a long table's columns of sample, feature and
-        value, or `()` for a table that is not long).
+        `below_limit` ("half", "limit" or "missing"), `long` (a long table's columns of sample, feature and
+        value, or `()` for a table that is not long), `keep_totals` and `cls_names` ("number" or
+        "appearance"). A marker in `missing` or `not_missing` such as "pain=99" counts in that column only.
 
     Raises
     ------
@@ -89,6 +91,8 @@ def read_table(
     else:
         facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
         table = assemble(facts, settings)
+    if strays := _markers_of_no_column(table, settings):
+        table = _with_record(table, notes=(*table.notes, f"{listed(strays)} names no column of this table."))
     if not all(origin.values()):
         return _with_record(table, origin={})
     given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
@@ -102,6 +106,13 @@ def read_table(
         if value is not None
     }
     return _with_record(table, origin=origin | given)
+
+
+def _markers_of_no_column(table: Table, settings: ReadOptions) -> list[str]:
+    markers = (marker.rpartition("=") for marker in (*settings.missing, *settings.not_missing))
+    return [
+        "".join(parts) for parts in markers if parts[0][:1].isalpha() and parts[0].strip() not in table.kinds
+    ]
 
 
 def _file_name(source: Source) -> str:
@@ -150,7 +161,9 @@ def _assemble(
     if test is None:
         return table if facts is None else join_labels(table, facts, settings.join_on)
     roles = {*expect, *filter(None, [complete_roles(table).label])}
-    same = Expected(set(table.columns), ids, stored_types(table), table.lows, roles)
+    types = stored_types(table)
+    formats = formats_of(table, types)
+    same = expecting(types, table.lows, formats, ids=ids, roles=roles)
     rows = _read_other("test file", test, None, replace(settings, sheet=None), same)
     if facts is None:
         return append_test(table, rows, ignore)
@@ -161,7 +174,7 @@ def _read_other(
     what: str, source: Source, name: str | None, settings: ReadOptions, expected: Expected
 ) -> Table:
     try:
-        return read_one(source, name, settings, expected, default_name=what)
+        return conformed(read_one(source, name, settings, expected, default_name=what), expected)
     except AmbiguousInput as doubt:
         raise AmbiguousInput(f"In the {what}: {doubt.question}", doubt.option, doubt.choices) from doubt
     except InputError as error:
@@ -176,6 +189,8 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
         missing=settings.missing,
         not_missing=settings.not_missing,
         below_limit=settings.below_limit,
+        keep_totals=settings.keep_totals,
+        cls_names=settings.cls_names,
     )
     facts = _read_other("labels file", source, name, own, Expected(facts=True))
     if not own.sheet:

@@ -17,6 +17,7 @@ from spsvm_core.documents import TABLE
 from spsvm_core.errors import InputError
 from spsvm_core.reading.reader import checked_options
 from spsvm_core.tables import limits
+from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.table import Table
 
 
@@ -38,6 +39,7 @@ def table_to_bytes(table: Table) -> bytes:
         "origin": table.origin,
         "unused": table.unused,
         "joined": table.joined,
+        "formats": {name: form.model_dump(exclude_defaults=True) for name, form in table.formats.items()},
     }
     arrays = {"numbers": table.numbers().T.ravel(), "codes": table.codes.T.ravel()}
     if table.matrix is not None:
@@ -107,4 +109,5 @@ def _restore(file: pq.ParquetFile) -> Table:
         origin=dict(about["origin"]),
         unused={name: str(why) for name, why in about["unused"].items() if name in levels},
         joined=tuple(about["joined"]),
+        formats={name: ColumnFormat.model_validate(form) for name, form in about["formats"].items()},
     )

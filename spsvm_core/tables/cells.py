@@ -5,11 +5,13 @@ All the cells of a file sit in one flat array, so the cost does not depend on th
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from spsvm_core.tables.missing_codes import is_code
 
 # Forms. From WHOLE on they are numbers. The last two, 1.234 and 1,234, hold their value as a decimal.
 EMPTY, MARKER, TEXT, UNSTATED_LOW, WHOLE, POINT, COMMA, POINT_OR_THOUSANDS, COMMA_OR_THOUSANDS = range(9)
@@ -25,19 +27,21 @@ MISSING_NUMBER = frozenset(
     {"-", "--", "---", "–", "—", "..", "...", "*", "none", "nil", "missing", "unknown", "not available"}
     | {"nd", "n.d.", "n/d", "not done", "not measured", "undetermined", "tbd"}
 )
-_MARKERS = pa.array(sorted(ALWAYS_MISSING | MISSING_NUMBER), pa.large_string())
+_TAGGED_MISSING = frozenset(f".{tag}" for tag in "abcdefghijklmnopqrstuvwxyz_")  # of Stata and SAS
+_MARKERS = pa.array(sorted(ALWAYS_MISSING | MISSING_NUMBER | _TAGGED_MISSING), pa.large_string())
 _LIMIT = r"(l?lo[dq]|m?dl|ql|(the )?(detection )?limit( of detection)?)"
 _LOW = (
     rf"^((<=?|≤|below)\s*{_LIMIT}|l?lo[dq]|bdl|bld|blq|bql|blo[dq]|(not |un|non-?)detect(ed|able)?|oor ?<)$"
 )
 _SIMPLE = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
-_SIGNS = r"[%‰$€£¥₹₩₽₺₪¢]|(?:us|r|a|c)\$|usd|eur|gbp|chf|jpy|cad|aud|kr\.?|zł"
+SIGNS = r"[%‰$€£¥₹₩₽₺₪¢]|(?:us|r|a|c)\$|usd|eur|gbp|chf|jpy|cad|aud|kr\.?|zł"
+_CURRENCIES = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "jpy": "¥", "kr.": "kr", "％": "%"}
 _SPACES = " \u00a0\u202f\u2009'’"
-_MAYBE_NUMBER = rf"^([-+−–<>=≤≥(). ,\d０-９．，－％e{_SPACES}]|{_SIGNS})+$|^[-+]?(inf|infinity|∞)$"
+_MAYBE_NUMBER = rf"^([-+−–<>=≤≥(). ,\d０-９．，－％e{_SPACES}]|{SIGNS})+$|^[-+]?(inf|infinity|∞)$"
 _DECORATED = re.compile(
-    rf"'?(?P<bound>[<>]=?|[≤≥])?\s*(?P<before>{_SIGNS})?\s*(?P<open>\()?(?P<minus>[-+])?\s*(?P<inside>{_SIGNS})?\s*"
+    rf"'?(?P<bound>[<>]=?|[≤≥])?\s*(?P<before>{SIGNS})?\s*(?P<open>\()?(?P<minus>[-+])?\s*(?P<inside>{SIGNS})?\s*"
     rf"(?P<digits>[0-9.,](?:[0-9.,{_SPACES}]*[0-9])?)(?P<power>e[-+]?[0-9]+)?(?P<last>-)?"
-    rf"\s*(?P<after>{_SIGNS})?(?(open)\))"
+    rf"\s*(?P<after>{SIGNS})?(?(open)\))"
 )
 _GROUPINGS = (
     (re.compile(r"([1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.(\d+))?"), POINT),
@@ -90,16 +94,6 @@ class Cells:
         new = parse_cells([pa.array(strings, pa.large_string())])
         return Cells.joined([self, new]), len(self.text) - 1 + np.arange(len(strings))
 
-    def without(self, markers: Iterable[str], spared: np.ndarray) -> "Cells":
-        """With the numbers among `markers` missing in any spelling, except in the `spared` cells."""
-        marked = np.isin(self.values, numbers_among(markers)) & (self.flags & (BELOW | ABOVE | CODE) == 0)
-        marked &= self.forms != COMMA_OR_THOUSANDS
-        marked[spared] = False
-        forms = np.where(marked, np.uint8(MARKER), self.forms)
-        return replace(
-            self, values=np.where(marked, np.nan, self.values), forms=forms, flags=self.flags * ~marked
-        )
-
 
 def gathered(part: np.ndarray, index: np.ndarray) -> np.ndarray:
     """`part[index]`, column by column in memory as a frame is. A few rows at a time stay in the cache."""
@@ -111,17 +105,15 @@ def gathered(part: np.ndarray, index: np.ndarray) -> np.ndarray:
     return found
 
 
-def numbers_among(markers: Iterable[str]) -> list[float]:
-    return [float(marker) for marker in markers if _is_number(marker)]
-
-
-def _is_number(marker: str) -> bool:
-    return bool(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]{1,2})?", marker))
+def sign_unit(text: str) -> str:
+    """One name for the spellings of a currency."""
+    return _CURRENCIES.get(text.lower(), text)
 
 
 def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cells:
-    """Trim and classify cells. `missing` lists the user's own markers, whose numbers wait for `without`."""
-    trimmed = [_trimmed(chunk.cast(pa.large_string()).fill_null("")) for chunk in chunks]
+    """Trim and classify cells. `missing` lists the user's markers; its numbers wait for `drop_codes`."""
+    texts = (chunk.cast(pa.large_string()).fill_null("") for chunk in chunks)
+    trimmed = [_trimmed(text[at : at + _SLICE]) for text in texts for at in range(0, len(text), _SLICE)]
     text = pa.concat_arrays([*trimmed, pa.array([""], pa.large_string())])
     del trimmed
     size = len(text)
@@ -129,7 +121,7 @@ def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cell
     for start in range(0, size, _SLICE):
         part = slice(start, start + _SLICE)
         _classify(text[part], cells.values[part], cells.forms[part], cells.flags[part])
-    if own := [marker for marker in missing if not _is_number(marker)]:
+    if own := [marker for marker in missing if not is_code(marker)]:
         marked = _mask(pc.is_in(text, pa.array(own, pa.large_string()))) & (cells.forms != EMPTY)
         cells.values[marked], cells.forms[marked], cells.flags[marked] = np.nan, MARKER, 0
     return cells
@@ -143,8 +135,15 @@ def number_cells(numbers: np.ndarray) -> Cells:
     return Cells(pa.nulls(len(values), pa.large_string()), values, forms, np.zeros(len(values), np.uint8))
 
 
+def _content(text: pa.Array) -> tuple[pa.Buffer, np.ndarray]:
+    """The bytes of all the cells, and where each starts in their buffer."""
+    _, starts, content = text.buffers()
+    offsets = np.frombuffer(starts, np.int64)[text.offset : text.offset + len(text) + 1]
+    return (content or pa.py_buffer(b""))[offsets[0] : offsets[-1]], offsets
+
+
 def _trimmed(text: pa.Array) -> pa.Array:
-    content = np.frombuffer(text.buffers()[2] or b"", np.int8)  # signed, so all but ASCII is negative
+    content = np.frombuffer(_content(text)[0], np.int8)  # signed, so all but ASCII is negative
     return pc.utf8_trim_whitespace(text) if content.min(initial=127) <= ord(" ") else text
 
 
@@ -181,15 +180,10 @@ def _classify(text: pa.Array, values: np.ndarray, forms: np.ndarray, flags: np.n
 
 def _shapes(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """With 1 for every digit but 0, a million numbers have few spellings. Those, and which each cell has."""
-    offsets = np.frombuffer(text.buffers()[1], np.int64)[text.offset : text.offset + len(text) + 1]
-    content = text.buffers()[2][offsets[0] : offsets[-1]].to_pybytes().translate(_SHAPE)
-    encoded = text_array(content, offsets - offsets[0]).dictionary_encode()
+    content, offsets = _content(text)
+    buffers = offsets - offsets[0], content.to_pybytes().translate(_SHAPE)
+    encoded = pa.LargeStringArray.from_buffers(len(text), *map(pa.py_buffer, buffers)).dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()
-
-
-def text_array(content: bytes, offsets: np.ndarray) -> pa.Array:
-    """The pieces of UTF-8 text between these 64-bit offsets, without a copy."""
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content))
 
 
 def _other_cells(distinct: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,15 +1,14 @@
 """A label column → classes."""
 
-import unicodedata
-from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.convert import as_category, as_number, number_text
+from spsvm_core.tables.convert import as_category, number_text
 from spsvm_core.tables.guesses import MOST_CLASSES
+from spsvm_core.tables.levels import level_numbers, merged_spellings, renamed, spelling
 from spsvm_core.tables.positive import plain_rank, rank
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
@@ -20,38 +19,29 @@ if TYPE_CHECKING:
 _MANY_NUMBERS = 11  # one more than the digits
 
 
-def spelling(name: str) -> str:
-    """The same for labels that differ only in case, spaces or a final full stop."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
-
-
 def found_classes(table: Table, roles: "Roles", notes: list[str]) -> pd.Categorical:
     """Each row's class before the user merges or drops any. `roles.label` is set."""
     assert roles.label is not None
     column = table.column(roles.label)
     if roles.threshold is not None:
-        values, cut = as_number(column, table.options, notes), number_text(roles.threshold)
+        values, cut = table.as_number(roles.label, notes), number_text(roles.threshold)
         codes = np.where(np.isnan(values), -1, values >= roles.threshold)
         return pd.Categorical.from_codes(codes, [f"{roles.label} < {cut}", f"{roles.label} ≥ {cut}"])
     _refuse_measurement(roles.label, column)
     labels = as_category(column)
-    return spelt_alike(labels, notes) if roles.merge_spellings else labels
+    if roles.merge_spellings:
+        labels = merged_spellings(labels, roles.label, notes)
+    steps = ordered_answers(table, roles.label)
+    return labels.reorder_categories(sorted(labels.categories, key=steps.__getitem__)) if steps else labels
 
 
-def spelt_alike(labels: pd.Categorical, notes: list[str]) -> pd.Categorical:
-    """With one name for those that differ only in case, spaces or a final full stop."""
-    counts = labels.value_counts()
-    spellings = defaultdict(list)
-    # The commonest spelling without a full stop names the class.
-    for name in sorted(
-        labels.categories, key=lambda name: (name[-1:] == ".", -counts[name], name.swapcase())
-    ):
-        spellings[spelling(name)].append(name)
-    if merges := [
-        f"{listed(names[1:])} into {quoted(names[0])}" for names in spellings.values() if names[1:]
-    ]:
-        notes.append(f"Merged labels that differ only in case, spaces or a full stop: {'; '.join(merges)}.")
-    return _renamed(labels, {name: names[0] for names in spellings.values() for name in names})
+def ordered_answers(table: Table, name: str) -> dict[str, float]:
+    """The number of each answer, if the column holds three or more, and all have their place in an order."""
+    if table.kinds[name] != "category":
+        return {}
+    levels = table.column(name).cat.categories
+    steps = level_numbers(levels, table.format(name).labels)
+    return steps if len(steps) == len(levels) and len(set(steps.values())) > 2 else {}
 
 
 def is_too_varied(column: pd.Series) -> bool:
@@ -72,15 +62,6 @@ def _refuse_measurement(name: str, column: pd.Series) -> None:
             f"The label {quoted(name)} has {column.nunique():,} different values, too many for classes. "
             f"{remedy} another column."
         )
-
-
-def _renamed(labels: pd.Categorical, names: dict[str, str | None]) -> pd.Categorical:
-    """None makes a class missing. The classes keep their order."""
-    targets = [names.get(name, name) for name in labels.categories]
-    order = {name: place for place, name in enumerate(labels.categories)}
-    kept = sorted({name for name in targets if name is not None}, key=lambda n: (order.get(n, len(order)), n))
-    codes = np.array([*(-1 if name is None else kept.index(name) for name in targets), -1])
-    return pd.Categorical.from_codes(codes[labels.codes], kept)
 
 
 def _find(name: str, classes: list[str]) -> str:
@@ -116,7 +97,7 @@ def make_classes(
         )
     for via in list(changes):  # a class that joined another follows it wherever that goes
         changes = {old: changes[via] if new == via else new for old, new in changes.items()}
-    labels = _renamed(labels, changes).remove_unused_categories()
+    labels = renamed(labels, changes).remove_unused_categories()
     classes = labels.categories.tolist()
     if len(classes) < 2:
         has = f"only one class, {quoted(classes[0])}" if classes else "no values"

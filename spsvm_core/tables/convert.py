@@ -11,17 +11,19 @@ import pyarrow as pa
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables.cells import parse_cells
-from spsvm_core.tables.grid import Block
+from spsvm_core.tables.column_format import PLAIN, ColumnFormat
+from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.inference import Typed, type_columns
+from spsvm_core.tables.levels import level_numbers
 from spsvm_core.tables.options import ReadOptions
-from spsvm_core.wording import quoted
+from spsvm_core.tables.quantities import measurement_kind, parse_amounts, same_unit
+from spsvm_core.wording import listed, quoted
 
-Kind = Literal["number", "category", "yes/no", "date", "quantity"]
+# A "pair" is like '128/82'. "mixed" holds measurements in several units, or with remarks.
+Kind = Literal["number", "category", "yes/no", "date", "quantity", "pair", "mixed"]
 
 TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category such as '☑1 ☑3'
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
-_QUANTITY = r"^([-+<>]?[\d.,]*\d) +([^\d\s]\S{0,11})$"
-_FEWEST_QUANTITIES = 8  # "5 mg" and "10 mg" alone are as likely arms of a trial
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d|\d{4})\b"
@@ -44,78 +46,125 @@ def as_category(values: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index([number_text(level) for level in levels], dtype="str"))
 
 
-def kind_of(levels: pd.Index) -> Kind:
-    """The kind of a column of text, from its different values."""
+def kind_of(name: str, levels: pd.Index) -> Kind:
+    """The kind of a column of text, from its name and its different values."""
     sample = levels[:: max(1, len(levels) // 50)].tolist()
     # T and N alone are tumour and normal, so the letters must come from one pair.
     letters = {level.lower()[:1] for level in sample}
     if sample and all(level.lower() in YES_NO for level in sample) and letters in ({"y", "n"}, {"t", "f"}):
         return "yes/no"
-    if sample and sum(bool(_DATE.fullmatch(level)) for level in sample) >= 0.8 * len(sample):
-        return "date"
-    return "quantity" if len(levels) >= _FEWEST_QUANTITIES and _share_a_unit(levels) else "category"
-
-
-def _share_a_unit(levels: pd.Index) -> bool:
-    """Whether all are like '4.5 mg/L', in one unit."""
-    if not len(levels) or not re.match(_QUANTITY, levels[0]):
-        return False
-    return levels.str.extract(_QUANTITY)[1].nunique(dropna=False) == 1
+    if kind := measurement_kind(name, levels, sample):
+        return kind
+    is_date = sample and sum(bool(_DATE.fullmatch(level)) for level in sample) >= 0.8 * len(sample)
+    return "date" if is_date else "category"
 
 
 def _arrow(texts: pd.Series) -> pa.Array:
-    array = pa.array(texts, pa.large_string())
+    array = pa.array(texts, pa.large_string(), from_pandas=True)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 def type_texts(columns: Mapping[str, pd.Series], options: ReadOptions, **settings: Any) -> Typed:
-    """Equally long columns of text, typed as if they came from a file."""
+    """Equally long columns of text, typed as if they came from a file. `settings` go to `type_columns`."""
     cells = parse_cells((_arrow(texts) for texts in columns.values()), options.missing)
     index = np.arange(len(cells.text) - 1).reshape(len(columns), -1).T
     return type_columns(Block(cells, index, header=False), list(columns), options, **settings)
 
 
 def as_number(
-    values: pd.Series, options: ReadOptions, notes: list[str], lows: Mapping[str, float] | None = None
+    values: pd.Series,
+    options: ReadOptions,
+    notes: list[str],
+    lows: Mapping[str, float] | None = None,
+    form: ColumnFormat = PLAIN,
 ) -> np.ndarray:
-    """Any column as floats: yes/no as 1/0, dates as days since 1970, and other text as missing."""
+    """Any column as floats: yes/no as 1/0, dates as days since 1970, and other text as missing.
+
+    `lows` and `form` say how the column was read in training, or what its file declares. `Table.as_number`
+    supplies both.
+    """
     if not isinstance(values.dtype, pd.CategoricalDtype):
         return values.to_numpy(dtype=float)
-    name, levels = str(values.name), values.cat.categories
+    name, levels, codes = str(values.name), values.cat.categories, values.cat.codes.to_numpy()
     if levels.str.lower().isin(YES_NO).all():
         numbers = np.array([YES_NO[level.lower()] for level in levels])
-    elif kind_of(levels) == "date":
-        numbers = _days(name, levels)
+    elif not form.unit and kind_of(name, levels) == "date":
+        numbers = _days(name, levels, form.date_order)
     else:
-        texts = values.astype("str")
-        if _share_a_unit(levels):
-            texts = texts.str.extract(_QUANTITY)[0]
-            notes.append(f"Dropped the unit {quoted(levels[0].split()[-1])} from {quoted(name)}.")
-        typed = type_texts({name: texts}, options, lows=lows, force=True)
-        if typed.frame[name].isna().all():
-            raise InputError(
-                f"The column {quoted(name)} should hold numbers, but has only text such as "
-                f"{quoted(levels[0])}. Mend it, or make it a category."
-            )
-        notes += typed.notes
-        return typed.frame[name].to_numpy()
-    return np.append(numbers, np.nan)[values.cat.codes.to_numpy()]
+        return _amounts(name, levels, codes, options, notes, lows or {}, form)
+    return np.append(numbers, np.nan)[codes]
 
 
-def _days(name: str, levels: pd.Index) -> np.ndarray:
-    parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float).dropna()
-    day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
-    if day_first == month_first and (parts[0] != parts[1]).any():
-        example = levels[(parts[0] != parts[1]).idxmax()]
-        raise InputError(
-            f"In the column {quoted(name)}, the date {quoted(example)} may have the day or the month first. "
-            "Write the dates as year-month-day, or leave the column out."
+def _amounts(
+    name: str,
+    levels: pd.Index,
+    codes: np.ndarray,
+    options: ReadOptions,
+    notes: list[str],
+    lows: Mapping[str, float],
+    form: ColumnFormat,
+) -> np.ndarray:
+    steps = level_numbers(levels, form.labels)
+    if steps:
+        meanings = (
+            f"{level} = {number_text(steps[level])}" for level in sorted(steps, key=steps.__getitem__)
         )
+        notes.append(f"Counted the answers in {quoted(name)} as {listed(meanings, 7)}.")
+    amounts = parse_amounts(
+        levels.map(lambda level: number_text(steps[level]) if level in steps else level), form.unit
+    )
+    if len(amounts.units) > 1:
+        raise InputError(
+            f"The column {quoted(name)} mixes the units {listed(amounts.units)}. Convert it to one."
+        )
+    check_unit(name, next(iter(amounts.units), None), form.unit)
+    factors = np.append(amounts.factors, 1.0)[codes]
+    texts = pd.Series(np.append(amounts.numbers.to_numpy(object), None)[codes], dtype=object)
+    expected = Expected(lows=lows, formats={name: form}, is_new=form.range is not None)
+    typed = type_texts({name: texts}, options, expected=expected, force=True, scaled=factors[:, None] != 1)
+    numbers = typed.frame[name].to_numpy() * factors
+    if np.isnan(numbers).all():
+        raise InputError(
+            f"The column {quoted(name)} should hold numbers, but has only text such as "
+            f"{quoted(levels[0])}. Mend it, or make it a category."
+        )
+    if amounts.how:
+        notes.append(f"Read {quoted(name)} {amounts.how}.")
+    notes += typed.notes
+    return np.where(np.isin(numbers, form.missing), np.nan, numbers)
+
+
+def check_unit(name: str, found: str | None, trained: str | None) -> None:
+    """Refuse a column whose unit is not that of training. Bare numbers are taken to be in that unit."""
+    if found and trained and not same_unit(found, trained):
+        raise InputError(
+            f"The column {quoted(name)} is in {quoted(found)}, but it was in {quoted(trained)} in training. "
+            f"Convert it to {quoted(trained)}."
+        )
+
+
+def date_order(levels: pd.Index) -> Literal["day", "month"] | None:
+    """Which comes first in such as 13/01/2024, if the dates show it."""
+    parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float)
+    day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
+    return None if day_first == month_first else "day" if day_first else "month"
+
+
+def _days(name: str, levels: pd.Index, trained: str | None) -> np.ndarray:
+    parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float)
+    order = date_order(levels) or (None if (parts > 12).any(axis=None) else trained)
+    if order is None and (doubtful := parts[0].notna() & (parts[0] != parts[1])).any():
+        raise InputError(
+            f"In the column {quoted(name)}, the date {quoted(levels[doubtful.idxmax()])} may have the day or "
+            "the month first. Write the dates as year-month-day, or leave the column out."
+        )
+    if order == "day":  # the parser's own setting for this would also swap those that start with the year
+        levels = levels.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})\b", r"\2/\1/\3", regex=True)
     if all(re.fullmatch(_TIME, level, re.IGNORECASE) for level in levels):
         levels = "1970-01-01 " + levels
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        dates = pd.to_datetime(levels, format="mixed", dayfirst=bool(day_first), errors="coerce", utc=True)
+        dates = pd.to_datetime(levels, format="mixed", errors="coerce", utc=True)
     return ((dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)).to_numpy(dtype=float)
 
 

@@ -10,9 +10,11 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import checks, guesses, limits, replicates
-from spsvm_core.tables.convert import YES_NO, as_category, as_number
+from spsvm_core.tables.convert import YES_NO, as_category
 from spsvm_core.tables.design import DesignPoint, checklist
+from spsvm_core.tables.guesses import SPLIT
 from spsvm_core.tables.label import LabelColumn
+from spsvm_core.tables.levels import with_merged_spellings
 from spsvm_core.tables.normalising import measurements, normalised
 from spsvm_core.tables.numeric_label import restating
 from spsvm_core.tables.profile import TEST_WORDS, TRAIN_WORDS, VALIDATION_WORDS
@@ -99,6 +101,8 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     task, y, is_labelled = label.task.read(label)
     columns = _feature_columns(table, roles, notes)
     X, columns = feature_values(table, feature_types(table, roles, columns), notes)
+    if roles.merge_spellings and isinstance(X, pd.DataFrame):
+        X = with_merged_spellings(X, notes)
     is_test = _test_rows(table, roles.split)
     dataset = Dataset(
         X,
@@ -216,7 +220,7 @@ def _counted_rows(table: Table, roles: Roles, is_labelled: np.ndarray) -> np.nda
     rows = np.flatnonzero(is_labelled)
     if roles.frequency is None:
         return rows
-    name, counts = quoted(roles.frequency), as_number(table.column(roles.frequency), table.options, [])[rows]
+    name, counts = quoted(roles.frequency), table.as_number(roles.frequency, [])[rows]
     is_count = np.isfinite(counts) & (counts >= 0) & (counts == np.floor(counts))
     if not is_count.all():
         raise InputError(
@@ -237,7 +241,7 @@ def _feature_columns(table: Table, roles: Roles, notes: list[str]) -> list[str]:
     by_reason = defaultdict(list)
     for name, reason in reasons.items():
         by_reason[reason].append(name)
-    omissions = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
+    omissions = [f"{listed(names)} ({reason})" for reason, names in by_reason.items() if reason != SPLIT]
     notes += [f"Left out {omission}." for omission in omissions]
     taken = {*(getattr(roles, role) for role in SINGLE_ROLES), *roles.ignored, *reasons}
     if roles.order in roles.features:
@@ -280,7 +284,7 @@ def feature_types(table: Table, roles: Roles, columns: Iterable[str]) -> dict[st
     kinds = column_kinds(table, roles)
     return {
         name: "number"
-        if kinds[name] != "category"
+        if kinds[name] not in ("category", "pair")
         else "code"
         if table.kinds[name] == "number"
         else "category"
@@ -288,9 +292,7 @@ def feature_types(table: Table, roles: Roles, columns: Iterable[str]) -> dict[st
     }
 
 
-def feature_frame(
-    table: Table, types: Mapping[str, str], notes: list[str], lows: Mapping[str, float] | None = None
-) -> pd.DataFrame:
+def feature_frame(table: Table, types: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
     """These columns in this order, each converted to its type."""
     in_matrix = {name: place for place, name in enumerate(table.matrix_columns) if name in types}
     frame = table.frame
@@ -304,7 +306,7 @@ def feature_frame(
         if wanted == "code" or is_number != (wanted == "number"):
             column = frame[name]
             if wanted != "category":
-                column = pd.Series(as_number(column, table.options, notes, lows))
+                column = pd.Series(table.as_number(name, notes))
             changed[name] = column if wanted == "number" else as_category(column)
     if changed:
         frame = pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)

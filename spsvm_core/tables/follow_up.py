@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.classes import spelling, spelt_alike
-from spsvm_core.tables.convert import as_category, as_number
+from spsvm_core.tables.convert import as_category
+from spsvm_core.tables.levels import merged_spellings, spelling
 from spsvm_core.tables.names import LABELS, SURE_LABELS, words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
@@ -178,8 +178,8 @@ def _support(table: Table, pair: Pair, time_points: int, event_points: int) -> f
     if is_twin and (time_points == 3 or re.match(r"t\W", pair.time) or "event" in words(pair.event)):
         time_points, event_points = 3, 4
     times, states = (
-        as_number(table.column(pair.time), table.options, []),
-        spelt_alike(as_category(table.column(pair.event)), []),
+        table.as_number(pair.time, []),
+        merged_spellings(as_category(table.column(pair.event)), pair.event, []),
     )
     events = _event_values(pair.event, states, times)
     if events is None or np.mean(times < 0) > 0.1 or (len(states.categories) != 2 and event_points < 2):
@@ -302,7 +302,7 @@ def read_follow_up(table: Table, roles: "Roles", notes: list[str]) -> FollowUp:
             f"The event column {event} has {table.column(roles.event).nunique():,} different values. It "
             "should have one for the event and one for censoring, with the time as the label."
         )
-    states = spelt_alike(as_category(table.column(roles.event)), notes)
+    states = merged_spellings(as_category(table.column(roles.event)), roles.event, notes)
     value = _event_value(roles, states, times, notes)
     is_event, is_known = states.isin([value]), ~np.isnan(times) & ~states.isna()
     censored = tuple(name for name in states.categories if name != value)
@@ -320,7 +320,7 @@ def read_follow_up(table: Table, roles: "Roles", notes: list[str]) -> FollowUp:
 
 def _times(table: Table, label: str, notes: list[str]) -> np.ndarray:
     name, kind = quoted(label), table.kinds[label]
-    times = np.array(as_number(table.column(label), table.options, notes), float)
+    times = np.array(table.as_number(label, notes), float)
     if kind == "date" or np.isnan(times).all():
         raise InputError(
             f"The time {name} holds {'dates' if kind == 'date' else 'no numbers'}. Give how long each row "
@@ -329,7 +329,7 @@ def _times(table: Table, label: str, notes: list[str]) -> np.ndarray:
     if re.fullmatch(f"{_TO_DEATH}|{_TO_LAST_CONTACT}", words(label)):
         for other in _time_columns(table):
             if other != label and re.fullmatch(f"{_TO_DEATH}|{_TO_LAST_CONTACT}", words(other)):
-                times = np.fmax(times, as_number(table.column(other), table.options, notes))
+                times = np.fmax(times, table.as_number(other, notes))
                 notes.append(f"Each row's time is the later of {name} and {quoted(other)}.")
     for is_bad, fault in ((times < 0, "negative"), (np.isinf(times), "infinite")):
         if is_bad.any():

@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import Cells, parse_cells
+from spsvm_core.tables.column_format import ColumnFormat
+from spsvm_core.tables.options import Undo
 
 _CHUNK = 2**19
 # Room for titles, comments and blank lines in a file that is at the limit of rows.
@@ -26,6 +28,7 @@ class Grid:
     lines: np.ndarray  # where each row starts in the file, from 1
     typed: bool = False  # the format stores numbers as numbers, so 1.234 is in no doubt
     tabbed: bool = False  # the delimiter is a tab, which editors trim from the end of a line
+    merged_lines: Collection[int] = ()  # on which a cell was merged across columns, and now fills them
 
     def row(self, row: int, most: int = limits.COLUMNS) -> list[str]:
         """The first cells of a row; none, if there is no such row."""
@@ -54,6 +57,8 @@ class Block:
     corner: str | None = None  # replaces the first name
     # What the format or the layout declares. Columns are named as they will be with the samples in rows.
     types: Mapping[str, str] = field(default_factory=dict)
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+    undo: Undo = field(default_factory=dict)
     hints: Mapping[str, str] = field(default_factory=dict)  # role → column
     unused: Mapping[str, str] = field(default_factory=dict)  # column → why it is no feature
     samples_in: Literal["rows", "columns"] | None = None
@@ -90,10 +95,13 @@ class Expected:
 
     names: Collection[str] = ()  # of columns
     ids: Collection[str] = ()  # of samples
+    # Of the training table, if these are new rows for it.
     types: Mapping[str, str] = field(default_factory=dict)
     lows: Mapping[str, float] = field(default_factory=dict)
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
     roles: Collection[str] = ()  # the columns among `names` that are no features, such as the label
     facts: bool = False  # it is a labels file
+    is_new: bool = False  # the rows are for a table or a model that has been read, so no codes are guessed
 
 
 def make_grid(

@@ -20,6 +20,7 @@ from spsvm_core.tables.names import (
     words,
 )
 from spsvm_core.tables.profile import FEWEST_ROWS
+from spsvm_core.tables.quantities import why_mixed
 from spsvm_core.tables.table import Table
 
 ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
@@ -31,7 +32,7 @@ ID_LIKE, MIXED, MANY, DATES, SPLIT_LIKE, CONSTANT, EMPTY = (
     "the same in every row",
     "empty",
 )
-BATCH_LIKE = "marks a batch"
+BATCH_LIKE, SPLIT = "marks a batch", "its two numbers are used instead"
 MATCHED, SURVEY_WEIGHT = "names matched sets", "a survey weight"
 FACT = "describes the samples"  # and so may be the label
 MOST_CLASSES = 50
@@ -60,7 +61,9 @@ def id_like(table: Table) -> list[str]:
     # A file without a header often starts with a long sample number, before measurements that are not whole.
     if facts.index[0] == "column_1" and len(facts) > 2 and unique.iloc[0] and facts.whole.iloc[0]:
         found.iloc[0] |= table.frame["column_1"].min() >= 1000 and facts.whole.mean() < 0.5
-    return [name for name in facts.index[found].tolist() if table.kinds[name] not in ("date", "quantity")]
+    return [
+        name for name in facts.index[found].tolist() if table.kinds[name] in ("number", "category", "yes/no")
+    ]
 
 
 def split_like(table: Table) -> list[str]:
@@ -229,6 +232,9 @@ def unusable(table: Table) -> dict[str, str]:
         levels = table.frame[name].cat.categories[:200]
         if 0.3 < levels.str.fullmatch(r"[-+]?[\d.,]+").mean() < 1:
             reasons[name] = MIXED
+    for name, kind in table.kinds.items():
+        if kind in ("pair", "mixed"):
+            reasons[name] = SPLIT if kind == "pair" else why_mixed(table.frame[name].cat.categories)
     reasons |= dict.fromkeys(date_like(table), DATES)
     reasons |= dict.fromkeys(matched_sets(table), MATCHED)
     reasons |= dict.fromkeys(survey_weights(table), SURVEY_WEIGHT)

@@ -1,16 +1,20 @@
 """Decide, column by column, what a block's cells are, and make a frame of numbers and categories."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from spsvm_core.tables import cells as c
-from spsvm_core.tables.grid import Block
+from spsvm_core.tables.column_format import PLAIN, ColumnFormat
+from spsvm_core.tables.grid import Block, Expected
+from spsvm_core.tables.missing_codes import by_column, drop_codes
 from spsvm_core.tables.names import names_an_id
-from spsvm_core.tables.options import AmbiguousInput, ReadOptions
+from spsvm_core.tables.options import AmbiguousInput, ReadOptions, Undo
+from spsvm_core.tables.quantities import FEWEST_QUANTITIES, has_suffix
 from spsvm_core.wording import counted, listed, quoted
 
 # Up to this share of stray words, a column of measurements is still one.
@@ -18,8 +22,9 @@ _MOST_STRAY = 0.2
 # With this few different values, "1, 2, 3+" is a set of categories.
 _FEW_VALUES = 6
 _SAMPLE = 500
+_WORDS_SEEN = 20
+_ID_COLUMNS = 3  # an ID stands among the first columns
 _FEWEST_COUNTS = 10
-_SENTINELS = (-999.0, -9999.0, -99999.0)
 _PLACES = frozenset(
     {"EU", "APAC", "EMEA", "LATAM", "SA", "AF", "OC", "US", "USA", "UK", "GB", "DE", "FR", "ZA"}
 )
@@ -31,6 +36,8 @@ class Typed:
     notes: list[str]
     lows: dict[str, float] = field(default_factory=dict)  # what stands for "<LOD" in a column
     decimal: str | None = None
+    formats: dict[str, ColumnFormat] = field(default_factory=dict)  # of the columns that show one
+    undo: Undo = field(default_factory=dict)
 
 
 def low_value(lowest: np.ndarray, rule: str = "half") -> np.ndarray:
@@ -44,30 +51,27 @@ def type_columns(
     block: Block,
     names: list[str],
     options: ReadOptions,
-    types: Mapping[str, str] | None = None,
-    lows: Mapping[str, float] | None = None,
+    expected: Expected = Expected(),  # noqa: B008
     force: bool = False,
-    spared: Mapping[str, list[float]] | None = None,
+    scaled: np.ndarray | None = None,
 ) -> Typed:
-    """`types` and `lows` come from a table that this one must match. `force` makes every column a number.
+    """The body of `block` as a frame with these column names.
 
-    `spared` lists, for some columns, numbers that are no missing-value markers there.
+    `force` makes every column a number. `scaled` then marks the cells (rows × columns) that had a multiplier
+    such as 'M', where 1.234 is in no doubt.
     """
-    if c.numbers_among(options.missing):
-        kept = [np.empty(0, int)]
-        for name, values in (spared or {}).items():
-            column = block.body[:, names.index(name)]
-            kept.append(column[np.isin(block.cells.values[column], values)])
-        block = replace(block, cells=block.cells.without(options.missing, np.concatenate(kept)))
-    typed = Typed(pd.DataFrame(), [])
-    is_number = (
-        np.ones(len(names), bool) if force else _find_numbers(block, names, {**block.types, **(types or {})})
-    )
+    typed = Typed(pd.DataFrame(), [], formats=dict(block.formats), undo=dict(block.undo))
+    is_number = np.ones(len(names), bool) if force else _find_numbers(block, names, expected.types)
+    for column, found in _signs(block, is_number).items():
+        if len(found) > 1:
+            is_number[column] = force  # dollars beside euros stay text
+        else:
+            typed.formats[names[column]] = typed.formats.get(names[column], PLAIN).changed(unit=found.pop())
     labels = np.array(names, dtype=object)
-    numbers = _Numbers(block, _columns(block.body, is_number), labels[is_number], options, typed)
-    frame = pd.DataFrame(
-        numbers.read(lows or {}), columns=pd.Index(labels[is_number], dtype="str"), copy=False
-    )
+    numbers = _Numbers(block, _columns(block.body, is_number), labels[is_number], options, expected, typed)
+    if scaled is not None:
+        numbers.forms[scaled & (numbers.forms > c.COMMA)] = c.WHOLE
+    frame = pd.DataFrame(numbers.read(), columns=pd.Index(labels[is_number], dtype="str"), copy=False)
     if not is_number.all():
         texts = _categories(block.cells, block.body[:, ~is_number], labels[~is_number], options, typed.notes)
         # Text mostly stands before and after the numbers, which then need no copy.
@@ -75,6 +79,18 @@ def type_columns(
         frame = pd.concat([texts.iloc[:, :before], frame, texts.iloc[:, before:]], axis=1)[names]
     typed.frame = frame
     return typed
+
+
+def _signs(block: Block, is_number: np.ndarray) -> dict[int, set[str]]:
+    """The percent and currency signs of each numeric column that has any."""
+    if not (block.cells.flags & c.SIGN).any():
+        return {}
+    rows, columns = np.nonzero((c.gathered(block.cells.flags, block.body) & c.SIGN > 0) & is_number)
+    signs = block.cells.take(block.body[rows, columns]).to_pandas().str.extract(f"(?i)(％|{c.SIGNS})")[0]
+    found = defaultdict(set)
+    for column, sign in pd.DataFrame({"column": columns, "sign": signs}).drop_duplicates().to_numpy():
+        found[column].add(c.sign_unit(sign.lower()))
+    return found
 
 
 def _columns(index: np.ndarray, marked: np.ndarray) -> np.ndarray:
@@ -92,8 +108,9 @@ def _forms_and_flags(cells: c.Cells, index: np.ndarray) -> tuple[np.ndarray, np.
     return forms, c.gathered(cells.flags, index) if cells.flags.any() else np.zeros_like(forms)
 
 
-def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> np.ndarray:
-    cells, index = block.cells, block.body
+def _find_numbers(block: Block, names: list[str], expected_types: Mapping[str, str]) -> np.ndarray:
+    """For each column, whether it is read as numbers."""
+    cells, index, types = block.cells, block.body, {**block.types, **expected_types}
     forms, flags = _forms_and_flags(cells, index)
     measured = (forms >= c.WHOLE) & (flags & (c.BELOW | c.ABOVE) == 0)
     n_measured, n_text = (part.sum(axis=0, dtype=np.int32) for part in (measured, forms == c.TEXT))
@@ -110,43 +127,57 @@ def _find_numbers(block: Block, names: list[str], types: Mapping[str, str]) -> n
         column = mixed[i]
         few_words[i] = len(cells.take(index[forms[:, column] == c.TEXT, column]).unique()) <= 2
     is_number[mixed] = varied & few_words
-    for column in np.flatnonzero(is_number & (fractional | (n_text > 0)))[:3]:
-        # 1.10 and 1.1 are different IDs.
-        is_number[column] = not (column < 3 and names_an_id(names[column]))
-    for column in np.flatnonzero(is_number[:3]):
-        # So are the wells 1E2 and 10E1.
-        if column == 0 or names_an_id(names[column]):
-            wells = cells.matching(index[:_SAMPLE, column], r"^\d+E\d+$")
-            all_differ = len(cells.take(index[: len(wells), column]).unique()) == len(wells) >= _FEW_VALUES
-            is_number[column] = not (
-                wells.any() if names_an_id(names[column]) else wells.all() and all_differ
-            )
+    for i in np.flatnonzero(is_number[mixed] & (n_text[mixed] > 0)):
+        # '$1.2K' among '$950' is no stray word: as text, the column is converted whole.
+        column = mixed[i]
+        if distinct[i] >= FEWEST_QUANTITIES or names[column] in types:
+            words = cells.strings(index[forms[:, column] == c.TEXT, column][:_WORDS_SEEN])
+            is_number[column] = not all(map(has_suffix, words))
+    for column in np.flatnonzero(is_number[:_ID_COLUMNS]):
+        is_number[column] = not _holds_ids(block, column, names[column], fractional[column] or n_text[column])
     for column, name in enumerate(names if types else ()):
         if name in types:
             is_number[column] = types[name] != "category" and (is_number[column] or not n_text[column])
     return is_number
 
 
+def _holds_ids(block: Block, column: int, name: str, is_irregular: bool) -> bool:
+    """Whether numbers would spoil it: 1.10 and 1.1 are different IDs, and so are the wells 1E2 and 10E1."""
+    if column > 0 and not names_an_id(name):
+        return False
+    head = block.body[:_SAMPLE, column]
+    wells = block.cells.matching(head, r"^\d+E\d+$")
+    if names_an_id(name):
+        return bool(is_irregular or wells.any())
+    return bool(wells.all()) and len(block.cells.take(head).unique()) == len(head) >= _FEW_VALUES
+
+
 class _Numbers:
-    """The steps from the cells of the numeric columns to their values. Each step writes one note at most."""
+    """The steps from the cells of the numeric columns to their values, each with its note."""
 
     def __init__(
-        self, block: Block, index: np.ndarray, names: np.ndarray, options: ReadOptions, out: Typed
+        self,
+        block: Block,
+        index: np.ndarray,
+        names: np.ndarray,
+        options: ReadOptions,
+        expected: Expected,
+        out: Typed,
     ) -> None:
         self.cells, self.index, self.names = block.cells, index, names
-        self.typed, self.options, self.out = block.typed, options, out
+        self.typed, self.options, self.expected, self.out = block.typed, options, expected, out
         self.values = c.gathered(block.cells.values, index)
         self.forms, self.flags = _forms_and_flags(block.cells, index)
 
-    def read(self, lows: Mapping[str, float]) -> np.ndarray:
+    def read(self) -> np.ndarray:
         self._settle_separators()
         self._note(self.flags & c.SIGN > 0, "Dropped the percent or currency sign from {cells} in {columns}")
         self._note(self.flags & c.MINUS_LAST > 0, "Read a minus sign after the number in {columns}")
         self._note(self.forms == c.MARKER, "Read {spellings} as missing: {cells} in {columns}", example=False)
         stray = "Read {spellings} as missing, being text among numbers: {cells} in {columns}"
         self._note(self.forms == c.TEXT, stray, example=False)
-        self._drop_sentinels()
-        self._fill_limits(lows)
+        self._drop_codes()
+        self._fill_limits()
         return self.values
 
     def _note(self, where: np.ndarray, pattern: str, example: bool = True) -> None:
@@ -163,7 +194,7 @@ class _Numbers:
         self.out.notes.append(text + ".")
 
     def _settle_separators(self) -> None:
-        """1,234 follows the unmistakable numbers of its column, or else those of the file."""
+        """1,234 follows the unmistakable numbers of its column, or else of the file, or else of training."""
         point_doubt = (self.forms == c.POINT_OR_THOUSANDS) & (not self.typed)
         comma_doubt = self.forms == c.COMMA_OR_THOUSANDS
         point, comma = (self.forms == c.POINT).any(axis=0), (self.forms == c.COMMA).any(axis=0)
@@ -176,6 +207,9 @@ class _Numbers:
             silent = ~point & ~comma
             by_comma = (comma & ~point) | (silent & comma.any() & ~point.any())
             by_point = (point & ~comma) | (silent & point.any() & ~comma.any())
+            for column in np.flatnonzero(~by_comma & ~by_point & (has_point_doubt | has_comma_doubt)):
+                mark = self._trained_mark(self.names[column], has_comma_doubt[column])
+                by_comma[column], by_point[column] = mark == "comma", mark == "point"
             unsettled = ~by_comma & ~by_point
             european = comma.any() or (self.options.delimiter == "semicolon" and not point.any())
             european |= not point.any() and self._look_like_counts(has_point_doubt)
@@ -190,12 +224,25 @@ class _Numbers:
             self.out.decimal = "point" if point.any() else None
             return
         thousands = (point_doubt & by_comma) | (comma_doubt & by_point)
+        self._record_marks(by_point & has_comma_doubt, by_comma & thousands.any(axis=0))
         if thousands.any():
             self.values[thousands] = np.round(self.values[thousands] * 1000)
         decimal_commas = ((self.forms == c.COMMA) | comma_doubt) & ~thousands
         self.out.decimal = "comma" if decimal_commas.any() else "point" if point.any() else None
         self._note(decimal_commas, "Read commas as decimal marks in {columns}")
         self._note(thousands | (self.flags & c.GROUPED > 0), "Read thousands separators in {columns}")
+
+    def _trained_mark(self, name: str, has_commas: bool) -> str | None:
+        """The decimal mark of training, unless it would make thousands in a column of small numbers."""
+        form = self.expected.formats.get(name, PLAIN)
+        makes_thousands = form.decimal == ("point" if has_commas else "comma")
+        is_small = form.range is not None and max(map(abs, form.range)) < 100
+        return None if makes_thousands and is_small else form.decimal
+
+    def _record_marks(self, by_point: np.ndarray, by_comma: np.ndarray) -> None:
+        for mark, columns in (("point", by_point), ("comma", by_comma)):
+            for name in self.names[columns]:
+                self.out.formats[name] = self.out.formats.get(name, PLAIN).changed(decimal=mark)
 
     def _look_like_counts(self, columns: np.ndarray) -> bool:
         """Many whole numbers, all under 1000, among 1.234s. Decimals would have other lengths too."""
@@ -223,29 +270,27 @@ class _Numbers:
             },
         )
 
-    def _drop_sentinels(self) -> None:
-        if not (self.values <= max(_SENTINELS)).any():
-            return
-        kept = set(self.options.not_missing)
-        suspect = np.isin(self.values, [value for value in _SENTINELS if f"{value:.0f}" not in kept])
-        if suspect.any():
-            suspect &= ~((self.values < 0) & ~suspect).any(axis=0)
-            self._note(
-                suspect,
-                "Read {spellings} as missing: {cells} in {columns}, where nothing else is negative",
-                False,
-            )
-            self.values[suspect] = np.nan
+    def _drop_codes(self) -> None:
+        bounded = np.nonzero(self.flags & (c.BELOW | c.ABOVE)) if self.flags.any() else ([], [])
+        limits = self.values[bounded]
+        self.values[bounded] = np.nan  # '>999' is no code
+        dropped = drop_codes(self.values, self.names.tolist(), self.options, guess=not self.expected.is_new)
+        self.values[bounded] = limits
+        self.out.notes += dropped.notes
+        self.out.undo |= dropped.undo
+        self.out.formats = dropped.added_to(self.out.formats)
 
-    def _fill_limits(self, lows: Mapping[str, float]) -> None:
+    def _fill_limits(self) -> None:
         rule = self.options.below_limit
         stated, unstated = self.flags & c.BELOW > 0, self.forms == c.UNSTATED_LOW
         columns = np.flatnonzero(unstated.any(axis=0))
         if not len(columns) and not self.flags.any():
             return
-        lowest = low_value(np.fmin.reduce(self.values[:, columns], axis=0, initial=np.nan), rule)
+        least = np.fmin.reduce(self.values[:, columns], axis=0, initial=np.nan)
+        # Strictly below every measurement, so that these cells can be found again by their value.
+        lowest = np.minimum(low_value(least, rule), np.nextafter(least, -np.inf))
         lowest = np.array(
-            [lows.get(name, low) for name, low in zip(self.names[columns], lowest, strict=True)]
+            [self.expected.lows.get(name, low) for name, low in zip(self.names[columns], lowest, strict=True)]
         )
         self.values[stated] = low_value(self.values[stated], rule)
         self.values[:, columns] = np.where(unstated[:, columns], lowest, self.values[:, columns])
@@ -274,9 +319,14 @@ def _categories(
     doubtful = np.asarray(levels == "NA") & marker & ("NA" not in options.missing)
     columns, dtypes = {}, dict[bytes, pd.CategoricalDtype]()
     places, marked, spellings = [], [], set[int]()
+    own, spared = (by_column(markers, names) for markers in (options.missing, options.not_missing))
     for name, column in zip(names, codes, strict=True):
         used, positions = _distinct(column, len(levels))
         missing = marker[used] & ~blank[used]
+        if name in own or name in spared:
+            missing = (missing | levels[used].isin(own.get(name, ()))) & ~levels[used].isin(
+                spared.get(name, ())
+            )
         if doubtful[used].any() and _holds_places(name, levels[used]):
             missing &= ~doubtful[used]
             places.append(name)

@@ -1,7 +1,8 @@
 """What a column's name suggests about it."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from spsvm_core.wording import counted, listed, quoted
 
@@ -97,6 +98,19 @@ def names_a_site(name: str) -> bool:
     return bool(re.fullmatch(pattern, words(name)))
 
 
+def names_a_clock_time(name: str) -> bool:
+    moment = "clock|hour|start|end|begin|stamp|timestamp|day|date|at|arrival|departure|admission|discharge"
+    return bool(re.search(rf"\b({moment}|collection|collected|draw|visit|sampling|onset)\b", words(name)))
+
+
+def names_classes(name: str) -> bool:
+    """Whether numbers under this name are codes of classes, however many there are."""
+    pattern = (
+        r"(.* )?(class|category|type|subtype|cluster|species|group|kind|code|digit|letter|diagnosis)( id)?"
+    )
+    return bool(re.fullmatch(pattern, words(name)))
+
+
 def names_an_id(name: str) -> bool:
     """True of 'ID', 'order_id' and 'Sample No.'; false of the genes ID1 and BID."""
     pattern = rf"(.* )?(id|uuid)|index|idx|unnamed 0|barcode|mrn|eid|case ({_NUMBER})"
@@ -140,3 +154,23 @@ def distinct_names(raw: Sequence[str], positions: Sequence[int], notes: list[str
     if 0 < len(dated) < len(names) / 2:
         notes.append(f"Check the names {listed(dated)}: spreadsheets turn genes such as MARCH1 into dates.")
     return names
+
+
+def spelt_as_expected(names: list[str], expected: Collection[str], notes: list[str]) -> list[str]:
+    """A name that differs from an expected one only in case or spacing becomes it, where only one fits."""
+
+    def by_key(some: set[str]) -> dict[str, str]:
+        keys = {name: " ".join(name.casefold().split()) for name in some}
+        counts = Counter(keys.values())
+        return {key: name for name, key in keys.items() if counts[key] == 1}
+
+    absent = by_key(set(expected).difference(names))
+    spare = by_key(set(names).difference(expected)) if absent else {}
+    matches = {spare[key]: absent[key] for key in sorted(absent.keys() & spare.keys())}
+    if matches:
+        found, wanted = next(iter(matches.items()))
+        notes.append(
+            f"Matched {counted(len(matches), 'column name')} without regard to case, "
+            f"as {quoted(found)} with {quoted(wanted)}."
+        )
+    return [matches.get(name, name) for name in names]

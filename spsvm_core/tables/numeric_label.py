@@ -6,8 +6,8 @@ import scipy
 from scipy import sparse
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.classes import is_too_varied
-from spsvm_core.tables.convert import as_number
+from spsvm_core.tables.classes import is_too_varied, ordered_answers
+from spsvm_core.tables.names import names_classes
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
@@ -15,6 +15,8 @@ from spsvm_core.wording import counted, listed, quoted
 _SKEWED_FROM = 2.0
 _RESTATES_FROM = 0.995  # the correlation with the label, or with its logarithm
 _FEWEST_FOR_A_LEAK = 12
+_MOST_CODES = 10  # the digits
+_SHORTEST_SCALE = 6
 
 
 def is_amount(table: Table, roles: Roles) -> bool:
@@ -24,8 +26,20 @@ def is_amount(table: Table, roles: Roles) -> bool:
     column = table.column(roles.label)
     if column.dtype.kind == "f" and column.nunique() == 1:
         return bool(column.max() % 1)  # to be refused as a number, unless it looks like a class's code
-    is_number = table.kinds[roles.label] in ("number", "quantity") or roles.label in roles.numbers
-    return is_too_varied(column) and (is_number or _are_numbers(column).mean() > 0.5)
+    if table.kinds[roles.label] in ("number", "quantity", "mixed") or roles.label in roles.numbers:
+        about_classes = roles.merged or roles.dropped or roles.positive is not None
+        return is_too_varied(column) or (not about_classes and _is_score(roles.label, column))
+    return is_too_varied(column) and _are_numbers(column).mean() > 0.5
+
+
+def _is_score(name: str, column: pd.Series) -> bool:
+    """Whether a few dozen numbers are a score or a count. Codes of classes are named so, or evenly filled."""
+    counts = column.value_counts()
+    if names_classes(name) or len(counts) < _SHORTEST_SCALE:
+        return False
+    if len(counts) <= _MOST_CODES:
+        return bool(counts.min() == 1)  # no class could be learnt from that
+    return bool(counts.min() < max(5, 0.75 * counts.max()))
 
 
 def _are_numbers(column: pd.Series) -> np.ndarray:
@@ -42,9 +56,10 @@ def make_numbers(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
             f"The label {name} is predicted as a number, so it has no classes to cut, merge, drop or call "
             "positive. Leave that setting out, or cut the label at a threshold and do not ask for regression."
         )
-    if table.kinds[roles.label] == "category" and roles.label not in roles.numbers:
+    is_text = table.kinds[roles.label] in ("category", "pair") and roles.label not in roles.numbers
+    if is_text and not ordered_answers(table, roles.label):
         _refuse_text(name, column)
-    y = np.array(as_number(column, table.options, notes), float)
+    y = np.array(table.as_number(roles.label, notes), float)
     if len(rows := np.flatnonzero(np.isinf(y))):
         raise InputError(
             f"The label {name} is infinite in {counted(len(rows), 'row')}, first in row {rows[0] + 1:,}. "

@@ -1,7 +1,7 @@
 """What the reader would otherwise guess, and the question it asks when it cannot."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 from spsvm_core.errors import InputError
 
@@ -10,7 +10,10 @@ CHOICES = {
     "decimal": ("point", "comma"),
     "samples_in": ("rows", "columns"),
     "below_limit": ("half", "limit", "missing"),
+    "cls_names": ("number", "appearance"),
 }
+# A note on a guess → the reading options that take the guess back. A tuple is added to the option's own.
+Undo: TypeAlias = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,12 @@ class ReadOptions:
     header: bool | None = None
     skip_rows: int | None = None
     samples_in: Literal["rows", "columns"] | None = None
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # markers; one such as "pain=99" counts in that column only
     not_missing: tuple[str, ...] = ()
     below_limit: Literal["half", "limit", "missing"] = "half"
     long: tuple[str, ...] | None = None  # a long table's columns of sample, feature and value; () if not long
+    keep_totals: bool = False  # rows of totals count as samples
+    cls_names: Literal["number", "appearance"] | None = None  # the order of the class names in a CLS file
 
 
 class AmbiguousInput(InputError):

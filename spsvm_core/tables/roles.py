@@ -7,8 +7,9 @@ from typing import Any, Literal
 from spsvm_core.errors import InputError
 from spsvm_core.tables import follow_up, guesses
 from spsvm_core.tables.normalising import Normalise
+from spsvm_core.tables.quantities import part_names
 from spsvm_core.tables.table import Table
-from spsvm_core.wording import unknown
+from spsvm_core.wording import quoted, unknown
 
 SINGLE_ROLES = ("label", "id", "subject", "split", "batch", "order", "frequency", "event")
 _LISTS = ("ignored", "features", "numbers", "categories", "normalised")
@@ -120,6 +121,10 @@ def left_out(table: Table, roles: Roles) -> dict[str, str]:
     spoken_for = {*(getattr(roles, role) for role in SINGLE_ROLES), *roles.ignored, *roles.features}
     spoken_for |= {*roles.numbers, *roles.categories}
     reasons = guesses.unusable(table) | dict.fromkeys(follow_up.outcome_columns(table, roles), "follow-up")
+    for name in spoken_for.difference(roles.numbers):
+        if table.kinds.get(name) == "pair":
+            reasons |= {part: f"a part of {quoted(name)}" for part in part_names(name) if part in table.kinds}
+    spoken_for -= {name for name in roles.numbers if table.kinds.get(name) == "pair"}  # its parts are numbers
     return {name: why for name, why in reasons.items() if name not in spoken_for}
 
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,10 +13,14 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
-from spsvm_core.tables.convert import Kind, category_codes, kind_of, number_text, type_texts
+from spsvm_core.tables.column_format import PLAIN, ColumnFormat, ordered_format
+from spsvm_core.tables.convert import Kind, as_number, category_codes, kind_of, number_text, type_texts
+from spsvm_core.tables.grid import Expected
+from spsvm_core.tables.inference import Typed
 from spsvm_core.tables.names import ROW_NAME, distinct_names
-from spsvm_core.tables.options import ReadOptions
+from spsvm_core.tables.options import ReadOptions, Undo
 from spsvm_core.tables.profile import profile
+from spsvm_core.tables.quantities import FEWEST_QUANTITIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +43,11 @@ class Table:
     # For each blank row of the file, how many rows come before it.
     blank_rows: tuple[int, ...] = field(default=(), repr=False, kw_only=True)
     origin: dict[str, Any] = field(default_factory=dict)  # the arguments of `read_table`, if all were files
-    unused: dict[str, str] = field(
-        default_factory=dict, repr=False
-    )  # column → why the file makes it no feature
+    # Column → why the file makes it no feature.
+    unused: dict[str, str] = field(default_factory=dict, repr=False)
     joined: tuple[str, ...] = field(default=(), repr=False)  # the columns that a labels file added
+    formats: dict[str, ColumnFormat] = field(default_factory=dict, repr=False)  # of the columns that show one
+    undo: Undo = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_frame(
@@ -50,8 +55,7 @@ class Table:
         frame: pd.DataFrame,
         name: str = "table",
         *,
-        types: Mapping[str, str] | None = None,
-        lows: Mapping[str, float] | None = None,
+        expected: Expected = Expected(),  # noqa: B008
         options: ReadOptions = ReadOptions(),  # noqa: B008
     ) -> "Table":
         """Numbers and categoricals stay what they are; text is typed as in a file.
@@ -70,17 +74,24 @@ class Table:
         numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)
         values = frame.loc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
         parts = [pd.DataFrame(values, columns=frame.columns[numeric], copy=False)]
-        found: dict[str, float] = {}
+        typed = Typed(pd.DataFrame(), [])
         if not numeric.all():
             others = frame.loc[:, ~numeric]
-            declared = {
-                str(title): "category" for title, dtype in others.dtypes.items() if dtype == "category"
-            }
+            declared = {str(title): dtype for title, dtype in others.dtypes.items() if dtype == "category"}
+            types = dict.fromkeys(declared, "category") | dict(expected.types)
             texts = {str(title): _texts(column) for title, column in others.items()}
-            typed = type_texts(texts, options, types=declared | dict(types or {}), lows=lows)
+            typed = type_texts(texts, options, expected=replace(expected, types=types))
+            typed.formats |= {name: ordered_format(t.categories) for name, t in declared.items() if t.ordered}
             parts.append(typed.frame)
-            notes, found = notes + typed.notes, typed.lows
-        return cls(name, pd.concat(parts, axis=1)[names], notes=tuple(notes), lows=found, options=options)
+        return cls(
+            name,
+            pd.concat(parts, axis=1)[names],
+            notes=(*notes, *typed.notes),
+            lows=typed.lows,
+            options=options,
+            formats=typed.formats,
+            undo=typed.undo,
+        )
 
     @classmethod
     def from_sparse(cls, matrix: Any, labels: Sequence[Any] | np.ndarray, name: str = "table") -> "Table":
@@ -112,11 +123,12 @@ class Table:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         kinds: dict[str, Kind] = dict.fromkeys(self.columns, "number")
-        seen: dict[int, Kind] = {}  # columns with the same categories share them
+        seen: dict[int, Kind] = {}  # columns with the same few categories share them
         for name, dtype in self.frame.dtypes[~self.is_number].items():
-            if id(dtype.categories) not in seen:
-                seen[id(dtype.categories)] = kind_of(dtype.categories)
-            kinds[name] = seen[id(dtype.categories)]
+            levels = dtype.categories
+            if id(levels) not in seen or len(levels) >= FEWEST_QUANTITIES:
+                seen[id(levels)] = kind_of(str(name), levels)
+            kinds[name] = seen[id(levels)]
         return kinds
 
     def numbers(self) -> np.ndarray:
@@ -132,6 +144,13 @@ class Table:
         if self.matrix is None or name in self.frame.columns:
             return self.frame[name]
         return pd.Series(self.matrix[:, self.matrix_columns.index(name)].toarray().ravel(), name=name)
+
+    def format(self, name: str) -> ColumnFormat:
+        return self.formats.get(name, PLAIN)
+
+    def as_number(self, name: str, notes: list[str]) -> np.ndarray:
+        """A column as floats, whatever it was read as. What that takes is added to `notes`."""
+        return as_number(self.column(name), self.options, notes, self.lows, self.format(name))
 
     @cached_property
     def profile(self) -> pd.DataFrame:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
-from spsvm_core.tables.convert import as_number
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -34,7 +33,7 @@ def times_of(table: Table, name: str) -> np.ndarray:
     """A column as numbers that rise with time. NaN where a row has none."""
     column = table.column(name)
     if table.kinds[name] != "category":
-        return as_number(column, table.options, [])
+        return table.as_number(name, [])
     if not _holds_periods(column):
         raise InputError(
             f"The order column {quoted(name)} holds text such as {quoted(column.cat.categories[0])}. "

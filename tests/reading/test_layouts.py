@@ -6,7 +6,7 @@ import pytest
 
 from spsvm_core import InputError
 from spsvm_core.reading import read_samples, read_table, table_from_bytes, table_to_bytes
-from spsvm_core.tables import Roles, make_dataset
+from spsvm_core.tables import AmbiguousInput, Roles, make_dataset
 
 IDS = [f"S{i:02}" for i in range(1, 13)]
 GENES = ["TP53", "IL6", "CRP", "APOE"]
@@ -99,6 +99,7 @@ def test_gct_and_cls():
         genes_in_rows(["Hugo_Symbol", "Entrez_Gene_Id"], [7157]),
         genes_in_rows(["gene_id", "gene_biotype", "chr", "length"], ["coding", 1, 900]),
         genes_in_rows(["Protein.Group", "Genes", "N.Sequences"], ["x", 3]),
+        genes_in_rows(["Genes", "N.Sequences", "N.Proteotypic.Sequences"], [3, 2]),
         genes_in_rows(["gene"]) + text(["__no_feature", *range(12)], ["__ambiguous", *range(12)]),
         genes_in_rows(["protein"]) + text(["Total", *MATRIX.sum()]),
         genes_in_rows([""]) + text(["N_unmapped", *range(12)]),
@@ -112,6 +113,51 @@ def test_annotations_and_technical_rows_are_no_data(data):
     assert alone.columns == ("sample", *GENES)
     with pytest.raises(InputError, match="add a file of labels"):
         make_dataset(alone)
+
+
+def test_a_cls_file_that_does_not_start_with_0_is_asked_about():
+    data, cls = (
+        b"#1.2\n4\t12\n" + genes_in_rows(["NAME", "Description"], ["na"]),
+        b"12 2 1\n# %s\n" + b"1 0 " * 6,
+    )
+    with pytest.raises(AmbiguousInput, match=r"1 is 'control', as GenePattern.*1 is 'case', as GSEA"):
+        read_table(data, labels=cls % b"case control")
+    is_the_study(read_table(data, labels=cls % b"case control", cls_names="appearance"))
+    is_the_study(read_table(data, labels=cls % b"control case", cls_names="number"))
+
+
+def test_qiime_directives_and_comments_are_no_samples():
+    rows = [
+        [name, arm, "not collected" if i < 6 else i]
+        for i, (name, arm) in enumerate(zip(IDS, CLASSES, strict=True))
+    ]
+    head = [["# A study"], ["sample-id", "arm", "pH"], ["#q2:missing", "blank", "INSDC:missing"]]
+    for types in ([], [["#q2:types", "categorical", "numeric"]]):
+        frame = read_table(text(*head, *types, *rows[:3], ["#S99", "case", 7], *rows[3:])).frame
+        assert (frame["sample-id"].tolist(), frame["pH"].sum()) == (IDS, sum(range(6, 12)))
+
+
+def test_a_row_of_factors_gives_the_labels():
+    header, body = genes_in_rows(["Samples"]).split(b"\n", 1)
+    factors = text(["Factors", *(f"Sex:{'mf'[i < 6]} | Group:{name}" for i, name in enumerate(CLASSES))])
+    assert "'Sex', 'Group'" in is_the_study(read_table(header + b"\n" + factors + body))
+
+
+@pytest.mark.parametrize(
+    ("family", "totals", "samples"),
+    [
+        ("Reporter intensity corrected", ["1", "2"], ["1 A", "2 A", "1 B", "2 B"]),
+        ("Reporter intensity corrected", [], ["1", "2", "3"]),
+        ("Intensity", ["L", "H", "A", "B"], ["L A", "H A", "L B", "H B"]),
+        ("Intensity", [], ["A", "A 2", "H"]),
+    ],
+)
+def test_maxquant_totals_are_no_samples(family, totals, samples):
+    header = ["Protein IDs", *(f"{family} {name}" for name in totals + samples), "Only identified by site"]
+    rows = [[gene, *row[: len(header) - 2], "+" * (gene == "CRP")] for gene, row in MATRIX.iterrows()]
+    table = read_table(text(header, *rows))
+    assert table.frame["sample"].tolist() == [f"{family} {name}" for name in samples]
+    assert table.unused == {"CRP": "flagged as only identified by site"}
 
 
 def test_a_seldom_seen_gene_or_a_failed_sample_is_no_label():

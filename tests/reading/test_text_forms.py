@@ -1,3 +1,5 @@
+import csv
+import io
 import random
 
 import numpy as np
@@ -47,7 +49,7 @@ def column(cells, name="v", other="7", delimiter="\t", **options):
     ],
 )
 def test_spellings_of_numbers(cells, values):
-    np.testing.assert_array_equal(column(cells), values)
+    np.testing.assert_allclose(column(cells), values, rtol=1e-15)  # '<LOD' lies just under the lowest
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,7 @@ def test_markers_are_decided_column_by_column_and_can_be_overridden():
     np.testing.assert_array_equal(
         column(["1", "-1", "-999"], missing="-1", not_missing="-999"), [1, NAN, -999]
     )
-    np.testing.assert_array_equal(column(["4", "<2", "<LOD"], below_limit="limit"), [4, 2, 2])
+    np.testing.assert_allclose(column(["4", "<2", "<LOD"], below_limit="limit"), [4, 2, 2], rtol=1e-15)
     np.testing.assert_array_equal(column(["4", "<2", "<LOD"], below_limit="missing"), [4, NAN, NAN])
 
 
@@ -262,17 +264,18 @@ def test_a_missing_code_is_a_value_in_any_spelling_and_never_erases_a_class():
     assert read("x,y\n" + "-1,-1\n2.5,1\n" * 3, missing="-1").frame.isna().sum().tolist() == [3, 0]
 
 
-def test_the_quick_split_agrees_with_the_csv_module():
-    chance, quick = random.Random(0), 0
+def test_plain_text_is_split_as_the_csv_module_would():
+    chance, n_plain = random.Random(0), 0
     pieces = ["a", "1.5", "é", " ", ",", ",", "\n", "\r\n", "\r", '"', ',"b",', '\n"",']
-    for _ in range(400):
-        data, skip = "".join(chance.choices(pieces, k=8)).encode(), chance.choice([0, 0, 1])
-        if (grid := delimited._split(data, ",", skip, ReadOptions())) is not None:
-            quick += 1
-            slow = delimited._parse(data, ",", skip, ReadOptions(), [])
-            rows = [[(line, one.row(row)) for row, line in enumerate(one.lines)] for one in (grid, slow)]
-            assert rows[0] == rows[1], data
-    assert 100 < quick < 400
+    for _ in range(200):
+        text = "".join(chance.choices(pieces, k=8))
+        if delimited._is_plain(text.encode(), ","):
+            n_plain += 1
+            grid = delimited._split(text.encode(), ",", 0, ReadOptions())
+            rows = enumerate(csv.reader(io.StringIO(text, newline="")), 1)
+            expected = [(line, [cell.strip() for cell in row]) for line, row in rows if row]
+            assert [(line, grid.row(row)) for row, line in enumerate(grid.lines)] == expected, text
+    assert 50 < n_plain < 200
 
 
 def test_a_wide_messy_table_gets_few_notes():

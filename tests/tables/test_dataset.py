@@ -87,7 +87,7 @@ def test_a_unit_in_every_cell():
     )
     assert found.X["mass"][:2].tolist() == [0.5, 1.5]
     assert found.X["mixed"].dtype == "category"
-    assert "Dropped the unit 'kg' from 'mass'." in found.notes
+    assert "Read 'mass' as numbers in kg." in found.notes
 
 
 def test_row_counters():

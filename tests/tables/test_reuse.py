@@ -93,7 +93,7 @@ def test_new_samples_in_other_forms():
     clean = read_table(INPUTS / "clean.csv").frame[list(types)]
     assert read_samples(INPUTS / "genes_in_rows.tsv", types).X.equals(clean)
     np.testing.assert_array_equal(read_samples(b"0 2:5\n", {"x2": "number", "x9": "number"}).X, [[5, 0]])
-    with pytest.raises(InputError, match=r"lacks: 'APOE'.*'apoe'"):
-        read_samples(b"IL6,apoe\n1,2\n", types)
+    with pytest.raises(InputError, match=r"lacks: 'APOE'.*'APOE4'"):
+        read_samples(b"IL6,APOE4\n1,2\n", types)
     with pytest.raises(InputError, match="infinite values in 'APOE'"):
         read_samples(b"IL6,APOE\n1,inf\n", types)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import Cells, number_cells, parse_cells
+from spsvm_core.tables.column_format import ordered_format
 from spsvm_core.tables.grid import Block
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.wording import listed
@@ -46,7 +47,7 @@ def block_of_columns(
     # Neighbours of one type are converted together: wide tables have thousands.
     for kind, group in groupby(columns, lambda column: column[1].type):
         run = list(group)
-        chunks = [chunk for _, column in run for chunk in getattr(column, "chunks", [column])]
+        chunks = [chunk for _, column in run for chunk in _chunks(column)]
         cells = _cells(pa.chunked_array(chunks, kind), options) if is_usable(kind) else None
         if cells is None:
             skipped += [name for name, _ in run]
@@ -67,7 +68,9 @@ def block_of_columns(
     types = {name: "number" for name, kind in kinds if pa.types.is_floating(kind)}
     types |= {name: "category" for name, kind in kinds if pa.types.is_dictionary(kind)}
     index = np.vstack([np.arange(width, dtype=np.int32), body])
-    return Block(Cells.joined([header, *parts]), index, True, True, types=types)
+    ordered = (column for column in columns if getattr(column[1].type, "ordered", False))
+    formats = {name: ordered_format(_chunks(c)[0].dictionary.to_pylist()) for name, c in ordered}
+    return Block(Cells.joined([header, *parts]), index, True, True, types=types, formats=formats)
 
 
 def block_of_frame(frame: pd.DataFrame, options: ReadOptions, notes: list[str]) -> Block:
@@ -82,9 +85,13 @@ def expanded_size(column: pa.Array | pa.ChunkedArray) -> int:
     """The bytes of text that a dictionary's codes stand for, which may be a million times its own size."""
     if not pa.types.is_dictionary(column.type) or pa.types.is_primitive(column.type.value_type):
         return 0
-    chunks = getattr(column, "chunks", [column])
+    chunks = _chunks(column)
     sizes = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in chunks)
     return sum(pc.sum(size).as_py() or 0 for size in sizes)
+
+
+def _chunks(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    return column.chunks if isinstance(column, pa.ChunkedArray) else [column]
 
 
 def _as_arrow(column: pd.Series) -> pa.Array | pa.ChunkedArray:

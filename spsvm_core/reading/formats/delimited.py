@@ -6,32 +6,26 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
-from spsvm_core.tables.cells import parse_cells, text_array
+from spsvm_core.tables.cells import parse_cells
 from spsvm_core.tables.grid import Grid, make_grid
 from spsvm_core.tables.options import DELIMITERS, ReadOptions
 from spsvm_core.wording import counted, quoted
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2**20
-_PIECE = 2**18  # bytes that are split at a time, which the cache holds
-_LONGEST_CELL = 2**24
 _ONE_NUMBER = re.compile(r"\W{0,3}(\d+,\d+(e[-+]?\d+)?|\d{1,3}([,. ]\d{3})+([.,]\d+)?)\W{0,3}", re.IGNORECASE)
 _OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d[\d.]*( |$)")
 # Stands for "no delimiter", in a file of one column.
 _NONE = "\x1f"
-
-
-class _BadQuote(Exception):
-    def __init__(self, line: int, unclosed: bool) -> None:
-        self.line, self.unclosed = line, unclosed
 
 
 def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[Grid, str]:
@@ -46,123 +40,77 @@ def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple
         delimiter = stated[1].decode() if stated else _sniff(data, skip)
     if len(delimiter) != 1 or delimiter in '"\r\n\\':
         raise InputError(f"{quoted(delimiter)} cannot separate columns. Use one of {', '.join(DELIMITERS)}.")
-    _check_size(data, delimiter)
     name = next((name for name, mark in DELIMITERS.items() if mark == delimiter), delimiter)
-    grid = _split(data, delimiter, skip, options) or _parse(data, delimiter, skip, options, notes)
+    if _is_plain(data, delimiter):
+        grid = _split(data, delimiter, skip, options)
+    else:
+        grid = make_grid(_rows(data, delimiter, skip, notes), options.missing)
     return replace(grid, tabbed=delimiter == "\t"), name
 
 
-def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid | None:
-    """The quick way, for a file in which every delimiter and line end is one."""
+def _is_plain(data: bytes, delimiter: str) -> bool:
+    """Whether every delimiter and line end is one, so that any quotation marks only wrap whole cells."""
     if delimiter == " " or not delimiter.isascii():
-        return None
+        return False
+    mark = rf"\x{ord(delimiter):02x}\r\n"
+    cell = rf'(?:"[^"{mark}]*"|[^"{mark}]*)'
+    whole = pa.scalar(data, pa.large_binary())
+    return b'"' not in data or pc.match_substring_regex(whole, rf"^(?:{cell}[{mark}])*{cell}$").as_py()
+
+
+def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid:
+    """Arrow splits plain text three times as fast as the csv module."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    parts, start, n_cells = [], 0, 0
-    while start < len(data):
-        end = data.find(b"\n", start + _PIECE) + 1 or len(data)
-        part = _split_lines(data[start:end] + b"\n" * (data[end - 1] != ord("\n")), delimiter)
-        if part is None or (n_cells := n_cells + len(part[0])) > limits.CELLS:
-            return None
-        parts.append(part)
-        start = end
-    if not parts:
-        return None
-    texts, lengths, blank = zip(*parts, strict=True)
-    sizes, kept = np.concatenate(lengths), np.flatnonzero(~np.concatenate(blank))
+    # Counting bytes refuses a huge table before any memory is taken for it.
+    n_lines, n_marks = data.count(b"\n") + 1, data.count(delimiter.encode())
+    if n_lines > 2 * limits.ROWS or n_marks > limits.CELLS:
+        limits.check_shape(n_lines - 2, n_marks // n_lines + 1)
+    lines = pc.split_pattern(pa.array([data.replace(b'"', b" ")], pa.large_binary()), "\n").flatten()
+    kept = np.flatnonzero(pc.binary_length(lines).to_numpy())
     kept = kept[kept >= skip]
     if len(kept) > 1.01 * limits.ROWS:
-        return None
-    return Grid(parse_cells(texts, options.missing), (sizes.cumsum() - sizes)[kept], sizes[kept], kept + 1)
-
-
-def _split_lines(data: bytes, delimiter: str) -> tuple[pa.Array, np.ndarray, np.ndarray] | None:
-    """The cells, how many each line has, and which lines are blank. None if a quotation needs parsing."""
-    raw = np.frombuffer(data, np.uint8)
-    is_end = (raw == ord(delimiter)) | (raw == ord("\n"))
-    ends = np.flatnonzero(is_end)
-    last_cells = np.flatnonzero(raw.take(ends) == ord("\n"))
-    offsets = np.arange(1, -len(ends), -1, dtype=np.int64)
-    offsets[0] = 0
-    offsets[1:] += ends
-    if b'"' in data:
-        quotes = np.flatnonzero(raw == ord('"'))
-        opening, closing = quotes[::2], quotes[1::2]
-        owners = np.searchsorted(ends, opening)
-        if len(quotes) % 2 or not is_end[opening - 1].all() or (ends[owners] != closing + 1).any():
-            return None
-        offsets[1:] -= 2 * np.bincount(owners, minlength=len(ends)).cumsum()
-    if len(data) > _LONGEST_CELL and np.diff(offsets).max() > _LONGEST_CELL:
-        return None
-    text = text_array(data.translate(None, f'{delimiter}\n"'.encode()), offsets)
-    return text, np.diff(last_cells, prepend=-1), np.diff(ends[last_cells], prepend=-1) == 1
-
-
-def _parse(data: bytes, delimiter: str, skip: int, options: ReadOptions, notes: list[str]) -> Grid:
-    # Standard quoting; then R's backslashes; then stray quotes, as long as none swallows a line.
-    dialects: list[dict[str, Any]] = [{"strict": True}, {"strict": False}]
-    if b'\\"' in data:
-        dialects.insert(1, {"strict": True, "escapechar": "\\"})
-    faults: list[_BadQuote] = []
-    for dialect in dialects:
-        if not dialect["strict"] and faults[-1].unclosed:
-            break
-        broken: list[int] = []
-        try:
-            grid = make_grid(_rows(data, delimiter, skip, dialect, broken), options.missing)
-        except _BadQuote as fault:
-            faults.append(fault)
-            continue
-        if broken:
-            notes.append(
-                f"A quoted cell runs over several lines in {counted(len(broken), 'row')}, "
-                f"first at line {broken[0]:,}."
-            )
-        return grid
-    raise InputError(
-        f"Line {faults[-1].line:,} opens a quotation mark that is not closed, or holds a cell of over "
-        f"{csv.field_size_limit():,} characters. Mend that line, or save the file again if it was cut short."
-    )
+        limits.check_shape(len(kept) - 1, 1)
+    rows = pc.split_pattern(lines, delimiter)
+    offsets = rows.offsets.to_numpy()
+    cells = parse_cells([rows.flatten()], options.missing)
+    return Grid(cells, offsets[kept].astype(int), np.diff(offsets)[kept].astype(int), kept + 1)
 
 
 def _lines(data: bytes, skip: int) -> Iterator[str]:
     return islice(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=""), skip, None)
 
 
-def _rows(
-    data: bytes, delimiter: str, skip: int, dialect: dict[str, Any], broken: list[int]
-) -> Iterator[tuple[int, list[str]]]:
-    lines = _lines(data, skip)
+def _rows(data: bytes, delimiter: str, skip: int, notes: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line number. A stray quotation mark is let pass, unless it swallows a line end."""
+    lines = [*_lines(data, skip), "\n"]
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
-    line = skip + 1
+        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
+    # R writes a quotation mark inside a cell as \".
+    is_escaped = re.search(rb'\\"[^"\r\n%s]' % re.escape(delimiter.encode()), data)
+    parse = partial(
+        csv.reader, delimiter=delimiter, skipinitialspace=True, escapechar="\\" if is_escaped else None
+    )
+    reader, start, broken = parse(lines), 0, []
     try:
         for row in reader:
-            if skip + reader.line_num > line:
-                if not dialect["strict"]:
-                    raise _BadQuote(line, unclosed=True)
-                broken.append(line)
+            if reader.line_num > start + 1:
+                next(parse(lines[start : reader.line_num], strict=True))
+                broken.append(skip + start + 1)
             if row:
-                yield line, row
-            line = skip + reader.line_num + 1
-    except csv.Error as error:
-        raise _BadQuote(line, unclosed="expected after" not in str(error)) from error
-
-
-def _check_size(data: bytes, delimiter: str) -> None:
-    """Counting bytes refuses a huge table at once. Where it could overcount, parsing decides."""
-    if b'"' in data or delimiter == " ":
-        return
-    pieces = np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // _PIECE)
-    lines, marks = (sum(int(np.count_nonzero(p == m.encode()[0])) for p in pieces) for m in ("\n", delimiter))
-    if lines <= limits.ROWS and marks <= min(limits.CELLS, limits.COLUMNS * max(lines - 1, 1) / 2):
-        return
-    rows = max(lines - 2 * (data.count(b"\n\n") + data.count(b"\n\r")), 1)
-    columns = marks // (rows + 1)
-    too_wide = columns > limits.COLUMNS and (rows > 1 or b"\r" not in data)
-    if rows > 1.01 * limits.ROWS or rows * columns > limits.CELLS or too_wide:
-        limits.check_shape(rows - 1, marks // rows + 1)
+                yield skip + start + 1, row
+            start = reader.line_num
+    except csv.Error:
+        raise InputError(
+            f"Line {skip + start + 1:,} opens a quotation mark that is not closed, or holds a cell of over "
+            f"{csv.field_size_limit():,} characters. "
+            "Mend that line, or save the file again if it was cut short."
+        ) from None
+    if broken:
+        notes.append(
+            f"A quoted cell runs over several lines in {counted(len(broken), 'row')}, "
+            f"first at line {broken[0]:,}."
+        )
 
 
 def _sniff(data: bytes, skip: int) -> str:

@@ -3,6 +3,7 @@
 from spsvm_core.reading.layouts import (
     cbioportal,
     diann,
+    factors,
     featurecounts,
     gct,
     geo,
@@ -15,7 +16,7 @@ from spsvm_core.reading.layouts import (
     qualtrics,
     ticks,
 )
-from spsvm_core.reading.rectangle import find_table
+from spsvm_core.reading.locate import find_table
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.options import ReadOptions
 
@@ -26,6 +27,7 @@ _ARRANGERS = (
     maxquant.arrange,
     diann.arrange,
     featurecounts.arrange,
+    factors.arrange,
     olink.arrange,
     long.arrange,
     htseq.arrange,

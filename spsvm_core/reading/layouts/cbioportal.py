@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spsvm_core.reading.rectangle import find_table
+from spsvm_core.reading.locate import find_table
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.options import ReadOptions
 from spsvm_core.wording import counted

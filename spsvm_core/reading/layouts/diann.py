@@ -17,7 +17,7 @@ def arrange(block: Block, options: ReadOptions, expected: Expected, notes: list[
     names = block.names
     if set(_REPORT) <= set(names) and options.long is None:
         return replace(block.with_columns([names.index(name) for name in _REPORT]), long=_REPORT)
-    if names[0] != "Protein.Group" or _ANNOTATIONS.isdisjoint(names[1:]) or "Run" in names:
+    if names[0] not in ("Protein.Group", "Genes") or _ANNOTATIONS.isdisjoint(names[1:]) or "Run" in names:
         return None
     key = "Precursor.Id" if "Precursor.Id" in names else names[0]
     runs = [place for place, name in enumerate(names) if name not in _ANNOTATIONS]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.reading.rectangle import find_table
+from spsvm_core.reading.locate import find_table
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.guesses import FACT
 from spsvm_core.tables.options import ReadOptions

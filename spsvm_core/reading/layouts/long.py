@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
-from spsvm_core.reading.rectangle import SAMPLE_ROWS
+from spsvm_core.reading.headers import SAMPLE_ROWS
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE
-from spsvm_core.tables.classes import spelling
 from spsvm_core.tables.grid import Block, Expected
+from spsvm_core.tables.levels import spelling
 from spsvm_core.tables.names import (
     LABELS,
     SURE_LABELS,

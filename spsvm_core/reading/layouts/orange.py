@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import zip_longest
 
-from spsvm_core.reading.rectangle import find_table
+from spsvm_core.reading.locate import find_table
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.options import ReadOptions
 

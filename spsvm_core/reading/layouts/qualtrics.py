@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from spsvm_core.reading.layouts.ticks import with_ticks
-from spsvm_core.reading.rectangle import find_table
+from spsvm_core.reading.locate import find_table
 from spsvm_core.tables.grid import Block, Expected, Grid
 from spsvm_core.tables.options import ReadOptions
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spsvm_core.reading.rectangle import SAMPLE_ROWS
+from spsvm_core.reading.headers import SAMPLE_ROWS
 from spsvm_core.tables.cells import COMMA, MARKER, TEXT
 from spsvm_core.tables.convert import MOST_BOXES, TICK
 from spsvm_core.tables.grid import Block, Expected

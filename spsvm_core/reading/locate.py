@@ -1,22 +1,24 @@
 """Find the table in a grid: skip titles, comments and blanks, find the header, refuse ragged rows."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 
 from spsvm_core.errors import InputError
-from spsvm_core.reading.blank_rows import find_blank_rows
+from spsvm_core.reading.headers import (
+    MOST_HEADER_ROWS,
+    SAMPLE_ROWS,
+    has_header,
+    joined_names,
+    numeric_columns,
+)
 from spsvm_core.tables import limits
-from spsvm_core.tables.cells import EMPTY, TEXT, UNSTATED_LOW, WHOLE, Cells
+from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE, Cells
 from spsvm_core.tables.grid import Block, Grid
-from spsvm_core.tables.names import LABELS, names_a_feature, names_an_id, words
 from spsvm_core.tables.options import ReadOptions
-from spsvm_core.wording import counted, listed, quoted
+from spsvm_core.wording import counted, quoted
 
-# Guesses about the layout look at this many rows.
-SAMPLE_ROWS = 500
-_MOST_HEADER_ROWS = 6
+_MOST_JOINED_ROWS = 3
 
 
 class _Rows:
@@ -68,9 +70,13 @@ def find_table(grid: Grid, options: ReadOptions, known: Collection[str], notes: 
     kept, width = _without_comments(rows, notes)
     width = (_trimmed_width(rows, kept, width, notes) if grid.tabbed else 0) or width
     top = 0 if options.skip_rows is not None else _count_titles(rows, kept, width)
+    names: list[str] = []
+    if options.header is not False:
+        top, last, names = _header_rows(rows, kept, top, width, grid.merged_lines, known)
+        kept = np.delete(kept, range(top, last))
     titles, kept = kept[:top], _without_footer(rows, kept[top:], width, notes)
-    index = _rectangle(rows, kept, width, options, notes)
-    header = options.header
+    index = _cells_in_columns(rows, kept, width, options, notes)
+    header = True if names else options.header
     if header is None:
         header = bool(index[0, 0] < 0) or has_header(grid.cells, index, known)
     # A full line above a table that has no header is its header, of the wrong length.
@@ -84,14 +90,32 @@ def find_table(grid: Grid, options: ReadOptions, known: Collection[str], notes: 
     if len(index) <= header:
         raise InputError("The file has a header but no rows of data. Check that it was saved whole.")
     used = np.flatnonzero(_in_use(grid.cells, index))
-    return Block(
-        grid.cells,
-        index if len(used) == index.shape[1] else index[:, used],
-        header,
-        grid.typed,
-        used,
-        blank_rows=find_blank_rows(grid, rows.is_filled, index, header).tolist(),
-    )
+    cells, blank_rows = grid.cells, _blank_rows(grid, rows.is_filled, index, header).tolist()
+    if names:
+        cells, index[0] = cells.extended(names)
+        example = max((names[column] for column in used), key=lambda name: len(name.split()))
+        notes.append(f"Joined the rows of the header into names such as {quoted(example)}.")
+    index = index if len(used) == index.shape[1] else index[:, used]
+    return Block(cells, index, header, grid.typed, used, blank_rows=blank_rows)
+
+
+def _header_rows(
+    rows: _Rows, kept: np.ndarray, top: int, width: int, merged_lines: Collection[int], known: Collection[str]
+) -> tuple[int, int, list[str]]:
+    """The first and last rows, among `kept`, of a header of several rows around `top`, and its joined names.
+
+    Without such a header, both are `top` and there are no names.
+    """
+    for height in range(2, _MOST_JOINED_ROWS + 1):
+        for first in range(max(0, top - height + 1), top + 1):
+            head, body = kept[first : first + height], kept[first + height :][:SAMPLE_ROWS]
+            if not len(body) or rows.after_gap[head[1:]].any() or (rows.lengths[head] != width).any():
+                continue
+            is_merged = rows.lines[head[0]] in merged_lines
+            index = rows.index(head, width)
+            if names := joined_names(rows.cells, index, rows.index(body, width), is_merged, known):
+                return first, first + height - 1, names
+    return top, top, []
 
 
 def _in_use(cells: Cells, index: np.ndarray) -> np.ndarray:
@@ -101,13 +125,13 @@ def _in_use(cells: Cells, index: np.ndarray) -> np.ndarray:
     return used
 
 
-def _usual(values: np.ndarray) -> int:
+def _commonest(values: np.ndarray) -> int:
     """The commonest value; of equally common ones, the largest."""
     distinct, counts = np.unique(values, return_counts=True)
     return int(distinct[::-1][counts[::-1].argmax()])
 
 
-def _reach(present: np.ndarray) -> int:
+def _filled_width(present: np.ndarray) -> int:
     """The width without the empty columns on the right."""
     return present.shape[1] - int(np.flip(present.any(axis=0)).argmax())
 
@@ -118,7 +142,7 @@ def _without_comments(rows: _Rows, notes: list[str]) -> tuple[np.ndarray, int]:
     marked[marked] = rows.first[marked].str.match(r"#|//|```|!\w+_|%( |$)").to_numpy(bool)
     plain = ~marked if not marked.all() else marked
     several = plain & (rows.filled > 1)
-    width = _usual(rows.lengths[several if several.sum() > plain.sum() / 4 else plain])
+    width = _commonest(rows.lengths[several if several.sum() > plain.sum() / 4 else plain])
     # Some programs write the header as the last comment. The next row is then data, and has numbers.
     top = int(plain.argmax())
     top_has_numbers = (rows.cells.forms[rows.index(np.array([top]), width)] >= WHOLE).any()
@@ -152,7 +176,7 @@ def _trimmed_width(rows: _Rows, kept: np.ndarray, usual: int, notes: list[str]) 
         return 0
     if (rows.cells.forms[rows.starts[body] + rows.lengths[body] - 1] == EMPTY).any():
         return 0
-    numeric = _numeric_columns(rows.cells.forms[rows.index(body[rows.lengths[body] == width], width)])
+    numeric = numeric_columns(rows.cells.forms[rows.index(body[rows.lengths[body] == width], width)])
     forms = rows.cells.forms[rows.index(short, width)]
     if np.where(numeric, forms == TEXT, forms > WHOLE).any():  # a cell is missing further left
         return 0
@@ -165,10 +189,11 @@ def _trimmed_width(rows: _Rows, kept: np.ndarray, usual: int, notes: list[str]) 
 
 
 def _count_titles(rows: _Rows, kept: np.ndarray, width: int) -> int:
+    """How many rows stand above the first that is as wide and as full as the table."""
     head = kept[:SAMPLE_ROWS]
     forms = rows.cells.forms[rows.index(head, width)]
     usual = np.quantile(rows.filled[head], 0.75, method="higher")
-    fits = (rows.lengths[head] >= _reach(forms != EMPTY) - 1) & (rows.filled[head] <= width)
+    fits = (rows.lengths[head] >= _filled_width(forms != EMPTY) - 1) & (rows.filled[head] <= width)
     full = rows.filled[head] > 0.6 * usual
     unnamed_first = (forms[:, 0] == EMPTY) & (rows.filled[head] >= usual - 1)
     has_numbers = (forms >= WHOLE).sum(axis=1) > 1
@@ -177,8 +202,8 @@ def _count_titles(rows: _Rows, kept: np.ndarray, width: int) -> int:
         return 0
     # A title may be as wide as the table. The header is then a later row of words: fuller, or after a gap.
     top = candidates[0]
-    numeric = _numeric_columns(forms[top + 1 :])
-    for row in candidates[1:_MOST_HEADER_ROWS]:
+    numeric = numeric_columns(forms[top + 1 :])
+    for row in candidates[1:MOST_HEADER_ROWS]:
         if not numeric.any() or (forms[row, numeric] != TEXT).mean() > 0.2:
             break
         names = rows.cells.strings(rows.index(head[[row]], width))
@@ -205,14 +230,15 @@ def _without_footer(rows: _Rows, kept: np.ndarray, width: int, notes: list[str])
     return kept
 
 
-def _rectangle(
+def _cells_in_columns(
     rows: _Rows, kept: np.ndarray, width: int, options: ReadOptions, notes: list[str]
 ) -> np.ndarray:
+    """The index of the table's cells (rows × `width`). A row with too few or too many is refused."""
     lengths = rows.lengths[kept]
     if len(kept) == 2 and lengths[0] > lengths[1]:
         width = int(lengths[0])
     index = rows.index(kept, width)
-    needed = _reach(_in_use(rows.cells, index)[None])
+    needed = _filled_width(_in_use(rows.cells, index)[None])
     bad, long = (lengths < needed) & ~rows.trimmed[kept], lengths > width
     bad[long] = (rows.cells.forms[index[long]] != EMPTY).sum(axis=1) < rows.filled[kept[long]]
     one_short = lengths[0] == width - 1 == needed - 1 and len(kept) > 1 and options.header is not False
@@ -250,61 +276,17 @@ def _without_repeated_header(
     return np.delete(index, repeats, axis=0)
 
 
-def _numeric_columns(forms: np.ndarray) -> np.ndarray:
-    return (forms >= UNSTATED_LOW).sum(axis=0) > (forms == TEXT).sum(axis=0)
-
-
-def has_header(cells: Cells, index: np.ndarray, known: Collection[str]) -> bool:
-    """Whether the first row is unlike the rows below it."""
-    forms = cells.forms[index[:SAMPLE_ROWS]]
-    first, numeric = forms[0], _numeric_columns(forms[1:])
-    over_numbers, numbers = (first[numeric] == TEXT).sum(), (first[numeric] >= WHOLE).sum()
-    names = cells.strings(index[0])
-    if over_numbers > numbers or len(index) == 1:
-        return bool(len(index) > 1 or (first == TEXT).sum() > (first >= WHOLE).sum())
-    recurring = new = 0
-    for column in np.flatnonzero(~numeric & (first == TEXT))[:50]:
-        below = [cell.casefold() for cell in cells.strings(index[1:SAMPLE_ROWS, column])]
-        if len(set(below)) <= len(below) / 2:
-            again = below.count(names[column].casefold()) > (words(names[column]) in LABELS) * len(below) / 10
-            recurring, new = recurring + again, new + (not again)
-    if recurring > new:
-        return False
-    if not numbers or any(name in known for name in names):
-        return True
-    # Numbers over numbers: wavelengths, years or sample numbers can be names too.
-    values = cells.values[index[0]][first >= WHOLE]
-    steps = np.diff(values)
-    even = len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0])
-    counting = even and (len(steps) > 3 or (new > 0 and values[0] in (0, 1)))
-    unnamed_first = first[0] == EMPTY and (forms[1:, 0] != EMPTY).all() and len(set(names)) == len(names)
-    telling = names_an_id(names[0]) or names_a_feature(names[0]) or (new > 0 and words(names[-1]) in LABELS)
-    return bool(
-        not recurring
-        and (
-            over_numbers
-            or counting
-            or telling
-            or (unnamed_first and not numeric[0])
-            or (unnamed_first and even)
-        )
-    )
-
-
-def without_unit_rows(block: Block, notes: list[str]) -> Block:
-    """Drop rows just under the header that have words where every other row has numbers."""
-    forms = block.cells.forms[block.body[:SAMPLE_ROWS]]
-    numeric = _numeric_columns(forms)
-    count = 0
-    while block.header and numeric.sum() > 1 and count < min(_MOST_HEADER_ROWS, len(forms) - 2):
-        row = forms[count, numeric]
-        if (row >= UNSTATED_LOW).any() or (row == TEXT).mean() < 0.5:
-            break
-        count += 1
-    if not count:
-        return block
-    example = dict.fromkeys(block.cells.strings(block.body[0, numeric][:20]))
-    notes.append(
-        f"Skipped {counted(count, 'row')} of units or remarks under the header ({listed(example, 3)})."
-    )
-    return replace(block, index=np.delete(block.index, range(1, count + 1), axis=0))
+def _blank_rows(grid: Grid, is_filled: np.ndarray, index: np.ndarray, header: bool) -> np.ndarray:
+    """Where each blank row of the table stands among the cells, so that predictions line up with the file."""
+    rows = np.searchsorted(grid.starts, index[:, -1].clip(index[:, 0]), side="right") - 1
+    # Beside a title or a closing remark, a blank row only sets that apart.
+    first = rows[0] if header or is_filled[: rows[0]].any() else 0
+    last = rows[-1] if is_filled[rows[-1] + 1 :].any() else len(is_filled) - 1
+    starts, lines = grid.starts[first : last + 1], grid.lines[first : last + 1]
+    lengths = grid.lengths[rows[int(header) :]]
+    blank = starts[~is_filled[first : last + 1] & (grid.lengths[first : last + 1] >= lengths.min())]
+    gaps = np.diff(lines) - 1
+    is_double_spaced = len(gaps) > 2 and gaps.all()
+    if lengths.max() == 1 and not is_double_spaced:  # with one column, an empty line is a row
+        blank = np.sort(np.r_[blank, starts[1:].repeat(gaps)])
+    return blank

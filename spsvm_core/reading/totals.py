@@ -1,0 +1,94 @@
+"""Rows of totals, subtotals and averages, which are no samples."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from spsvm_core.reading.headers import SAMPLE_ROWS, numeric_columns
+from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE
+from spsvm_core.tables.grid import Block
+from spsvm_core.wording import counted, listed
+
+_TOTAL = (
+    "(sub|grand)?[- ]?tota(ls?|le|ux|al)|sum|somme|suma"
+    "|(zwischen|gesamt)?(summe|ergebnis)|gesamt|итого|合計|合计"
+)
+_STATISTIC = (
+    r"average|avg|mean|median|min(imum)?|max(imum)?|count|sd|sem?|st\.?d?\.? ?dev\w*|std|standard \w+|cv"
+)
+_SAYS_TOTAL = rf"(?i)^({_TOTAL}):?$"
+_MENTIONS_TOTAL = rf"(?i)(^|\s)({_TOTAL}|average|mean|overall)($|[\s:])"
+_SAYS_STATISTIC = rf"(?i)^({_STATISTIC})[.:]?$"
+_NAMING_COLUMNS = 3  # such a row says what it is in one of the first columns
+_CHECKED_COLUMNS = 12
+_MOST_CLOSING = 10
+
+
+def without_totals(block: Block, notes: list[str]) -> Block:
+    """A row is one if it says so where no sample could, or if its numbers are those of the rows above."""
+    cells, body = block.cells, block.body
+    numeric = np.flatnonzero(numeric_columns(cells.forms[body[:SAMPLE_ROWS]]))
+    if len(body) < 3 or not len(numeric):
+        return block
+    titles = body[:, :_NAMING_COLUMNS]
+    is_text = cells.forms[titles] == TEXT
+    mentions = np.zeros(titles.shape, bool)
+    mentions[is_text] = cells.matching(titles[is_text], _MENTIONS_TOTAL)
+    is_titled, is_nameless = mentions.any(axis=1), cells.forms[body[:, 0]] == EMPTY
+    suspects = is_titled | (is_nameless if is_nameless.mean() < 0.5 else False)
+    if not suspects.any():
+        return block
+    # 'SD' and 'Max' count only among the last rows, beside a row that is sure.
+    closing = np.zeros(len(body), bool)
+    says = cells.matching(titles[-_MOST_CLOSING:], f"{_SAYS_TOTAL}|{_SAYS_STATISTIC}").any(axis=1)
+    closing[-len(says) :] = np.logical_and.accumulate(says[::-1])[::-1]
+    suspects |= closing
+    totals = _restate_others(cells.values[body[:, numeric[:_CHECKED_COLUMNS]]], suspects, is_titled)
+    # Among the many rows of a level such as 'Total knee', one may agree by chance.
+    own_titles = np.where(is_titled, titles[np.arange(len(body)), mentions.argmax(axis=1)], -1)[suspects]
+    totals[suspects] = (
+        pd.Series(totals[suspects]).groupby(np.array(cells.strings(own_titles))).transform("mean") > 0.7
+    )
+    for column in np.flatnonzero(mentions.any(axis=0)):
+        totals |= _say_so(block, titles[:, column], suspects)
+    if (totals & closing).any():
+        totals |= closing
+    if not totals.any() or totals.all():
+        return block
+    words = dict.fromkeys(cells.strings(titles[totals][mentions[totals]]))
+    note = f"Left out {counted(int(totals.sum()), 'row')} of totals or averages"
+    note += f" ({listed(words, 3)})." if words else "."
+    notes.append(note)
+    return replace(block.without_rows(totals), undo=block.undo | {note: {"keep_totals": True}})
+
+
+def _say_so(block: Block, column: np.ndarray, suspects: np.ndarray) -> np.ndarray:
+    """'Total' among IDs or numbers, or only at the end. Among kinds of surgery it is one more kind."""
+    says = block.cells.matching(column, _SAYS_TOTAL)
+    others = column[~suspects][:SAMPLE_ROWS]
+    is_category = len(block.cells.take(others).unique()) <= len(others) / 2
+    if is_category and not (block.cells.forms[others] >= WHOLE).all():
+        is_last = says.sum() == 1 and suspects[says.argmax() :].all()
+        return says & is_last
+    return says
+
+
+def _restate_others(values: np.ndarray, suspects: np.ndarray, is_titled: np.ndarray) -> np.ndarray:
+    """The suspects that hold the sum of their section or of all samples, or else, if titled, the mean."""
+    samples = np.where(suspects[:, None], np.nan, values)
+    sums, counts = np.nancumsum(samples, axis=0), np.cumsum(~np.isnan(samples), axis=0)
+    rows = np.flatnonzero(suspects)
+    # A section ends at the last suspect that a sample follows.
+    ends = np.flatnonzero(suspects[:-1] & ~suspects[1:])
+    before = np.r_[-1, ends][np.searchsorted(ends, rows)]
+    found = np.zeros(len(values), bool)
+    section = [part[rows] - np.where(before[:, None] < 0, 0, part[before]) for part in (sums, counts)]
+    with np.errstate(all="ignore"):  # a section may have no values
+        for total, count in (section, (sums[-1], counts[-1])):
+            agrees = np.isclose(values[rows], total, rtol=1e-3, atol=0)
+            agrees |= np.isclose(values[rows], total / count, rtol=2e-3, atol=0) & is_titled[rows, None]
+            telling = ~np.isnan(values[rows]) & (count > np.where(is_titled[rows, None], 0, 1)) & (total != 0)
+            fewest = np.maximum(telling.sum(axis=1) * 0.6, np.where(is_titled[rows], 1, 2))
+            found[rows] |= (agrees & telling).sum(axis=1) >= fewest
+    return found
