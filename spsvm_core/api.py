@@ -114,9 +114,7 @@ class RunResult(Result):
 
 
 def as_table(data: Any) -> Table:
-    if isinstance(data, Table):
-        return data
-    return Table.from_frame(data) if isinstance(data, pd.DataFrame) else read_table(data)
+    return data if isinstance(data, Table) else read_table(data)
 
 
 def _require_one_table(function: str, data: Any, analysis: Any) -> None:

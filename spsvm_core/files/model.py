@@ -23,9 +23,11 @@ from spsvm_core.files.model_record import (
     PairRecord,
     Reading,
 )
+from spsvm_core.reading import formats_of
 from spsvm_core.selection.fitted_model import Factor
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.tables import feature_types
+from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.inference import low_value
 
 
@@ -79,6 +81,7 @@ def record_of(result: Result) -> ModelRecord:
 
     label, gap = result.dataset.label, result.duality_gap
     means, deviations = moments(setup.training_rows(result.dataset)[:, _encoded_columns(result)])
+    columns = _columns(result, list(encoding.inputs.positions))
     return ModelRecord(
         task=setup.task.name,
         method=setup.method.name,
@@ -106,13 +109,14 @@ def record_of(result: Result) -> ModelRecord:
             for first, second, values in model.pairs
         ],
         moments=Moments(rows=len(setup.train), means=means.tolist(), deviations=deviations.tolist()),
-        columns=_columns(result, list(encoding.inputs.positions)),
+        columns=columns,
         unnamed_columns=len(table.columns) if table.options.header is False else None,
         reading=Reading(
             missing=list(table.options.missing),
             not_missing=list(table.options.not_missing),
             below_limit=table.options.below_limit,
         ),
+        formats=_formats(result, columns),
         normalisation=normalisation_of(result),
         preprocessing=encoding.to_dict(),
         kernel=kernel,
@@ -170,3 +174,19 @@ def _columns(result: Result, names: list[str]) -> list[Column]:
         )
         for name in names
     ]
+
+
+def _formats(result: Result, columns: list[Column]) -> dict[str, ColumnFormat]:
+    """Of the model's columns, and of those that say what a new row's outcome was."""
+    table, dataset = result.table, result.dataset
+    levels = {column.name: column.levels or [] for column in columns if column.type == "category"}
+    ranges = {column.name: column.range for column in columns if column.type != "category"}
+    # The range of a normalised column is not that of its cells.
+    ranges |= {name: None for name in dataset.normalised if name in ranges or name in table.formats}
+    for name in filter(None, (dataset.label, dataset.roles.event)):
+        is_amount = name == dataset.label and (not dataset.classes or dataset.roles.threshold is not None)
+        if is_amount or table.kinds[name] == "number":
+            ranges[name] = None
+        else:
+            levels[name] = list(dataset.classes) or table.frame[name].cat.categories.tolist()
+    return formats_of(table, ranges, levels)

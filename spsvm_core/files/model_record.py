@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, model_validator
 from spsvm_core.documents import Record
 from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair
 from spsvm_core.selection.radius.kernels import ProximityMap
+from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.normalising import WAYS
 from spsvm_core.tasks import TASKS
 from spsvm_core.tasks.predictions.rule import PredictionRule
@@ -141,6 +142,7 @@ class ModelRecord(Record):
     tolerance: Annotated[float, Field(ge=0)] = 0.0
     unnamed_columns: int | None  # how many the training file had, if it had no header
     reading: Reading
+    formats: dict[str, ColumnFormat] = Field(default_factory=dict)  # how the columns were written
     normalisation: Normalisation | None = None
     preprocessing: dict[str, Any]
     kernel: dict[str, Any] | None

@@ -19,9 +19,9 @@ from spsvm_core.groups.layout import unused_name
 from spsvm_core.reading import Samples
 from spsvm_core.selection.fitted_model import dense
 from spsvm_core.tables import Roles, Table
-from spsvm_core.tables.classes import found_classes, spelling
-from spsvm_core.tables.convert import as_number
+from spsvm_core.tables.classes import found_classes
 from spsvm_core.tables.dataset import row_ids
+from spsvm_core.tables.levels import spelling
 from spsvm_core.tasks import TASKS, Task
 from spsvm_core.tasks.evaluation import Estimate, Measure
 from spsvm_core.tasks.predictions.rule import Columns, Truth
@@ -189,7 +189,7 @@ class _Labels:
             return None
         cells = self.table.column(name)
         try:
-            values = as_number(cells, self.table.options, [])
+            values = self.table.as_number(name, [])
         except InputError:
             values = np.full(len(cells), np.nan)
         is_number = np.isfinite(values)

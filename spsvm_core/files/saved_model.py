@@ -55,7 +55,9 @@ class SavedModel:
         """New rows, read and normalised as the training rows were."""
         record, step = self.record, self.record.normalisation
         try:
-            samples = read_samples(source, record.types, record.lows, **record.reading.under(options))
+            samples = read_samples(
+                source, record.types, record.lows, record.formats, **record.reading.under(options)
+            )
         except AbsentColumns as error:
             if step is None:
                 raise

@@ -1,7 +1,7 @@
 """Record how the columns of a training table were written, and bring new rows into line with that."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.tables.column_format import PERCENT, ColumnFormat
 from spsvm_core.tables.convert import as_category, check_unit, date_order, number_text
 from spsvm_core.tables.grid import Expected
-from spsvm_core.tables.levels import has_spellings, level_numbers, merged_spellings, renamed, spelling
+from spsvm_core.tables.levels import level_numbers, renamed, spelling
 from spsvm_core.tables.missing_codes import code_text, codes_among, codes_beyond, is_code
 from spsvm_core.tables.quantities import parse_amounts, whole_name
 from spsvm_core.tables.table import Table
@@ -20,58 +20,56 @@ from spsvm_core.wording import counted, listed, quoted
 
 
 def formats_of(
-    table: Table,
-    types: Mapping[str, str],
-    rows: np.ndarray | slice = slice(None),
-    merge_spellings: bool = False,
+    table: Table, ranges: Mapping[str, list[float] | None], levels: Mapping[str, Sequence[str]]
 ) -> dict[str, ColumnFormat]:
-    """How these columns were written, in full.
+    """How some columns of a training table were written, in full.
 
-    `types` gives each column's use, as `feature_types` does. `rows` picks the table's training rows.
-    `merge_spellings` says whether the levels of a category were merged.
+    `ranges` names those that are used as numbers, each with its least and greatest training value if
+    known. `levels` names those that are used as categories, each with its training levels.
     """
-    frame, known = table.frame, {code for form in table.formats.values() for code in form.missing}
-    numeric = [name for name in types if table.kinds[name] == "number" and name in frame]
-    values = frame[numeric].to_numpy(dtype=float)[rows]
-    formats = {name: _number_format(table, name, values[:, i], known) for i, name in enumerate(numeric)}
-    for name in (name for name in types if table.kinds[name] != "number"):
-        levels, form = frame[name].cat.categories, table.format(name)
-        if table.kinds[name] == "date":
-            form = form.changed(date_order=date_order(levels))
-        elif table.kinds[name] == "quantity" or types[name] == "number":
-            form = _number_format(table, name, table.as_number(name, [])[rows], known)
-            form = form.changed(unit=next(iter(parse_amounts(levels).units), form.unit))
-        if types[name] == "category" and table.kinds[name] != "quantity":
-            form = form.changed(spellings=_spellings(frame[name].array, rows, merge_spellings))
-        if not form.labels and (steps := level_numbers(levels, {})):
-            form = form.changed(
-                labels={number_text(steps[level]): level for level in sorted(steps, key=steps.__getitem__)}
-            )
-        formats[name] = form
+    known = sorted({code for form in table.formats.values() for code in form.missing})
+    formats = {name: _number_format(table, name, span, known) for name, span in ranges.items()}
+    for name, own in levels.items():
+        keys = list(map(spelling, own))
+        counts = Counter(keys)  # levels that only their spelling tells apart must be spelt exactly
+        spellings = {key: level for key, level in zip(keys, own, strict=True) if counts[key] == 1}
+        formats[name] = table.format(name).changed(spellings=spellings)
     return formats
 
 
-def _number_format(table: Table, name: str, values: np.ndarray, known: set[float]) -> ColumnFormat:
+def formats_for_test(table: Table) -> dict[str, ColumnFormat]:
+    """Those of every column, for a test file that is to be stacked below the table."""
+    values, frame = table.numbers(), table.frame
+    spans = np.column_stack([np.fmin.reduce(values), np.fmax.reduce(values)]).tolist()
+    ranges = {
+        name: span if np.isfinite(span).all() else None
+        for name, span in zip(frame.columns[table.is_number], spans, strict=True)
+    }
+    ranges |= {name: None for name, kind in table.kinds.items() if kind == "quantity"}
+    repeating = table.profile.distinct <= table.profile.present / 2  # IDs are never respelt
+    categories = [name for name in frame.columns[repeating] if name not in ranges]
+    return formats_of(table, ranges, {name: frame[name].cat.categories.tolist() for name in categories})
+
+
+def _number_format(table: Table, name: str, span: list[float] | None, known: list[float]) -> ColumnFormat:
     """`known` holds the missing-value codes of the whole table, which new rows may use in any column."""
-    form, options = table.format(name), table.options
-    finite = values[np.isfinite(values)]
-    if not len(finite):
-        return form
-    low, high = float(finite.min()), float(finite.max())
-    missing = {*form.missing, *(code for code in codes_among(options.missing, name) if code not in finite)}
-    if known:
-        missing.update(codes_beyond(np.array(list(known)), low, high, known))
-    return form.changed(decimal=form.decimal or options.decimal, missing=sorted(missing), range=[low, high])
-
-
-def _spellings(values: pd.Categorical, rows: np.ndarray | slice, merge: bool) -> dict[str, str]:
-    """Without the levels that only their spelling tells apart."""
-    if merge and has_spellings(values.categories):
-        values = merged_spellings(values, "", [])
-    levels = values[rows].remove_unused_categories().categories.tolist()
-    keys = list(map(spelling, levels))
-    counts = Counter(keys)
-    return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}
+    form, options, kind = table.format(name), table.options, table.kinds[name]
+    missing = set(form.missing)
+    if kind == "number":
+        # Those that the label still holds are its classes.
+        missing |= {
+            code for code in codes_among(options.missing, name) if not table.column(name).eq(code).any()
+        }
+    elif kind == "date":
+        form = form.changed(date_order=date_order(table.frame[name].cat.categories))
+    else:
+        levels = table.frame[name].cat.categories
+        steps = {number_text(step): level for level, step in level_numbers(levels, {}).items()}
+        unit = None if steps or form.labels else next(iter(parse_amounts(levels).units), form.unit)
+        form = form.changed(unit=unit, labels=form.labels or dict(sorted(steps.items())))
+    if span and known:
+        missing.update(codes_beyond(np.array(known), *span, known))
+    return form.changed(decimal=form.decimal or options.decimal, missing=sorted(missing), range=span)
 
 
 def expecting(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.reading import sources
-from spsvm_core.reading.as_trained import conformed, expecting, formats_of
+from spsvm_core.reading.as_trained import conformed, expecting, formats_for_test
 from spsvm_core.reading.combine import (
     append_test,
     join_labels,
@@ -161,9 +161,7 @@ def _assemble(
     if test is None:
         return table if facts is None else join_labels(table, facts, settings.join_on)
     roles = {*expect, *filter(None, [complete_roles(table).label])}
-    types = stored_types(table)
-    formats = formats_of(table, types)
-    same = expecting(types, table.lows, formats, ids=ids, roles=roles)
+    same = expecting(stored_types(table), table.lows, formats_for_test(table), ids=ids, roles=roles)
     rows = _read_other("test file", test, None, replace(settings, sheet=None), same)
     if facts is None:
         return append_test(table, rows, ignore)

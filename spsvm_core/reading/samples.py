@@ -1,6 +1,6 @@
 """New samples for a fitted model: named columns, with the types that they had in training."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,6 @@ from spsvm_core.reading.one_file import Source, read_one
 from spsvm_core.reading.reader import checked_options
 from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.dataset import feature_frame, row_ids
-from spsvm_core.tables.inference import low_value
 from spsvm_core.tables.names import LABELS, names_an_id, words
 from spsvm_core.tables.roles import Roles, complete_roles, naming_column
 from spsvm_core.tables.table import Table
@@ -33,14 +32,6 @@ class Samples:
     id_column: str | None
     notes: tuple[str, ...]
     table: Table  # everything in the file
-
-
-def low_values(table: Table, columns: Iterable[str]) -> dict[str, float]:
-    """What stands for '<LOD' in these columns. New samples must not get it from their own lowest value."""
-    names = [name for name in columns if table.kinds[name] == "number" and name in table.frame.columns]
-    lows = low_value(table.frame[names].min().to_numpy(dtype=float), table.options.below_limit)
-    found = {name: table.lows.get(name, float(low)) for name, low in zip(names, lows, strict=True)}
-    return {name: low for name, low in found.items() if np.isfinite(low)}
 
 
 def read_samples(

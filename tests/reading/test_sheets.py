@@ -3,7 +3,6 @@
 import io
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
@@ -14,6 +13,7 @@ from odf.text import P
 from spsvm_core import InputError
 from spsvm_core.reading import read_table
 from spsvm_core.tables import Roles, make_dataset
+from tests.support.sheets import csv, xlsx
 
 N = 40
 RANDOM = np.random.default_rng(0)
@@ -27,22 +27,6 @@ BASE = pd.DataFrame(
 )
 ROWS = BASE.to_numpy().tolist()
 STEPS = np.arange(N)
-
-
-def csv(rows):
-    return pd.DataFrame(rows).to_csv(index=False, header=isinstance(rows, pd.DataFrame)).encode()
-
-
-def xlsx(rows, merges=(), percents=()):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    for span in merges:
-        book.active.merge_cells(span)
-    for cell in percents:
-        book.active[cell].number_format = "0.0%"
-    book.save(file)
-    return file.getvalue()
 
 
 def dataset(label="dose", options=None, roles=None, **columns):

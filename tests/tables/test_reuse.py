@@ -1,6 +1,5 @@
 """A table that is stored and restored, and new samples that are read like it."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 
 from spsvm_core import InputError
-from spsvm_core.reading import low_values, read_samples, read_table, storage, table_from_bytes, table_to_bytes
+from spsvm_core.reading import read_samples, read_table, storage, table_from_bytes, table_to_bytes
 from spsvm_core.tables import Roles, feature_types, make_dataset
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
@@ -33,6 +32,7 @@ def test_a_table_is_restored_exactly(source):
         "options",
         "sheets",
         "origin",
+        "formats",
     ):
         assert getattr(restored, part) == getattr(table, part)
 
@@ -47,6 +47,11 @@ def test_version_2_keeps_what_is_no_feature_and_what_was_joined():
     stored = table_from_bytes((INPUTS / "stored_version_2.parquet").read_bytes())
     assert (stored.unused, stored.joined) == ({"kind": "describes the samples"}, ("age", "label"))
     assert make_dataset(stored, Roles(normalise="cpm")).normalised == ("a", "b")
+
+
+def test_version_3_keeps_the_formats():
+    stored = table_from_bytes((INPUTS / "stored_version_3.parquet").read_bytes())
+    assert (stored.format("share").unit, stored.format("age").missing) == ("%", [-999])
 
 
 def test_the_fingerprint_follows_the_content():
@@ -72,7 +77,7 @@ def test_damaged_and_newer_tables_are_refused(monkeypatch):
 def test_new_samples_take_the_types_of_training():
     table, roles = read_table(TRAINING), Roles(categories=("zone",))
     columns = make_dataset(table, roles).columns
-    types, lows = json.loads(json.dumps([feature_types(table, roles, columns), low_values(table, columns)]))
+    types, lows = feature_types(table, roles, columns), {"x": 2.0}
     expected = {"x": [2.0], "zone": ["1.5"], "grade": ["1.0"], "smoker": [1.0]}
     one_row = {
         "smoker": ["Yes"],
