@@ -1,5 +1,6 @@
 """The checklist of a study's design: the flaws that can fake a marker, and what was done about each."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from spsvm_core.tables import checks, guesses, replicates
 from spsvm_core.tables.convert import number_text
 from spsvm_core.tables.follow_up import outcome_columns
+from spsvm_core.tables.missing_codes import codes_among, in_column
 from spsvm_core.tables.normalising import WAYS, are_clinical
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.study import Study
@@ -253,15 +255,21 @@ def _positive(study: Study) -> Iterator[DesignPoint]:
 
 
 def _codes(study: Study) -> Iterator[DesignPoint]:
-    if not isinstance(study.values, np.ndarray):
-        return
+    table, label, suspects = study.table, str(study.roles.label), []
+    if study.is_banded and table.kinds[label] == "number":
+        values = table.column(label).to_numpy()[study.rows, None]
+        suspects += [(label, code) for _, code in checks.suspicious_codes(values)]
+    if isinstance(study.values, np.ndarray):
+        codes = checks.suspicious_codes(study.values)
+        suspects += [(study.columns[place], code) for place, code in codes if not study.is_category[place]]
     found = [
-        (study.columns[column], number_text(code))
-        for column, code in checks.suspicious_codes(study.values)
-        if not study.is_category[column] and number_text(code) not in study.table.options.not_missing
+        (name, number_text(code))
+        for name, code in suspects
+        if code not in codes_among(table.options.not_missing, name)
     ]
     if found:
-        codes = tuple(dict.fromkeys(code for _, code in found))
+        markers = tuple(in_column(name, code) for name, code in found)
+        flags = " ".join(f"--missing {shlex.quote(marker)}" for marker in markers[:5])
         places = ", ".join(f"{code} in {quoted(name)}" for name, code in found[:5])
         more = f" and {len(found) - 5:,} more" if found[5:] else ""
         yield DesignPoint(
@@ -269,5 +277,5 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
             f"Some values lie far from the rest and look like codes for a missing value: {places}{more}. "
             "They count as numbers unless you read them as missing.",
             True,
-            Remedy("Read as missing", " ".join(f"--missing={code}" for code in codes), missing=codes),
+            Remedy("Read as missing", flags, missing=markers),
         )

@@ -45,7 +45,7 @@ def flawed_study():
     depth = random.lognormal(0, 0.35, (40, 1)) * (2 - rows % 2)[:, None]
     frame = pd.DataFrame(random.poisson(random.lognormal(4, 1, 24) * depth)).add_prefix("g")
     frame = frame.assign(
-        age=np.where(rows < 2, 999, 30 + rows * 7 % 31),
+        age=np.where(rows < 2, -9, 30 + rows * 7 % 31),
         batch=np.where((rows % 2 == 0) != (rows < 8), "*run1*", "<i>run2"),
         label=np.array(["AD", "HC"])[rows % 2],
     )

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.parts.data.follow_up import pair_of, show_follow_up
-from pages.parts.data.numeric_label import show_task
+from pages.parts.data.numeric_label import has_scale, show_task
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, selectbox, titled
 from pages.parts.widgets.text import literal
@@ -45,7 +45,7 @@ def show_label(state: DataState, dataset: Dataset | None) -> None:
     )
     if pair := pair_of(state):
         show_follow_up(state, pair, dataset)
-    elif label is not None and table.kinds[label] == "number" and table.column(label).nunique() > 2:
+    elif label is not None and has_scale(table, label):
         show_task(state, label)
 
 
@@ -65,7 +65,7 @@ def show_classes(state: DataState) -> None:
         st.caption("Choose a label first. Its classes can then be merged or left out here.")
         return
     st.checkbox(
-        "Merge labels that differ only in case, spaces or a final full stop",
+        "Merge labels and levels that differ only in case, spaces or a final full stop",
         help="'Case' and 'case.' become one class. 'A+' and 'A-' never do.",
         **bound(
             "data-spellings",

@@ -6,9 +6,9 @@ from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, one_of, selectbox
 from pages.parts.widgets.text import literal
 from spsvm_core.tables import Dataset
-from spsvm_core.tables.classes import spelt_alike
 from spsvm_core.tables.convert import as_category
 from spsvm_core.tables.follow_up import MOST_EVENT_VALUES, Pair
+from spsvm_core.tables.levels import merged_spellings
 from spsvm_core.tables.roles import ABOUT_THE_LABEL, complete_roles
 from spsvm_core.wording import quoted
 
@@ -41,7 +41,7 @@ def show_follow_up(state: DataState, pair: Pair, dataset: Dataset | None) -> Non
     column = state.table.column(pair.event)
     if state.task.name != "survival" or column.nunique() > MOST_EVENT_VALUES:
         return
-    values = spelt_alike(as_category(column), []).categories.tolist()
+    values = merged_spellings(as_category(column), str(column.name), []).categories.tolist()
     chosen = getattr(dataset and dataset.task, "event_value", None)
     selectbox(
         literal(f"The event in {event}"),

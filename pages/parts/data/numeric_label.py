@@ -3,26 +3,41 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, number_input, one_of
-from spsvm_core.tables.classes import is_too_varied
-from spsvm_core.tables.roles import ABOUT_THE_LABEL
+from spsvm_core.errors import InputError
+from spsvm_core.tables import Table
+from spsvm_core.tables.classes import is_too_varied, ordered_answers
+from spsvm_core.tables.numeric_label import is_amount
+from spsvm_core.tables.roles import ABOUT_THE_LABEL, Roles
 from spsvm_core.wording import value_text
 
 BARS = 24
 WAYS = {"number": "A number", "values": "Each value", "cut": "Low or high"}
 
 
+def has_scale(table: Table, label: str) -> bool:
+    """Whether it holds more than two numbers or ordered answers."""
+    if table.kinds[label] in ("number", "quantity"):
+        return bool(table.column(label).nunique() > 2)
+    return bool(ordered_answers(table, label))
+
+
 def show_task(state: DataState, label: str) -> None:
-    values, roles = state.table.column(label), state.roles
+    try:
+        values, roles = pd.Series(state.table.as_number(label, [])), state.roles
+    except InputError:  # which the page shows already
+        return
     is_number, is_varied = not state.has_classes, is_too_varied(values)
     way = "number" if is_number else "values" if roles.threshold is None else "cut"
     # Where most rows have the lowest value, the median would leave nothing below it.
     middle = float(max(values.median(), values[values > values.min()].min()))
     changes: dict[str, dict[str, Any]] = {
         "number": {"task": "auto" if is_varied else "regression"},
+        "values": {"task": "classification" if is_amount(state.table, Roles(label)) else "auto"},
         "cut": {"threshold": middle},
     }
 
@@ -34,7 +49,7 @@ def show_task(state: DataState, label: str) -> None:
         {key: title for key, title in WAYS.items() if key != "values" or not is_varied or key == way},
         help="A number: regression, with errors in the label's units. Low or high: which side of a threshold "
         "a row is on, starting at the median." + " Each value: which one it is." * (not is_varied),
-        **bound("data-task", way, lambda chosen: choose(**changes.get(chosen, {}))),
+        **bound("data-task", way, lambda chosen: choose(**changes[chosen])),
     )
     if way == "cut":
         number_input(

@@ -107,10 +107,14 @@ def show_reading(state: DataState) -> None:
             **bound("data-skip", options.get("skip_rows"), lambda lines: state.change_files(skip_rows=lines)),
         )
     markers = {
-        "missing": ("Also missing", "-1; refused", "Values to read as missing, separated by semicolons."),
+        "missing": (
+            "Also missing",
+            "-1; pain=99",
+            "Values to read as missing, separated by semicolons. `pain=99` counts in that column only.",
+        ),
         "not_missing": (
             "Not missing",
-            "NA; -999",
+            "NA; age=999",
             "Values to keep although they look like missing-value markers.",
         ),
     }
@@ -121,6 +125,14 @@ def show_reading(state: DataState) -> None:
             label, placeholder=f"such as {example}", help=help, **bound(f"data-{option}", shown, store)
         )
     _show_long(state)
+    st.checkbox(
+        "Count rows of totals as samples",
+        **bound(
+            "data-totals",
+            bool(options.get("keep_totals")),
+            lambda on: state.change_files(keep_totals=on or None),
+        ),
+    )
 
 
 def _show_long(state: DataState) -> None:

@@ -1,5 +1,7 @@
 """What the table amounts to: its size, its classes, the warnings, every guess, and the next step."""
 
+from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -12,8 +14,10 @@ from pages.parts.data.opening import WIDTHS
 from pages.parts.data.state import DataState
 from pages.parts.widgets.recent import show_recent, show_recent_button
 from pages.parts.widgets.text import literal
+from pages.parts.workspace.files import Upload
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.tables import Dataset
+from spsvm_core.tables.levels import MERGED_SPELLINGS
 from spsvm_core.tables.roles import with_role
 from spsvm_core.wording import counted, quoted
 
@@ -86,12 +90,41 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
         elsewhere = {*dataset.warnings, *(point.text for point in dataset.design if in_view)}
         notes = tuple(note for note in dataset.notes if note not in elsewhere)
     if notes:
-        items = "".join(f"<li>{escape(note)}</li>" for note in notes)
-        st.html(f'<div class="data-notes"><h3>Guesses and repairs</h3><ul>{items}</ul></div>')
-        st.caption(f"Change them under Columns{', Classes' * state.has_classes} or Reading.")
+        _show_notes(state, notes)
     if state.workspace.recent:
         st.html('<div class="data-notes"><h3>Recent</h3></div>')
         show_recent(state.workspace, "data", RECENT_SHOWN)
+
+
+def _show_notes(state: DataState, notes: tuple[str, ...]) -> None:
+    """Those that one click takes back come first."""
+    actions = {note: undo for note in notes if (undo := _undo_of(state, note))}
+    with st.container(key="data-notes", gap=None):
+        st.html('<div class="data-notes"><h3>Guesses and repairs</h3></div>')
+        for number, (note, undo) in enumerate(actions.items()):
+            with st.container(horizontal=True, gap="xsmall", wrap=False):
+                st.html(_bullets([note]))
+                st.button("Undo", key=f"data-undo-{number}", type="tertiary", on_click=undo)
+        if others := [note for note in notes if note not in actions]:
+            st.html(_bullets(others))
+    st.caption(f"Change them under Columns{', Classes' * state.has_classes} or Reading.")
+
+
+def _bullets(notes: list[str]) -> str:
+    return f'<div class="data-notes"><ul>{"".join(f"<li>{escape(note)}</li>" for note in notes)}</ul></div>'
+
+
+def _undo_of(state: DataState, note: str) -> Callable[[], None] | None:
+    if note.startswith(MERGED_SPELLINGS):
+        return partial(state.change_roles, merge_spellings=False, positive=None, merged=(), dropped=())
+    if note not in state.table.undo or not isinstance(state.files.source, Upload):
+        return None  # only a file can be read again
+    given = state.files.options
+    changes = {
+        option: (*given.get(option, ()), *value) if isinstance(value, tuple) else value
+        for option, value in state.table.undo[note].items()
+    }
+    return partial(state.change_files, **changes)
 
 
 def show_footnote(state: DataState) -> None:

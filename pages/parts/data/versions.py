@@ -23,6 +23,8 @@ _OPTION_TITLES = {
     "below_limit": "the rule for values below a limit",
     "labels_sheet": "the sheet of labels",
     "join_on": "the column to join by",
+    "cls_names": "the order of the class names",
+    "keep_totals": "the rows of totals",
     "skip_rows": "the lines to skip",
     "samples_in": "the direction of the samples",
     "decimal": "the decimal mark",

@@ -12,7 +12,7 @@ from spsvm_core.memory import release_freed_memory
 from spsvm_core.reading import read_table
 from spsvm_core.tables import Table
 
-LABELS_OPTIONS = ("labels_sheet", "join_on")  # which come and go with the labels file
+LABELS_OPTIONS = ("labels_sheet", "join_on", "cls_names")  # which come and go with the labels file
 _EXTRA_FILES = ("labels", "test")
 
 
