@@ -256,7 +256,7 @@ def _positive(study: Study) -> Iterator[DesignPoint]:
 
 def _codes(study: Study) -> Iterator[DesignPoint]:
     table, label, suspects = study.table, str(study.roles.label), []
-    if study.is_banded and table.kinds[label] == "number":
+    if table.kinds[label] == "number" and table.column(label).nunique() > 2:
         values = table.column(label).to_numpy()[study.rows, None]
         suspects += [(label, code) for _, code in checks.suspicious_codes(values)]
     if isinstance(study.values, np.ndarray):
