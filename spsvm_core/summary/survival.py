@@ -24,7 +24,7 @@ from spsvm_core.tasks.hazards import (
     pairs_as_earlier,
     trend_of_effect,
 )
-from spsvm_core.tasks.survival import Survival, SurvivalEvaluation, usual_horizon
+from spsvm_core.tasks.survival import Survival, SurvivalEvaluation, time_text, usual_horizon
 from spsvm_core.wording import counted, figure_of, percent, quoted
 
 if TYPE_CHECKING:
@@ -76,15 +76,15 @@ class SurvivalSummary(TaskSummary):
         )
 
     def data(self, result: Result) -> dict[str, Any]:
-        task, error = result.assessment.task, result.cv_error
+        task: Any = result.assessment.task
         return {
             "task": task.name,
-            "event": self.task.event,
-            "event_value": self.task.event_value,
+            "event": task.event,
+            "event_value": task.event_value,
             "n_events": int(result.dataset.y["event"].sum()),
-            "horizon": task.horizon,  # type: ignore[attr-defined]
-            "cv_c_index": 1 - error,
-            "cv_error": error,
+            "horizon": task.horizon,
+            "cv_c_index": 1 - result.cv_error,
+            "cv_error": result.cv_error,
         }
 
     def direction(self, values: str, towards: int) -> str:
@@ -130,7 +130,7 @@ class SurvivalSummary(TaskSummary):
         return self.task.horizon or usual_horizon(evaluation.y)
 
     def _by(self, horizon: float) -> str:
-        return f"{quoted(self.task.label, 24)} = {horizon:g}"
+        return time_text(horizon, self.task.label)
 
     def _calibration_sentence(self, y: np.ndarray, risks: np.ndarray, horizon: float) -> str:
         observed = _observed(y, horizon)
@@ -153,7 +153,13 @@ class SurvivalSummary(TaskSummary):
             median = figure_of(halved[0]) if len(halved) else "not reached"
             shown = risk if is_seen or curve.at(horizon) == 1 else "not followed so long"
             rows.append([name, f"{len(y):,}", f"{y['event'].sum():,}", median, shown])
-        header = ["Predicted", "Rows", "Events", "Median time", f"Had it by {horizon:g} (95% interval)"]
+        header = [
+            "Predicted",
+            "Rows",
+            "Events",
+            "Median time",
+            f"Event by {self._by(horizon)} (95% interval)",
+        ]
         return Table(header, rows, numeric=(1, 2, 3, 4))
 
     def _curves(self, evaluation: SurvivalEvaluation) -> Figure:
@@ -174,6 +180,7 @@ class SurvivalSummary(TaskSummary):
                 "yaxis": "y2",
                 "showlegend": False,
                 "hoverinfo": "skip",
+                "textfont": {"color": THIRDS[name]},
                 "cliponaxis": False,
             }
             traces += [trace, counts]
@@ -184,7 +191,13 @@ class SurvivalSummary(TaskSummary):
             height=380,
             xaxis=axis_title(style.plot_text(self.task.label, 40))
             | bare
-            | {"tickvals": ticks, "range": [-0.03 * longest, 1.03 * longest], "anchor": "y2"},
+            | {
+                "tickvals": ticks,
+                "range": [-0.03 * longest, 1.03 * longest],
+                "anchor": "y2",
+                "showline": True,
+                "ticks": "outside",
+            },
             yaxis=axis_title("Without the event")
             | {"domain": [0.26, 1], "range": [0, 1.02], "tickformat": ".0%"},
             yaxis2=bare | {"domain": [0, 0.2], "type": "category", "range": [len(thirds) - 0.5, -0.5]},
@@ -241,15 +254,15 @@ class SurvivalSummary(TaskSummary):
         layers = []
         for row, (name, colour) in enumerate(THIRDS.items(), 1):
             heights, counts = ([step.get(name, (None, None))[part] for step in steps] for part in (0, 1))
-            places = [own and [-_AT_RISK_ROW * (row + 0.8)] * len(ticks) for own in counts]
+            places = [own and [-_AT_RISK_ROW * (row + 0.1)] * len(ticks) for own in counts]
             layers += [
                 Layer("line", [times.repeat(2)[1:-1]], heights, colour, 2, name=name),
-                Layer("points", [ticks], places, colour, size=0, text=counts),
+                Layer("points", [ticks], places, colour, size=0, text=counts, centred=True),
             ]
         xaxis = {"range": [-0.05 * longest, 1.05 * longest], "tickvals": ticks, "showgrid": False}
         yaxis = {
-            "range": [-_AT_RISK_ROW * 4, 104],
-            "tickvals": [-2 * _AT_RISK_ROW, 0, 50, 100],
+            "range": [-_AT_RISK_ROW * 3.8, 104],
+            "tickvals": [-2.1 * _AT_RISK_ROW, 0, 50, 100],
             "ticktext": ["At risk", "0%", "50%", "100%"],
             "showgrid": False,
         }

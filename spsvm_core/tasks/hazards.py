@@ -147,7 +147,6 @@ class CoxLoss(Loss):
         super().__init__(weights)
         self._sets, self._observed = RiskSets(y, self.weights), self.weights * y["event"]
         self._sizes, self._n_events = self._sets.sums(), max(float(self._observed.sum()), 1e-12)
-        self.most_curvature = self._n_events / self.weights.sum()
 
     def at(self, scores: np.ndarray) -> Slopes:
         sets, highest = self._sets, float(scores.max())

@@ -21,7 +21,6 @@ class Loss:
 
     n_scores = 1
     freedom = 1  # how many free weights one column brings
-    most_curvature = 0.25  # of one sample
 
     def __init__(self, weights: np.ndarray) -> None:
         self.weights = weights
@@ -86,8 +85,6 @@ class MultinomialLoss(Loss):
 
 class SquaredLoss(Loss):
     """For a numeric label, which should be standardised."""
-
-    most_curvature = 1.0
 
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(weights)

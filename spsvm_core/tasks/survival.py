@@ -1,5 +1,6 @@
 """The task of predicting how soon an event comes, when some rows were followed too briefly to see it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -56,6 +57,12 @@ def _influences(by_row: np.ndarray) -> tuple[float, np.ndarray]:
     """The share of pairs in the wrong order, and how far each row moves it."""
     share = float(share_misranked(by_row.sum(axis=1)))
     return share, 2 * (by_row[0] - share * by_row[1]) / (by_row[1].sum() or 1.0)
+
+
+def time_text(time: float, label: str) -> str:
+    """As in "60 months" where the label's name gives a unit, and otherwise "time 60"."""
+    unit = re.search(r"(?<![a-z])(day|week|month|year)s?(?![a-z])", label.lower())
+    return f"{time:,g} {unit[1]}{'s' * (time != 1)}" if unit else f"time {time:,g}"
 
 
 def usual_horizon(y: np.ndarray) -> float:

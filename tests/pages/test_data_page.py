@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.support.samples import noise
+from tests.support.samples import noise, survival_sample
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 
@@ -73,3 +73,16 @@ def test_a_pattern_spares_the_label_and_its_own_name_does_not(site):
     assert "'stage' stays the label" in tab.text
     tab.fill("Find columns", "stage").choose("ignored", "Set role")
     assert "stage" in tab.workspace.analysis.roles.ignored
+
+
+def test_a_cohort_opens_as_survival_and_can_be_switched(site):
+    X, y = survival_sample(60, 2)
+    frame = pd.DataFrame(X).add_prefix("x").assign(lenfol=y["time"], fstat=y["event"].astype(int))
+    tab = site.open("/data").upload("cohort.csv", frame)
+    assert "so the task is survival" in tab.text
+    assert (tab.choose("0", "The event in 'fstat'").workspace.dataset().y["event"] == ~y["event"]).all()
+    for way, task, label in (("Event or not", "classification", "fstat"), ("Survival", "survival", "lenfol")):
+        dataset = tab.choose(way, "Predict").workspace.dataset()
+        assert (dataset.task.name, dataset.label, dataset.columns) == (task, label, ("x0", "x1"))
+    tab.workspace.update(folds=2)
+    assert "By time 2," in tab.go_to("Validate").fill("Horizon", 2.0).text

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.support.samples import numeric_sample, sample
+from tests.support.samples import numeric_sample, sample, survival_sample
 
 PAGES = ("Data", "Groups", "Explore", "Validate", "Compare", "Export", "Radius")
 
@@ -10,7 +10,15 @@ def table(X, y):
     return pd.DataFrame(X).add_prefix("x").assign(label=y)
 
 
-TABLES = {"classes": table(*sample(40, 3)), "number": table(*numeric_sample(40, 3))}
+def cohort(X, y):
+    return pd.DataFrame(X).add_prefix("x").assign(time=y["time"], event=y["event"])
+
+
+TABLES = {
+    "classes": table(*sample(40, 3)),
+    "number": table(*numeric_sample(40, 3)),
+    "survival": cohort(*survival_sample(40, 3)),
+}
 
 
 @pytest.mark.parametrize("task", TABLES)

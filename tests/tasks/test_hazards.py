@@ -68,9 +68,7 @@ def test_a_rows_weight_counts_as_repeating_it():
     counts = np.arange(40) % 3
     weighted = CoxLoss(y, counts.astype(float))
     repeated = CoxLoss(y.repeat(counts), np.ones(counts.sum())).at(X[:, 0].repeat(counts)[None])
-    assert weighted.at(X[None, :, 0]).value * counts.sum() / weighted.weights.sum() == pytest.approx(
-        repeated.value
-    )
+    assert weighted.at(X[None, :, 0]).value == pytest.approx(repeated.value)
 
 
 def test_the_lasso_is_coxnets():

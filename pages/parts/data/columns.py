@@ -47,7 +47,10 @@ FINDING_HELP = (
 def show_preview(state: DataState) -> None:
     table, roles = state.table, column_roles(state.table, state.roles)
     special = [
-        name for role in ("id", "label", "subject", "batch", "split") for name in roles if roles[name] == role
+        name
+        for role in ("id", "label", "event", "subject", "batch", "split")
+        for name in roles
+        if roles[name] == role
     ]
     shown = list(dict.fromkeys([*special, *table.columns[:PREVIEW_COLUMNS]]))[:PREVIEW_COLUMNS]
     # Keyed by position, since Streamlit gives some names a meaning.

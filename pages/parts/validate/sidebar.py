@@ -4,18 +4,20 @@ import streamlit as st
 
 from pages.parts.validate.goal import show_goal
 from pages.parts.widgets.controls import bound_setting, number_input, one_of
+from pages.parts.widgets.horizon import horizon_input
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.summary.task import summary_of
+from spsvm_core.tasks.survival import usual_horizon
 from spsvm_core.wording import counted
 
 
 def show(workspace: Workspace, setup: Setup | None) -> None:
     """`setup` is None where the data cannot be used, which other folds may mend."""
-    analysis = workspace.analysis
-    has_classes = "goal" in workspace.dataset().task.own_settings
+    analysis, dataset = workspace.analysis, workspace.dataset()
+    has_classes = "goal" in dataset.task.own_settings
     if has_classes:
         show_goal(workspace)
     if setup is not None and not has_classes and len(setup.task.measures) > 1:
@@ -42,6 +44,10 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
             help="In fitting the model. None: every row counts the same. Balanced: every class does.",
             **bound_setting(workspace, "class_weight", setup.model.class_weight),
         )
+    if "horizon" in dataset.task.own_settings:
+        y = dataset.y[~dataset.is_test]
+        horizon = bound_setting(workspace, "horizon", analysis.choice.horizon or usual_horizon(y))
+        horizon_input(dataset.label, float(y["time"].max()), **horizon)
     with st.expander("Folds", expanded=setup is None):
         for name, lowest, highest, help in (
             (

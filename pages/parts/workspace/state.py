@@ -203,8 +203,8 @@ class Workspace(Work):
             classes = self.dataset().classes
             if len(classes) == 2 and guesses_differ(classes):
                 changed = changed.replace(positive=classes[1])
-        if changed.goal and changed.roles.label != self.analysis.roles.label:
-            changed = changed.replace(goal={})  # it was about the old label's classes
+        if changed.roles.label != self.analysis.roles.label:
+            changed = changed.replace(goal={}, horizon=None)  # they were about the old label
         self.analysis = changed if changed.roles == self.analysis.roles else suited_to(changed, self.table)
         self.save()
 

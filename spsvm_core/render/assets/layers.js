@@ -56,6 +56,10 @@ function layerLabels(layer, index, axes) {
       y: Math.max(top - 6, 11),
       "text-anchor": flip ? "end" : "start",
     });
+    if (layer.centred) {
+      for (const [name, value] of [["x", left], ["y", top + 4], ["text-anchor", "middle"]]) node.setAttribute(name, value);
+      node.style.fill = layer.colour;
+    }
     node.textContent = content;
     return node;
   };

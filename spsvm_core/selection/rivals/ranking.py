@@ -45,8 +45,7 @@ def falling_penalties(design: DesignMatrix, weights: np.ndarray) -> np.ndarray:
     """Values of λ₁, in Σ ω loss + λ₁ ‖w‖₁, from about where the task's smooth loss moves a first weight."""
     loss, constant = design.task.loss(design.y, weights), design.task.constant_scores(design.y, weights)
     gradient = loss.at(np.repeat(constant[:, None], len(weights), axis=1)).gradient
-    residuals = gradient.T * (weights.sum() / loss.weights.sum())
-    return max(float(np.abs(design.X.T @ residuals).max()), 1e-12) / _RUNG ** np.arange(1, _RUNGS + 1)
+    return max(float(np.abs(design.X.T @ gradient.T).max()), 1e-12) / _RUNG ** np.arange(1, _RUNGS + 1)
 
 
 def first_to_fill(

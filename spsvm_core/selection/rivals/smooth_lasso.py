@@ -70,7 +70,7 @@ def lasso_path(model: ModelSettings, design: DesignMatrix) -> Iterator[Ranking]:
     shares[list(design.always_keep)] = _KEPT_PENALTY
     for lambda1 in falling_penalties(design, weights):
         for loss, rule in zip(losses, rules, strict=True):
-            _fit(design.X, loss, lambda1 * shares * loss.weights.sum() / weights.sum(), rule)
+            _fit(design.X, loss, lambda1 * shares, rule)
         coef = rules[:, :-1]
         fitted = FittedModel.from_dense(coef, rules[:, -1].copy())
         yield Ranking(members.lengths(coef), fitted, values={"lambda1": float(lambda1)})

@@ -38,6 +38,7 @@ class Layer:
     symbol: Literal["circle", "diamond", "square"] = "circle"
     upright: bool = False
     text: Any = None  # per step
+    centred: bool | None = None  # the text stands on its point, in the layer's colour
     name: str | None = None  # puts the layer in the chart's key
     hints: Sequence[str] = ()  # of each point, shown on hover
 
