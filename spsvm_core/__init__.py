@@ -13,6 +13,7 @@ _HOMES = {
     "Analysis": "analysis.settings",
     "BudgetClassifier": "estimators.budget",
     "BudgetRegressor": "estimators.budget_regression",
+    "BudgetSurvival": "estimators.budget_survival",
     "DrSVC": "estimators.standard",
     "InputError": "errors",
     "L1SVC": "estimators.standard",

@@ -66,9 +66,9 @@ class RunResult(Result):
             )
         return self._model.predict_proba(data)
 
-    def predict_table(self, data: Any) -> pd.DataFrame:
-        """What `spsvm predict` writes: with probabilities, or a numeric label's prediction intervals."""
-        return self._model.predict_table(data).frame
+    def predict_table(self, data: Any, horizon: float | None = None) -> pd.DataFrame:
+        """What `spsvm predict` writes: with probabilities, prediction intervals or risks by a horizon."""
+        return self._model.predict_table(data, horizon).frame
 
     @property
     def places(self) -> pd.DataFrame:

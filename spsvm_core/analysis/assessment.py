@@ -261,7 +261,7 @@ class Assessment:
     def _equation(self, unseen: Evaluation, goal_threshold: Any) -> Equation:
         setup, moved = self.setup, hand_threshold(self.analysis, self.setup)
         y, class_weight = setup.y[setup.train], setup.model.class_weight
-        return setup.task.rule.fit(Training(setup.task, y, unseen, class_weight, goal_threshold, moved))
+        return self.task.rule.fit(Training(self.task, y, unseen, class_weight, goal_threshold, moved))
 
     def _on_held_out(self, scores: np.ndarray, equation: Equation) -> Evaluation:
         setup, rows = self.setup, self.setup.held_out

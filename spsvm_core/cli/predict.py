@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--explain", metavar="ID", help="also show what each feature contributed for this ID or row number"
     )
+    parser.add_argument("--horizon", type=float, metavar="T", help="survival: give the risk by this time")
     add_reading_arguments(parser, training=False)
 
 
@@ -29,7 +30,7 @@ def execute(args: argparse.Namespace) -> None:
     require_outputs([args.output] if args.output else [], [args.model, args.file])
     model = load_model(args.model)
     with naming_the_flag():
-        predictions = model.predict_table(args.file, **reading_options(args))
+        predictions = model.predict_table(args.file, args.horizon, **reading_options(args))
     lines = [*_summary(predictions), *(f"Note: {note}" for note in predictions.notes)]
     if args.explain is not None:
         lines += _explanation(predictions, args.explain)

@@ -43,7 +43,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
     n_jobs: int | None
     class_weight: Any = None
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
+    def _labels(self, y: Any) -> tuple[np.ndarray, Task]:
         """As a dataset holds them, and their task."""
         raise NotImplementedError
 
@@ -97,10 +97,9 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         return np.array(getattr(self, "feature_names_in_", unnamed), dtype=object)
 
     def _dataset(self, X: Any, y: Any, subjects: Any) -> Dataset:
-        y = validate_data(self, y=y)
+        y, task = self._labels(y)
         X = self._checked(X, reset=True)
         check_consistent_length(X, y, subjects)
-        y, task = self._labels(y)
         names, rows = self._names(), np.arange(len(y))
         X = (
             sparse.csr_matrix(X, dtype=float)
@@ -235,7 +234,8 @@ class BudgetClassifier(ClassifierMixin, BudgetModel):
         scores = self._scores(X)
         return softmax(np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores, axis=1)
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
+    def _labels(self, y: Any) -> tuple[np.ndarray, Task]:
+        y = validate_data(self, y=y)
         check_classification_targets(y)
         self.classes_, indices = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:

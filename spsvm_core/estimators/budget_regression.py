@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import validate_data
 
 from spsvm_core.estimators.budget import BudgetModel
 from spsvm_core.tasks import Task
@@ -58,7 +59,8 @@ class BudgetRegressor(RegressorMixin, BudgetModel):
     def predict(self, X: Any) -> np.ndarray:
         return self._scores(X)[:, 0]
 
-    def _labels(self, y: np.ndarray) -> tuple[np.ndarray, Task]:
+    def _labels(self, y: Any) -> tuple[np.ndarray, Task]:
+        y = validate_data(self, y=y)
         return check_array(y, ensure_2d=False, dtype=float, ensure_min_samples=2, input_name="y"), Regression(
             label="y"
         )

@@ -47,9 +47,15 @@ class SavedModel:
     def __repr__(self) -> str:
         return f"SavedModel({self.record.method}, on {counted(self.n_features_in_, 'column')})"
 
-    def predict_table(self, source: Any, **options: Any) -> PredictedTable:
-        """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`."""
-        return predicted_table(self.record, self.raw, self.read(source, options))
+    def predict_table(self, source: Any, horizon: float | None = None, **options: Any) -> PredictedTable:
+        """What `spsvm predict` gives, for a file or a data frame. The options are those of `read_table`.
+
+        A model of the time to an event gives the risk by `horizon`, or else by the one that was saved.
+        """
+        record = self.record
+        if horizon is not None:
+            record = ModelRecord(**record.model_dump() | self.rule.at_horizon(horizon).model_dump())
+        return predicted_table(record, self.raw, self.read(source, options))
 
     def read(self, source: Any, options: Mapping[str, Any]) -> Samples:
         """New rows, read and normalised as the training rows were."""
@@ -96,6 +102,8 @@ class SavedModel:
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """A classifier's accuracy, or a regressor's R²."""
+        if self.rule.estimator_type is None:
+            raise InputError("This model has no such score. See the figures of predict_table.")
         from sklearn.metrics import accuracy_score, r2_score
 
         metric = accuracy_score if self._is_classifier else r2_score

@@ -17,7 +17,6 @@ from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.estimates import estimate_text
 from spsvm_core.summary.task import summary_of
 from spsvm_core.tables.normalising import WAYS
-from spsvm_core.tables.roles import complete_roles
 from spsvm_core.wording import capitalised, counted, listed, quoted
 
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
@@ -224,7 +223,7 @@ def _model(result: Result) -> list[str]:
 
 def _validation(result: Result) -> list[str]:
     setup, analysis = result.exploration.setup, result.analysis
-    roles, folds = complete_roles(result.table, analysis.roles), len(setup.splits) // setup.repeats
+    roles, folds = result.dataset.roles, len(setup.splits) // setup.repeats
     how = f"stratified {folds}-fold cross-validation"
     if setup.study.by_batch:
         how = f"leaving out each of the {folds} batches in {quoted(roles.batch)}"

@@ -24,7 +24,8 @@ from spsvm_core.tasks.hazards import (
     pairs_as_earlier,
     trend_of_effect,
 )
-from spsvm_core.tasks.survival import Survival, SurvivalEvaluation, time_text, usual_horizon
+from spsvm_core.tasks.predictions.risks import time_text
+from spsvm_core.tasks.survival import Survival, SurvivalEvaluation, usual_horizon
 from spsvm_core.wording import counted, figure_of, percent, quoted
 
 if TYPE_CHECKING:

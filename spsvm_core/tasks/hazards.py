@@ -194,7 +194,12 @@ class Baseline:
             best = scipy.optimize.minimize_scalar(loss, bounds=(0, most), options={"xatol": 1e-5 * most})
             gain = 2 * share * (loss(0) - best.fun)
             slope = max(float(best.x) * (1 - _CHANCE_GAIN / max(gain, _CHANCE_GAIN)), min(slope, most))
-        steps = sets.events / sets.sums(np.exp(slope * centred)) * np.exp(-slope * scores.mean())
+        return cls.breslow(y, scores, slope)
+
+    @classmethod
+    def breslow(cls, y: np.ndarray, scores: np.ndarray, slope: float = 1.0) -> "Baseline":
+        sets = RiskSets(y)
+        steps = sets.events / sets.sums(np.exp(np.clip(slope * scores, -300.0, 300.0)))
         return cls(slope, Steps(sets.times, steps.cumsum()))
 
 

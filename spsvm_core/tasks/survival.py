@@ -1,6 +1,5 @@
 """The task of predicting how soon an event comes, when some rows were followed too briefly to see it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +20,7 @@ from spsvm_core.tasks.hazards import (
     survival_label,
 )
 from spsvm_core.tasks.losses import Loss
+from spsvm_core.tasks.predictions.risks import RiskRule, require_followed
 from spsvm_core.tasks.targets import TUBE, TubeTargets
 from spsvm_core.tasks.task import Parts, Strata, Task, quietly
 from spsvm_core.wording import counted, quoted
@@ -57,12 +57,6 @@ def _influences(by_row: np.ndarray) -> tuple[float, np.ndarray]:
     """The share of pairs in the wrong order, and how far each row moves it."""
     share = float(share_misranked(by_row.sum(axis=1)))
     return share, 2 * (by_row[0] - share * by_row[1]) / (by_row[1].sum() or 1.0)
-
-
-def time_text(time: float, label: str) -> str:
-    """As in "60 months" where the label's name gives a unit, and otherwise "time 60"."""
-    unit = re.search(r"(?<![a-z])(day|week|month|year)s?(?![a-z])", label.lower())
-    return f"{time:,g} {unit[1]}{'s' * (time != 1)}" if unit else f"time {time:,g}"
 
 
 def usual_horizon(y: np.ndarray) -> float:
@@ -163,6 +157,7 @@ class Survival(Task):
     kind_of_label: ClassVar = "a time to an event"
     summary: ClassVar = "spsvm_core.summary.survival.SurvivalSummary"
     evaluation: ClassVar = SurvivalEvaluation
+    rule: ClassVar = RiskRule
     measures: ClassVar = {"c_index": DISCORDANCE}
     plain: ClassVar = DISCORDANCE
     constant: ClassVar = "The same risk for all"
@@ -213,12 +208,8 @@ class Survival(Task):
             )
 
     def as_chosen(self, choice: Any, y: np.ndarray) -> Self:
-        longest = float(y["time"].max())
-        if choice.horizon is not None and choice.horizon > longest:
-            raise InputError(
-                f"The horizon {choice.horizon:g} lies beyond the longest {quoted(self.label)}, which "
-                f"is {longest:g}. Give a time up to that, in the same units."
-            )
+        if choice.horizon is not None:
+            require_followed(choice.horizon, float(y["time"].max()), self.label)
         return replace(self, horizon=choice.horizon or usual_horizon(y))
 
     def can_judge(self, y: np.ndarray) -> bool:

@@ -55,19 +55,7 @@ def test_a_saved_model_gives_the_risk_by_any_horizon(result, tmp_path):
 def test_the_command_takes_the_event_and_the_horizon(tmp_path, capsys):
     table, model = tmp_path / "cohort.csv", str(tmp_path / "model.json")
     cohort(90, 3, decimals=0)[0].rename(columns={"time": "p", "status": "q"}).to_csv(table, index=False)
-    flags = [
-        "--label",
-        "p",
-        "--event",
-        "q",
-        "--horizon",
-        "3",
-        "--always-keep",
-        "x1",
-        "--folds",
-        "2",
-        "--json",
-    ]
+    flags = ["--label", "p", "--event", "q", "--horizon", "3", "--always-keep", "x1", "--json"]
     assert main(["fit", str(table), *flags, "--model", model]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed["cv_c_index"] == pytest.approx(1 - printed["cv_error"]) and printed["cv_c_index"] > 0.65

@@ -16,6 +16,7 @@ from spsvm_core.tables import Table
 from tests.support.samples import bent, noise
 
 N_NEW = 30
+MOVED_HORIZON = 13.5
 FORMULA = "=1+1"
 LEVELS = ["a*", "A*", "ab", "007", "{=2+2}", "a b", "a  b"]
 
@@ -84,11 +85,15 @@ def recalculated(tmp_path_factory):
             run(frame, Analysis(label=label, keep=4, folds=2)),
             typed.drop(columns=label),
         )
+    cohort = applicants(400, 0, 0).rename(columns={"label": "months"}).assign(died=np.arange(400) % 4 > 0)
+    cases["survival"] = run(cohort, BASE.replace(label="months", event="died")), rows
     for name, (result, typed) in cases.items():
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(calculator, "MOST_ROWS", N_NEW + 2)
             book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(result)))  # which keeps no computed value
         sheet, first = book["Calculator"], calculator.HEADER_ROW + 2
+        if name == "survival":
+            sheet["B4"] = MOVED_HORIZON
         for head in sheet[first - 1]:
             values = range(N_NEW) if head.value == "ID" else typed.get(head.value, ())
             for row, value in enumerate(values, first):
@@ -128,6 +133,14 @@ def test_recalculated_it_gives_the_models_predictions(recalculated, name):
     numbers = [column for column in expected if column.startswith(("score", "probability", "lower", "upper"))]
     np.testing.assert_allclose(found[numbers].astype(float), expected[numbers], atol=1e-9)
     assert (found.check.fillna("") != "").tolist() == (expected.warning != "").tolist()
+
+
+@pytest.mark.xdist_group("workbook")
+def test_the_risk_follows_the_horizon_that_is_typed(recalculated):
+    result, typed, book = recalculated["survival"]
+    expected = result.predict_table(typed.assign(ID=range(N_NEW)).to_csv(index=False).encode(), MOVED_HORIZON)
+    assert computed(book).probability[:N_NEW].tolist() == pytest.approx(expected.probability.tolist())
+    assert result.rule.horizon != MOVED_HORIZON
 
 
 @pytest.mark.xdist_group("workbook")

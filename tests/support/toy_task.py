@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.feature_selection import f_regression
-from spsvm_core.tasks.predictions.rule import PredictionRule
 
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, Z, decimals
 from spsvm_core.tasks.losses import Loss, Slopes
+from spsvm_core.tasks.predictions.rule import PredictionRule
 from spsvm_core.tasks.targets import TUBE, TubeTargets
 from spsvm_core.tasks.task import Parts, Strata
 

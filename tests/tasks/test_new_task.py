@@ -9,6 +9,7 @@ import pytest
 from spsvm_core import Analysis, load_model, run
 from spsvm_core.cli.main import main
 from spsvm_core.tasks import TASKS
+from tests.support.pages import running_site
 from tests.support.toy_task import Counting
 
 RANDOM = np.random.default_rng(0)
@@ -30,7 +31,7 @@ def test_run_fits_and_judges_it():
 def test_the_command_reports_it_and_saves_its_model(tmp_path, capsys):
     table, model, report = (str(tmp_path / name) for name in ("falls.csv", "model.json", "report.html"))
     FRAME.to_csv(table, index=False)
-    flags = ["--label", "number of falls", "--task", "counting", "--keep", "1", "--folds", "2", "--json"]
+    flags = ["--label", "number of falls", "--task", "counting", "--keep", "1", "--json"]
     assert main(["fit", table, *flags, "--model", model, "--report", report]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed["task"] == "counting" and "deviance" in printed["report"]
@@ -39,8 +40,9 @@ def test_the_command_reports_it_and_saves_its_model(tmp_path, capsys):
     assert "Poisson regression" in page and "more of them" in page
 
 
-def test_explore_shows_it(site):
-    tab = site.open("/data").upload("falls.csv", FRAME).choose("number of falls")
-    tab.workspace.update(folds=2)
-    view = tab.go_to("Explore").live
-    assert 0.7 < float(view.readout("cv-error")) < 1.5 and not tab.alerts("error")
+def test_explore_shows_it(tmp_path):
+    with running_site(tmp_path) as site:
+        tab = site.open("/data").upload("falls.csv", FRAME).choose("number of falls")
+        tab.workspace.update(folds=2)
+        assert 0.7 < float(tab.go_to("Explore").live.readout("cv-error")) < 1.5
+        assert "more of them" in str(tab.live.rows)

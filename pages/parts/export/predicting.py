@@ -7,8 +7,9 @@ import streamlit as st
 from pages.parts.export.downloads import preview
 from pages.parts.export.state import ExportState
 from pages.parts.widgets.charts import chart
-from pages.parts.widgets.controls import bound_field, one_of
+from pages.parts.widgets.controls import bound, bound_field, bound_setting, one_of
 from pages.parts.widgets.downloads import download
+from pages.parts.widgets.horizon import horizon_input
 from pages.parts.widgets.sections import show_blocks, show_sections
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
@@ -18,7 +19,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.files.files import file_stem
 from spsvm_core.files.model import model_bytes
 from spsvm_core.files.predictions import PredictedTable
-from spsvm_core.files.saved_model import load_model
+from spsvm_core.files.saved_model import SavedModel, load_model
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.summary.charts.contributions import contributions_figure
 from spsvm_core.summary.task import summary_of
@@ -41,16 +42,18 @@ def show(workspace: Workspace, result: Result | None) -> None:
     if model is None:
         return
     try:
+        saved = workspace.memo("saved model", lambda: load_model(model), model)
+        with right:
+            horizon = _horizon(workspace, state, saved)
         if upload is None:
-            saved = load_model(model)
             needs = f"It needs only these columns, in any order: {listed(saved.feature_names_in_, 12)}."
             left.caption(literal(step.needs if (step := saved.record.normalisation) else needs))
             return
         with st.spinner("Predicting"):
             predictions = workspace.memo(
                 "predictions",
-                lambda: load_model(model).predict_table(upload.data, **options),
-                (model, upload, dict(options)),
+                lambda: saved.predict_table(upload.data, horizon, **options),
+                (model, upload, horizon, dict(options)),
             )
     except AmbiguousInput as doubt:
         _ask(options, doubt)
@@ -58,6 +61,21 @@ def show(workspace: Workspace, result: Result | None) -> None:
         st.error(literal(error), icon=":material/error:")
     else:
         _show_predictions(predictions, upload)
+
+
+def _horizon(workspace: Workspace, state: ExportState, saved: SavedModel) -> float | None:
+    """The current model's is the analysis's own, so that the workbook and the model file have it too."""
+    if (longest := saved.rule.longest_horizon) is None:
+        return None
+    if state.predict_with == "current":
+        horizon_input(
+            saved.record.label.name, longest, **bound_setting(workspace, "horizon", saved.rule.horizon)
+        )
+        return None
+    horizon = min(state.horizon or saved.rule.horizon, longest)
+    binding = bound("predict-horizon", horizon, lambda moved: setattr(state, "horizon", moved))
+    horizon_input(saved.record.label.name, longest, **binding)
+    return horizon
 
 
 def _chosen_model(state: ExportState, result: Result | None) -> bytes | None:
@@ -85,6 +103,8 @@ def _kept_upload(state: ExportState, name: str, label: str, help: str) -> Upload
             setattr(state, name, Upload(file.name, file.getvalue()))
             if name == "new_rows":
                 state.reading_options = {}
+            else:
+                state.horizon = None
 
     if (upload := getattr(state, name)) is None:
         st.file_uploader(label, key=key, help=help, on_change=keep)

@@ -17,6 +17,7 @@ class ExportState(PageState):
     figures: int = 0  # which view
     predict_with: str = "current"
     model_file: Upload | None = None
+    horizon: float | None = None  # for `model_file`, if it was moved
     new_rows: Upload | None = None
     reading_options: dict[str, Any] = field(default_factory=dict)  # the user's answers about `new_rows`
     include_data: bool = True

@@ -5,7 +5,7 @@ from typing import Any
 from spsvm_core.files.model_record import Column
 from spsvm_core.files.saved_model import SavedModel
 from spsvm_core.files.workbook.formulas import ScoreFormulas
-from spsvm_core.files.workbook.sheets import Looks, Sheets, placed, row_cell
+from spsvm_core.files.workbook.sheets import SETTINGS_ROW, Looks, Sheets, placed, row_cell
 from spsvm_core.tasks.predictions.rule import Output
 from spsvm_core.wording import figure_of, listed
 
@@ -67,6 +67,12 @@ def write_calculator(sheet: Any, looks: Looks, sheets: Sheets, model: SavedModel
     )
     sheet.write_string(0, 0, title, looks["title"])
     sheet.write_column(1, 0, [how, model.rule.about()], looks["note"])
+    for number, (name, value, low, high) in enumerate(sheets.settings):
+        cell = SETTINGS_ROW, 2 * number + 1
+        sheet.write_string(SETTINGS_ROW, 2 * number, f"{name}:", looks["right"])
+        sheet.write_number(*cell, value, looks["input"])
+        limits = {"validate": "decimal", "criteria": "between", "minimum": low, "maximum": high}
+        sheet.data_validation(*cell, *cell, limits | {"error_message": f"Give {low:g} to {high:g}."})
     sheet.write_string(HEADER_ROW - 1, id_column, "In training:", looks["note"])
     sheet.write_row(HEADER_ROW - 1, id_column + 1, map(_hint, record.columns), looks["wrapped"])
     sheet.write_row(HEADER_ROW, 0, [output.title for output in outputs], looks["head"])

@@ -28,6 +28,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     "right": {"align": "right"},
 }
 Looks = dict[str, Any]
+SETTINGS_ROW = 3  # of the calculator
 
 
 def row_cell(column: int) -> str:
@@ -47,6 +48,7 @@ class Sheets:
         self._sheet, self._looks, self._row = sheet, looks, 3
         self.first_step = 0  # the column at which the working starts
         self.steps: list[tuple[str, str]] = []  # each one's title and formula
+        self.settings: list[tuple[str, float, float, float]] = []  # each one's title, value and limits
         sheet.write_string(0, 0, "The model's numbers", looks["title"])
         sheet.write_string(1, 0, "The calculator reads these. Changing one changes the model.", looks["note"])
         sheet.set_column(0, 0, 44)
@@ -56,6 +58,11 @@ class Sheets:
         """Adds a step to each row's working, and gives its cell."""
         self.steps.append((title, formula))
         return row_cell(self.first_step + len(self.steps) - 1)
+
+    def setting(self, title: str, value: float, low: float, high: float) -> str:
+        """Adds a number that the user may change, above the calculator's results, and gives its cell."""
+        self.settings.append((title, value, low, high))
+        return xl_rowcol_to_cell(SETTINGS_ROW, 2 * len(self.settings) - 1, True, True)
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "ParameterTable":
         self._sheet.write_row(self._row, 0, header, self._looks["head"])

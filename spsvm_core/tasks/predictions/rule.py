@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from spsvm_core.documents import Record
+from spsvm_core.errors import InputError
 from spsvm_core.tasks.evaluation import Evaluation
 from spsvm_core.wording import value_text
 
@@ -79,6 +80,9 @@ class Sheets(Protocol):
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Cells: ...
 
+    def setting(self, title: str, value: float, low: float, high: float) -> str:
+        """Adds a number that the user may change within limits, and gives its cell."""
+
     def working(self, title: str, formula: str) -> str:
         """Adds a step to each row's working, and gives its cell."""
 
@@ -119,6 +123,14 @@ class PredictionRule(Record):
         return dict(zip(titles, values.T, strict=True))
 
     # Predicting
+
+    @property
+    def longest_horizon(self) -> float | None:
+        """For a rule whose predictions are for a `horizon` in time: how far that can be moved."""
+        return None
+
+    def at_horizon(self, horizon: float) -> Self:
+        raise InputError("Only a model of the time to an event has a horizon. Leave it out.")
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
         return scores[:, 0]

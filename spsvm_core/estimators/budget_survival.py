@@ -1,0 +1,121 @@
+"""The dashboard's model for a time to an event, as a scikit-learn estimator over raw columns."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length
+
+from spsvm_core.analysis.settings import Choice
+from spsvm_core.errors import InputError
+from spsvm_core.estimators.budget import BudgetModel
+from spsvm_core.tables import Roles, Table
+from spsvm_core.tables.label import LabelColumn
+from spsvm_core.tasks.hazards import Baseline
+from spsvm_core.tasks.predictions.risks import RiskRule
+from spsvm_core.tasks.survival import Survival, SurvivalEvaluation
+from spsvm_core.wording import counted
+
+
+class BudgetSurvival(BudgetModel):
+    """Encode a table, select at most `keep` of its columns for the time to an event, and fit a Cox model.
+
+    It is the model of ``run(table)`` for such a label. y is a structured array as scikit-survival has it, or
+    two columns in either order: the time, and whether it ended in the event (True, 1 or a word such as Dead).
+
+    Parameters
+    ----------
+    keep, groups, always_keep, prices, spend, effects, log, at_most, cv, random_state, n_jobs
+        As in ``BudgetClassifier``.
+    horizon : float, optional
+        The time by which `predict_risk` gives the risk. By default it is near the median time.
+
+    Attributes
+    ----------
+    selected_, support_, keep_, spend_, price_
+        As in ``BudgetClassifier``.
+    horizon_ : float
+    """
+
+    def __init__(
+        self,
+        keep: int | None = None,
+        *,
+        groups: Any = None,
+        always_keep: Any = None,
+        prices: Any = None,
+        spend: float | None = None,
+        effects: str = "auto",
+        horizon: float | None = None,
+        log: Any = (),
+        at_most: int | None = None,
+        cv: int = 5,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.keep = keep
+        self.groups = groups
+        self.always_keep = always_keep
+        self.prices = prices
+        self.spend = spend
+        self.effects = effects
+        self.horizon = horizon
+        self.log = log
+        self.at_most = at_most
+        self.cv = cv
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
+        """Rows with the same value in `subjects` stay in one fold."""
+        labels, task = self._labels(y)
+        task = task.as_chosen(Choice(horizon=self.horizon), labels)
+        super().fit(X, y, subjects)
+        self._rule: Any = RiskRule.of(task, labels, Baseline.breslow(labels, self.predict(X))).rule
+        self.horizon_ = task.horizon
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The log hazard ratio, which is higher where the event comes sooner."""
+        return self._scores(X)[:, 0]
+
+    def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
+        """The probability of the event by a time, which is `horizon_` unless it is given."""
+        scores = self._scores(X)
+        return (self._rule if horizon is None else self._rule.at_horizon(horizon)).risks(scores)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C-index."""
+        scores, labels = self._scores(X), _read(y)[0]
+        check_consistent_length(scores, labels)
+        return 1 - SurvivalEvaluation(labels, scores[None]).error().value
+
+    def _labels(self, y: Any) -> tuple[np.ndarray, Survival]:
+        labels, task = _read(y)
+        task.check(labels, np.ones(len(labels), bool))
+        return labels, task
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def _read(y: Any) -> tuple[np.ndarray, Survival]:
+    """As a table's two columns are read. A true or false column is the event, whatever its name."""
+    frame = pd.DataFrame(y).infer_objects().reset_index(drop=True)
+    if frame.shape[1] != 2:
+        raise InputError("y needs a time and an event: a structured array of the two, or two columns.")
+    is_flag = [dtype.kind == "b" for dtype in frame.dtypes]
+    place = int(np.argmax(is_flag) if any(is_flag) else np.argmin(frame.nunique()))
+    events, times = frame.iloc[:, place], frame.iloc[:, 1 - place]
+    is_named = isinstance(events.name, str) and events.name != "time" and not is_flag[place]
+    name = str(events.name) if is_named else "event"
+    table = Table.from_frame(
+        pd.DataFrame({"time": times, name: events.astype(int) if is_flag[place] else events})
+    )
+    task, labels, is_known = Survival.read(LabelColumn(table, Roles(label="time", event=name)))
+    if not is_known.all():
+        raise InputError(f"y lacks the time or the event in {counted(int((~is_known).sum()), 'row')}.")
+    return labels, task
