@@ -241,7 +241,8 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
     places = {"repeat": (repeats + 1).tolist(), "fold": (folds + 1).tolist()}
     if assessment.held_out is not None:
         held_out = rule.unseen_table(assessment.held_out)
-        held_out["prediction at the threshold"] = held_out["prediction"]
+        if "prediction at the threshold" in columns:
+            held_out["prediction at the threshold"] = held_out["prediction"]
         columns = {name: np.concatenate([values, held_out[name]]) for name, values in columns.items()}
         rows = np.concatenate([rows, setup.held_out])
         places["repeat"] += [None] * len(setup.held_out)
@@ -256,7 +257,9 @@ def reduced_table(result: Result) -> pd.DataFrame:
     roles = result.dataset.roles
     needed = set(result.exploration.setup.inputs_of(selected_columns(result)))
     features = [name for name in table.columns if name in needed]
-    names = [name for name in (roles.id, roles.subject, roles.split, *features, roles.label) if name]
+    names = [
+        name for name in (roles.id, roles.subject, roles.split, *features, roles.label, roles.event) if name
+    ]
     as_read = {name: "number" if table.kinds[name] == "number" else "category" for name in names}
     return feature_frame(table, as_read, [])
 

@@ -13,8 +13,9 @@ from spsvm_core.reading.ids import match_ids
 from spsvm_core.tables import guesses, limits
 from spsvm_core.tables.convert import as_category
 from spsvm_core.tables.dataset import feature_frame, row_ids
+from spsvm_core.tables.follow_up import label_and_event
 from spsvm_core.tables.names import ROW_NAME, SURE_LABELS, distinct_names, names_an_id
-from spsvm_core.tables.roles import complete_roles
+from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
@@ -143,6 +144,7 @@ def join_labels(table: Table, labels: Table, wanted: str | None) -> Table:
     label = labels.hints.get("label") or guesses.guess_label(
         labels, {*spare_ids, *guesses.split_like(labels)}
     )
+    label = label_and_event(labels, Roles(), label, spare_ids)[0]
     copies = [name for name in facts if name in table.frame and facts[name].equals(table.frame[name])]
     facts = facts.drop(columns=copies)
     raw = [*table.columns, *facts.columns]

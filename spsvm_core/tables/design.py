@@ -240,7 +240,7 @@ def _totals(study: Study) -> Iterator[DesignPoint]:
 def _follow_up(study: Study) -> Iterator[DesignPoint]:
     if not (outcomes := outcome_columns(study.table, study.roles)):
         return
-    caveat = "" if study.roles.event else " Censoring is ignored, which choosing survival would allow for."
+    caveat = "" if study.roles.event else " Censoring is ignored, except where the task is survival."
     if used := [name for name in outcomes if name in study.columns]:
         text = f"{listed(used)} looks like follow-up, which is known only after the outcome."
         yield DesignPoint("Follow-up", text + caveat, True)

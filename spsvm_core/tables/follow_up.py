@@ -275,7 +275,10 @@ def outcome_columns(table: Table, roles: "Roles") -> list[str]:
     pair = Pair(label, roles.event) if roles.event else _find_pair(table, label, (), False)
     is_outcome = table.profile.distinct[label] <= _MOST_CODES and _event_points(table, label) > 0
     if pair is None and not is_outcome:
-        return []
+        # Whatever is predicted, a pair whose names leave no doubt tells of what came later.
+        pair = _find_pair(table, None, [label], False)
+        if pair is None or min(times[pair.time], _event_points(table, pair.event)) < 3:
+            return []
     found = [name for name, points in times.items() if points == 3]
     stems = set(map(_stem, found)) - {""}
     events = [name for name, points in _event_columns(table).items() if points == 3]

@@ -6,7 +6,7 @@ import pytest
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.metrics import concordance_index_censored
 
-from spsvm_core import Analysis, BudgetSurvival, InputError, compare, load_model, run, save_model
+from spsvm_core import Analysis, BudgetSurvival, InputError, compare, load_model, run, save_model, save_tables
 from spsvm_core.cli.main import main
 from spsvm_core.summary.sections import summarise
 from tests.support.samples import survival_sample
@@ -62,6 +62,16 @@ def test_the_command_takes_the_event_and_the_horizon(tmp_path, capsys):
     assert printed["horizon"] == 3 and printed["added_value"]["c_index"]["low"] > 0
     assert main(["predict", model, str(table), "--horizon", "1"]) == 0
     assert "by time 1 " in capsys.readouterr().err
+
+
+def test_test_rows_are_judged_and_every_table_is_written(tmp_path):
+    frame = cohort(120, 3)[0].assign(split=["train", "train", "test"] * 40)
+    result = run(frame, Analysis(keep=2, folds=2))
+    save_tables(result, tmp_path)
+    assert result.assessment.basis == "held-out" and "status" in pd.read_csv(tmp_path / "data.csv")
+    assert pd.read_csv(tmp_path / "out-of-fold.csv").probability.between(0, 1).sum() == 120
+    frame.loc[frame.split == "test", "status"] = "Alive"
+    assert run(frame, Analysis(keep=2, folds=2)).assessment.basis == "planned"
 
 
 def test_noise_has_a_c_index_of_a_half():

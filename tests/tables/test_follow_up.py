@@ -101,6 +101,17 @@ def test_other_endpoints_are_no_features():
         assert (found.label, found.columns) == (time, ("a", "sex", "b"))
 
 
+def test_a_plain_pair_is_no_feature_of_another_label():
+    assert dataset({"os_months": SOONER, "os_status": FLAGS}, label="sex").columns == ("a", "b")
+
+
+def test_the_pair_may_come_in_a_file_of_labels():
+    ids = pd.DataFrame({"id": [f"S{row}" for row in range(len(Y))]})
+    labels = ids.assign(time=SOONER, event=FLAGS, sex=np.arange(len(Y)) % 2)
+    found = Analysis().dataset(read_table(ids.assign(a=X[:, 0]), labels=labels))
+    assert (found.task.name, found.columns) == ("survival", ("a", "sex"))
+
+
 def test_times_in_two_columns_are_joined():
     columns = {"days_to_death": coded(np.nan, SOONER), "days_to_last_follow_up": coded(SOONER, np.nan)}
     found = dataset(columns | {"vital_status": coded("Alive", "Dead")}, label="vital_status")
