@@ -45,4 +45,4 @@ if view == PINS:
     show_pins(workspace)
     st.caption("The page's link does not hold these two settings. A project, saved on Export, does.")
 else:
-    methods.show_comparison(workspace, setup, VIEWS[view])
+    methods.show_comparison(workspace, VIEWS[view])

@@ -81,6 +81,7 @@ class Comparison:
     nested: bool = False  # pick each method's point inside each fold's training rows
     test: TestName = "corrected-t"
     pins: tuple[Pin | None, Pin | None] = (None, None)
+    in_report: bool = False  # of a project: its report holds this comparison
 
     def __post_init__(self) -> None:
         for name in self.methods or ():
@@ -112,7 +113,7 @@ class Comparison:
         """Without what was chosen for another kind of label."""
         is_stale = not set(self.methods or ()) <= set(entrants(task))
         test = self.test if self.test in tests_for(task) else Comparison().test
-        return replace(self, methods=None if is_stale else self.methods, test=test)
+        return replace(self, test=test, **{"methods": None, "in_report": False} if is_stale else {})
 
 
 @dataclass(frozen=True)

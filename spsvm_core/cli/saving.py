@@ -3,7 +3,10 @@
 import argparse
 from pathlib import Path
 
+from spsvm_core.analysis.comparison import Comparison, common_analysis, plan_comparison
+from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.analysis.result import Result
+from spsvm_core.analysis.setup import set_up
 from spsvm_core.cli.terminal import terminal_progress
 from spsvm_core.errors import InputError
 from spsvm_core.files.files import make_folder, require_outputs, require_writable, write_whole
@@ -14,6 +17,7 @@ from spsvm_core.files.script import script_bytes
 from spsvm_core.files.spreadsheets import csv_bytes
 from spsvm_core.files.tables import TABLES, table_paths
 from spsvm_core.files.workbook import workbook_bytes
+from spsvm_core.runtime.plan import execute
 from spsvm_core.runtime.worker import quiet_solvers
 
 
@@ -47,6 +51,18 @@ def check_saving_arguments(args: argparse.Namespace) -> None:
     require_outputs(outputs, inputs)
 
 
+def _leaderboard(result: Result, pages: dict, args: argparse.Namespace) -> Leaderboard | None:
+    """Of the comparison that a project's report holds."""
+    comparison = pages.get("comparison", Comparison()).suited_to(result.dataset.task)
+    if not comparison.in_report:
+        return None
+    setup = set_up(result.dataset, common_analysis(result.analysis))
+    plan = plan_comparison(result.dataset, setup, comparison, result.analysis.seed)
+    with terminal_progress(plan.doing) as progress:
+        fits = execute(plan, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress)
+    return Leaderboard(fits, result.analysis, comparison)
+
+
 def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...], pages: dict) -> None:
     """`notes` are the command's own, for the report; `pages` are the settings from an opened project."""
     if args.report or args.tables:
@@ -56,7 +72,7 @@ def save_files(result: Result, args: argparse.Namespace, notes: tuple[str, ...],
     if args.model:
         contents[args.model] = model_bytes(result)
     if args.report:
-        contents[args.report] = report_bytes(result, notes)
+        contents[args.report] = report_bytes(result, notes, comparison=_leaderboard(result, pages, args))
     if args.workbook:
         contents[args.workbook] = workbook_bytes(result)
     if args.script:

@@ -1,5 +1,9 @@
 import json
 
+from spsvm_core.cli.main import main
+from tests.support.pages import plain
+from tests.support.samples import noise
+
 
 def table_of(tab):
     return tab.app.dataframe[0].value
@@ -39,3 +43,34 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
     assert starred() == ["★ F-test filter"]
     paragraph = tab.go_to("Export").app.code[0].value
     assert tab.workspace.analysis.choice.keep == 2 and "comparing 2 methods" in paragraph
+
+
+def test_it_starts_on_request_with_a_few_methods_and_says_why_the_forest_cannot_be_chosen(site):
+    tab = site.open("/data").upload("study.csv", noise(0, 30, 2))
+    tab.workspace.update(folds=2, keep=1)
+    tab.go_to("Compare").click("F-test filter")
+    assert "Comparing" not in [job.doing for job in site.pool.jobs]
+    assert len(table_of(tab.click("Run the comparison"))) == 3
+    assert "Random forest" not in tab.control("Go on with a method").options
+    assert "Random forest is only a yardstick" in tab.text
+
+
+def test_the_reports_comparison_follows_the_measure_and_a_project(site, tmp_path):
+    def section_of(report):
+        return plain(
+            report.decode().partition("Other methods on the same folds</h2>")[2].partition("</table>")[0]
+        )
+
+    tab = site.open("/compare?example=orange&folds=2&keep=2&methods=f-test,l1-logistic").go_to("Export")
+    by_error = section_of(tab.download("Download the report"))
+    tab.workspace.update(measure="auc")
+    by_auc = section_of(tab.run().download("Download the report"))
+    assert "F-test filter" in by_error and "AUC" not in by_error and "AUC" in by_auc
+
+    (project := tmp_path / "work.spsvm").write_bytes(tab.open("Project").download("Download the project"))
+    site.restart()
+    tab = site.open("/data").upload(project).go_to("Export")
+    assert section_of(tab.download("Download the report")) == by_auc
+    assert main(["fit", str(project), "--report", str(tmp_path / "report.html")]) == 0
+    assert section_of((tmp_path / "report.html").read_bytes()) == by_auc
+    assert not section_of(tab.click("With the comparison").download("Download the report"))

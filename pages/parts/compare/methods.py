@@ -1,12 +1,20 @@
 """Every method on the same folds: the verdict, and three views of what lies behind it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from pages.parts.compare.state import CompareState, comparison_of, note_finished
+from pages.parts.compare.state import (
+    SLOT,
+    CompareState,
+    comparison_of,
+    comparison_plan,
+    is_started,
+    leaderboard_of,
+    start,
+    ticked_methods,
+)
 from pages.parts.widgets.charts import chart
 from pages.parts.widgets.controls import bound, selectbox
 from pages.parts.widgets.text import literal
@@ -18,18 +26,15 @@ from spsvm_core.analysis.comparison import (
     common_analysis,
     is_adoptable,
     model_named,
-    plan_comparison,
     titles,
 )
 from spsvm_core.analysis.leaderboard import Leaderboard
-from spsvm_core.analysis.setup import Setup
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.summary import comparison as words
 from spsvm_core.summary.charts import comparison as charts
 from spsvm_core.validation.significance import TEST_TITLES
+from spsvm_core.wording import counted
 
-SLOT = "comparison"
-STARTS_UNASKED_UP_TO = 50_000  # cells of the table
 _COLUMN_HELP = {
     "Error": "Cross-validated, ± one standard error.",
     "Balanced error": "Cross-validated with every class counting the same, ± one standard error.",
@@ -43,31 +48,26 @@ _COLUMN_HELP = {
 }
 
 
-def show_comparison(
-    workspace: Workspace, setup: Setup, view: Callable[[Workspace, Leaderboard], None]
-) -> None:
-    comparison, dataset = comparison_of(workspace), workspace.dataset()
-    if not (names := comparison.names(setup.task)):
+def show_comparison(workspace: Workspace, view: Callable[[Workspace, Leaderboard], None]) -> None:
+    dataset = workspace.dataset()
+    if not (names := ticked_methods(workspace)):
         st.info("No method is ticked. Choose some under “Methods” in the sidebar.")
         return
-    common = workspace.analysis.replace(model=ModelSettings()).of_path()  # each fit names its own model
-    # The fits so far, so that adding a method, or going on after a cancel, repeats none.
-    fits: list[dict[Any, Any]] = workspace.memo("comparison fits", list, common)  # empty until it is started
-    if not fits:
-        if len(setup.train) * setup.n_features > STARTS_UNASKED_UP_TO and not _asked(len(names)):
-            jobs.abandon(SLOT)
-            return
-        fits.append({})
-    known = fits[0]
+    if not is_started(workspace) or comparison_of(workspace).methods is None:
+        jobs.abandon(SLOT)
+        st.write(
+            f"Would another way of choosing columns do better? This runs {counted(len(names), 'method')} on the "
+            f"same folds: {', '.join(titles()[name] for name in names)}. Tick others in the sidebar."
+        )
+        st.button("Run the comparison", type="primary", on_click=start, args=(workspace,))
+        return
 
     def draw(so_far: ComparisonFits, finished: bool) -> None:
-        known.update(so_far.finished)
-        leaderboard = Leaderboard(so_far, workspace.analysis, comparison)
+        leaderboard = leaderboard_of(workspace, so_far)
         verdict, body = st.container(), st.container()
         if so_far.waiting:
             verdict.info(f"Not finished yet: {', '.join(titles()[name] for name in so_far.waiting)}.")
         elif leaderboard.rows:
-            note_finished(workspace, leaderboard)
             headline, detail = words.verdict(leaderboard)
             verdict.info(f"**{literal(headline)}** {literal(detail)}")
         else:
@@ -80,21 +80,7 @@ def show_comparison(
         for note in (*words.skip_notes(leaderboard), *words.remarks(leaderboard), *dataset.plain_warnings):
             st.caption(literal(note))
 
-    plan = plan_comparison(dataset, setup, comparison, workspace.analysis.seed, known)
-    jobs.follow(SLOT, plan, draw, floating=True)
-
-
-def _asked(n_methods: int) -> bool:
-    place = st.empty()
-    with place.container():
-        st.write(
-            f"See how {n_methods} ways of choosing columns do on the same folds. At this size that "
-            "can take some minutes. Results show as they arrive, and you can cancel."
-        )
-        asked = st.button("Run the comparison", type="primary")
-    if asked:
-        place.empty()
-    return asked
+    jobs.follow(SLOT, comparison_plan(workspace), draw, floating=True)
 
 
 def show_errors(workspace: Workspace, leaderboard: Leaderboard) -> None:
@@ -158,6 +144,11 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
         help="Makes it the current model, for validating and exporting.",
         **bound("compare-adopt", None, adopt),
     )
+    if yardsticks := [row.title for row in leaderboard.rows if not is_adoptable(row.name)]:
+        st.caption(
+            f"{' and '.join(yardsticks)} is only a yardstick: it has no equation to save, explain or put in a "
+            "workbook. Where it wins clearly, the columns may act together in ways that a short formula misses."
+        )
     if title := state.adopted:
         state.adopted = None
         st.toast(literal(f"The current model is now {title}."), icon=":material/check:")

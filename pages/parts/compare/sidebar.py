@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.compare.state import CompareState, change, comparison_of
+from pages.parts.compare.state import CompareState, change, comparison_of, ticked_methods
 from pages.parts.widgets.controls import bound, budget_input, radio, titled
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.comparison import entrants, tests_for
@@ -49,7 +49,7 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         "flatter the error. It takes about three times as long.",
         **_setting(workspace, "nested"),
     )
-    offered, names = entrants(setup.task), comparison.names(setup.task)
+    offered, names = entrants(setup.task), ticked_methods(workspace)
     with st.popover(
         f"Methods: {len(names)} of {len(offered)}",
         width="stretch",
@@ -59,9 +59,7 @@ def show_method_controls(workspace: Workspace, setup: Setup) -> None:
         for name, (title, summary, _) in offered.items():
 
             def tick(wanted: bool, name: str = name) -> None:
-                ticked = {*comparison_of(workspace).names(setup.task)} - {name} | (
-                    {name} if wanted else set()
-                )
+                ticked = {*ticked_methods(workspace)} - {name} | ({name} if wanted else set())
                 change(workspace, methods=tuple(other for other in offered if other in ticked))
 
             ticked = bound(f"compare-{name}", name in names, tick)

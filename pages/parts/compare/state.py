@@ -9,10 +9,25 @@ import streamlit as st
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.links import among, within
 from pages.parts.workspace.state import PageState, Workspace
-from spsvm_core.analysis.comparison import Comparison, common_analysis, titles
+from spsvm_core.analysis.comparison import (
+    Comparison,
+    ComparisonFits,
+    Place,
+    common_analysis,
+    entrants,
+    plan_comparison,
+    titles,
+)
 from spsvm_core.analysis.leaderboard import Leaderboard
 from spsvm_core.errors import InputError
+from spsvm_core.runtime.plan import Plan
+from spsvm_core.selection.model import ModelSettings
+from spsvm_core.selection.nu_sp import REFINED
+from spsvm_core.validation.nested_cv import OuterFold
 from spsvm_core.validation.significance import TEST_TITLES
+
+SLOT = "comparison"
+USUAL_METHODS = (REFINED, "l1-logistic", "lasso", "lasso-cox", "f-test", "random-forest")
 
 
 @dataclass
@@ -82,8 +97,10 @@ def own_budget(workspace: Workspace) -> float | None:
 
 def follow_link_or_budget(workspace: Workspace) -> None:
     """The page opens on the current model's budget, unless a link or the user has said otherwise since."""
-    if links.incoming():
+    if link := links.incoming():
         links.follow(workspace, CompareState)
+        if "methods" in link:
+            start(workspace)
         CompareState.of(workspace).own_budget = own_budget(workspace)
         return
     state = CompareState.of(workspace)
@@ -101,14 +118,38 @@ def change(workspace: Workspace, **settings: Any) -> None:
     CompareState.of(workspace).comparison = replace(comparison_of(workspace), **settings)
 
 
-def _last_finished(workspace: Workspace) -> list[Leaderboard]:
-    return workspace.memo("finished comparison", list, common_analysis(workspace.analysis))
+def ticked_methods(workspace: Workspace) -> tuple[str, ...]:
+    """Until the user ticks others: their own method, the refined ν-SP-SVM and the usual rivals."""
+    comparison, offered = comparison_of(workspace), entrants(workspace.dataset().task)
+    if comparison.methods is not None:
+        return comparison.methods
+    return tuple(name for name in offered if name in (*USUAL_METHODS, workspace.analysis.model.method))
 
 
-def note_finished(workspace: Workspace, leaderboard: Leaderboard) -> None:
-    _last_finished(workspace)[:] = [leaderboard]
+def _finished_fits(workspace: Workspace) -> list[dict[Place, OuterFold]]:
+    """Empty until the comparison is started on these rows, folds and groups, and then one dict of its fits."""
+    shared = workspace.analysis.replace(model=ModelSettings()).of_path()  # each fit names its own model
+    return workspace.memo("comparison fits", list, shared)
 
 
-def finished_comparison(workspace: Workspace) -> Leaderboard | None:
-    """For the report, if one was run on the present rows, folds and groups."""
-    return next(iter(_last_finished(workspace)), None)
+def is_started(workspace: Workspace) -> bool:
+    return bool(_finished_fits(workspace))
+
+
+def start(workspace: Workspace) -> None:
+    if not is_started(workspace):
+        _finished_fits(workspace).append({})
+    change(workspace, methods=ticked_methods(workspace), in_report=True)
+
+
+def comparison_plan(workspace: Workspace) -> Plan[ComparisonFits]:
+    """It repeats no fit that `leaderboard_of` has seen, as when a method is added or a cancelled run goes on."""
+    setup, known = workspace.setup(common_analysis(workspace.analysis)), _finished_fits(workspace)
+    comparison = comparison_of(workspace).suited_to(setup.task)
+    return plan_comparison(workspace.dataset(), setup, comparison, workspace.analysis.seed, *known)
+
+
+def leaderboard_of(workspace: Workspace, fits: ComparisonFits) -> Leaderboard:
+    for known in _finished_fits(workspace):
+        known.update(fits.finished)
+    return Leaderboard(fits, workspace.analysis, comparison_of(workspace).suited_to(fits.setup.task))
