@@ -76,7 +76,8 @@ def _call(function: str, *positional: Any, **keywords: Any) -> str:
 
 
 def script_text(table: Table, analysis: Analysis, label: str) -> str:
-    """`label` is written out even if it was guessed."""
+    """`label` is written out even if it was guessed. A learning curve is left out, as no script draws it."""
+    analysis = analysis.replace(label=label, learning_curve=False)
     if (example := example_key(table)) is not None:
         reader, reading = "load_example", [f"table = {_call('load_example', example)}"]
     elif not table.origin:
@@ -96,12 +97,16 @@ def script_text(table: Table, analysis: Analysis, label: str) -> str:
         f"from spsvm_core import Analysis, {reader}, run",
         "",
         *reading,
-        f"analysis = {_call('Analysis', **_arguments(analysis.replace(label=label)))}",
+        f"analysis = {_call('Analysis', **_arguments(analysis))}",
         "result = run(table, analysis)",
         "",
         'print("Selected:", result.selected)',
         "print(result.verdict)",
     ]
+    if analysis.checks.permutations:
+        lines.append('print("Permutation test: p =", result.to_dict()["p_value"])')
+    if analysis.checks.resamples:
+        lines.append('print("Share of resamples:", result.to_dict()["selection_frequencies"])')
     return "\n".join(lines) + "\n"
 
 

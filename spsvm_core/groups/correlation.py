@@ -1,4 +1,8 @@
-"""Groups suggested by correlation: average linkage on |r|, without a d × d matrix on wide data."""
+"""Groups suggested by correlation: average linkage on |r|, without a d × d matrix on wide data.
+
+Beyond BLOCK columns, each is linked to its best partners, strongest links first, into blocks that are each
+clustered exactly. A weak cluster can so be divided between blocks.
+"""
 
 from dataclasses import dataclass
 from typing import Any

@@ -41,3 +41,11 @@ def test_the_script_of_a_data_frame_reads_its_project(frame):
     result = run(frame, Analysis(label="status", method="f-test", folds=2))
     save_project(result, "table.spsvm")
     assert reproduced(result)
+
+
+def test_the_script_prints_what_its_checks_find(frame, capsys):
+    frame.to_csv("study.csv", index=False)
+    result = run("study.csv", Analysis(label="status", keep=1, folds=2, permutations=3, resamples=2))
+    assert reproduced(result)
+    printed, found = capsys.readouterr().out, result.to_dict()
+    assert f"p = {found['p_value']}" in printed and str(found["selection_frequencies"]) in printed

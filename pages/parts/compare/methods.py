@@ -56,8 +56,8 @@ def show_comparison(workspace: Workspace, view: Callable[[Workspace, Leaderboard
     if not is_started(workspace) or comparison_of(workspace).methods is None:
         jobs.abandon(SLOT)
         st.write(
-            f"Would another way of choosing columns do better? This runs {counted(len(names), 'method')} on the "
-            f"same folds: {', '.join(titles()[name] for name in names)}. Tick others in the sidebar."
+            f"Would another way of choosing columns do better? This runs {counted(len(names), 'method')} "
+            f"on the same folds: {', '.join(titles()[name] for name in names)}. Tick others in the sidebar."
         )
         st.button("Run the comparison", type="primary", on_click=start, args=(workspace,))
         return
@@ -146,8 +146,8 @@ def _offer_adoption(workspace: Workspace, leaderboard: Leaderboard) -> None:
     )
     if yardsticks := [row.title for row in leaderboard.rows if not is_adoptable(row.name)]:
         st.caption(
-            f"{' and '.join(yardsticks)} is only a yardstick: it has no equation to save, explain or put in a "
-            "workbook. Where it wins clearly, the columns may act together in ways that a short formula misses."
+            f"{' and '.join(yardsticks)} is only a yardstick, and cannot be chosen: it has no equation to "
+            "save or explain. If it wins clearly, the columns act together in ways that a formula misses."
         )
     if title := state.adopted:
         state.adopted = None

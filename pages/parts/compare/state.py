@@ -127,7 +127,7 @@ def ticked_methods(workspace: Workspace) -> tuple[str, ...]:
 
 
 def _finished_fits(workspace: Workspace) -> list[dict[Place, OuterFold]]:
-    """Empty until the comparison is started on these rows, folds and groups, and then one dict of its fits."""
+    """Empty until it is started on these rows, folds and groups, and then one dict of its fits."""
     shared = workspace.analysis.replace(model=ModelSettings()).of_path()  # each fit names its own model
     return workspace.memo("comparison fits", list, shared)
 
@@ -143,7 +143,7 @@ def start(workspace: Workspace) -> None:
 
 
 def comparison_plan(workspace: Workspace) -> Plan[ComparisonFits]:
-    """It repeats no fit that `leaderboard_of` has seen, as when a method is added or a cancelled run goes on."""
+    """It repeats no fit that `leaderboard_of` has seen, as after adding a method or cancelling."""
     setup, known = workspace.setup(common_analysis(workspace.analysis)), _finished_fits(workspace)
     comparison = comparison_of(workspace).suited_to(setup.task)
     return plan_comparison(workspace.dataset(), setup, comparison, workspace.analysis.seed, *known)
