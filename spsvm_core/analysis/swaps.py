@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spsvm_core.analysis.assessment import Assessment, hand_threshold
 from spsvm_core.analysis.checks.stability import stand_ins
 from spsvm_core.analysis.fitting import FitSettings, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, Step
@@ -26,6 +28,7 @@ class Swap(NamedTuple):
     newcomer: str | None  # None for doing without
     likeness: float | None  # to the member that leaves, if they are alike
     change: float  # in the cross-validated measure
+    fits: Sequence[Scored]  # of the new list on each split, with its scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +39,27 @@ class Swaps:
     def ranked(self, measure: Measure) -> list[Swap]:
         """The best first, and last of all doing without."""
         now, without, *others = self.curve.error(measure)
-        swaps = (Swap(*newcomer, float(e - now)) for newcomer, e in zip(self.newcomers, others, strict=True))
-        return [*sorted(swaps, key=lambda swap: swap.change), Swap(None, None, float(without - now))]
+        _, fits_without, *fits = zip(*self.curve.by_split, strict=True)
+        offers = zip(self.newcomers, others, fits, strict=True)
+        swaps = (Swap(*newcomer, float(error - now), own) for newcomer, error, own in offers)
+        return [
+            *sorted(swaps, key=lambda swap: swap.change),
+            Swap(None, None, float(without - now), fits_without),
+        ]
+
+
+def figures_after(swaps: Sequence[Swap], now: Assessment, search: Tuning) -> list[float]:
+    """What would be reported after each swap: the new list's own figure, or the automatic pick's if worse.
+
+    `search` is the finished `Planner.search` of any list that was picked by hand.
+    """
+    moved = hand_threshold(now.analysis, now.setup)
+
+    def figure(fits: Sequence[Scored]) -> float:
+        return now.exploration.evaluation(fits, moved).error(now.measure).value
+
+    automatic = figure([fit for _, fit in search.fold_picks("min")])
+    return [max(figure(swap.fits), automatic) for swap in swaps]
 
 
 def _tried(
@@ -68,7 +90,7 @@ def _tried(
         encoded, task = encode(dataset, split.train, fit_settings), dataset.task.with_goal(fit_settings.goal)
         X, y = encoded.transform(split.test), dataset.y[split.test]
         threshold_of = threshold_setter(dataset, split.train, fit_settings, encoded.design, fit)
-        yield list(score_path(fit(encoded.design), X, y, task, threshold_of=threshold_of))
+        yield list(score_path(fit(encoded.design), X, y, task, "scores", threshold_of))
 
 
 def plan_swaps(dataset: Dataset, setup: Setup, members: Sequence[str], leaving: str) -> Plan[Swaps | None]:

@@ -106,3 +106,17 @@ def test_the_landing_page_fits_one_screen_and_follows_keys_and_resizing(page, se
     wait_until_idle(page)
     assert page.evaluate(CURSOR_ERROR) < 1
     expect(page.get_by_test_id("view-method")).to_have_attribute("aria-pressed", "true")
+
+
+def test_the_features_to_swap_wrap_and_the_keyboard_goes_on_after_a_swap(page, server):
+    page.goto(f"{server.url}/?example=wdbc&folds=2&keep=9&refine=false")
+    solved(page)
+    page.locator(".live-row-action").first.press("Enter")
+    swap = page.locator(".st-key-panel-swaps").get_by_role("button", name="Swap").first
+    expect(swap).to_be_in_viewport()
+    names = page.locator(".st-key-own-panel [data-testid=stButtonGroup] button")
+    assert len({name.bounding_box()["y"] for name in names.all()}) > 1
+    swap.press("Enter")
+    expect(page.get_by_role("button", name="Undo")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("nu-slider")).to_be_focused()

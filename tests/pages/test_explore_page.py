@@ -1,9 +1,10 @@
 import re
 
+import pandas as pd
 import pytest
 
 from spsvm_core.runtime.pool import WORKER_DIED
-from tests.support.samples import noise
+from tests.support.samples import noise, sample
 
 SMALL = "/?example=orange&folds=2"
 
@@ -84,3 +85,15 @@ def test_a_swap_makes_a_panel_that_is_judged_honestly_and_can_be_left(site):
     assert "chosen by looking at this table" in tab.go_to("Validate").text
     assert tab.marked("reported-error") == stated
     assert tab.go_to("Explore").click("Back to the slider").live.label == label
+
+
+@pytest.mark.parametrize("settings", [{}, {"refine": False}, {"measure": "auc"}], ids=str)
+def test_a_swap_or_a_removal_gives_the_figure_that_it_promised(site, settings):
+    X, y = sample(60, 6, seed=1)
+    tab = site.open("/data").upload("study.csv", pd.DataFrame(X).add_prefix("x").assign(label=y))
+    tab.workspace.update(folds=3, keep=3, **settings)
+    tab.go_to("Explore").live.act("own-panel", tab.live.rows[0][0])
+    for button, row in (("Remove", -1), ("Swap", 1), ("Swap", 1)):
+        promised = tab.app.get_by_key("panel-swaps").children.values()
+        figure = [*promised][row].markdown[-1].value
+        assert tab.click(button).live.readout("cv-error") == figure

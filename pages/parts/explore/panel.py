@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from secrets import token_hex
 from typing import Any
 
 import streamlit as st
 
 from pages.parts.widgets.controls import bound, bound_field
+from pages.parts.widgets.focus import move_focus
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import PageState, Workspace
+from spsvm_core.analysis.assessment import assess
 from spsvm_core.analysis.exploration import Exploration
-from spsvm_core.analysis.settings import POSITIONS
+from spsvm_core.analysis.settings import POSITIONS, Analysis
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.analysis.swaps import Swap, plan_swaps
+from spsvm_core.analysis.swaps import Swap, figures_after, plan_swaps
 from spsvm_core.errors import InputError
 from spsvm_core.groups.money import amount
 from spsvm_core.groups.panel import nameable, pasted_panel
 from spsvm_core.wording import listed, quoted
 
 SLOT = "swaps"
+SEARCH_SLOT = "search after a swap"
 KEY = "own-panel"  # of the container of the controls
 MOST_MEMBERS = 60
 
@@ -31,16 +35,25 @@ class PanelState(PageState):
     leaving: str | None = None  # the member whose stand-ins are shown
     past: tuple[dict[str, Any], ...] = ()  # the settings before each edit, the slider's first
     remark: str = ""  # on the last edit
+    last_edit: str | None = None  # a random name for it
+
+
+def _settings_of(
+    analysis: Analysis, panel: Sequence[str], prespecified: bool | None = False
+) -> dict[str, Any]:
+    settings = {"panel": tuple(dict.fromkeys(panel)), "prespecified": prespecified}
+    return settings | ({} if analysis.search.tuned else {"tune": "off"})
 
 
 def _edit(workspace: Workspace, panel: Sequence[str], remark: str, prespecified: bool | None = False) -> None:
     state, analysis = PanelState.of(workspace), workspace.analysis
-    settings: dict[str, Any] = {"panel": tuple(dict.fromkeys(panel)), "prespecified": prespecified}
-    settings |= {} if analysis.search.tuned else {"tune": "off"}
+    settings = _settings_of(analysis, panel, prespecified)
     workspace.setup(analysis.replace(**settings))  # which refuses a name that cannot be used
     before = {name: getattr(analysis.choice, name) for name in (*POSITIONS, "chosen_by", "prespecified")}
     past = state.past if analysis.model.panel else ()
-    state.update(past=(*past, before | {"panel": analysis.model.panel}), remark=remark)
+    state.update(
+        past=(*past, before | {"panel": analysis.model.panel}), remark=remark, last_edit=token_hex(4)
+    )
     workspace.update(**settings)
 
 
@@ -49,7 +62,7 @@ def _go_back(workspace: Workspace, steps: int | None) -> None:
     state = PanelState.of(workspace)
     place = 0 if steps is None else len(state.past) - steps
     settings = state.past[place] if state.past and (steps or not state.past[0]["panel"]) else {"panel": ()}
-    state.update(past=state.past[:place], remark="")
+    state.update(past=state.past[:place], remark="", last_edit=token_hex(4))
     try:
         workspace.update(**settings)
     except InputError:  # prices have come or gone since, so the old budget means nothing
@@ -59,6 +72,8 @@ def _go_back(workspace: Workspace, steps: int | None) -> None:
 def show_banner(workspace: Workspace) -> None:
     """It needs no setup, so that a panel that has become unusable can still be left."""
     state, panel = PanelState.of(workspace), workspace.analysis.model.panel
+    if state.last_edit:
+        move_focus(".st-key-panel-banner button" if panel else ".live-track > input", state.last_edit)
     if not panel:
         return
     with st.container(horizontal=True, vertical_alignment="center", key="panel-banner"):
@@ -77,6 +92,7 @@ def show_controls(workspace: Workspace, exploration: Exploration) -> None:
     with st.expander(title, binding.pop("value"), icon=":material/swap_horiz:", **binding):
         if not state.is_open:
             jobs.abandon(SLOT)
+            jobs.abandon(SEARCH_SLOT)
             return
         swapping, adding = st.columns([3, 2], gap="large")
         with adding:
@@ -85,11 +101,12 @@ def show_controls(workspace: Workspace, exploration: Exploration) -> None:
             if len(members) > MOST_MEMBERS:
                 st.caption(f"To swap or remove, first bring the list down to {MOST_MEMBERS} {setup.noun}s.")
             elif members:
-                _show_swapping(workspace, setup, members)
+                _show_swapping(workspace, exploration, members)
 
 
-def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> None:
-    state, measure = PanelState.of(workspace), setup.measure(workspace.analysis.choice)
+def _show_swapping(workspace: Workspace, exploration: Exploration, members: list[str]) -> None:
+    state, setup, analysis = PanelState.of(workspace), exploration.setup, workspace.analysis
+    measure = setup.measure(analysis.choice)
     leaving = state.leaving if state.leaving in members else members[0]
     binding = bound("panel-leaving", leaving, lambda name: state.update(leaving=name))
     st.pills(
@@ -97,6 +114,7 @@ def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> No
         members,
         format_func=literal,
         required=True,
+        wrap=True,
         default=binding.pop("value"),
         **binding,
     )
@@ -104,22 +122,27 @@ def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> No
         return
     is_priced = setup.layout.prices is not None
     ranked = swaps.ranked(measure)
+    by_hand = workspace.planner(analysis.replace(**_settings_of(analysis, members)))
+    with st.container():
+        search = jobs.wait(SEARCH_SLOT, by_hand.search())
+    figures = ["…"] * len(ranked)
+    if search is not None:
+        figures = list(map(measure.text, figures_after(ranked, assess(analysis, exploration), search)))
     any_alike = any(swap.likeness for swap in ranked)
     row = partial(st.columns, [3.6, *[2] * any_alike, 3, *[2] * is_priced, 2], vertical_alignment="center")
     with st.container(gap="xsmall", key="panel-swaps"):
         titles = [f"In place of {quoted(leaving, 24)}", *["Correlation"] * any_alike]
-        titles += [f"Change in {measure.name}", *["Total price"] * is_priced]
+        titles += [f"{measure.title} afterwards", *["Total price"] * is_priced]
         for cell, title in zip(row(), titles, strict=False):
             cell.caption(literal(title))
         for place, swap in enumerate(ranked):
             if not (panel := [n for n in (*members, swap.newcomer) if n is not None and n != leaving]):
                 continue
             price = setup.price_of(map(setup.group_names.index, panel))
-            size = measure.text(abs(swap.change))
             texts = [
                 "*Nothing*" if swap.newcomer is None else literal(swap.newcomer),
                 *["" if swap.likeness is None else f"{swap.likeness:.2f}"] * any_alike,
-                "no change" if size == measure.text(0) else f"{'+' if swap.change > 0 else '−'}{size}",
+                figures[place],
                 *["?" if price is None else amount(price)] * is_priced,
             ]
             cells = row()
@@ -132,8 +155,9 @@ def _show_swapping(workspace: Workspace, setup: Setup, members: list[str]) -> No
                 state.leaving = swap.newcomer
                 st.rerun()
     st.caption(
-        "Each change is cross-validated, with the others left in place. A small one may be chance. "
-        f"On offer are the {setup.noun}s most like this one, and those that add most to the rest."
+        f"On offer, the best first, are the {setup.noun}s most like this one and those that add most to the "
+        "rest. A list that you pick from this table is never credited with doing better than the automatic "
+        "one, so several may show the same figure."
     )
 
 

@@ -6,14 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts.compare.state import finished_comparison
+from pages.parts.compare.state import SLOT as COMPARISON_SLOT
+from pages.parts.compare.state import change, comparison_of, comparison_plan, leaderboard_of
 from pages.parts.export.state import ExportState
-from pages.parts.widgets.controls import bound_field, one_of
+from pages.parts.widgets.controls import bound, bound_field, one_of
 from pages.parts.widgets.downloads import download
 from pages.parts.widgets.live import live_view
 from pages.parts.widgets.sections import show_blocks
 from pages.parts.widgets.text import literal
-from pages.parts.workspace.looks import Looks
+from pages.parts.workspace import jobs
+from pages.parts.workspace.looks import Looks, step_digests
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import file_stem
@@ -50,23 +52,36 @@ def _once_solved(show: Callable[[Workspace, Result], None]) -> Callable[[Workspa
     return tab
 
 
+def _offer_report(workspace: Workspace, result: Result, name: str) -> None:
+    comparison, board = comparison_of(workspace).suited_to(result.dataset.task), None
+    if comparison.methods:
+        binding = bound("export-comparison", comparison.in_report, lambda on: change(workspace, in_report=on))
+        st.checkbox("With the comparison", help="The methods that are ticked on Compare.", **binding)
+    if not comparison.in_report:
+        jobs.abandon(COMPARISON_SLOT)
+    elif (fits := jobs.wait(COMPARISON_SLOT, comparison_plan(workspace))) is not None:
+        board = leaderboard_of(workspace, fits)
+    looks = len(Looks.of(workspace).models)
+    download(
+        "Download the report",
+        lambda: report_bytes(result, comparison=board, looks=looks),
+        name,
+        help="It opens in any browser, with no network and nothing installed.",
+        disabled=comparison.in_report and board is None,
+    )
+
+
 @_once_solved
 def show_files(workspace: Workspace, result: Result) -> None:
     stem, needed = file_stem(workspace.table.name), needed_columns(result)
     report, workbook, model = st.columns(3, border=True)
     with report:
         st.subheader("Report", anchor=False)
-        board, looks = finished_comparison(workspace), len(Looks.of(workspace).models)
         st.write(
             "One HTML file to send, print or keep: the answer with its slider, the error, the features, the "
-            f"samples{', your comparison' if board else ''} and the methods."
+            "samples and the methods."
         )
-        download(
-            "Download the report",
-            lambda: report_bytes(result, comparison=board, looks=looks),
-            f"{stem}-report.html",
-            help="It opens in any browser, with no network and nothing installed.",
-        )
+        _offer_report(workspace, result, f"{stem}-report.html")
         st.caption("It shows rows' IDs and their selected values. Share it only as you would share those.")
         if result.learning_curve is None:
             st.caption("To add a learning curve, draw it on Validate under “More samples?”.")
@@ -109,6 +124,21 @@ def show_files(workspace: Workspace, result: Result) -> None:
     st.html(_AS_PROSE)
 
 
+def _with_test_rows_if_asked(workspace: Workspace, result: Result) -> Result:
+    """For the table of every budget, which would try each one's model on them."""
+    looks, models = Looks.of(workspace), step_digests(result)
+    if set(models) <= set(looks.models):
+        return result
+    st.button(
+        "Score every budget on the test rows",
+        icon=":material/visibility:",
+        help=f"The report will say that you tried {counted(len(models), 'model')} on them.",
+        on_click=looks.add,
+        args=(models,),
+    )
+    return result.without_test_rows()
+
+
 @_once_solved
 def show_tables(workspace: Workspace, result: Result) -> None:
     name = ExportState.of(workspace).table
@@ -118,9 +148,9 @@ def show_tables(workspace: Workspace, result: Result) -> None:
         help="Each is a CSV file that a spreadsheet opens safely.",
         **bound_field("export-table", ExportState.of(workspace), "table"),
     )
+    if name == "path" and len(result.exploration.setup.held_out):
+        result = _with_test_rows_if_asked(workspace, result)
     frame = TABLES[name].make(result)
-    if name == "path":  # it holds every step's figure on the test rows
-        Looks.of(workspace).add_steps(result, range(len(frame)))
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "Download the table",

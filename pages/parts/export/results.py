@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from pages.parts.validate.held_out import as_revealed, show_offer
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
-from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.result import Result
 from spsvm_core.summary.sections import summary_line
@@ -16,6 +16,7 @@ def finished_result(workspace: Workspace) -> Result | None:
         return None
     result = Result(workspace.table, **results)
     workspace.analysis = result.analysis
-    Looks.of(workspace).add_steps(result, [result.index])
+    result = as_revealed(workspace, result)
     st.markdown(literal(summary_line(result)))
+    show_offer(workspace, result)
     return result

@@ -38,12 +38,6 @@ class Looks(PageState):
     def add(self, models: Iterable[str]) -> None:
         self.models = tuple(dict.fromkeys([*self.models, *models]))
 
-    def add_steps(self, result: Result, steps: Iterable[int]) -> None:
-        analysis, exploration = result.analysis, result.exploration
-        if len(exploration.setup.held_out):
-            choices = (exploration.choice_at(step, analysis.choice) for step in steps)
-            self.add(model_digest(analysis.replace(choice=choice), exploration) for choice in choices)
-
 
 def digest(description: str) -> str:
     return sha1(description.encode()).hexdigest()[:12]
@@ -55,3 +49,10 @@ def model_digest(analysis: Analysis, exploration: Exploration) -> str:
     choice = replace(choice, rule="min", measure="auto", at_most=None, picked_from=0)
     model = exploration.setup.model
     return digest(analysis.replace(model=model, choice=choice, search=Search(), checks=Checks()).to_json())
+
+
+def step_digests(result: Result) -> list[str]:
+    """Of the model at each step of the result's path."""
+    analysis, exploration = result.analysis, result.exploration
+    choices = (exploration.choice_at(step, analysis.choice) for step in range(len(exploration.points)))
+    return [model_digest(analysis.replace(choice=choice), exploration) for choice in choices]
