@@ -1,6 +1,6 @@
 """The one figure to report for a model, and what it says: does the list tell anything, and is it enough?"""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeVar
@@ -128,6 +128,10 @@ class Assessment:
     def cross_validated(self) -> Evaluation:
         """Of the model as it stands, with no allowance for how it was picked."""
         return self._evaluation([fold[self.index] for fold in self.exploration.folds])
+
+    def figure_of(self, fits: Sequence[Scored]) -> float:
+        """By `measure`, of another model that has one of `fits` on each split."""
+        return self._evaluation(list(fits)).error(self.measure).value
 
     @property
     def on_the_curve(self) -> float:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spsvm_core.analysis.assessment import Assessment, hand_threshold
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.checks.stability import stand_ins
 from spsvm_core.analysis.fitting import FitSettings, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
@@ -15,6 +15,7 @@ from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.runtime.plan import Plan
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, Step
+from spsvm_core.selection.places import Place
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve
@@ -35,17 +36,16 @@ class Swap(NamedTuple):
 class Swaps:
     newcomers: list[tuple[str, float | None]]
     curve: Curve  # the list as it is, the list without the member, and then with each newcomer
+    stand_ins: Sequence[str]
 
     def ranked(self, measure: Measure) -> list[Swap]:
-        """The best first, and last of all doing without."""
+        """The stand-ins and then the others, each the best first, and last of all doing without."""
         now, without, *others = self.curve.error(measure)
         _, fits_without, *fits = zip(*self.curve.by_split, strict=True)
         offers = zip(self.newcomers, others, fits, strict=True)
-        swaps = (Swap(*newcomer, float(error - now), own) for newcomer, error, own in offers)
-        return [
-            *sorted(swaps, key=lambda swap: swap.change),
-            Swap(None, None, float(without - now), fits_without),
-        ]
+        swaps = [Swap(*newcomer, float(error - now), own) for newcomer, error, own in offers]
+        swaps.sort(key=lambda swap: (swap.newcomer not in self.stand_ins, swap.change))
+        return [*swaps, Swap(None, None, float(without - now), fits_without)]
 
 
 def figures_after(swaps: Sequence[Swap], now: Assessment, search: Tuning) -> list[float]:
@@ -53,13 +53,8 @@ def figures_after(swaps: Sequence[Swap], now: Assessment, search: Tuning) -> lis
 
     `search` is the finished `Planner.search` of any list that was picked by hand.
     """
-    moved = hand_threshold(now.analysis, now.setup)
-
-    def figure(fits: Sequence[Scored]) -> float:
-        return now.exploration.evaluation(fits, moved).error(now.measure).value
-
-    automatic = figure([fit for _, fit in search.fold_picks("min")])
-    return [max(figure(swap.fits), automatic) for swap in swaps]
+    automatic = now.figure_of([fit for _, fit in search.fold_picks("min")])
+    return [max(now.figure_of(swap.fits), automatic) for swap in swaps]
 
 
 def _tried(
@@ -69,8 +64,9 @@ def _tried(
     splits: Sequence[Split],
     stay: list[int],
     leaving: int,
+    first: list[int],
 ) -> Iterator[Any]:
-    """The newcomers, and then each fold's scores. Look-alikes go first, then those that add most."""
+    """The newcomers, then each fold's scores. `first` lead, then look-alikes, then those that add most."""
     design = encode(dataset, train, fit_settings).design
     alike: dict[int, float | None] = dict(stand_ins(design, [*stay, leaving], [leaving])[0])
     useful = [
@@ -78,7 +74,7 @@ def _tried(
         for group in Finisher(fit_settings.model, design).promising(stay, OFFERED + 1)
         if group != leaving
     ]
-    newcomers, names = list(dict.fromkeys([*alike, *useful]))[:OFFERED], list(design.groups)
+    newcomers, names = list(dict.fromkeys([*first, *alike, *useful]))[:OFFERED], list(design.groups)
     yield [(names[group], alike.get(group)) for group in newcomers]
     lists = [np.array(sorted(stay + own), np.intp) for own in ([leaving], [], *([g] for g in newcomers))]
 
@@ -93,15 +89,19 @@ def _tried(
         yield list(score_path(fit(encoded.design), X, y, task, "scores", threshold_of))
 
 
-def plan_swaps(dataset: Dataset, setup: Setup, members: Sequence[str], leaving: str) -> Plan[Swaps | None]:
-    """The members are names of the setup's groups. The result is None until it is whole."""
-    stay = [setup.group_names.index(name) for name in members if name != leaving]
-    task = partial(
-        _tried, dataset, setup.fit_settings, setup.train, setup.splits, stay, setup.group_names.index(leaving)
-    )
+def plan_swaps(
+    dataset: Dataset, setup: Setup, members: Sequence[str], leaving: str, places: Sequence[Place] = ()
+) -> Plan[Swaps | None]:
+    """The members are names of the setup's groups, and `places` are theirs."""
+    names = setup.group_names
+    stay, going = [names.index(name) for name in members if name != leaving], names.index(leaving)
+    first = [group for place in places if place.member == going for group in place.stand_ins]
+    task = partial(_tried, dataset, setup.fit_settings, setup.train, setup.splits, stay, going, first)
 
     def combine(items: list[list[Any]]) -> Swaps | None:
         folds: list[list[Scored]] = items[0][1:]
-        return Swaps(items[0][0], Curve(folds, setup.repeats)) if len(folds) == len(setup.splits) else None
+        if len(folds) < len(setup.splits):
+            return None
+        return Swaps(items[0][0], Curve(folds, setup.repeats), [names[group] for group in first])
 
     return Plan([task], combine, 1 + len(setup.splits), doing="Trying stand-ins")

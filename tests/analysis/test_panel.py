@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from spsvm_core.analysis.swaps import plan_swaps
 from spsvm_core.cli.main import main
 from spsvm_core.groups import GroupSet
 from spsvm_core.runtime.plan import execute
+from spsvm_core.selection.places import Place
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.summary.verdict import explanation
 from spsvm_core.tasks.classification import ERROR
@@ -113,3 +115,13 @@ def test_an_edited_panel_is_no_longer_the_prespecified_one():
     assert published.replace(folds=3).choice.prespecified
     assert published.replace(panel=["a", "c"]).choice.prespecified is None
     assert published.replace(keep=2) == Analysis(keep=2)
+
+
+def test_a_members_stand_ins_are_offered_first_whatever_their_error():
+    result = run(noise(0, 40, 8), Analysis(keep=1, folds=2))
+    setup, (leaving,) = result.exploration.setup, result.selected
+    plan = partial(plan_swaps, result.dataset, setup, [leaving], leaving)
+    offered = {swap.newcomer for swap in execute(plan()).ranked(ERROR)}
+    other = next(name for name in setup.group_names if name not in {*offered, leaving})
+    place = Place(setup.group_names.index(leaving), (setup.group_names.index(other),))
+    assert execute(plan([place])).ranked(ERROR)[0].newcomer == other

@@ -41,7 +41,7 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
     assert starred() == ["★ ν-SP-SVM (2-norm)"]
     tab.choose("F-test filter")
     assert starred() == ["★ F-test filter"]
-    paragraph = tab.go_to("Export").app.code[0].value
+    paragraph = tab.go_to("Export").text
     assert tab.workspace.analysis.choice.keep == 2 and "comparing 2 methods" in paragraph
 
 

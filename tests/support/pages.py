@@ -190,6 +190,7 @@ class Tab:
         for node in self.app:
             proto = node.proto.popover if node.type == "popover" else getattr(node, "proto", None)
             lines += [plain(getattr(proto, part, "")) for part in ("label", "body")]
+            lines.append(getattr(proto, "code_text", ""))
         return "\n".join(filter(None, lines))
 
     def alerts(self, *kinds):

@@ -118,7 +118,11 @@ def _show_swapping(workspace: Workspace, exploration: Exploration, members: list
         default=binding.pop("value"),
         **binding,
     )
-    if (swaps := jobs.wait(SLOT, plan_swaps(workspace.dataset(), setup, members, leaving))) is None:
+    now = assess(analysis, exploration)
+    plan = plan_swaps(
+        workspace.dataset(), setup, members, leaving, exploration.points[now.index].places or ()
+    )
+    if (swaps := jobs.wait(SLOT, plan)) is None:
         return
     is_priced = setup.layout.prices is not None
     ranked = swaps.ranked(measure)
@@ -127,7 +131,7 @@ def _show_swapping(workspace: Workspace, exploration: Exploration, members: list
         search = jobs.wait(SEARCH_SLOT, by_hand.search())
     figures = ["…"] * len(ranked)
     if search is not None:
-        figures = list(map(measure.text, figures_after(ranked, assess(analysis, exploration), search)))
+        figures = list(map(measure.text, figures_after(ranked, now, search)))
     any_alike = any(swap.likeness for swap in ranked)
     row = partial(st.columns, [3.6, *[2] * any_alike, 3, *[2] * is_priced, 2], vertical_alignment="center")
     with st.container(gap="xsmall", key="panel-swaps"):
@@ -155,7 +159,7 @@ def _show_swapping(workspace: Workspace, exploration: Exploration, members: list
                 state.leaving = swap.newcomer
                 st.rerun()
     st.caption(
-        f"On offer, the best first, are the {setup.noun}s most like this one and those that add most to the "
+        f"Stand-ins come first, then the best of the {setup.noun}s that are like this one or add most to the "
         "rest. A list that you pick from this table is never credited with doing better than the automatic "
         "one, so several may show the same figure."
     )
