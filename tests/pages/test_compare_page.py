@@ -42,7 +42,7 @@ def test_it_opens_on_the_users_budget_and_the_pick_reaches_the_methods_paragraph
     tab.choose("F-test filter")
     assert starred() == ["★ F-test filter"]
     paragraph = tab.go_to("Export").text
-    assert tab.workspace.analysis.choice.keep == 2 and "comparing 2 methods" in paragraph
+    assert tab.workspace.analysis.choice.keep == 2 and "after comparing 2" in paragraph
 
 
 def test_it_starts_on_request_with_a_few_methods_and_says_why_the_forest_cannot_be_chosen(site):
