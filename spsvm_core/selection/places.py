@@ -144,7 +144,7 @@ class PathPlaces:
         design, search = self._design, self._search
         change, residuals = trial.fit.scores - rest.fit.scores, -rest.fit.slopes.gradient
         if design.times is not None:
-            others = dense(search.basis.terms(rest.structure)[1]) * rest.curvature
+            others = dense(rest.terms) * rest.curvature
             return gain_from_steps(design.times, change * rest.curvature, residuals, others)
         assert design.units is not None
         in_fit = search.evidence.loss.criterion(rest.fit.value) - search.evidence.loss.criterion(
@@ -161,7 +161,11 @@ class PathPlaces:
         if np.isin(self._search.basis.lines_of(member), paired).any():  # the scan does not hand a pair over
             rivals += [g for g in self._lookalikes(member) if g not in rivals and factors[g] > -np.inf]
         for rival in rivals:
-            factors[rival] = gain + trial.evidence - self._search.swapped(trial, member, rival).evidence
+            factors[rival] = (
+                gain
+                + trial.evidence
+                - self._search.evidence.trial(self._search.swapped(trial, member, rival), trial).evidence
+            )
         if len(rivals) >= _MOST_FITTED:
             others = np.setdiff1d(np.arange(len(factors)), rivals)
             factors[others] = factors[others].clip(max=factors[rivals].min())

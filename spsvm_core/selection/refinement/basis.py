@@ -213,8 +213,8 @@ class Basis:
             n_features,
         )
         if is_sparse:
-            return layout, sparse.vstack(parts, format="csr", dtype=float)
-        return layout, np.concatenate(list(map(dense, parts)), dtype=float)
+            return layout, sparse.vstack(parts, format="csr", dtype=np.float32)
+        return layout, np.concatenate(list(map(dense, parts)), dtype=np.float32)
 
     def n_terms(self, extra: Extra) -> int:
         return self._extra_values(extra, {}).shape[0]

@@ -6,7 +6,7 @@ v_j is the prior variance of term j, and H the Hessian of the bracket at its min
 For a numeric label the bracket is (N/2) ln(RSS + Σ w_j²/v_j). Many classes share one curvature in H.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.basis import Basis, Layout
 from spsvm_core.selection.refinement.ridge import (
     MOST_FACTORED,
+    ROUNDING,
     RidgeFit,
     dense,
     hessians,
@@ -30,6 +31,7 @@ from spsvm_core.tasks.losses import Loss
 
 # A fit stops when a Newton step lowers E by less than this.
 ROUGH, FINE = 0.3, 1e-5
+_DOUBT = 1.0  # how far E may be off before its Hessian is computed afresh
 _LEAST_VARIANCE = 1 / 64
 _MOST_VARIANCE = 64.0  # of a weight, in the units of the score
 # Among more columns than rows, some list fits by chance, and would argue for a ridge that is too weak.
@@ -67,12 +69,15 @@ class Trial:
 
     structure: Structure
     layout: Layout
+    terms: Any  # (terms, N)
     fit: RidgeFit
     evidence: float
     precision: float  # how much E moves for a unit of the loss: 1, or one over the noise's variance
     freedom: int  # how many free weights a term has
     curvature: np.ndarray  # (N,)
-    root: np.ndarray | None  # the R whose RᵀR is the inverse of H; None if there are too many terms
+    # H, and the R whose RᵀR is its inverse. Both are None if there are too many terms.
+    hessian: np.ndarray | None
+    root: np.ndarray | None
     scan: Any = None  # of the candidates against this fit, once it is made
 
     @property
@@ -103,6 +108,14 @@ class Trial:
         return Without(rises, directions, shifts, starts)
 
 
+class _Draft(NamedTuple):
+    structure: Structure
+    layout: Layout
+    terms: Any
+    fit: RidgeFit
+    evidence: float  # to within _DOUBT
+
+
 class Evidence:
     """Fits structures on one design, and judges them."""
 
@@ -112,27 +125,81 @@ class Evidence:
 
     def trial(self, structure: Structure, near: Trial | None = None, tolerance: float = ROUGH) -> Trial:
         """Starts from the weights of `near`."""
+        return self._judged(self._draft(structure, near, tolerance))
+
+    def best(self, structures: Iterable[Structure], near: Trial, to_beat: float = np.inf) -> Trial | None:
+        """The trial of the one with the lowest E, unless that is not under `to_beat`."""
+        best, lowest = None, to_beat + _DOUBT
+        for structure in structures:
+            draft = self._draft(structure, near, ROUGH, lowest)
+            if best is None or draft.evidence < best.evidence:
+                best, lowest = draft, min(lowest, draft.evidence)
+        if best is None or best.evidence > lowest:
+            return None
+        trial = self._judged(best)
+        return trial if trial.evidence < to_beat else None
+
+    def _draft(
+        self, structure: Structure, near: Trial | None, tolerance: float, to_beat: float = np.inf
+    ) -> _Draft:
+        """The Hessian of `near`, bordered by the new terms, steers the fit and stands in for its own."""
         loss, (layout, Z) = self.loss, self.basis.terms(structure)
         start = np.zeros((loss.n_scores, len(layout.ridge)))
         if near is not None:
-            _carry_over(near, structure, layout, start)
-        fit = minimise(loss, Z, layout.ridge, start, tolerance / (near.precision if near else 1.0))
-        curvature = fit.slopes.curvature.sum(axis=0) / loss.freedom + 1e-12
-        root = None
+            places, tolerance = _places_in(near, structure, layout), tolerance / near.precision
+            start[:, places >= 0] = near.fit.coef[:, places[places >= 0]]
+        if near is None or near.hessian is None or len(layout.ridge) > MOST_FACTORED:
+            draft = _Draft(structure, layout, Z, minimise(loss, Z, layout.ridge, start, tolerance), 0.0)
+            return draft._replace(evidence=self._evidence(draft, self._log_determinant(draft)))
+
+        (root,) = inverse_roots(_bordered(near, places, dense(Z), layout.ridge)[None])
+        charges = layout.cost - 0.5 * loss.freedom * np.log(root.diagonal() ** 2 * layout.ridge).sum()
+        fit = minimise(loss, Z, layout.ridge, start, tolerance, root, to_beat - charges + 2 * _DOUBT)
+        # A closer fit has less curvature, which lowers the determinant in each direction that the data fix.
+        determined = len(root) - np.einsum("ij,ij->j", root, root) @ layout.ridge
+        charges += 0.5 * loss.freedom * determined * np.log(self._curvature(fit).sum() / near.curvature.sum())
+        return _Draft(structure, layout, Z, fit, float(loss.criterion(fit.value) + charges))
+
+    def _judged(self, draft: _Draft) -> Trial:
+        (structure, layout, Z, fit, evidence), loss = draft, self.loss
+        curvature, hessian, root = self._curvature(fit), None, None
         if len(layout.ridge) <= MOST_FACTORED:
-            (root,) = inverse_roots(hessians(dense(Z), curvature[None], layout.ridge))
-            log_determinant = -np.log(root.diagonal() ** 2 * layout.ridge).sum()
-        else:
-            log_determinant = _log_determinant(Z, curvature, layout.ridge)
-        bracket, nudge = float(loss.criterion(fit.value)), 1e-4 * abs(fit.value) + 1e-9
-        evidence = bracket + 0.5 * loss.freedom * float(log_determinant) + layout.cost
-        precision = max(round(float(loss.criterion(fit.value + nudge) - bracket) / nudge, 3), 1e-3)
-        return Trial(structure, layout, fit, evidence, precision, loss.freedom, curvature, root)
+            (hessian,) = hessians(dense(Z), curvature[None], layout.ridge)
+            (root,) = inverse_roots(hessian[None])
+            evidence = self._evidence(draft, -np.log(root.diagonal() ** 2 * layout.ridge).sum())
+        nudge = 1e-4 * abs(fit.value) + 1e-9
+        precision = max(
+            round(float(loss.criterion(fit.value + nudge) - loss.criterion(fit.value)) / nudge, 3), 1e-3
+        )
+        return Trial(structure, layout, Z, fit, evidence, precision, loss.freedom, curvature, hessian, root)
+
+    def _curvature(self, fit: RidgeFit) -> np.ndarray:
+        return fit.slopes.curvature.sum(axis=0) / self.loss.freedom + 1e-12
+
+    def _evidence(self, draft: _Draft, log_determinant: float) -> float:
+        bracket = self.loss.criterion(draft.fit.value)
+        return float(bracket + 0.5 * self.loss.freedom * log_determinant + draft.layout.cost)
+
+    def _log_determinant(self, draft: _Draft) -> float:
+        """ln det H + Σ ln v, by whichever side of the terms is the shorter."""
+        scaled, roots = (
+            sparse.diags(draft.layout.ridge**-0.5) @ draft.terms,
+            self._curvature(draft.fit) ** 0.5,
+        )
+        scaled = scaled.multiply(roots).tocsr() if sparse.issparse(scaled) else scaled * roots
+        if min(scaled.shape) > _MOST_DETERMINED:
+            return float(
+                np.log1p((scaled.power(2) if sparse.issparse(scaled) else scaled**2).sum(axis=1)).sum()
+            )
+        gram = dense(scaled @ scaled.T if scaled.shape[0] < scaled.shape[1] else scaled.T @ scaled)
+        return float(np.linalg.slogdet(gram + np.eye(len(gram)))[1])
 
     def polished(self, trial: Trial) -> np.ndarray:
         """A trial's weights, fitted to the end."""
-        layout, Z = self.basis.terms(trial.structure)
-        return minimise(self.loss, Z, layout.ridge, trial.fit, FINE / trial.precision).coef
+        tolerance = FINE / trial.precision
+        return minimise(
+            self.loss, trial.terms, trial.layout.ridge, trial.fit.coef, tolerance, trial.root
+        ).coef
 
     def retuned(self, trial: Trial) -> tuple[Structure, float]:
         """With each block's variance moved by MacKay's update, and about how much that would lower E."""
@@ -177,26 +244,29 @@ class Evidence:
         return rises - costs
 
 
-def _carry_over(near: Trial, structure: Structure, layout: Layout, start: np.ndarray) -> None:
-    """Fills `start` with the weights that `near` has for the same terms."""
-    known, coef = near.layout, near.fit.coef
-    start[:, 0] = coef[:, 0]
+def _places_in(near: Trial, structure: Structure, layout: Layout) -> np.ndarray:
+    """For each term of a structure, its place among those of `near`, or −1."""
+    known, places = near.layout, np.full(len(layout.ridge), -1)
+    places[0] = 0
     if len(known.columns):
-        places = np.searchsorted(known.columns, layout.columns).clip(max=len(known.columns) - 1)
-        start[:, layout.lines] = coef[:, 1 + places] * (known.columns[places] == layout.columns)
-    blocks = {(extra.place, extra.form): block for extra, block in known.blocks.items()}
+        found = np.searchsorted(known.columns, layout.columns).clip(max=len(known.columns) - 1)
+        places[layout.lines] = np.where(known.columns[found] == layout.columns, 1 + found, -1)
+    blocks = {extra[:3]: block for extra, block in known.blocks.items()}
     for columns, _ in structure.forms("tails").items() ^ near.structure.forms("tails").items():
-        blocks = {key: block for key, block in blocks.items() if key[0] != ("curve", columns)}
+        places[layout.lines][layout.columns == columns[0]] = -1
+        blocks = {key: block for key, block in blocks.items() if key[:2] != ("curve", columns)}
     for extra, block in layout.blocks.items():
-        if (old := blocks.get((extra.place, extra.form))) is not None:
-            start[:, block] = coef[:, old]
+        if (old := blocks.get(extra[:3])) is not None:
+            places[block] = range(old.start, old.stop)
+    return places
 
 
-def _log_determinant(Z: Any, curvature: np.ndarray, ridge: np.ndarray) -> float:
-    """ln det H − Σ ln ridge, by whichever side of Z is the shorter."""
-    scaled = sparse.diags(ridge**-0.5) @ Z
-    scaled = scaled.multiply(curvature**0.5).tocsr() if sparse.issparse(Z) else scaled * curvature**0.5
-    if min(Z.shape) > _MOST_DETERMINED:
-        return float(np.log1p((scaled.power(2) if sparse.issparse(Z) else scaled**2).sum(axis=1)).sum())
-    gram = dense(scaled @ scaled.T if Z.shape[0] < Z.shape[1] else scaled.T @ scaled)
-    return float(np.linalg.slogdet(gram + np.eye(len(gram)))[1])
+def _bordered(near: Trial, places: np.ndarray, Z: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    """The Hessian of the terms Z at the curvature of `near`. Only the rows of new terms are computed."""
+    assert near.hessian is not None
+    hessian, new = near.hessian[places][:, places], np.flatnonzero(places < 0)
+    hessian[new] = (Z[new] * near.curvature.astype(np.float32)) @ Z.T
+    hessian[:, new] = hessian[new].T
+    diagonal = np.einsum("ii->i", hessian)
+    diagonal += ridge - np.where(places < 0, -ROUNDING * diagonal, near.layout.ridge[places])
+    return hessian

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
 from spsvm_core.selection.greedy_knapsack import allowance, for_price, in_turn
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.evidence import Trial
-from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refined, Refiner, by_evidence
+from spsvm_core.selection.refinement.search import SWAPS_UP_TO, Refined, Refiner
 
 _TRIED = 3  # newcomers by gain, newcomers by gain for price, and members to do without
+_by_evidence = attrgetter("evidence")
 
 
 class PricedRefiner(Refiner):
@@ -36,10 +38,10 @@ class PricedRefiner(Refiner):
             if own.evidence <= best.evidence + self._margin * len(proposal - best.structure.groups):
                 best = own
         if self._is_short(best.structure.groups):
-            best = min([best, *self._with_affordable_couple()], key=by_evidence)
+            best = min([best, *self._with_affordable_couple()], key=_by_evidence)
         while True:
             best = self.shaper.shaped(best, is_quick=not self._is_short(best.structure.groups))
-            other = min(self._exchanges(best), key=by_evidence, default=best)
+            other = min(self._exchanges(best), key=_by_evidence, default=best)
             if other.evidence >= best.evidence - self._margin:
                 break
             best = other
@@ -103,7 +105,8 @@ class PricedRefiner(Refiner):
 
     @cached_property
     def _first_couple(self) -> Trial | None:
-        return self._with_a_couple(self.null)
+        structure = self._with_a_couple(self.null)
+        return structure and self.evidence.trial(structure, self.null)
 
     def _missed(self, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
         """The members that have a price, and about how much E would rise without each."""

@@ -14,6 +14,7 @@ MOST_FACTORED = 400  # terms; with more, a Hessian costs more than it saves
 _MOST_STEPS = 100
 _MOST_INNER_STEPS = 200
 _STALE_AFTER = 12  # inner steps, after which the preconditioner is made anew
+_SLOW = 0.2  # so it is when a step promises over this share of what the last one did
 ROUNDING = 1e-5  # of single precision, summed over the samples
 _TINY = 1e-12  # keeps single precision clear of its slow, denormal numbers
 
@@ -26,40 +27,41 @@ class RidgeFit:
     value: float  # the loss and the penalty
     scores: np.ndarray  # (S, N)
     slopes: Slopes
-    precondition: Preconditioner | None = None
 
 
 def minimise(
     loss: Loss,
     Z: Any,
     ridge: np.ndarray,
-    start: np.ndarray | RidgeFit,
+    start: np.ndarray,
     tolerance: float,
+    root: np.ndarray | None = None,
+    hopeless: float = np.inf,
 ) -> RidgeFit:
-    """Stops after a Newton step that lowers the loss by less than `tolerance`.
+    """Stops after a step that lowers the loss by less than `tolerance`.
 
-    `start` is some weights, or a rougher fit of the same terms.
+    `start` is some weights, as (scores, terms). `root` is an inverse root of a Hessian near them, which
+    serves while it steers well. The fit is abandoned once the criterion plainly stays above `hopeless`.
     """
-    coef, precondition = (start.coef, start.precondition) if isinstance(start, RidgeFit) else (start, None)
     if len(ridge) > 2 * Z.shape[1] and Z.shape[1] < MOST_FACTORED:
-        return _in_span_of_samples(loss, Z, ridge, coef, tolerance)
-    scores = start.scores if isinstance(start, RidgeFit) else np.ascontiguousarray(coef @ Z)
-    slopes = start.slopes if isinstance(start, RidgeFit) else loss.at(scores)
+        return _in_span_of_samples(loss, Z.astype(float), ridge, start, tolerance)
+    coef, scores = start, _product(start, Z)
+    slopes = loss.at(scores)
     value = slopes.value + 0.5 * np.vdot(coef * ridge, coef)
-    is_exact = loss.n_scores == 1 and _is_factored(Z)
-    is_stale, promised = False, np.inf
+    precondition = None if root is None else _by_roots(loss, root[None])
+    is_direct, promised = loss.n_scores == 1 and _is_factored(Z), np.inf
     for _ in range(_MOST_STEPS):
-        gradient = slopes.gradient @ Z.T + ridge * coef
-        if precondition is None or is_stale:
-            precondition = _preconditioner(loss, Z, slopes.curvature, ridge)
-        if is_exact:
+        gradient = _product(slopes.gradient, Z.T) + ridge * coef
+        precondition = precondition or _preconditioner(loss, Z, slopes.curvature, ridge)
+        if is_direct:
             step = -precondition(gradient)
         else:
             step, inner_steps = _conjugate_gradients(loss, Z, ridge, slopes, gradient, precondition)
         promise = -0.5 * np.vdot(gradient, step)
-        if promise <= 1e-12:
+        # Newton's promise falls short of what is left to gain, but seldom by two thirds.
+        if promise <= 1e-12 or loss.criterion(value - 3 * promise) > hopeless:
             break
-        change, length = np.ascontiguousarray(step @ Z), 1.0
+        change, length = _product(step, Z), 1.0
         while True:
             moved, moved_scores = coef + length * step, scores + length * change
             moved_slopes = loss.at(moved_scores)
@@ -70,10 +72,15 @@ def minimise(
         coef, scores, slopes, value = moved, moved_scores, moved_slopes, moved_value
         if promise < tolerance or length < 1e-9:
             break
-        # A short step leaves the Hessian as it was, unless the last short step fell short too.
-        is_stale = promise > min(1.0, 0.1 * promised) if is_exact else inner_steps > _STALE_AFTER
+        if (promise > _SLOW * promised or length < 1) if is_direct else inner_steps > _STALE_AFTER:
+            precondition, promise = None, np.inf
         promised = promise
-    return RidgeFit(coef, float(value), scores, slopes, precondition)
+    return RidgeFit(coef, float(value), scores, slopes)
+
+
+def _product(weights: np.ndarray, Z: Any) -> np.ndarray:
+    """In the terms' own precision, which is mostly single."""
+    return np.ascontiguousarray(weights.astype(Z.dtype) @ Z, float)
 
 
 def dense(values: Any) -> np.ndarray:
@@ -102,7 +109,10 @@ def _preconditioner(loss: Loss, Z: Any, curvature: np.ndarray, ridge: np.ndarray
     if not _is_factored(Z):
         diagonal = curvature @ (Z.power(2) if sparse.issparse(Z) else Z * Z).T + ridge
         return lambda residual: loss.identified(residual / diagonal)
-    roots = inverse_roots(hessians(Z, curvature, ridge))
+    return _by_roots(loss, inverse_roots(hessians(Z, curvature, ridge)))
+
+
+def _by_roots(loss: Loss, roots: np.ndarray) -> Preconditioner:
     return lambda residual: loss.identified((roots.mT @ (roots @ residual[..., None]))[..., 0])
 
 
@@ -131,7 +141,7 @@ def _conjugate_gradients(
     size = first = np.vdot(residual, direction)
     count = 0
     while size > max(0.01 * first, 1e-14) and count < _MOST_INNER_STEPS:
-        product = loss.hessian_times(slopes, direction @ Z) @ Z.T + ridge * direction
+        product = _product(loss.hessian_times(slopes, _product(direction, Z)), Z.T) + ridge * direction
         length = size / np.vdot(direction, product)
         step += length * direction
         residual -= length * product

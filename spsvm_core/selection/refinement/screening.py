@@ -72,10 +72,11 @@ class Candidates:
         self.parts = [(part, _squared(part)) for part in parts]
 
     @cached_property
-    def pair_terms(self) -> tuple[np.ndarray, np.ndarray]:
-        """The coarse terms of each of `paired` in turn, as (terms, N), and how many each has."""
+    def pair_terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The coarse terms of each of `paired` in turn, as (terms, N); their squares; and their counts."""
         sides = [self.basis.side(feature, *PAIR_FORMS[1]).values for feature in self.paired.tolist()]
-        return np.concatenate(sides), np.array([len(side) for side in sides])
+        terms = np.concatenate(sides)
+        return terms, np.square(terms), np.array([len(side) for side in sides])
 
     def by_group(self, of_columns: np.ndarray) -> np.ndarray:
         return np.bincount(self.basis.owners, of_columns[self.basis.members], self.basis.n_groups)
@@ -132,10 +133,10 @@ class Scan:
         self._gradient = trial.fit.slopes.gradient.astype(np.float32)
         self._curvature = curvature = trial.curvature.astype(np.float32)
         if trial.root is None:  # the other weights are taken to stay still, which understates the gains
-            Z, root = np.ones((1, basis.n_rows)), np.array([[curvature.sum() ** -0.5]])
+            Z, root = np.ones((1, basis.n_rows), np.float32), np.array([[curvature.sum() ** -0.5]])
         else:
-            Z, root = dense(basis.terms(trial.structure)[1]), trial.root
-        probes = np.vstack([self._gradient, Z.astype(np.float32) * curvature]).T
+            Z, root = dense(trial.terms), trial.root
+        probes = np.vstack([self._gradient, Z * curvature]).T
         products = np.concatenate([terms @ probes for terms, _ in candidates.parts])
         own = np.concatenate([squares @ curvature for _, squares in candidates.parts])
         self._pulls = products[:, : len(self._gradient)]
@@ -214,10 +215,10 @@ class Scan:
 
     def _pair_gains(self, is_partner: np.ndarray) -> PairGains:
         """What a pair shares with the fit's terms is not taken out, which understates its gain."""
-        found, (terms, sizes) = self._candidates, self._candidates.pair_terms
+        found, (terms, squares, sizes) = self._candidates, self._candidates.pair_terms
         partners = terms[np.repeat(is_partner, sizes)]
         pulls = sum(np.square(terms @ (partners * gradient).T) for gradient in self._gradient)
-        information = np.square(terms) @ (np.square(partners) * self._curvature).T
+        information = squares @ (np.square(partners) * self._curvature).T
         of_terms = _gains(self._trial, pulls, information, _VARIANCES[:, None, None])
         is_line = np.repeat(found.basis.is_category[found.paired], sizes)
         is_line[_starts(sizes)] = True

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from spsvm_core.selection.refinement.structure import Structure, pair_cost
 SWAPS_UP_TO = 20  # above this budget, groups are only added
 _THOROUGH_UP_TO = 5  # the shortest lists matter most, and are the cheapest to search
 _COUPLES_UP_TO = 10
-by_evidence = attrgetter("evidence")
 
 
 class Refined(NamedTuple):
@@ -46,6 +44,7 @@ class Refiner:
             self.guard *= math.sqrt(basis.sizes[self.is_usable].mean())
         # What a swap must gain. The scarcer the rows, the more the method's own choice is spared.
         self._margin = self.guard * math.sqrt(min(1.0, design.shape.columns / design.shape.rows))
+        self._margin = max(self._margin, self.shaper.negligible)
         self.null = self._last = self._before_last = self._ranked_at = self.shaper.shaped(self.shaper.null)
         self._answer: Refined | None = None
         self._seeks_couples = self._was_gaining = True
@@ -76,8 +75,10 @@ class Refiner:
         trial = self._lines_of(self._distinct(selected))
         while len(selected) < budget:
             needed = self._topping_guard(trial)
-            larger = min(self._additions(trial, needed / 2 - 1), key=by_evidence, default=trial)
-            if larger is trial or larger.evidence >= trial.evidence - needed:
+            larger = self.evidence.best(
+                self._additions(trial, needed / 2 - 1), trial, trial.evidence - needed
+            )
+            if larger is None:
                 break
             selected += larger.structure.groups - trial.structure.groups
             trial = larger
@@ -100,30 +101,42 @@ class Refiner:
         return self.shaper.scan(trial).groups(self.guard)
 
     def _with(self, near: Trial, groups: frozenset[int], scanned: Trial | None = None) -> Trial:
-        """The fit of `groups`: with the extras that `near` has, and those that the newcomers bring."""
+        return self.evidence.trial(self._structure(near, groups, scanned), near)
+
+    def _structure(self, near: Trial, groups: frozenset[int], scanned: Trial | None = None) -> Structure:
+        """Of `groups`: with the extras that `near` has, and those that a scan finds for the newcomers."""
         structure, newcomers = near.structure, sorted(groups - near.structure.groups)
-        scan = self.shaper.scan(scanned or near) if newcomers else None
-        if scan is not None and len(newcomers) == 1 and scanned is None:
-            brought = scan.brought_by(newcomers[0], self.guard)
+        if len(newcomers) == 1 and scanned is None:
+            brought = self.shaper.scan(near).brought_by(newcomers[0], self.guard)
             has_room = len(structure.forms("pair")) < MOST_PAIRS
             structure = structure.adding(extra for extra in brought if has_room or extra.kind != "pair")
-        elif scan is not None:
+        elif newcomers:
             columns = np.flatnonzero(self.basis.holders(groups) * (self.basis.holders(structure.groups) == 0))
-            structure = structure.adding(extra for _, extra in scan.extras(columns))
-        return self.evidence.trial(self.basis.regrouped(structure, groups), near)
+            structure = structure.adding(
+                extra for _, extra in self.shaper.scan(scanned or near).extras(columns)
+            )
+        return self.basis.regrouped(structure, groups)
 
     def _start(self, proposal: frozenset[int]) -> Trial:
         """The proposal, unless the last answer, grown by one, beats it by a margin for each difference."""
-        grown = min(self._additions(self._last), key=by_evidence)
+        grown = self._grown(self._last)
         if self._is_couple_due() and (coupled := self._with_a_couple(self._before_last)):
             self._seeks_couples = True
-            grown = coupled if coupled.evidence < grown.evidence - self.guard else grown
+            grown = self.evidence.best([coupled], self._before_last, grown.evidence - self.guard) or grown
         if not (strangers := proposal - grown.structure.groups):
             return grown
-        own = self._with(grown, proposal, scanned=self._last)
+        to_beat = grown.evidence + self._margin * len(strangers)
+        if len(proposal) == grown.size:
+            return self.evidence.best([self._structure(grown, proposal, self._last)], grown, to_beat) or grown
+        own = self._with(grown, proposal, self._last)
         while own.size < grown.size:
-            own = min(self._additions(own), key=by_evidence)
-        return own if own.evidence <= grown.evidence + self._margin * len(strangers) else grown
+            own = self._grown(own)
+        return own if own.evidence < to_beat else grown
+
+    def _grown(self, trial: Trial) -> Trial:
+        grown = self.evidence.best(self._additions(trial), trial)
+        assert grown is not None, "The budget is cut to the usable groups, so one is always left."
+        return grown
 
     def _is_couple_due(self) -> bool:
         """At the start, when single features have just stopped helping, and for as long as any is seen."""
@@ -134,8 +147,8 @@ class Refiner:
         self._seeks_couples, self._was_gaining = False, is_gaining
         return is_due
 
-    def _with_a_couple(self, base: Trial) -> Trial | None:
-        """`base` with the two features that tell most together, if that is more than chance would give."""
+    def _with_a_couple(self, base: Trial) -> Structure | None:
+        """`base` with the two features that tell most together and little alone, if that is not chance."""
         if (pairs := self.shaper.scan(base).unlisted_pairs()) is None:
             return None
         group_of = np.full(len(self.basis.feature_of), -1)
@@ -148,22 +161,22 @@ class Refiner:
             & (firsts >= 0)
             & (seconds >= 0)
         )
-        gains = np.where(is_open, pairs.best, -np.inf)
+        alone = np.maximum(self.shaper.scan(base).alone, 0)
+        gains = np.where(is_open & (pairs.best > 2 * (alone[firsts] + alone[seconds])), pairs.best, -np.inf)
         first, second = np.unravel_index(gains.argmax(), gains.shape)
         if gains[first, second] < pair_cost(base.layout.n_features + 2) + 2 * self.guard:
             return None
         groups = base.structure.groups | {int(firsts[first, 0]), int(seconds[second])}
-        structure = base.structure._replace(groups=groups).adding([pairs.extra(first, second)])
-        return self.evidence.trial(structure, base)
+        return base.structure._replace(groups=groups).adding([pairs.extra(first, second)])
 
-    def _additions(self, trial: Trial, needed: float = -np.inf) -> Iterator[Trial]:
-        """The most promising group, and any that the scan cannot tell from it, each added and fitted."""
+    def _additions(self, trial: Trial, needed: float = -np.inf) -> Iterator[Structure]:
+        """With the most promising group, and with each that the scan cannot tell from it."""
         promise = self.promise(trial)
         ranked = self.ranked(trial, promise, 4 if trial.size < _THOROUGH_UP_TO else 2)
         for group in ranked.tolist():
             lead = promise[ranked[0]]
             if promise[group] > needed and (group == ranked[0] or promise[group] > max(0.7 * lead, 0)):
-                yield self._with(trial, trial.structure.groups | {group})
+                yield self._structure(trial, trial.structure.groups | {group})
 
     def _extended(self, trial: Trial, count: int, proposal: frozenset[int]) -> Trial:
         """Adds the most promising groups in one fit. A ranking serves while the list grows by a quarter."""
@@ -179,12 +192,12 @@ class Refiner:
     def _improved(self, trial: Trial) -> Trial:
         while True:
             trial = self.shaper.shaped(trial)
-            swapped = min(self._swaps(trial), key=by_evidence, default=trial)
-            if swapped.evidence >= trial.evidence - max(self._margin, 0.1):
+            swapped = self.evidence.best(self._swaps(trial), trial, trial.evidence - self._margin)
+            if swapped is None:
                 return trial
             trial = swapped
 
-    def _swaps(self, trial: Trial) -> Iterator[Trial]:
+    def _swaps(self, trial: Trial) -> Iterator[Structure]:
         """The few that the quadratic model likes best. None gains much more than its newcomer does alone."""
         promise, members = self.promise(trial), sorted(trial.structure.groups)
         newcomers = self.ranked(trial, promise, 20)
@@ -213,16 +226,14 @@ class Refiner:
                 gains[place] = scan.in_place_of(without, number) - without.rises[number] + costs[place]
         return gains
 
-    def swapped(self, trial: Trial, member: int, newcomer: int) -> Trial:
+    def swapped(self, trial: Trial, member: int, newcomer: int) -> Structure:
         """A single feature takes over the curve and the pairs of the one that it replaces."""
         basis, scan = self.basis, self.shaper.scan(trial)
         structure = trial.structure.adding(scan.brought_by(newcomer, self.guard))
         old, new = (np.unique(basis.feature_of[basis.lines_of(group)]) for group in (member, newcomer))
         if len(old) == len(new) == 1 and new[0] not in trial.layout.columns:
             structure = structure.adding(self.shaper.inherited(trial.structure, int(old[0]), int(new[0])))
-        return self.evidence.trial(
-            basis.regrouped(structure, structure.groups - {member} | {newcomer}), trial
-        )
+        return basis.regrouped(structure, structure.groups - {member} | {newcomer})
 
     def ranked(self, trial: Trial, promise: np.ndarray, count: int) -> np.ndarray:
         """The `count` most promising groups that could join, and equals in order of name."""

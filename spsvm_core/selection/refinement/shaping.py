@@ -12,7 +12,8 @@ from spsvm_core.selection.refinement.structure import Extra, Structure, pair_cos
 from spsvm_core.tasks.losses import Loss
 
 MOST_PAIRS = 8  # more could not be read
-_WORTH_A_FIT = 0.3  # in E
+_NEGLIGIBLE = 1 / 2000  # a fall in E, for each row, that no prediction would show
+_RETUNED_FOR = 0.3  # the fall in E that new ridges must promise, and a quarter more for each extra
 _PAIR_SLACK = 1.0  # by which the scan may understate a pair's gain
 _EXHAUSTED = 0.55  # a block whose weights the data fix to this share may need a finer form
 _FINEST = {"curve": len(CURVE_FORMS) - 1, "pair": len(PAIR_FORMS) - 1}
@@ -23,6 +24,7 @@ class Shaper:
 
     def __init__(self, basis: Basis, loss: Loss, effects: str) -> None:
         self._basis, self.evidence = basis, Evidence(basis, loss)
+        self.negligible = _NEGLIGIBLE * basis.n_rows
         self.null = self.evidence.trial(Structure())
         self._candidates = Candidates(basis, self.null, effects)
         self._tried: dict[Extra, float] = {}  # how promising each was when it was last tried
@@ -47,17 +49,17 @@ class Shaper:
     def shaped(self, trial: Trial, is_quick: bool = False) -> Trial:
         """When `is_quick`, only the ridges and the tails are chosen."""
         while True:
-            for structure in self._changes(trial, is_quick):
-                changed = self.evidence.trial(structure, trial)
-                if changed.evidence < trial.evidence - 0.01:
-                    trial = changed
-                    break
-            else:
+            tried = (
+                self.evidence.best([own], trial, trial.evidence - self.negligible)
+                for own in self._changes(trial, is_quick)
+            )
+            if (better := next(filter(None, tried), None)) is None:
                 return trial
+            trial = better
 
     def _changes(self, trial: Trial, is_quick: bool) -> Iterator[Structure]:
         retuned, gain = self.evidence.retuned(trial)
-        if gain > _WORTH_A_FIT:
+        if gain > self.negligible + _RETUNED_FOR * (1 + len(trial.layout.blocks) / 4):
             yield retuned
         if trial.root is None:
             return
@@ -86,7 +88,9 @@ class Shaper:
             for form, rows, excess in basis.wider_tails(column, forms.get((column,), 0)):
                 pull = -trial.fit.coef[:, 1 + place] @ trial.fit.slopes.gradient[:, rows] @ excess
                 extra = Extra("tails", (column,), form)
-                if trial.precision * pull > 1 and self._is_due(extra, trial.precision * pull):
+                if trial.precision * pull > 1 + self.negligible and self._is_due(
+                    extra, trial.precision * pull
+                ):
                     yield trial.structure.adding([extra])
 
     def _without_idle_extras(self, trial: Trial) -> Iterator[Structure]:
@@ -94,14 +98,16 @@ class Shaper:
             rises = trial.without([np.arange(block.start, block.stop) for block in blocks.values()]).rises
             worth = rises - [extra.cost(trial.layout.n_features) for extra in blocks]
             idle = list(blocks)[worth.argmin()]
-            if worth.min() < 0 and self._is_due(idle._replace(form=-1), -worth.min()):
+            if worth.min() < -self.negligible and self._is_due(idle._replace(form=-1), -worth.min()):
                 yield trial.structure.dropping(idle)
 
     def _new_curves(self, trial: Trial) -> Iterator[Structure]:
         """And new marks of blanks."""
         present = {extra.place for extra in trial.structure.extras}
         found = sorted(self.scan(trial).extras(trial.layout.columns), reverse=True)
-        absent = [(gain, extra) for gain, extra in found if extra.place not in present]
+        absent = [
+            (gain, extra) for gain, extra in found if extra.place not in present and gain > self.negligible
+        ]
         if len(sure := [extra for gain, extra in absent if gain > 1]) > 2:
             yield trial.structure.adding(sure)
         for gain, extra in absent:
@@ -137,7 +143,7 @@ class Shaper:
             )
         for place in np.argsort(-gains, axis=None, kind="stable")[:2].tolist():
             first, second = divmod(place, len(rows))
-            if gains[first, second] > -_PAIR_SLACK:
+            if gains[first, second] > self.negligible - _PAIR_SLACK:
                 is_there = (pairs.seconds[first], pairs.seconds[second]) in forms
                 extra = pairs.extra(rows[first], second, least_form=int(is_there))
                 if self._is_due(extra, gains[first, second]):

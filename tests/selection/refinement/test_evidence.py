@@ -61,7 +61,7 @@ def test_the_scan_foretells_an_addition_and_a_swap():
     for group in (1, 2, 3, 5):
         added = search.evidence.trial(trial.structure._replace(groups=frozenset({0, 4, group})), trial)
         assert search.promise(trial)[group] == pytest.approx(trial.evidence - added.evidence, abs=0.3)
-        swapped = trial.evidence - search.swapped(trial, 4, group).evidence
+        swapped = trial.evidence - search.evidence.trial(search.swapped(trial, 4, group), trial).evidence
         assert search.replacements(trial, [4])[0, group] == pytest.approx(swapped, abs=0.3)
 
 
