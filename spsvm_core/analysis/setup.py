@@ -169,7 +169,7 @@ class Setup:
         return self.axis.steps_within(self.grid, choice.at_most)
 
     def baseline(self, measure: Measure) -> float:
-        return measure.baseline(self.y[self.train])
+        return measure.baseline(self.y[self.tested])
 
     def position_of(self, choice: Choice) -> float | None:
         return self.axis.position(choice)

@@ -105,6 +105,10 @@ def table_facts(setup: Setup, roles: Roles) -> list[str]:
         facts.append(f"{len(setup.held_out):,} more held out")
     if roles.normalise != "none":
         facts.append(f"normalised to {WAYS[roles.normalise]}")
+    if setup.study.times is not None:
+        facts.append("in time order")
+    elif setup.study.subjects is not None:
+        facts.append(counted(len(set(setup.study.subjects[setup.train])), "subject"))
     log = setup.fit_settings.preprocessing.log
     if log == "all":
         facts.append("numbers logged")

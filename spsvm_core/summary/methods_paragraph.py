@@ -222,17 +222,23 @@ def _model(result: Result) -> list[str]:
 
 
 def _validation(result: Result) -> list[str]:
-    setup, analysis = result.exploration.setup, result.analysis
-    roles, folds = result.dataset.roles, len(setup.splits) // setup.repeats
-    how = f"stratified {folds}-fold cross-validation"
-    if setup.study.by_batch:
+    setup, roles = result.exploration.setup, result.dataset.roles
+    folds = len(setup.splits) // setup.repeats
+    if roles.order:
+        how = f"predicting each of {folds} periods of {quoted(roles.order)} from the samples before it"
+    elif setup.study.by_batch:
         how = f"leaving out each of the {folds} batches in {quoted(roles.batch)}"
-    if setup.repeats > 1:
-        how += f", repeated {setup.repeats} times"
-    how += f" (seed {analysis.seed})"
-    if setup.study.subjects is not None:
-        how += f", keeping rows with the same {quoted(roles.subject or roles.id)} together"
-    return [f"We validated by {how}, with preprocessing, selection and fitting redone in each fold."]
+    else:
+        repeated = f", repeated {setup.repeats} times" if setup.repeats > 1 else ""
+        how = f"stratified {folds}-fold cross-validation{repeated} (seed {result.analysis.seed})"
+    if roles.subject:
+        how += f", keeping rows with the same {quoted(roles.subject)} together"
+    elif setup.study.subjects is not None:
+        how += f", keeping the replicates of each of {len(set(setup.study.subjects)):,} subjects together"
+    sentences = [f"We validated by {how}, with preprocessing, selection and fitting redone in each fold."]
+    if roles.frequency:
+        sentences.append(f"Each row of the table counted as {quoted(roles.frequency)} samples.")
+    return sentences
 
 
 def _outcome(result: Result) -> list[str]:

@@ -24,6 +24,7 @@ from spsvm_core.summary.equation import equation_section
 from spsvm_core.summary.features import Features, features_of
 from spsvm_core.summary.methods_paragraph import methods_text
 from spsvm_core.summary.pairs import pairs_section
+from spsvm_core.summary.periods import periods_section
 from spsvm_core.summary.task import MOST_DOTS, summary_of
 from spsvm_core.tables import Dataset
 from spsvm_core.wording import capitalised, counted, listed
@@ -53,6 +54,7 @@ def summarise(
         selection_section(result),
         pairs_section(features, charts=not brief) if features else None,
         *performance_sections(result.assessment, charts=not brief),
+        periods_section(result, charts=not brief),
     ]
     if result.permutation_test:
         sections.append(checks.permutation_section(result.permutation_test, measure))

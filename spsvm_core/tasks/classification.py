@@ -165,12 +165,30 @@ class ClassEvaluation(Evaluation):
         """Summed over the repeats."""
         return confusion_matrix(self._pooled_y, self._predicted.ravel(), self.n_classes)
 
+    @cached_property
+    def _soft_mistakes(self) -> np.ndarray:
+        """For each row, from 0 if it is surely right to 1 if it is surely wrong."""
+        leads = class_leads((self.scores - self.threshold).mean(axis=0))
+        if self.n_classes == 2:
+            return scipy.special.expit((1 - 2 * self.y) * leads[1])
+        return scipy.special.expit(-np.array(list(leads.values()))[self.y, np.arange(len(self.y))])
+
     def _evidence(self, rows: np.ndarray) -> float:
-        """How many independent rows a mask is worth. A subject counts once, and repeats add nothing."""
+        """How many independent rows a mask is worth. Repeats add nothing.
+
+        A unit counts once if its rows are right or wrong together, and for more as far as they are not.
+        """
         if self.subjects is None:
             return float(np.count_nonzero(rows))
-        sizes = np.unique(self.subjects[rows], return_counts=True)[1]
-        return float(sizes.sum() ** 2 / (sizes**2).sum())
+        _, units, sizes = np.unique(self.subjects[rows], return_inverse=True, return_counts=True)
+        once, mistakes = sizes.sum() ** 2 / (sizes**2).sum(), self._soft_mistakes[rows]
+        if once < 3 or np.ptp(mistakes) < 1e-9:
+            return float(once)
+        totals = np.bincount(units, mistakes - mistakes.mean())
+        inflation = totals @ totals / (len(units) * mistakes.var()) * once / (once - 1)
+        # Few units tell their own spread badly, as in Student's interval.
+        inflation *= (scipy.special.stdtrit(once - 1, 0.975) / Z) ** 2
+        return float(max(once, len(units) / max(inflation, 1)))
 
     def _worth(self, rows: np.ndarray) -> float:
         """The same, for an interval."""

@@ -13,6 +13,7 @@ from spsvm_core.files.model import model_bytes
 from spsvm_core.files.report import report_bytes
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table
+from spsvm_core.tasks.classification import ClassEvaluation
 
 ROWS = np.arange(60)
 Y = np.array(["case", "control"])[ROWS % 2]
@@ -104,3 +105,39 @@ def test_tick_boxes_are_one_feature_with_a_column_each():
     result = run(frame(NOISE[:, :3], Q=answers), Analysis(keep=1))
     predicted = load_model(model_bytes(result)).predict_table(new[:2])
     assert (predicted.frame["prediction"].tolist(), predicted.warnings) == (["control", "case"], [])
+
+
+def series(seed, rows=200):
+    """Unrelated random walks."""
+    walks = np.random.default_rng(seed).normal(size=(rows, 5)).cumsum(axis=0)
+    dates = pd.date_range("2021-01-01", periods=rows).strftime("%Y-%m-%d")
+    return pd.DataFrame(walks, columns=[*"abcd", "label"]).assign(date=dates)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_unrelated_random_walks_tell_nothing(seed):
+    result = run(series(seed))
+    assert not result.assessment.beats_guessing and not result.clear
+    assert run(series(seed), Analysis(order=False, keep=4)).assessment.beats_guessing
+
+
+def test_the_periods_show_a_drift_and_add_up_to_the_figure():
+    data = series(0).assign(a=np.random.default_rng(1).normal(size=200))
+    data["label"] = 3 * data["a"] + 0.1 * data["b"] + 4 * (data.index >= 175)
+    found = run(data, Analysis(order="date", keep=1))
+    periods = found.to_dict()["periods"]
+    rows, errors = np.array([(period["rows"], period["error"]) for period in periods]).T
+    assert (periods[0]["from"], periods[-1]["to"], errors.argmax()) == ("2021-03-09", "2021-07-19", 4)
+    assert np.sqrt(np.average(errors**2, weights=rows)) == pytest.approx(found.cv_error)
+
+
+def test_blocks_of_time_count_for_as_many_rows_as_their_mistakes_allow():
+    random, blocks = np.random.default_rng(0), np.arange(2000) // 200
+    y = random.integers(2, size=2000)
+
+    def width(shared):
+        scores = (2 * y - 1) * (1 + shared * random.normal(size=10)[blocks]) + random.normal(size=2000)
+        estimate = ClassEvaluation(y, scores[None, :, None], blocks).error()
+        return estimate.high - estimate.low
+
+    assert width(0) < 0.06 < 0.15 < width(1)

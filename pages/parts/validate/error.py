@@ -20,6 +20,7 @@ from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, needs_nesting, needs_search
 from spsvm_core.errors import InputError
 from spsvm_core.summary.checks import permutation_section
+from spsvm_core.summary.periods import periods_section
 from spsvm_core.summary.sections import answer_section, performance_sections
 
 DEFAULT_PERMUTATIONS = 99
@@ -50,7 +51,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
         _show_model(workspace, assessment, exploration)
     figures, *others = performance_sections(assessment)
     show_blocks(figures.blocks)
-    show_sections(others)
+    show_sections([*filter(None, [periods_section(result)]), *others])
     if len(setup.classes) == 2:
         _show_decision_controls(workspace, setup)
     with st.expander(

@@ -11,7 +11,7 @@ from spsvm_core.analysis.settings import MAX_FOLDS, MAX_REPEATS, MAX_SEED
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.summary.task import summary_of
 from spsvm_core.tasks.survival import usual_horizon
-from spsvm_core.wording import counted
+from spsvm_core.wording import counted, quoted
 
 
 def show(workspace: Workspace, setup: Setup | None) -> None:
@@ -70,6 +70,8 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
         return
     if workspace.dataset().study.by_batch:
         st.caption("Each fold tests on one batch, whatever the number of folds. Change that on Data.")
+    if order := workspace.dataset().roles.order:
+        st.caption(literal(f"Each fold tests on rows with a later {quoted(order)}. Change that on Data."))
     if (subjects := workspace.dataset().subjects) is None:
         st.caption("Several rows from one patient? Name the subject column on the Data page.")
     else:
