@@ -85,6 +85,8 @@ def _reference(assessment: Assessment) -> str:
     setup, measure = assessment.setup, assessment.measure
     if (kept := assessment.kept_alone) is not None and assessment.hindsight not in ("kept", "suspected"):
         return f"{measure.text(kept.error(measure).value)} with the kept columns alone"
+    if assessment.basis != "held-out" and (latest := assessment.latest_level) is not None:
+        return f"{measure.text(latest.error(measure).value)} by carrying the latest level forward"
     return f"{measure.text(setup.baseline(measure))} by {setup.task.guess}"
 
 

@@ -133,6 +133,13 @@ def against_guessing(assessment: Assessment) -> str | None:
     guess = measure.baseline(assessment.reported.y)
     guessing = f"{setup.task.guess} ({measure.text(guess)} {measure.name})"
     is_no_better = estimate.value >= guess - 1e-12
+    if not assessment.beats_guessing and assessment.basis != "held-out" and assessment.latest_level:
+        level = assessment.latest_level.error(measure).value
+        return (
+            f"This model is {'no better' if estimate.value >= level else 'not clearly better'} than guessing "
+            f"that the label stays at its latest level ({measure.text(level)} {measure.name}). Columns that "
+            "drift can seem to predict a label that drifts, though they are unrelated."
+        )
     if not assessment.beats_guessing:
         better = "no better" if is_no_better else "not clearly better"
         return f"This model is {better} than {guessing}. {remedy(setup)}"
