@@ -266,7 +266,9 @@ class Assessment:
     def _equation(self, unseen: Evaluation, goal_threshold: Any) -> Equation:
         setup, moved = self.setup, hand_threshold(self.analysis, self.setup)
         y, class_weight = setup.y[setup.train], setup.model.class_weight
-        return self.task.rule.fit(Training(self.task, y, unseen, class_weight, goal_threshold, moved))
+        is_ordered = setup.study.times is not None
+        training = Training(self.task, y, unseen, class_weight, goal_threshold, moved, is_ordered)
+        return self.task.rule.fit(training)
 
     def _on_held_out(self, scores: np.ndarray, equation: Equation) -> Evaluation:
         setup, rows = self.setup, self.setup.held_out

@@ -14,6 +14,7 @@ from spsvm_core.files.report import report_bytes
 from spsvm_core.groups import GroupSet
 from spsvm_core.tables import Table
 from spsvm_core.tasks.classification import ClassEvaluation
+from spsvm_core.tasks.predictions.numbers import Interval
 
 ROWS = np.arange(60)
 Y = np.array(["case", "control"])[ROWS % 2]
@@ -141,3 +142,12 @@ def test_blocks_of_time_count_for_as_many_rows_as_their_mistakes_allow():
         return estimate.high - estimate.low
 
     assert width(0) < 0.06 < 0.15 < width(1)
+
+
+def test_prediction_intervals_allow_for_a_next_period_that_is_off_as_a_whole():
+    random, periods, covered = np.random.default_rng(0), np.arange(100) // 20, []
+    for _ in range(300):
+        *known, coming = random.normal(size=(6, 20)).cumsum(axis=1) + 3 * random.normal(size=(6, 1))
+        interval = Interval.fit(np.zeros((1, 100)), np.ravel(known)[None], periods)
+        covered.append(np.mean((interval.low <= coming) & (coming <= interval.high)))
+    assert 0.87 < np.mean(covered) < 0.96

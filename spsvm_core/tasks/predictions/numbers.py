@@ -54,17 +54,30 @@ class Interval(Record):
         return self
 
     @classmethod
-    def fit(cls, predicted: np.ndarray, misses: np.ndarray) -> "Interval":
-        """From out-of-fold predictions and the labels less those, each of shape (repeats, N)."""
+    def fit(cls, predicted: np.ndarray, misses: np.ndarray, periods: np.ndarray | None = None) -> "Interval":
+        """From out-of-fold predictions and the labels less those, each of shape (repeats, N).
+
+        With each row's period of time, it also allows for a next period that is off as a whole.
+        """
         scores, spreads = _spreads(predicted.mean(axis=0), np.abs(misses).mean(axis=0))
         relative, tail = misses / np.interp(predicted, scores, spreads), (1 - COVERAGE) / 2
         # A new miss is as likely to fall in any gap between the known ones: Weibull's quantiles.
         low, high = np.quantile(relative, [tail, 1 - tail], axis=1, method="weibull").mean(axis=1).tolist()
+        if periods is not None:
+            below, above = _with_drift(relative[0], periods, tail)
+            low, high = min(low, -below), max(high, above)
         return cls(coverage=COVERAGE, low=min(low, 0.0), high=max(high, 0.0), scores=scores, spreads=spreads)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """Shape (2, N): what to add to N scores for the lower and the upper ends."""
         return np.outer([self.low, self.high], np.interp(scores, self.scores, self.spreads))
+
+
+def _with_drift(misses: np.ndarray, periods: np.ndarray, tail: float) -> list[float]:
+    """How far to reach on each side. The few periods' mean misses tell the next one's size, not its sign."""
+    means = np.bincount(periods, misses) / np.bincount(periods)
+    drift = scipy.special.stdtrit(len(means), 1 - tail) * np.sqrt(np.mean(means**2))
+    return np.hypot(np.quantile(misses - means[periods], [tail, 1 - tail]), drift).tolist()
 
 
 def _spreads(predicted: np.ndarray, sizes: np.ndarray) -> tuple[list[float], list[float]]:
@@ -95,7 +108,9 @@ class NumberRule(PredictionRule):
 
     @classmethod
     def fit(cls, training: Training) -> Equation:
-        interval = Interval.fit(training.unseen.scores[..., 0], training.unseen.residuals)
+        unseen = training.unseen
+        periods = unseen.folds[0] if training.in_time_order else None
+        interval = Interval.fit(unseen.scores[..., 0], unseen.residuals, periods)
         lowest, highest = (end if np.isfinite(end) else None for end in label_limits(training.y))
         return Equation(
             cls(logged=training.task.is_logged, lowest=lowest, highest=highest, interval=interval)

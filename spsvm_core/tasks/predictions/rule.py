@@ -27,6 +27,7 @@ class Training:
     class_weight: Any = "none"  # "balanced", "none" or one weight for each class
     goal_threshold: Any = 0.0  # what the goal takes from the scores
     score_threshold: float = 0.0  # set by hand, on the equation's scale
+    in_time_order: bool = False  # whether each fold of `unseen` is a period
 
 
 class Equation(NamedTuple):
