@@ -1,6 +1,6 @@
 """The Answer view: what a path found, for Explore, the report and a notebook."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -8,16 +8,18 @@ from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.render.controls import path_marks, path_readouts, path_slider, stated_figures
 from spsvm_core.render.method_charts import BOUNDS
-from spsvm_core.summary.answer import answer_of
+from spsvm_core.summary.answer import answer_of, is_measured
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Panel, Row, View
 from spsvm_core.summary.charts.path import cursor_layers, error_chart, path_figure
 from spsvm_core.summary.charts.traces import band, line
-from spsvm_core.summary.selection import ABOUT_PLACES, copy_notes, members, stand_ins_text, sureness
+from spsvm_core.summary.selection import ABOUT_PLACES, Member, members, ratios, stand_ins_text, sureness
 from spsvm_core.summary.task import summary_of
+from spsvm_core.wording import counted
 
-MOST_STAND_INS = 2
+MOST_STAND_INS = 3
+SHORT_LIST = 7  # lines, which leave room for a footer on a laptop's screen
 ROW_HEIGHT = "clamp(14.5em, (100vh - 15.2em - var(--live-taken, 0em)) / 2, 26em)"
 
 
@@ -35,7 +37,7 @@ def answer_view(
         Cell([chart]) for chart in (charts if len(setup.grid) > 1 else [rows]) if chart
     ]
     if exploration.points[0].importance is not None:
-        cells.insert(1, _list_panel(exploration, true_features))
+        cells.insert(1, _list_panel(assessment, true_features))
     return View(
         slider=path_slider(exploration, marks),
         readouts=path_readouts(assessment),
@@ -46,46 +48,82 @@ def answer_view(
     )
 
 
-def _list_panel(exploration: Exploration, true_features: Collection[str] | None) -> Panel:
-    setup, words = exploration.setup, budget_words(exploration.setup)
-    header = [setup.noun.capitalize(), "How sure", "Direction"]
-    header += [] if setup.layout.prices is None else ["Price"]
-    header += [] if true_features is None else ["Real"]
-    rows, footers = [], []
-    for index, point in enumerate(exploration.points):
-        step_rows = []
-        clear = {
-            place.member: [setup.group_names[g] for g in place.stand_ins] for place in point.places or ()
-        }
-        order = {group: rank for rank, group in enumerate(clear)}
-        for member in sorted(members(exploration, index), key=lambda own: order.get(own.group, len(order))):
-            is_clear = member.group in clear
-            cells = [member.name, sureness(is_clear), member.direction.text]
-            if "Price" in header:
-                cells.append(words.price([member.group]) or "?")
-            if true_features is not None:
-                sources = setup.preprocessor.sources_[setup.layout.groups[member.name]]
-                cells.append("yes" if any(source in true_features for source in sources) else "no")
-            dot = None if member.direction.towards is None else style.class_colour(member.direction.towards)
-            note = stand_ins_text(clear.get(member.group, []), MOST_STAND_INS) or None
-            step_rows.append(
-                Row(cells, bar=round(member.need, 2), dot=dot, note=note, is_doubtful=not is_clear)
-            )
-        rows.append(step_rows)
-        notes = copy_notes(setup, point.step)[:1]
-        if (count := len(point.step.selected)) > len(step_rows):
-            notes.insert(
-                0, f"The {len(step_rows)} with the largest weights, of {count:,}. Export has them all."
-            )
-        footers.append(" ".join(notes))
-    about = (
-        f"{ABOUT_PLACES} The bar is how much of its fit the model loses without this {setup.noun}, once the "
-        "others have made up for it. Direction holds the others fixed."
+def _list_panel(assessment: Assessment, true_features: Collection[str] | None) -> Panel:
+    exploration, setup = assessment.exploration, assessment.setup
+    budget, task = budget_words(setup), summary_of(setup.task)
+    more: dict[str, Callable[[Assessment, Member], str]] = (
+        {task.ratio_title: _ratio} if task.ratio_title else {}
     )
+    if setup.layout.prices is not None:
+        more["Price"] = lambda _, member: budget.price([member.group]) or "?"
     if true_features is not None:
-        about += " Real: whether the simulation gave it any signal."
-    title = f"{words.list_title}, the surest first"
-    return Panel(title, header, rows, footers, 6, numeric=range(3, len(header)), dotted=2, help=about)
+        more["Real"] = lambda _, member: "yes" if _is_real(assessment, member, true_features) else "no"
+    steps = [assessment.at(index) for index in range(len(exploration.points))]
+    rows = [_rows(step, list(more.values())) for step in steps]
+    about = [
+        ABOUT_PLACES,
+        f"The bar is how much of its fit the model loses without this {setup.noun}, once the others have "
+        "made up for it. Direction holds the others fixed.",
+        task.about_ratios,
+        "" if true_features is None else "Real: whether the simulation gave it any signal.",
+    ]
+    return Panel(
+        f"{budget.list_title}, the surest first",
+        [setup.noun.capitalize(), "How sure", "Direction", *more],
+        rows,
+        list(map(_footer, steps, rows)),
+        columns=6,
+        numeric=range(3, 3 + len(more)),
+        dotted=2,
+        help=" ".join(filter(None, about)),
+    )
+
+
+def _rows(step: Assessment, more: list[Callable[[Assessment, Member], str]]) -> list[Row]:
+    names, places = step.setup.group_names, step.exploration.points[step.index].places or []
+    stand_ins = {place.member: [names[group] for group in place.stand_ins] for place in places}
+    order = {group: rank for rank, group in enumerate(stand_ins)}
+    rows = []
+    for member in sorted(
+        members(step.exploration, step.index), key=lambda own: order.get(own.group, len(order))
+    ):
+        is_clear, (direction, towards) = member.group in stand_ins, member.direction
+        row = Row(
+            [member.name, sureness(is_clear), direction, *(cell(step, member) for cell in more)],
+            bar=round(member.need, 2),
+            dot=None if towards is None else style.class_colour(towards),
+            note=stand_ins_text(stand_ins.get(member.group, []), MOST_STAND_INS) or None,
+            is_doubtful=not is_clear,
+        )
+        rows.append(row)
+    return rows
+
+
+def _ratio(step: Assessment, member: Member) -> str:
+    if not is_measured(step):
+        return "…"
+    return (
+        step.exploration.points[step.index]
+        .once(("ratios", step.basis), lambda: ratios(step))
+        .get(member.name, "")
+    )
+
+
+def _is_real(assessment: Assessment, member: Member, true_features: Collection[str]) -> bool:
+    sources = assessment.setup.preprocessor.sources_[assessment.setup.layout.groups[member.name]]
+    return any(source in true_features for source in sources)
+
+
+def _footer(step: Assessment, rows: list[Row]) -> str:
+    fit = step.exploration.points[step.index].step
+    if len(fit.selected) > len(rows):
+        return f"The {len(rows)} with the largest weights, of {len(fit.selected):,}. Export has them all."
+    if len(rows) + sum(row.note is not None for row in rows) > SHORT_LIST:
+        return ""
+    searched = counted(len(step.setup.group_names), step.setup.noun)
+    if all(row.is_doubtful for row in rows):
+        return f"After a search of {searched}, chance alone could give a list like this." if rows else ""
+    return f"Clear: very unlikely to be chance, even after a search of {searched}."
 
 
 def _radius_chart(exploration: Exploration) -> Chart:

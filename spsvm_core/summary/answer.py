@@ -41,7 +41,11 @@ def answer_of(assessment: Assessment) -> Answer:
     if not assessment.tells_anything:
         reference = "those alone" if is_kept else "guessing"
         return Answer(f"{these} {are} not clearly better than {reference}:", f"{figure}, {against}.")
+    purpose = summary_of(setup.task).purpose
+    is_strong = assessment.estimate.high <= TELLS_BELOW * setup.baseline(measure)
     if (longer := assessment.longer) is not None:
+        if is_strong and are == "are" and not is_kept and not _price(assessment, "{}"):
+            return Answer(f"{these} {purpose} with {figure},", f"{against}. {_gain(assessment, longer)}")
         return Answer(f"{these} {give} {figure},", f"{against}. {_gain(assessment, longer)}")
     if not assessment.is_enough or count == total:
         return Answer(f"{these} {give} {figure},", f"{against}.")
@@ -50,9 +54,9 @@ def answer_of(assessment: Assessment) -> Answer:
         fewer = f"{_count(simplest):,}{_price(simplest, ' (costing {})')}"
         error = measure.text(simplest.estimate.value)
         return Answer(f"{these} {give} {figure},", f"which is not clearly better than {error} with {fewer}.")
-    if assessment.estimate.high > TELLS_BELOW * setup.baseline(measure):
+    if not is_strong:
         return Answer(f"{these} {do} about as well as any number:", f"{figure}, {against}.")
-    return Answer(f"{these} {are} enough to {summary_of(setup.task).purpose}:", f"{figure}, {against}.")
+    return Answer(f"{these} {are} enough to {purpose}:", f"{figure}, {against}.")
 
 
 def is_measured(assessment: Assessment) -> bool:
@@ -91,13 +95,13 @@ def _reference(assessment: Assessment) -> str:
 
 
 def _gain(assessment: Assessment, longer: Longer) -> str:
-    measure, total = assessment.measure, len(assessment.setup.group_names)
-    more, error = f"all {total:,}" if longer.count == total else f"{longer.count:,}", longer.error
+    measure, own = assessment.measure, assessment.estimate.value
+    more = f"A plain model of all {longer.count:,}"  # which is no step of the slider
     if longer.index is not None:
-        more += _price(assessment.at(longer.index), " (costing {})")
-    if error >= assessment.estimate.value or measure.text(error) == measure.text(assessment.estimate.value):
-        return f"With {more} it may do a little better."
-    return f"With {more} it would be about {measure.text(error)}."
+        more = f"A list of {longer.count:,}{_price(assessment.at(longer.index), ', costing {},')}"
+    if longer.error >= own or measure.text(longer.error) == measure.text(own):
+        return f"{more} may do a little better."
+    return f"{more} gets about {measure.text(longer.error)}."
 
 
 def table_facts(setup: Setup, roles: Roles) -> list[str]:

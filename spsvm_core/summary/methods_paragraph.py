@@ -174,6 +174,8 @@ def _how_chosen(result: Result) -> str:
     if choice.rule == "auto" and setup.evidence_rule and not is_searched(result.analysis):
         return f"gave the best marginal likelihood after a charge for each {setup.noun}{among}"
     best = f"the best cross-validated {setup.measure(choice).name}{among}"
+    if choice.rule == "auto" and setup.axis.limit(1) is not None:
+        return f"gave {best} after a charge for each {setup.noun}"
     return f"gave {best}" if choice.rule == "min" else f"was the simplest within one standard error of {best}"
 
 

@@ -64,8 +64,8 @@ def summarise(
         sections.append(checks.learning_section(result.learning_curve, exploration, index, measure))
     if features and not brief:
         sections += [
-            features_section(result, features),
             equation_section(result),
+            features_section(result, features),
             design_section(dataset),
             samples_section(dataset, exploration, features),
             comparison_section(board) if board else None,
@@ -95,7 +95,7 @@ def answer_section(result: Result, looks: int | None = None) -> Section:
         verdict.headline(assessment),
         *texts(*_warnings(result), verdict.design_caution(result.dataset), tone="warning"),
         *texts(
-            verdict.training_sentence(assessment) or str(answer_of(assessment)),
+            verdict.training_sentence(assessment),
             verdict.looks_sentence(looks) if test_rows else "",
             verdict.kept_sentence(assessment),
             *summary_of(assessment.setup.task).remarks(result),
@@ -125,15 +125,18 @@ def _known(data: dict[str, Any]) -> dict[str, Any]:
 def selection_section(result: Result) -> Section:
     exploration, setup, model = result.exploration, result.exploration.setup, result.analysis.model
     words, step = budget_words(setup), exploration.points[result.index].step
-    blocks = texts(f"{_model_phrase(result)}.")
+    answer = str(answer_of(result.assessment))
+    blocks = texts(answer)
     if len(step.selected) and step.predictor.feature_map is None:
-        blocks += [_list_table(result), Text(selection.ABOUT_PLACES, "caption")]
+        about = f"{selection.ABOUT_PLACES} {summary_of(setup.task).about_ratios}".strip()
+        blocks += [_list_table(result), Text(about, "caption")]
     tuned = (
         {"norm": model.norm, "C": model.C, "C_prime": model.C_prime} if is_searched(result.analysis) else None
     )
     since = "Changed since tuning" if result.assessment.left_the_winner else "Tuned"
     kept = setup.inputs_of(setup.layout.always_keep)
     blocks += texts(
+        f"That is {_model_phrase(result)}.",
         f"Always kept: {listed(kept, 30)}." if kept else "",
         words.cost_sentence(step),
         selection.changes(setup, step) if words.selects else "",
@@ -142,6 +145,7 @@ def selection_section(result: Result) -> Section:
     )
     position = None if setup.axis.key == BUDGET.key else result.position
     data: dict[str, Any] = {
+        "answer": answer,
         "selected": result.selected,
         "clear": sorted(result.clear),
         "stand_ins": result.clear,
@@ -162,6 +166,9 @@ def _list_table(result: Result) -> Table:
     if any(result.clear.values()):
         columns["Stand-ins"] = [selection.stand_ins_text(own, MOST_STAND_INS) for own in places["stand_ins"]]
     worded = len(columns)
+    if title := summary_of(result.dataset.task).ratio_title:
+        ratios = selection.ratios(result.assessment)
+        columns[title] = [ratios.get(name, "") for name in names]
     if shares := result.selection_frequencies:
         columns["Share of resamples"] = [f"{shares[name]:.0%}" for name in names]
     return Table.of(columns, numeric=range(worded, len(columns)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.setup import Setup
@@ -62,6 +63,26 @@ def _members(setup: Setup, step: Step, importance: tuple[np.ndarray, np.ndarray]
         )
         for group, own in zip(groups.tolist(), lost, strict=True)
     ]
+
+
+def ratios(assessment: Assessment) -> dict[str, str]:
+    """By name, the rule's effect of a standard deviation or a yes, for each member with one weight."""
+    setup, equation = assessment.setup, assessment.equation
+    model, found = assessment.exploration.points[assessment.index].step.predictor, {}
+    bent = {curve.column for curve in model.curves} | {c for pair in model.pairs for c in pair.columns}
+    weights = dict(zip(model.columns.tolist(), equation.slope * model.coef[0], strict=True))
+    for member in members(assessment.exploration, assessment.index):
+        column, *others = setup.layout.groups[member.name]
+        is_yes_no = member.name in setup.yes_no
+        if (
+            others
+            or column in bent
+            or not (is_yes_no or setup.fit_settings.preprocessing.scaling == "standard")
+        ):
+            continue
+        change = weights.get(column, 0.0) / (setup.preprocessor.scale_[column] if is_yes_no else 1)
+        found[member.name] = f"{equation.rule.effect(np.array(change)):.2f}"
+    return found
 
 
 def sureness(is_clear: bool) -> str:

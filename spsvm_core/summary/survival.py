@@ -49,6 +49,8 @@ class Band(NamedTuple):
 
 
 class SurvivalSummary(TaskSummary):
+    ratio_title = "HR"
+    about_ratios = "HR: the hazard ratio for a standard deviation, or for a yes. A curve has no one ratio."
     task: Survival
     model_name = "Cox regression"
     score_name = "the log hazard"

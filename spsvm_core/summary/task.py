@@ -45,6 +45,8 @@ class TaskSummary:
 
     model_name = "regression"  # of a refined model, as in "a ridge regression"
     score_name = "the score"
+    ratio_title = ""  # a few letters for the rule's effect, if the list is to give it
+    about_ratios = ""
 
     def __init__(self, task: Task) -> None:
         self.task = task

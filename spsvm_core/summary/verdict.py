@@ -142,7 +142,8 @@ def against_guessing(assessment: Assessment) -> str | None:
         )
     if not assessment.beats_guessing:
         better = "no better" if is_no_better else "not clearly better"
-        return f"This model is {better} than {guessing}. {remedy(setup)}"
+        found = "Nothing was found. " if assessment.nothing_found else ""
+        return f"{found}This model is {better} than {guessing}. {remedy(setup)}"
     if is_no_better and not hand_threshold(assessment.analysis, setup):
         return f"The scores tell something, but the model does no better than {guessing}. {remedy(setup)}"
     return None

@@ -53,7 +53,7 @@ def test_the_sentence_and_the_ranking_say_what_was_simulated(result):
     assert view.headlines[2] == "3 of the 5 features are enough to tell sick from healthy:"
     assert view.sentences[2].startswith(f"{errors[2]} error, against {guess}")
     assert view.headlines[0] == f"1 of the 5 features gives {errors[0]} error,"
-    assert view.sentences[0].endswith(f"With 3 it would be about {errors[2]}.")
+    assert view.sentences[0].endswith(f"A list of 3 gets about {errors[2]}.")
     assert view.sentences[3] == f"which is not clearly better than {errors[2]} with 3."
     assert [tuple(row.cells) for row in view.cells[1].rows[2]] == [
         ("marker", "clear", "higher → sick"),

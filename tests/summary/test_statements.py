@@ -33,10 +33,10 @@ def nested():
 
 @pytest.mark.parametrize("change", [{"C": 3.21}, {"seed": 1}, {"scaling": "robust"}, {"measure": "balanced"}])
 def test_a_change_after_tuning_is_not_called_the_searchs_choice(tuned, change):
-    assert "Cross-validation chose" in paragraph(tuned) and "within one standard error" in paragraph(tuned)
+    assert "Cross-validation chose" in paragraph(tuned) and "a charge for each" in paragraph(tuned)
     result = run(STUDY, edited(tuned.analysis, **change))
     assert "changed the analysis afterwards" in paragraph(result)
-    assert "chose the" not in paragraph(result) and "within one standard error" not in paragraph(result)
+    assert "chose the" not in paragraph(result) and "a charge for each" not in paragraph(result)
     assert any("Tune again" in caution for caution in verdict.cautions(result.assessment))
 
 

@@ -21,6 +21,7 @@ from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.method_view import method_view
 from spsvm_core.summary.blocks import Section
 from spsvm_core.summary.charts.live import Action, Panel
+from spsvm_core.summary.equation import equation_section
 from spsvm_core.summary.features import features_of
 from spsvm_core.summary.pairs import pairs_section
 from spsvm_core.summary.sections import features_section
@@ -92,6 +93,6 @@ def show_features(workspace: Workspace, exploration: Exploration, search: Tuning
 
     def sections() -> list[Section | None]:
         features = features_of(result)
-        return [pairs_section(features), features_section(result, features)]
+        return [pairs_section(features), equation_section(result), features_section(result, features)]
 
     show_sections(workspace.memo("features", sections, (workspace.analysis, search is None)))

@@ -19,6 +19,7 @@ from spsvm_core.analysis.settings import MAX_PERMUTATIONS
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import is_planned, needs_nesting, needs_search
 from spsvm_core.errors import InputError
+from spsvm_core.summary.answer import answer_of
 from spsvm_core.summary.checks import permutation_section
 from spsvm_core.summary.periods import periods_section
 from spsvm_core.summary.sections import answer_section, performance_sections
@@ -43,6 +44,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     assessment = result.assessment
     with card:
         show_blocks(answer_section(result, len(Looks.of(workspace).models)).blocks)
+        st.markdown(literal(answer_of(assessment)))
         if any(point.is_open for point in result.dataset.design):
             st.page_link(
                 "pages/data.py", label="Settle the study design on Data", icon=":material/checklist:"

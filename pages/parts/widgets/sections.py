@@ -28,6 +28,7 @@ from spsvm_core.summary.blocks import (
 PLOTS_A_PAGE = 6
 ROWS_IN_VIEW = 12.5  # half a row shows that there are more
 ROW_HEIGHT = 30
+CODE_HEIGHT = 260
 
 
 def show_sections(sections: Iterable[Section | None]) -> None:
@@ -53,7 +54,7 @@ def show_blocks(blocks: Iterable[Block]) -> None:
             case Items(items):
                 st.markdown("\n".join(f"- {literal(item)}" for item in items))
             case Code(text):
-                st.code(text, language=None, wrap_lines=True)
+                st.code(text, language=None, height=CODE_HEIGHT if text.count("\n") > 10 else "content")
             case Statistics():
                 _show_statistics(block)
             case Table():

@@ -64,7 +64,7 @@ class LivePanel {
   spareLines(shown) {
     const spare = this.line("td", this.panel.header.map(() => " "));
     spare.children[this.panel.dotted].prepend(element("i"));
-    spare.firstChild.append(element("small", "", " "));
+    spare.firstChild.replaceChildren(element("span", "", " "), element("small", "", " "));
     spare.hidden = true;
     return Array.from({ length: Math.max(ROWS_AT_ONCE - shown, 0) }, () => spare.cloneNode(true));
   }
@@ -80,10 +80,11 @@ class LivePanel {
     }
     if (row.bar !== undefined) {
       line.className = `live-ranked ${{ true: "live-doubtful", false: "live-sure" }[row.is_doubtful] ?? ""}`;
-      line.firstChild.style.backgroundSize = `${100 * row.bar}% 100%`;
+      const bar = element("span", "", name);
+      bar.style.backgroundSize = `${100 * row.bar}% 100%`;
       // A long name, such as a pathway's, breaks after its underscores.
-      if (name.length > LONG_NAME) line.firstChild.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
-      line.firstChild.append(element("small", "", row.note ?? " "));
+      if (name.length > LONG_NAME) bar.replaceChildren(...name.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]));
+      line.firstChild.replaceChildren(bar, element("small", "", row.note ?? " "));
     }
     if (!row.members?.length) return [line];
     const open = this.opened.has(name);

@@ -8,6 +8,7 @@ import numpy as np
 
 from spsvm_core.analysis.comparison import OURS, titles
 from spsvm_core.analysis.leaderboard import Leaderboard, LeaderboardRow
+from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure
 from spsvm_core.summary.comparison import chance_text
@@ -71,7 +72,7 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
     if keep is not None:
         at = min(keep, setup.axis.spent(range(setup.n_units)))
         shapes.append({**dotted, "yref": "paper", "y0": 0, "y1": 1, "x0": at, "x1": at})
-    across = "Money spent" if setup.axis.prices else f"Selected {setup.noun}s"
+    across = budget_words(setup).spent_title
     layout = {
         "xaxis": {"type": "log", "title": across, "tickvals": ticks, "tickformat": ","},
         "yaxis": {
