@@ -136,7 +136,7 @@ def selection_section(result: Result) -> Section:
     since = "Changed since tuning" if result.assessment.left_the_winner else "Tuned"
     kept = setup.inputs_of(setup.layout.always_keep)
     blocks += texts(
-        f"That is {_model_phrase(result)}.",
+        f"{capitalised(words.origin(result.position))}." if words.selects else "",
         f"Always kept: {listed(kept, 30)}." if kept else "",
         words.cost_sentence(step),
         selection.changes(setup, step) if words.selects else "",

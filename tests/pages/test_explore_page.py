@@ -97,3 +97,10 @@ def test_a_swap_or_a_removal_gives_the_figure_that_it_promised(site, settings):
         promised = tab.app.get_by_key("panel-swaps").children.values()
         figure = [*promised][row].markdown[-1].value
         assert tab.click(button).live.readout("cv-error") == figure
+
+
+@pytest.mark.parametrize("method", ["f-test", "l2-svm"])
+def test_a_rival_as_the_model_is_explored_too(site, method):
+    tab = site.open(f"/?example=orange&folds=2&method={method}")
+    assert "%" in tab.live.readout("cv-error") and tab.live.rows
+    assert tab.click("Explore with ν-SP-SVM").live.label.startswith("ν = ")
