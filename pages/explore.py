@@ -13,7 +13,6 @@ from pages.parts.widgets.recent import show_table_heading
 from pages.parts.widgets.spending import offered_higher_budget
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
-from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.session import current
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.examples import EXAMPLES
@@ -81,7 +80,7 @@ if offered_higher_budget(workspace):
 view_place = st.container()
 search = jobs.wait("search", workspace.planner().search())  # for the figure of a tuned model or a panel
 with view_place:
-    jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
+    jobs.follow(jobs.EXPLORATION, workspace.planner().exploration(), show, floating=True)
 
 st.divider()
 if example is not None:

@@ -113,7 +113,9 @@ class Comparison:
         """Without what was chosen for another kind of label."""
         is_stale = not set(self.methods or ()) <= set(entrants(task))
         test = self.test if self.test in tests_for(task) else Comparison().test
-        return replace(self, test=test, **{"methods": None, "in_report": False} if is_stale else {})
+        if is_stale:
+            return replace(self, test=test, methods=None, in_report=False)
+        return replace(self, test=test)
 
 
 @dataclass(frozen=True)

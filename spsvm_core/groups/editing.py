@@ -127,6 +127,7 @@ def dissolve(group_set: GroupSet, groups: Sequence[str]) -> GroupSet:
 
 
 def mark_groups(group_set: GroupSet, groups: Sequence[str], mark: Mark) -> GroupSet:
+    """With the groups of these names marked "free", "keep" or "exclude"."""
     chosen = set(groups)
     marked = (replace(group, mark=mark) if group.name in chosen else group for group in group_set.groups)
     return replace(group_set, groups=tuple(marked))

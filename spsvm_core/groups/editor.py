@@ -48,6 +48,8 @@ class Reply:
 
 @dataclass
 class Editor:
+    """The groups with their history, and the answers to the requests that made them."""
+
     history: History
     replies: dict[str, Reply] = field(default_factory=dict)  # by request id, the latest last
     # An edit can be asked for before the browser has seen the rename or merge that came before it.

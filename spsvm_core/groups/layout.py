@@ -74,6 +74,7 @@ def price_of(group_set: GroupSet) -> Callable[[str | None, Iterable[str]], float
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of "name (2)", "name (3)"... that is not `taken`."""
     candidate, number = name, 1
     while candidate in taken:
         number += 1

@@ -52,6 +52,7 @@ def _first(phrases: list[str], most: int = 5) -> str:
 
 
 def folded(name: str) -> str:
+    """The form in which two names are compared: no case, no outer spaces, and accents composed."""
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 

@@ -26,8 +26,10 @@ def tidy(value: float) -> float:
 
 
 def total_price(prices: Iterable[float]) -> float:
+    """Their sum, without the rounding error that could put it over a budget."""
     return tidy(math.fsum(prices))
 
 
 def amount(price: float) -> str:
+    """As it is shown, such as 1,234.5."""
     return f"{price:,.13g}"

@@ -10,6 +10,7 @@ from spsvm_core.wording import listed, quoted
 
 
 def nameable(groups: GroupSet, columns: Sequence[str]) -> list[str]:
+    """What a panel may name: the groups in use, and then the table's `columns`."""
     return list(dict.fromkeys((*(groups.names if groups.enabled else ()), *columns)))
 
 

@@ -26,11 +26,14 @@ _NAME_HEADING = re.compile(r"name|group|column|feature|variable")
 
 @dataclass(frozen=True)
 class PriceList:
+    """A price list, matched to a table and its groups."""
+
     prices: dict[str, float]  # by the table's and the groups' own spellings
     notes: tuple[str, ...]  # the first is a summary
 
 
 def read_prices(source: Source, group_set: GroupSet, columns: Sequence[str]) -> PriceList:
+    """From a text file or workbook of names and prices. A name is a group's, or one of `columns`."""
     content = load(source)[1]
     return pasted_prices(
         sheet_text(content) if is_workbook(content) else decode(content)[0], group_set, columns

@@ -22,6 +22,8 @@ OVERLAP_RULE = (
 
 @dataclass(frozen=True)
 class Import:
+    """A groups file, matched to a table."""
+
     group_set: GroupSet  # with the table's own spellings, and without the names that it lacks
     as_written: GroupSet
     matches: Matches

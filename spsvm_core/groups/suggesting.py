@@ -53,10 +53,12 @@ def _by_end(columns: Sequence[str], direction: int) -> list[Group]:
 
 
 def by_prefix(columns: Sequence[str]) -> list[Group]:
+    """Columns that share their first word, after any that all the names have."""
     return _by_end(columns, 1)
 
 
 def by_suffix(columns: Sequence[str]) -> list[Group]:
+    """Columns that share their last word, before any that all the names have."""
     return _by_end(columns, -1)
 
 

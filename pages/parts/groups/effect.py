@@ -10,7 +10,6 @@ from pages.parts.widgets.live import live_view
 from pages.parts.widgets.spending import offered_higher_budget
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
-from pages.parts.workspace.exploration import SLOT
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
@@ -64,7 +63,7 @@ def show_effect(state: GroupsState) -> None:
     # Asked for first, so that a path still being solved is handed over and not cancelled.
     before_job = jobs.request(BEFORE_SLOT, before_plan) if before_plan else None
     plan = workspace.planner().exploration()
-    job = jobs.request(SLOT, plan)
+    job = jobs.request(jobs.EXPLORATION, plan)
     shown: dict[str, Any] = state.workspace.memo("effect", dict)
 
     def draw(*_: object) -> None:
@@ -98,7 +97,7 @@ def show_effect(state: GroupsState) -> None:
     if job.state == "done" and before_plan and before_job and before_job.state == "running":
         jobs.follow(BEFORE_SLOT, before_plan, draw, floating=True)
     else:
-        jobs.follow(SLOT, plan, draw, floating=True)
+        jobs.follow(jobs.EXPLORATION, plan, draw, floating=True)
     for note in workspace.setup(workspace.analysis).layout.notes:
         st.caption(literal(note))
     st.page_link("pages/explore.py", label="Explore with these groups", icon=":material/tune:")

@@ -16,7 +16,6 @@ from pages.parts.radius.table import TableGeometry, choose_pair, geometry_of
 from pages.parts.widgets.controls import bound_setting, number_input, selectbox
 from pages.parts.widgets.live import live_view
 from pages.parts.workspace import jobs, links
-from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import MAX_SEED
@@ -76,7 +75,7 @@ def show_table_bounds(workspace: Workspace) -> None:
             on_move=lambda index: change(workspace, step=index),
         )
 
-    jobs.follow(SLOT, workspace.planner().exploration(), show, floating=True)
+    jobs.follow(jobs.EXPLORATION, workspace.planner().exploration(), show, floating=True)
 
 
 def _show_simulation_controls(workspace: Workspace) -> None:

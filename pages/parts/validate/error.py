@@ -7,7 +7,6 @@ from pages.parts.widgets.controls import bound, bound_setting, number_input
 from pages.parts.widgets.sections import show_blocks, show_sections
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.looks import Looks
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment
@@ -31,7 +30,7 @@ THRESHOLD_REACH = 3.0
 def show(workspace: Workspace, setup: Setup) -> None:
     if tune.is_under_way(workspace):
         st.info("A search has yet to finish, on the Tune tab. These figures are from before it.")
-    if (exploration := jobs.wait(SLOT, workspace.planner().exploration())) is None:
+    if (exploration := jobs.wait(jobs.EXPLORATION, workspace.planner().exploration())) is None:
         return
     card, action = st.container(), st.container()
     with action:

@@ -4,7 +4,6 @@ import streamlit as st
 
 from pages.parts.widgets.sections import show_blocks
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.errors import InputError
@@ -33,7 +32,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
         except InputError as error:
             st.info(str(error))
             return
-        exploration = jobs.wait(SLOT, workspace.planner().exploration())
+        exploration = jobs.wait(jobs.EXPLORATION, workspace.planner().exploration())
         if exploration and (found := jobs.wait("learning_curve", plan)):
             index, measure = exploration.index_of(analysis.choice), setup.measure(analysis.choice)
             show_blocks(learning_section(found, exploration, index, measure).blocks)

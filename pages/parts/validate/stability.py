@@ -7,7 +7,6 @@ import streamlit as st
 from pages.parts.widgets.controls import bound_setting, number_input
 from pages.parts.widgets.sections import show_blocks
 from pages.parts.workspace import jobs
-from pages.parts.workspace.exploration import SLOT
 from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.checks.stability import DEFAULT_RESAMPLES, STAND_IN_FROM, Stability, stand_ins
 from spsvm_core.analysis.exploration import Exploration
@@ -22,7 +21,7 @@ ROW_HEIGHT = 30
 
 
 def show(workspace: Workspace, setup: Setup) -> None:
-    if (exploration := jobs.wait(SLOT, workspace.planner().exploration())) is None:
+    if (exploration := jobs.wait(jobs.EXPLORATION, workspace.planner().exploration())) is None:
         return
     index, count = exploration.index_of(workspace.analysis.choice), workspace.analysis.checks.resamples
 

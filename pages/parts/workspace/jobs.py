@@ -15,6 +15,7 @@ from spsvm_core.runtime.plan import Plan
 
 T = TypeVar("T")
 POLL_SECONDS = 0.35
+EXPLORATION = "exploration"  # the slot of the current model's path, so that all the pages share one job
 
 
 @dataclass(eq=False)

@@ -41,7 +41,8 @@ def _read(path: Path, status: os.stat_result) -> Saved:
         return Saved(Analysis.from_json(data), time, path.name.partition("-")[0])
     project = load_project(data)
     about = project.about
-    names = {role: about.origin[role] for role in ("source", "labels", "test") if role in about.origin}
+    roles: tuple[str, ...] = ("source", "labels", "test")
+    names = {role: about.origin[role] for role in roles if role in about.origin}
     return Saved(project.analysis, time, about.checksum, project.pages, project.options, names)
 
 
@@ -82,7 +83,8 @@ class SavedAnalyses:
         # The name tells which hold groups, which are the last to be deleted.
         ending = "-groups" * bool(analysis.groups.mentioned()) + EXTENSION
         path = self.folder / f"{'-'.join(keys)}-{work_id}{ending}"
-        content = project_bytes(table, analysis, data=False, pages=pages, origin=files and files.origin())
+        origin = None if files is None else files.origin()
+        content = project_bytes(table, analysis, data=False, pages=pages, origin=origin)
         try:
             self._make_folder()
             write_whole({path: content})
