@@ -88,7 +88,7 @@ def import_groups(source: Source, columns: Sequence[str], unused: Sequence[str] 
 
 def sheet_text(workbook: bytes, sheet: str | None = None) -> str:
     """With tabs between the cells."""
-    grid = read_workbook(workbook, ReadOptions(sheet=sheet))[0]
+    grid = read_workbook(workbook, ReadOptions(sheet=sheet), percents=False, notes=[])[0]
     rows = (grid.row(row) for row in range(len(grid.lengths)))
     return "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
 
