@@ -25,6 +25,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, training: bool = T
         add("--labels-sheet", metavar="NAME", help="the sheet of labels, in that file or the table's own")
         add("--join-on", metavar="COL", help="the ID column to join the labels by")
         add("--cls-names", choices=CHOICES["cls_names"], help="the order of the class names in a CLS file")
+        add("--date-parts", action="append", metavar="COL", help="add a date's weekday, month and hour")
         add("--test", metavar="FILE", help="held-out samples with the same columns")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add("--samples-in", choices=CHOICES["samples_in"], help="which way round the table is")

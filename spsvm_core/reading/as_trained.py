@@ -11,6 +11,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables.column_format import PERCENT, ColumnFormat
 from spsvm_core.tables.convert import as_category, check_unit, date_order, number_text
+from spsvm_core.tables.date_parts import dates_behind
 from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.levels import level_numbers, renamed, spelling
 from spsvm_core.tables.missing_codes import code_text, codes_among, codes_beyond, is_code
@@ -76,7 +77,7 @@ def expecting(
     types: Mapping[str, str], lows: Mapping[str, float], formats: Mapping[str, ColumnFormat], **more: Any
 ) -> Expected:
     """What the reader should know of new rows for these columns. `more` are other fields of `Expected`."""
-    names = {*types, *formats, *map(whole_name, types)}
+    names = {*types, *formats, *map(whole_name, types), *dates_behind(types).values()}
     # Codes and their labels may stand in one column, which must then stay text for now.
     types = {**types, **{name: "category" for name, form in formats.items() if form.labels}}
     return Expected(names, types=types, lows=lows, formats=formats, is_new=True, **more)

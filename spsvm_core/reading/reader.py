@@ -23,6 +23,7 @@ from spsvm_core.reading.combine import (
 )
 from spsvm_core.reading.formats.workbooks import sheet_names
 from spsvm_core.reading.one_file import Source, read_one
+from spsvm_core.tables.date_parts import with_date_parts
 from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.names import ROW_NAME
 from spsvm_core.tables.options import CHOICES, AmbiguousInput, ReadOptions
@@ -69,6 +70,7 @@ def read_table(
         `below_limit` ("half", "limit" or "missing"), `long` (a long table's columns of sample, feature and
         value, or `()` for a table that is not long), `keep_totals` and `cls_names` ("number" or
         "appearance"). A marker in `missing` or `not_missing` such as "pain=99" counts in that column only.
+        `date_parts` names dates whose weekday, month and hour are added as columns.
 
     Raises
     ------
@@ -91,6 +93,7 @@ def read_table(
     else:
         facts = _read_labels(source if labels is None else labels, settings, name if labels is None else None)
         table = assemble(facts, settings)
+    table = with_date_parts(table, settings.date_parts)
     if strays := _markers_of_no_column(table, settings):
         table = _with_record(table, notes=(*table.notes, f"{listed(strays)} names no column of this table."))
     if not all(origin.values()):
@@ -124,7 +127,7 @@ def _file_name(source: Source) -> str:
 
 def checked_options(options: Mapping[str, Any]) -> ReadOptions:
     options = dict(options)
-    for key in ("missing", "not_missing"):
+    for key in ("missing", "not_missing", "date_parts"):
         markers = options.get(key) or ()
         options[key] = (markers,) if isinstance(markers, str) else tuple(map(str, markers))
     if (long := options.get("long")) is not None:

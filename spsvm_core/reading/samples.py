@@ -13,6 +13,7 @@ from spsvm_core.reading.one_file import Source, read_one
 from spsvm_core.reading.reader import checked_options
 from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.dataset import feature_frame, row_ids
+from spsvm_core.tables.date_parts import with_needed_parts
 from spsvm_core.tables.names import LABELS, names_an_id, words
 from spsvm_core.tables.roles import Roles, complete_roles, naming_column
 from spsvm_core.tables.table import Table
@@ -47,7 +48,8 @@ def read_samples(
     in training. The options are those of `read_table`.
     """
     expected = expecting(types, lows or {}, formats or {})
-    table = conformed(read_one(source, None, checked_options(options), expected), expected)
+    table = read_one(source, None, checked_options(options), expected)
+    table = conformed(with_needed_parts(table, types, dict(expected.formats)), expected)
     absent = [name for name in types if name not in table.kinds]
     # An svmlight file does not mention its last columns if they are all zero.
     zeros = {name for name in absent if table.matrix is not None and name[:1] == "x" and name[1:].isdigit()}

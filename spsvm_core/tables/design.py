@@ -10,6 +10,7 @@ import pandas as pd
 
 from spsvm_core.tables import checks, guesses, replicates
 from spsvm_core.tables.convert import number_text
+from spsvm_core.tables.date_parts import dates_behind
 from spsvm_core.tables.follow_up import outcome_columns
 from spsvm_core.tables.missing_codes import codes_among, in_column
 from spsvm_core.tables.normalising import WAYS, are_clinical
@@ -17,13 +18,15 @@ from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.study import Study
 from spsvm_core.wording import counted, figure_of, listed, quoted
 
+UNDO = "Undo"
+
 
 @dataclass(frozen=True)
 class Remedy:
     title: str
     flag: str  # that does the same at the command line
     roles: Mapping[str, Any] = field(default_factory=dict)  # changes to `Roles`
-    missing: tuple[str, ...] = ()  # more missing-value markers to read the file with
+    options: Mapping[str, Any] = field(default_factory=dict)  # changes to how the file is read
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class DesignPoint:
         return self.found and not self.is_open
 
     @property
+    def is_undoable(self) -> bool:
+        """Whether it tells of something that was done without asking."""
+        return self.remedy is not None and self.remedy.title == UNDO
+
+    @property
     def warning(self) -> str:
         return f"{self.text[:-1]} ({self.remedy.flag})." if self.remedy else self.text
 
@@ -48,6 +56,7 @@ def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[DesignP
     return (
         *_leaks(study, leaks),
         *_order(study),
+        *_dates(study),
         *_subjects(study),
         *_repeats(study, removed),
         *_weights(study),
@@ -86,7 +95,7 @@ def _order(study: Study) -> Iterator[DesignPoint]:
         )
         if undated := int(np.isnan(times).sum()):
             text += f" The folds leave out {counted(undated, 'row')} without a time."
-        yield DesignPoint("Time order", text, remedy=Remedy("Undo", "--no-order", {"order": False}))
+        yield DesignPoint("Time order", text, remedy=Remedy(UNDO, "--no-order", {"order": False}))
     elif study.confounded_time:
         yield DesignPoint(
             "Time order",
@@ -96,6 +105,19 @@ def _order(study: Study) -> Iterator[DesignPoint]:
     elif roles.order is False:
         remedy = Remedy("Look for a time order", "", {"order": None})
         yield DesignPoint("Time order", "The folds ignore time.", remedy=remedy, found=False)
+
+
+def _dates(study: Study) -> Iterator[DesignPoint]:
+    if added := dates_behind(study.columns):
+        if study.table.options.date_parts:
+            remedy = Remedy("Remove them", "", options={"date_parts": None})
+            yield DesignPoint("Dates", f"The features include {listed(added)}.", remedy=remedy, found=False)
+        return
+    dates = [name for name in guesses.date_like(study.table) if study.table.kinds[name] == "date"]
+    for name in sorted(dates, key=lambda name: name != study.roles.order)[:1]:
+        text = f"The weekday, month and hour of {quoted(name)} can be features."
+        remedy = Remedy("Add them", "--date-parts", options={"date_parts": (name,)})
+        yield DesignPoint("Dates", text, remedy=remedy, found=False)
 
 
 def _subjects(study: Study) -> Iterator[DesignPoint]:
@@ -121,7 +143,7 @@ def _subjects(study: Study) -> Iterator[DesignPoint]:
         topic, text = "Matched sets", f"{quoted(named[0])} names {count:,} matched sets, and is no feature."
     else:
         text = f"{quoted(roles.subject or roles.id)} names {counted(count, 'subject')}."
-    undo = Remedy("Undo", "--no-subject", {"subject": False})
+    undo = Remedy(UNDO, "--no-subject", {"subject": False})
     yield DesignPoint(topic, f"{text} The rows of each stay together in one fold.", remedy=undo)
 
 
@@ -146,7 +168,7 @@ def _weights(study: Study) -> Iterator[DesignPoint]:
             "Frequencies",
             f"Each row counts as often as {quoted(roles.frequency)} says, which makes "
             f"{counted(len(study.y), 'row')}.",
-            remedy=Remedy("Undo", "--feature", _as_feature(roles, "frequency")),
+            remedy=Remedy(UNDO, "--feature", _as_feature(roles, "frequency")),
         )
     in_use = {*study.columns, roles.label, roles.frequency}
     if weights := [name for name in guesses.survey_weights(study.table) if name not in in_use]:
@@ -155,7 +177,7 @@ def _weights(study: Study) -> Iterator[DesignPoint]:
             "Survey weights",
             f"{listed(weights)} {'are survey weights' if weights[1:] else 'is a survey weight'}, and no "
             "feature. Rows count equally, so the figures describe this sample and not the population.",
-            remedy=Remedy("Undo", "--feature", {"features": (*roles.features, *weights), "ignored": ignored}),
+            remedy=Remedy(UNDO, "--feature", {"features": (*roles.features, *weights), "ignored": ignored}),
         )
 
 
@@ -277,5 +299,5 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
             f"Some values lie far from the rest and look like codes for a missing value: {places}{more}. "
             "They count as numbers unless you read them as missing.",
             True,
-            Remedy("Read as missing", flags, missing=markers),
+            Remedy("Read as missing", flags, options={"missing": (*table.options.missing, *markers)}),
         )

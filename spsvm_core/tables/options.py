@@ -35,6 +35,7 @@ class ReadOptions:
     long: tuple[str, ...] | None = None  # a long table's columns of sample, feature and value; () if not long
     keep_totals: bool = False  # rows of totals count as samples
     cls_names: Literal["number", "appearance"] | None = None  # the order of the class names in a CLS file
+    date_parts: tuple[str, ...] = ()  # dates whose weekday, month and hour become columns
 
 
 class AmbiguousInput(InputError):

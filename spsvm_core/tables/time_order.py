@@ -8,6 +8,8 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
+from spsvm_core.tables.column_format import ColumnFormat
+from spsvm_core.tables.convert import as_number
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -32,6 +34,8 @@ _YEAR_AND_PART = r"^((?:19|20)\d\d)[-/ ]?[QWMHPqwmhp]?(\d\d?)$"  # 2021-Q3, 2021
 def times_of(table: Table, name: str) -> np.ndarray:
     """A column as numbers that rise with time. NaN where a row has none."""
     column = table.column(name)
+    if table.kinds[name] == "date":
+        return _dates_in_order(table, name)
     if table.kinds[name] != "category":
         return table.as_number(name, [])
     if not _holds_periods(column):
@@ -41,6 +45,22 @@ def times_of(table: Table, name: str) -> np.ndarray:
         )
     parts = column.cat.categories.str.extract(_YEAR_AND_PART).to_numpy(float)
     return np.append(parts @ [100, 1], np.nan)[column.cat.codes.to_numpy()]
+
+
+def _dates_in_order(table: Table, name: str) -> np.ndarray:
+    """01/02/2024 may have the day or the month first. That matters only if it changes the rows' order."""
+    try:
+        return table.as_number(name, [])
+    except InputError:
+        readings = [
+            as_number(table.column(name), table.options, [], form=ColumnFormat(date_order=first))
+            for first in ("day", "month")
+        ]
+        is_same = np.array_equal(*(times.argsort(kind="stable") for times in readings))
+        for times in readings:
+            if is_same or _is_sorted(times[~np.isnan(times)]):
+                return times
+        raise
 
 
 def _holds_periods(column: pd.Series) -> bool:

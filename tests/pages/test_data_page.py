@@ -54,8 +54,8 @@ def flawed_study():
 
 def test_open_points_follow_the_error_until_they_are_settled(site):
     tab = site.open("/data").upload("flawed.csv", flawed_study())
-    assert "Study design: 4 points to settle" in tab.text and "*run1* <i>run2" in tab.text
-    for left, remedy in ((3, "Read as missing"), (2, "Remove the repeats"), (1, "Use counts per million")):
+    assert "Study design: 3 points to settle" in tab.text and "*run1* <i>run2" in tab.text
+    for left, remedy in ((2, "Read as missing"), (2, "Remove the repeats"), (1, "Use counts per million")):
         assert f"Study design: {left} point" in tab.click(remedy).text
     assert "40 samples × 25 features" in tab.text
 
@@ -63,6 +63,18 @@ def test_open_points_follow_the_error_until_they_are_settled(site):
     assert "Still open: batches." in tab.text and "'AD'" in tab.marked("figure-sensitivity")
     assert "pages/data.py" in [f"pages/{link.proto.page}.py" for link in tab.app.page_link]
     assert "nothing to settle" in tab.go_to("Data").click("Leave one batch out").text
+
+
+def test_a_time_order_is_found_shown_by_period_and_undone(site):
+    days = pd.date_range("2021-01-01", periods=60).strftime("%Y-%m-%d")
+    walks = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(60, 3)).cumsum(axis=0), columns=[*"ab", "label"]
+    )
+    tab = site.open("/data").upload("walks.csv", walks.assign(day=days))
+    assert "in time order by 'day'" in tab.text and "60 samples × 4 features" in tab.click("Add them").text
+    assert "Period by period" in tab.go_to("Validate").text
+    assert "The folds ignore time" in tab.go_to("Data").click("Undo").text
+    assert tab.workspace.dataset().study.times is None
 
 
 def test_a_pattern_spares_the_label_and_its_own_name_does_not(site):

@@ -253,8 +253,8 @@ def test_suspicious_codes():
     point = open_points(dataset(noise(), **columns, **true))["Missing-value codes"]
     assert ": 999 in 'age', -9 in 'pain'. " in point.text
     data = pd.DataFrame(columns).assign(x=noise()[:, 0], label=Y).to_csv(index=False).encode()
-    mended = make_dataset(read_table(data, missing=point.remedy.missing))
-    assert point.remedy.missing == ("age=999", "pain=-9")
+    mended = make_dataset(read_table(data, **point.remedy.options))
+    assert point.remedy.options["missing"] == ("age=999", "pain=-9")
     assert not mended.warnings and mended.X.isna().sum().tolist() == [3, 1, 0]
     assert not make_dataset(read_table(data, not_missing=["999", "-9"])).warnings
 

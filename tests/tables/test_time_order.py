@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from spsvm_core import InputError
+from spsvm_core import Analysis, InputError, load_model, read_table, run
+from spsvm_core.files.model import model_bytes
 from spsvm_core.tables import Roles, Table, make_dataset
 
 N = 120
@@ -27,6 +28,7 @@ def dataset(label, roles=None, rows=ROWS, **columns):
         {"when": DAYS.strftime("%d/%m/%Y %H:%M")},
         {"Date": DAYS.strftime("%Y%m%d").astype(int)},
         {"quarter": [f"{1990 + row // 4}Q{1 + row % 4}" for row in ROWS]},
+        {"month": pd.date_range("2001-01-01", periods=N, freq="MS").strftime("%d/%m/%Y")},
         {"year": 1900 + ROWS},
         {"t": 0.5 * ROWS},
     ],
@@ -77,3 +79,20 @@ def test_an_order_that_cannot_be_used_is_explained():
         dataset(normal(0), {"order": "kind"}, kind=np.array(list("abc"))[ROWS % 3])
     with pytest.raises(InputError, match="either by batch or in time order"):
         dataset(normal(0), {"order": "date", "leave_batch_out": True}, date=DATES, batch=ROWS % 3)
+
+
+def test_a_dates_parts_become_features_that_a_saved_model_derives_again():
+    moments = DAYS + pd.to_timedelta(ROWS % 5 * 4, "h")
+    frame = pd.DataFrame({"sold": moments.strftime("%d/%m/%Y %H:%M"), "x": normal(1)})
+    frame["label"] = 10 * (moments.day_of_week == 5) + 0.1 * normal(0)
+    (offer,) = (p.remedy for p in make_dataset(read_table(frame)).design if p.topic == "Dates")
+    table = read_table(frame, **offer.options)
+    assert table.frame.iloc[1, 2:5].tolist() == ["Saturday", "January", 4]
+    result = run(table, Analysis(keep=1, folds=2))
+    assert result.selected == ["sold (weekday)"]
+    # The 5th of June was a Saturday, and the 6th of May was not.
+    new = pd.DataFrame({"sold": ["05/06/2021 10:00", "06/05/2021 10:00", None]})
+    predicted = load_model(model_bytes(result)).predict_table(new).frame["prediction"]
+    assert predicted[:2].tolist() == pytest.approx([10, 0], abs=0.5)
+    with pytest.raises(InputError, match="does not hold dates"):
+        read_table(frame, date_parts="x")

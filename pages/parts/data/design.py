@@ -20,7 +20,7 @@ def show_design(state: DataState, dataset: Dataset) -> None:
     n_open = sum(point.is_open for point in dataset.design)
     title = f"{counted(n_open, 'point')} to settle" if n_open else "nothing to settle"
     # It stays open after a remedy, so that the user sees what that did.
-    state.design_was_open |= bool(n_open)
+    state.design_was_open |= any(point.is_open or point.is_undoable for point in dataset.design)
     icon = ":material/warning:" if n_open else ":material/checklist:"
     box = st.container(key="data-design").expander(f"Study design: {title}", state.design_was_open, icon=icon)
     with box:
@@ -45,8 +45,8 @@ def _show_point(state: DataState, point: DesignPoint) -> None:
 
 
 def _apply(state: DataState, remedy: Remedy) -> None:
-    if remedy.missing:
-        state.change_files(missing=(*state.files.options.get("missing", ()), *remedy.missing))
+    if remedy.options:
+        state.change_files(**remedy.options)
         DataState.of(state.workspace).design_was_open = True
     else:
         state.change_roles(**remedy.roles)

@@ -15,7 +15,7 @@ from spsvm_core.tables.roles import SINGLE_ROLES, complete_roles, roles_within, 
 from spsvm_core.wording import listed, quoted
 
 # The options that say what cells mean. The others describe one file's layout.
-_OF_VALUES = ("missing", "not_missing", "below_limit", *LABELS_OPTIONS)
+_OF_VALUES = ("missing", "not_missing", "below_limit", "date_parts", *LABELS_OPTIONS)
 _FILES_OMITTED = ((), ("test",), ("labels",), ("test", "labels"))
 _OPTION_TITLES = {
     "missing": "the missing-value markers",
@@ -24,6 +24,7 @@ _OPTION_TITLES = {
     "labels_sheet": "the sheet of labels",
     "join_on": "the column to join by",
     "cls_names": "the order of the class names",
+    "date_parts": "the parts of the dates",
     "keep_totals": "the rows of totals",
     "skip_rows": "the lines to skip",
     "samples_in": "the direction of the samples",

@@ -22,6 +22,7 @@ from spsvm_core.wording import counted, figure_of, value_text
 COVERAGE = 0.9
 INTERVAL = f"{COVERAGE:.0%} prediction interval"
 _ROWS_A_BAND = 20
+_DRIFTING = 0.1  # the share of the misses' variance that lies between periods
 _MOST_BANDS = 6
 _PILE = 0.05  # so large a share of the rows at one end shows that the scale ends there
 
@@ -60,6 +61,8 @@ class Interval(Record):
         With each row's period of time, it also allows for a next period that is off as a whole.
         """
         scores, spreads = _spreads(predicted.mean(axis=0), np.abs(misses).mean(axis=0))
+        if periods is not None and _period_means(misses[0], periods).var() > _DRIFTING * misses.var():
+            scores, spreads = [0.0], [1.0]  # the bands would differ by their periods, not their predictions
         relative, tail = misses / np.interp(predicted, scores, spreads), (1 - COVERAGE) / 2
         # A new miss is as likely to fall in any gap between the known ones: Weibull's quantiles.
         low, high = np.quantile(relative, [tail, 1 - tail], axis=1, method="weibull").mean(axis=1).tolist()
@@ -73,9 +76,13 @@ class Interval(Record):
         return np.outer([self.low, self.high], np.interp(scores, self.scores, self.spreads))
 
 
+def _period_means(misses: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    return np.bincount(periods, misses) / np.bincount(periods)
+
+
 def _with_drift(misses: np.ndarray, periods: np.ndarray, tail: float) -> list[float]:
     """How far to reach on each side. The few periods' mean misses tell the next one's size, not its sign."""
-    means = np.bincount(periods, misses) / np.bincount(periods)
+    means = _period_means(misses, periods)
     drift = scipy.special.stdtrit(len(means), 1 - tail) * np.sqrt(np.mean(means**2))
     return np.hypot(np.quantile(misses - means[periods], [tail, 1 - tail]), drift).tolist()
 
