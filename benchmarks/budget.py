@@ -1,8 +1,7 @@
-"""Test error at a given budget: `spsvm fit --refine --keep K`, against what people use today."""
+"""Test error at 2, 3, 5 and 10 features: `spsvm fit --keep K`, against what people use today."""
 
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,151 +9,118 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import train_test_split
 
-from benchmarks.budget_peers import ABESS, L1_LINEAR_SVC, NO_PROPOSAL, forward_selection
+from benchmarks import budget_peers as peers
+from benchmarks.markdown import markdown_table
+from spsvm_core import Analysis, read_table
 from spsvm_core.analysis.fitting import FitSettings, encode, settle
-from spsvm_core.analysis.settings import Analysis
 from spsvm_core.locations import DATASETS_DIR
-from spsvm_core.reading import read_table
 from spsvm_core.runtime.worker import quiet_solvers
-from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.method import Method
 from spsvm_core.selection.model import DesignMatrix, ModelSettings
 from spsvm_core.selection.nu_sp import NU_SP_SVM
-from spsvm_core.selection.registry import METHODS
-from spsvm_core.selection.rivals.forest import RANDOM_FOREST
 from spsvm_core.tables import Dataset, Roles, make_dataset
 from spsvm_core.tasks.classification import predicted_classes
-from spsvm_core.validation.significance import paired_t
 
 BUDGETS = (2, 3, 5, 10)
-SEEDS = range(10)
+SPLITS = 10
+EBM_SPLITS = 2  # it takes about a hundred times as long as the others
 MOST_TRAINING_ROWS = 1000
 MOST_TEST_ROWS = 3000
 TALL = "abalone adult breast_cancer credit hand heart image ionosphere pima spambase thyroid titanic wdbc"
 WIDE = "colon dexter golub_leukemia p53 west_breast"
-SETS = (*TALL.split(), *WIDE.split())
-MANY_CLASSES = ("segmentation", "waveform40", "optdigits", "bladder")
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One split of one set, encoded by its training rows."""
-
-    design: DesignMatrix
-    X_test: Any
-    y_test: np.ndarray
-
-    def error(self, model: FittedModel) -> float:
-        return float(np.mean(predicted_classes(model.scores(self.X_test)) != self.y_test))
+MANY_CLASSES = "segmentation waveform40 optdigits bladder"
+NUMBERS = "airfoil communities compactiv concrete diabetes wine_red"
+FAMILIES = {
+    "Tall, two classes": TALL,
+    "Wide": WIDE,
+    "Many classes": MANY_CLASSES,
+    "Monk": "monk",
+    "Numbers": NUMBERS,
+    "Bikeshare": "bikeshare",
+}
+NUMERIC = (*NUMBERS.split(), "bikeshare")
 
 
 def load(name: str, folder: Path) -> Dataset | None:
-    if (path := folder / f"{name}.csv.gz").exists():
-        return make_dataset(read_table(path), Roles(label="label"))
+    roles = Roles(label="label", task="regression" if name in NUMERIC else "classification")
+    for path in (folder / f"{name}.csv.gz", folder / "regression" / f"{name}.csv.gz"):
+        if path.exists():
+            return make_dataset(read_table(path), roles)
     if (path := folder / f"{name}_train.svm.gz").exists():
         return make_dataset(read_table(path, test=folder / f"{name}_valid.svm.gz"))
     return None
 
 
-def trial(dataset: Dataset, seed: int, refine: bool = False) -> Trial:
-    """Two thirds of the rows train. A set's own split is ignored, so that every set has several."""
-    n_train = min(2 * len(dataset.y) // 3, MOST_TRAINING_ROWS)
-    train, test = train_test_split(
-        np.arange(len(dataset.y)),
-        train_size=n_train,
-        test_size=min(len(dataset.y) - n_train, MOST_TEST_ROWS),
-        stratify=dataset.y,
-        random_state=seed,
+def split(name: str, y: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The training and test rows. A set's own split is ignored, so that every set has several."""
+    if name in NUMERIC:
+        shuffled = np.random.default_rng(seed).permutation(len(y))
+        return np.split(shuffled, [min(MOST_TRAINING_ROWS, 7 * len(y) // 10)])
+    n_train = min(2 * len(y) // 3, MOST_TRAINING_ROWS)
+    n_test = min(len(y) - n_train, MOST_TEST_ROWS)
+    return train_test_split(
+        np.arange(len(y)), train_size=n_train, test_size=n_test, stratify=y, random_state=seed
     )
-    defaults = Analysis(refine=refine)
-    encoded = encode(dataset, train, FitSettings(defaults.preprocessing, defaults.groups, defaults.model))
-    return Trial(encoded.design, encoded.transform(test), dataset.y[test])
 
 
-Contender = Callable[[Dataset, int], list[float]]  # from a set and a seed to the error at each budget
+def _ours(
+    method: Method, refine: bool, design: DesignMatrix, X: Any, budgets: list[int]
+) -> Iterator[np.ndarray]:
+    model = settle(ModelSettings(refine=refine), design)
+    for step in method.fit(model, design, np.array(budgets)):
+        scores = step.predictor.scores(X)
+        yield scores[:, 0] if peers.is_numeric(design) else predicted_classes(scores)
 
 
-def _errors(method: Method, dataset: Dataset, seed: int, refine: bool = False) -> list[float]:
-    """With the defaults. ν-SP-SVM takes the whole path that `spsvm fit` takes."""
-    split, name = trial(dataset, seed, refine), method.name if method.name in METHODS else "f-test"
-    model = settle(ModelSettings(name, refine=refine), split.design)
-    budgets = np.minimum(BUDGETS, len(split.design.groups)).tolist()
-    grid = list(range(1, budgets[-1] + 1)) if method is NU_SP_SVM else sorted(set(budgets))
-    steps = dict(zip(grid, method.fit(model, split.design, np.array(grid)), strict=True))
-    return [split.error(steps[budget].predictor) for budget in budgets]
-
-
-def _forward_errors(dataset: Dataset, seed: int) -> list[float]:
-    split = trial(dataset, seed)
-    models = list(forward_selection(split.design, max(BUDGETS)))
-    return [split.error(models[budget - 1]) for budget in BUDGETS]
-
-
-OURS: dict[str, Contender] = {
-    "Refined": partial(_errors, NU_SP_SVM, refine=True),
-    "Refined from empty": partial(_errors, NO_PROPOSAL, refine=True),
-    "Unrefined": partial(_errors, NU_SP_SVM),
-}
-PEERS = (
-    RANDOM_FOREST,
-    METHODS["l1-logistic"],
-    L1_LINEAR_SVC,
-    ABESS,
-    METHODS["svm-rfe"],
-    METHODS["f-test"],
-)
-TABLES = {
-    SETS: OURS | {method.title: partial(_errors, method) for method in PEERS},
-    MANY_CLASSES: OURS | {"Forward selection": _forward_errors},
+# From the training rows, the test rows and the budgets to each budget's predictions.
+CONTENDERS: dict[str, Callable[[DesignMatrix, Any, list[int]], Iterator[np.ndarray]]] = {
+    "Default": partial(_ours, NU_SP_SVM, True),
+    "No proposal": partial(_ours, peers.NO_PROPOSAL, True),
+    "Unrefined": partial(_ours, NU_SP_SVM, False),
+    "Lasso": peers.lasso,
+    "LightGBM": peers.lightgbm,
+    "EBM": peers.ebm,
 }
 
 
-def measure(name: str, dataset: Dataset, seed: int, title: str) -> tuple[list[float], float]:
-    """The errors, and the processor time that they took."""
-    contender, began = TABLES[SETS if name in SETS else MANY_CLASSES][title], time.process_time()
-    with quiet_solvers():
-        return contender(dataset, seed), time.process_time() - began
-
-
-def _row(label: str, errors: np.ndarray) -> str:
-    cells = [f"{100 * error:.2f}" for error in errors]
-    lowest = cells[int(errors.argmin())]
-    return f"| {label} | {' | '.join(f'**{cell}**' if cell == lowest else cell for cell in cells)} |"
-
-
-def _table(datasets: dict[str, Dataset], titles: list[str]) -> str:
-    found = [
-        [[measure(*named, seed, title) for title in titles] for seed in SEEDS] for named in datasets.items()
-    ]
-    # By set, split and contender; and the errors by budget too.
-    errors, seconds = (np.array([[[f[i] for f in fits] for fits in own] for own in found]) for i in (0, 1))
-    by_set, seconds, is_wide = (
-        errors.mean(axis=(1, 3)),
-        seconds.sum(axis=(0, 1)),
-        np.isin(list(datasets), WIDE.split()),
+def error(name: str, dataset: Dataset, seed: int, title: str) -> float:
+    """Over the budgets: the per cent misclassified, or the RMSE in per cent of the test labels' deviation."""
+    (train, test), usual = split(name, dataset.y, seed), Analysis(refine=title in ("Default", "No proposal"))
+    encoded, y = (
+        encode(dataset, train, FitSettings(usual.preprocessing, usual.groups, usual.model)),
+        dataset.y[test],
     )
-    chances = [f"{paired_t(by_set[:, 0], rival).p:.2g}" for rival in by_set.T[1:]] if len(by_set) > 1 else []
-    return "\n".join(
-        [
-            f"| Test error, % | {' | '.join(titles)} |",
-            "|---|" + "---:|" * len(titles),
-            *(_row(name, row) for name, row in zip(datasets, by_set, strict=True)),
-            *(
-                _row(f"All sets, {k} features", errors[..., i].mean(axis=(0, 1)))
-                for i, k in enumerate(BUDGETS)
-            ),
-            *([_row("The wide sets", by_set[is_wide].mean(axis=0))] if is_wide.any() else []),
-            _row("**Mean**", by_set.mean(axis=0)),
-            f"| p against refined, paired over the sets | | {' | '.join(chances)} |",
-            f"| CPU time, relative | {' | '.join(f'{ratio:.2f}' for ratio in seconds / seconds[0])} |",
-        ]
+    budgets, places = np.unique(np.minimum(BUDGETS, len(encoded.design.groups)), return_inverse=True)
+    with quiet_solvers(), warnings.catch_warnings(action="ignore"):
+        predicted = np.array(
+            list(CONTENDERS[title](encoded.design, encoded.transform(test), budgets.tolist()))
+        )
+    errors = (
+        np.sqrt(((predicted - y) ** 2).mean(axis=1)) / y.std()
+        if name in NUMERIC
+        else (predicted != y).mean(1)
     )
+    return 100 * float(errors[places].mean())
+
+
+def _errors(name: str, dataset: Dataset) -> list[float]:
+    """Each contender's mean; the last two are the default's and EBM's, on EBM's splits."""
+    found = [[error(name, dataset, seed, title) for seed in range(SPLITS)] for title in list(CONTENDERS)[:-1]]
+    if name in (*WIDE.split(), *MANY_CLASSES.split()):  # a fit of EBM takes many minutes on these
+        return [*map(np.mean, found), np.nan, np.nan]
+    of_ebm = [error(name, dataset, seed, "EBM") for seed in range(EBM_SPLITS)]
+    return [*map(np.mean, found), np.mean(found[0][:EBM_SPLITS]), np.mean(of_ebm)]
 
 
 def run(data_dir: Path | None) -> str:
-    tables = []
-    for names, contenders in TABLES.items():
-        loaded = {name: load(name, data_dir or DATASETS_DIR) for name in names}
-        if datasets := {name: dataset for name, dataset in loaded.items() if dataset is not None}:
-            tables.append(_table(datasets, list(contenders)))
-    return "\n\n".join(tables) or f"None of the sets is in {data_dir}."
+    rows = {}
+    for family, names in FAMILIES.items():
+        loaded = {name: load(name, data_dir or DATASETS_DIR) for name in names.split()}
+        by_set = {name: _errors(name, dataset) for name, dataset in loaded.items() if dataset is not None}
+        rows |= by_set | (
+            {f"**{family}**": np.mean(list(by_set.values()), axis=0)} if len(by_set) > 1 else {}
+        )
+    cells = (
+        [name, *("" if np.isnan(value) else f"{value:.1f}" for value in row)] for name, row in rows.items()
+    )
+    return markdown_table(["Set", *list(CONTENDERS)[:-1], "Default, on EBM's splits", "EBM"], cells)

@@ -1,77 +1,72 @@
-"""The budget benchmark's peers that the product does not offer as methods."""
+"""The budget benchmark's peers. Each ranks the features by one fit, and is refitted on its own top k."""
 
-import warnings
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import LinearRegression, lars_path
 
+from spsvm_core.analysis.fitting import fit_path, settle
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
-from spsvm_core.selection.model import DesignMatrix, ModelSettings
-from spsvm_core.selection.refinement.ridge import dense, minimise
-from spsvm_core.selection.retraining import row_weights
-from spsvm_core.selection.rivals.ranking import (
-    Ranking,
-    budget_method,
-    falling_penalties,
-    first_to_fill,
-)
-from spsvm_core.selection.rivals.scikit import fitted
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
+from spsvm_core.selection.nu_sp import NU_SP_SVM
+from spsvm_core.selection.refinement.ridge import dense
+from spsvm_core.tasks.classification import predicted_classes
 
 
-def _rank_by_linear_svc(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
-    members, weights = Membership(design), row_weights(design.y, model.class_weight)
-    # The squared hinge is four times as steep as the logistic loss is at 0.
-    svms = (
-        LinearSVC(C=1 / (4 * lambda1), penalty="l1", dual=False, intercept_scaling=20, random_state=0)
-        for lambda1 in falling_penalties(design, weights)
-    )
-    fits = (fitted(svm, design.X, design.y, weights) for svm in svms)
-    return first_to_fill((Ranking(members.lengths(fit.coef_)) for fit in fits), budgets)
+def is_numeric(design: DesignMatrix) -> bool:
+    return design.task.name == "regression"
 
 
-def _rank_by_abess(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
-    from abess import LogisticRegression  # GPL, so it is in the bench extra alone
+def _nothing(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Iterator[Step]:
+    return (Step(FittedModel.from_dense(np.zeros((1, 0)), np.zeros(1)), np.zeros(0, int)) for _ in grid)
 
-    X, members = dense(design.X), Membership(design)
-    owner = np.empty(X.shape[1], int)
-    for number, columns in enumerate(design.groups.values()):
-        owner[list(columns)] = number
-    used = np.flatnonzero(np.ptp(X, axis=0) > 0)
-    used = used[np.argsort(owner[used], kind="stable")]
-    groups = np.unique(owner[used], return_inverse=True)[1]
+
+NO_PROPOSAL = replace(NU_SP_SVM, path=_nothing)
+
+
+def lasso(design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+    """For classes L1 logistic regression, retrained; for a number the exact path, and least squares."""
+    if not is_numeric(design):
+        steps = fit_path(settle(ModelSettings("l1-logistic", refine=False), design), design, budgets)
+        yield from (predicted_classes(step.predictor.scores(X)) for step in steps)
+        return
+    centred = design.X - design.X.mean(axis=0), design.y - design.y.mean()
+    supports = lars_path(*centred, method="lasso", max_iter=100)[2].T != 0
     for budget in budgets:
-        found = LogisticRegression(support_size=[min(budget, groups.max() + 1)], group=groups)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            found.fit(X[:, used], design.y, sample_weight=row_weights(design.y, model.class_weight))
-        coef = np.zeros((1, X.shape[1]))
-        coef[0, used] = found.coef_ != 0
-        yield Ranking(members.lengths(coef))
+        columns = supports[np.argmax(supports.sum(axis=1) >= min(budget, supports.sum(axis=1).max()))]
+        yield LinearRegression().fit(design.X[:, columns], design.y).predict(X[:, columns])
 
 
-def _rank_none(model: ModelSettings, design: DesignMatrix, budgets: list[int]) -> Iterator[Ranking]:
-    return (Ranking(np.zeros(len(design.groups))) for _ in budgets)
+def _refitted(
+    model: Any, importances: np.ndarray, design: DesignMatrix, X: Any, budgets: list[int]
+) -> Iterator[np.ndarray]:
+    """`model` comes fitted on all the columns. A category's importance is the sum of its columns'."""
+    members = Membership(design)
+    ranked = np.argsort(-np.bincount(members.owners, importances[members.members]), kind="stable")
+    for budget in budgets:
+        columns = members.columns(ranked[:budget])
+        yield model.fit(dense(design.X[:, columns]), design.y).predict(dense(X[:, columns]))
 
 
-NO_PROPOSAL = budget_method(_rank_none, name="none", title="Nothing", summary="", sentence="")
-L1_LINEAR_SVC = budget_method(
-    _rank_by_linear_svc, name="l1-linear-svc", title="L1 LinearSVC", summary="", sentence=""
-)
-ABESS = budget_method(_rank_by_abess, name="abess", title="abess", summary="", sentence="")
+def lightgbm(design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+    """At its defaults, but that a small table gets smaller leaves, without which it could hardly split."""
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    kind, leaf = LGBMRegressor if is_numeric(design) else LGBMClassifier, min(20, len(design.y) // 10)
+    model = kind(importance_type="gain", min_child_samples=leaf, n_jobs=1, verbose=-1, random_state=0)
+    return _refitted(model, model.fit(design.X, design.y).feature_importances_, design, X, budgets)
 
 
-def forward_selection(design: DesignMatrix, budget: int) -> Iterator[FittedModel]:
-    """Plain forward selection by the multinomial loss with a ridge of 1: every candidate is fitted."""
-    X, loss = dense(design.X), design.task.loss(design.y, np.ones(len(design.y)))
-    left, columns, coef = [list(group) for group in design.groups.values()], [], np.zeros((loss.n_scores, 1))
-    for _ in range(min(budget, len(left))):
-        fits = []
-        for group in left:
-            Z = np.vstack([np.ones(len(X)), X[:, columns + group].T])
-            start = np.hstack([coef, np.zeros((len(coef), len(group)))])
-            fits.append(minimise(loss, Z, np.append(1e-6, np.ones(len(Z) - 1)), start, 0.05))
-        best = int(np.argmin([fit.value for fit in fits]))
-        columns, coef = columns + left.pop(best), fits[best].coef
-        yield FittedModel(np.array(columns), coef[:, 1:], coef[:, 0])
+def ebm(design: DesignMatrix, X: Any, budgets: list[int]) -> Iterator[np.ndarray]:
+    """At its defaults, but for 4 outer bags in place of 14. A pair's importance is shared by its two."""
+    from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
+
+    kind = ExplainableBoostingRegressor if is_numeric(design) else ExplainableBoostingClassifier
+    model = kind(outer_bags=4, n_jobs=1).fit(design.X, design.y)
+    importances = np.zeros(design.X.shape[1])
+    for columns, importance in zip(model.term_features_, model.term_importances(), strict=True):
+        importances[list(columns)] += importance / len(columns)
+    return _refitted(model, importances, design, X, budgets)

@@ -46,10 +46,10 @@ def _cost(rows: int, columns: int) -> np.ndarray:
     """CPU seconds, and then the peak of traced memory in a run of its own, since tracing slows it."""
     dataset = make_dataset(Table.from_frame(simulated_table(rows, columns)))
     began = time.process_time()
-    execute(plan_exploration(dataset, set_up(dataset, Analysis(refine=False))))
+    execute(plan_exploration(dataset, set_up(dataset, Analysis())))
     seconds = time.process_time() - began
     tracemalloc.start()
-    execute(plan_exploration(dataset, set_up(dataset, Analysis(refine=False))))
+    execute(plan_exploration(dataset, set_up(dataset, Analysis())))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return np.array([seconds, peak])
