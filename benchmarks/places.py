@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import norm
+from scipy.stats import zscore
 
 from benchmarks.markdown import markdown_table
 from spsvm_core import Analysis
@@ -27,7 +27,7 @@ def _counts(X: pd.DataFrame, seed: int) -> list[float]:
     random = np.random.default_rng(seed)
     X = X.sample(min(len(X), MOST_ROWS), random_state=seed).reset_index(drop=True)
     true = list(random.choice(X.columns[X.nunique() > 10], 3, replace=False))
-    scores = norm.ppf(X[true].rank() / (len(X) + 1)) @ random.choice([-1.5, 1.5], 3)
+    scores = zscore(X[true].to_numpy()) @ random.choice([-1.5, 1.5], 3)
     found = _places(X.assign(label=(random.random(len(X)) < expit(scores)).astype(int)))
 
     subjects = np.arange(len(X)) // 3
@@ -35,6 +35,7 @@ def _counts(X: pd.DataFrame, seed: int) -> list[float]:
     replicates = X.iloc[subjects].reset_index(drop=True) + 0.1 * X.std().to_numpy() * random.normal(
         size=X.shape
     )
+    replicates = replicates.copy()  # in one block, or pandas warns
     return [
         len(found),
         sum(not names.isdisjoint(true) for names in found),
@@ -49,7 +50,7 @@ def run(data_dir: Path | None) -> str:
     rows = []
     for name in SETS:
         if (path := (data_dir or DATASETS_DIR) / f"{name}.csv.gz").exists():
-            X = pd.read_csv(path).drop(columns=["label", "split"], errors="ignore")
+            X = pd.read_csv(path).drop(columns=["label", "split"], errors="ignore").copy()
             clear, right, names, found, *noise = np.sum([_counts(X, seed) for seed in range(RUNS)], axis=0)
             shares = (
                 f"{right / max(clear, 1):.0%}",

@@ -29,6 +29,7 @@ CLEAR_ODDS = 20
 CREDIBLE_SHARE = 0.95
 _MOST_JUDGED = 100  # members of a list; the lighter ones are left as not clear
 _MOST_FITTED = 8  # rivals for one place; the others are judged by the scan
+_MOST_VAGUE = 10  # a place that more names share is clear only if its member alone would make it so
 _ALIKE = 0.8  # a correlation
 _LOG_ODDS = math.log(CLEAR_ODDS)
 
@@ -136,6 +137,8 @@ class PathPlaces:
         shares = softmax(factors)
         likeliest = np.argsort(-shares, kind="stable")
         credible = likeliest[: np.searchsorted(np.cumsum(shares[likeliest]), CREDIBLE_SHARE) + 1]
+        if rest is not None and len(credible) > _MOST_VAGUE and trusted * gain < needed:
+            return rest
         with_copies = (copy for group in credible for copy in np.flatnonzero(originals == group).tolist())
         return Place(member, tuple(group for group in with_copies if group != member))
 
