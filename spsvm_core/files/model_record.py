@@ -190,7 +190,7 @@ class ModelRecord(Record):
     def _parts_agree(self) -> Self:
         if self.task not in TASKS:
             raise ValueError(f"there is no task called {self.task!r}")
-        by_score = [
+        by_score: list[list[Any]] = [
             self.weights,
             self.intercepts,
             *(c.values for c in self.curves),

@@ -233,7 +233,7 @@ def out_of_fold_table(result: Result) -> pd.DataFrame:
     unseen = result.exploration.predictions(result.index)
     # The shortest text of a score in the precision in which it was kept has no spurious digits.
     unseen = replace(unseen, scores=unseen.scores.astype(setup.task.precision).astype(str).astype(float))
-    repeats, folds = np.divmod(np.ravel(unseen.folds), len(setup.splits) // setup.repeats)
+    repeats, folds = np.divmod(np.asarray(unseen.folds).ravel(), len(setup.splits) // setup.repeats)
     rows, columns = np.tile(setup.tested, setup.repeats), rule.unseen_table(unseen)
     if hand_threshold(result.analysis, setup):
         moved = {"prediction at the threshold": rule.unseen_table(assessment.cross_validated)["prediction"]}

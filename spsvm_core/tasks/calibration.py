@@ -33,14 +33,15 @@ class Calibration:
     def fit(cls, y: np.ndarray, scores: np.ndarray, evidence: float | None = None) -> "Calibration":
         """`scores` are of rows that their model did not see, and are worth `evidence` independent rows.
 
-        The slope is shrunk by the share of its gain that chance could give, so noise gets the prevalence.
+        A gain in deviance that chance could give leaves a slope of 0, so noise gets the prevalence.
         """
         scores = by_class(_pulled_in(y, np.asarray(scores, float)))
         weight = 1.0 if evidence is None else evidence / len(y)
         targets = _softened(y, scores.shape[1], weight)
         slope, _, loss = _logistic(scores, targets)
         gain = 2 * weight * (_logistic(scores, targets, slope=0.0)[2] - loss)
-        slope = max(slope, 0.0) * (1 - _CHANCE_GAIN / max(gain, _CHANCE_GAIN))
+        # The shrinking ends quickly, as the folds' models, with fewer rows, already give a low slope.
+        slope = max(slope, 0.0) * (1 - (_CHANCE_GAIN / max(gain, _CHANCE_GAIN)) ** 4)
         return cls(slope, _logistic(scores, targets, slope)[1])
 
 

@@ -81,3 +81,18 @@ def test_a_folds_own_labels_do_not_reach_its_probabilities():
     )
     np.testing.assert_array_equal(first[splits[0].test], second[splits[0].test])
     assert not np.allclose(first[splits[1].test], second[splits[1].test])
+
+
+@pytest.mark.parametrize(("n", "copies"), [(80, 1), (400, 1), (80, 5)])
+def test_the_intervals_hold_the_true_slope_and_brier_score(n, copies):
+    """The probabilities are too extreme: the true slope is 2/3. Copies of a row share a subject."""
+    rng, units = np.random.default_rng(0), np.arange(n).repeat(copies)
+    fresh = rng.normal(-1, 1.5, 200_000)
+    true_brier = np.mean(expit(fresh) * (1 - expit(fresh)) + (expit(1.5 * fresh) - expit(fresh)) ** 2)
+    covered = []
+    for log_odds in rng.normal(-1, 1.5, (200, n)):
+        y, p = (rng.random(n) < expit(log_odds)).astype(int), expit(1.5 * log_odds)
+        found = Reliability(y[units], np.column_stack([1 - p, p])[units], units)
+        slope, brier = found.slope, found.brier
+        covered.append([slope.low <= 2 / 3 <= slope.high, brier.low <= true_brier <= brier.high])
+    assert np.mean(covered, axis=0) == pytest.approx([0.955, 0.955], abs=0.035)

@@ -77,7 +77,7 @@ class ClassRule(PredictionRule):
     @property
     def _calibration(self) -> Calibration | None:
         stored = self.calibration
-        return stored and Calibration(stored.slope, np.array(stored.intercepts))
+        return None if stored is None else Calibration(stored.slope, np.array(stored.intercepts))
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Shape (N, classes)."""
