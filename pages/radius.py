@@ -9,7 +9,6 @@ from pages.parts.widgets.controls import segments, titled
 from pages.parts.widgets.recent import show_table_heading
 from pages.parts.workspace import jobs, links
 from pages.parts.workspace.session import current
-from spsvm_core.selection.radius.methods import RADIUS_METHODS
 
 SHOW = {"ball": show_ball, "bounds": show_table_bounds, "dimensions": show_dimensions, "trade": show_trade}
 
@@ -23,7 +22,7 @@ show_table_heading(workspace, "Radius", facts)
 segments("View", **titled(VIEWS), label_visibility="collapsed", **control(workspace, "view"))
 if view in ("ball", "bounds"):
     jobs.abandon(OWN_SLOT)
-if view == "trade" and not RADIUS_METHODS[0].suits(workspace.task):
+if view == "trade" and not workspace.task.has_margin:
     jobs.abandon(OWN_SLOT)
     st.info(
         "These models trade the radius against the gap between two sets of rows, and "

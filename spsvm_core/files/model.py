@@ -183,8 +183,9 @@ def _formats(result: Result, columns: list[Column]) -> dict[str, ColumnFormat]:
     ranges = {column.name: column.range for column in columns if column.type != "category"}
     # The range of a normalised column is not that of its cells.
     ranges |= {name: None for name in dataset.normalised if name in ranges or name in table.formats}
-    for name in filter(None, (dataset.label, dataset.roles.event)):
-        is_amount = name == dataset.label and (not dataset.classes or dataset.roles.threshold is not None)
+    has_numbers = dataset.task.parts(dataset.y).numbers is not None
+    for name in [dataset.label, dataset.roles.event] if dataset.roles.event else [dataset.label]:
+        is_amount = name == dataset.label and (has_numbers or dataset.roles.threshold is not None)
         if is_amount or table.kinds[name] == "number":
             ranges[name] = None
         else:

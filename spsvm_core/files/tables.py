@@ -194,7 +194,7 @@ def path_table(result: Result) -> pd.DataFrame:
         tested = (result.assessment.at(index).held_out for index in range(len(points)))
         content[f"held-out {plain.key}"] = [rows and rows.error().value for rows in tested]
     content["radius"] = [point.radii and point.radii.selected.exact for point in points]
-    if setup.classes:
+    if setup.task.has_margin:
         content["radius-margin product"] = [point.radii and point.radii.selected_product for point in points]
     if "epsilon" in points[0].step.values:
         content["epsilon"] = [point.step.values.get("epsilon") for point in points]

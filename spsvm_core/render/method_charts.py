@@ -128,7 +128,7 @@ def radius_charts(exploration: Exploration) -> list[Chart]:
             "Weighted",
             "with each column stretched by its weight",
         ),
-        *([_product_chart(exploration.setup, radii)] if exploration.setup.classes else []),
+        *([_product_chart(exploration.setup, radii)] if exploration.setup.task.has_margin else []),
     ]
 
 

@@ -24,13 +24,17 @@ if TYPE_CHECKING:
 
 _UNIT = r"(time|months?|mos?|mths?|days?|years?|yrs?|weeks?|wks?|duration)"
 _ENDPOINT = r"(os|dfs|pfs|rfs|dss|css|efs|dmfs|mfs|pfi|dfi|bcr|ttp|ttr|ttf)"
-_EVENT = r"(events?|deaths?|dead|died|deceased|mortality|relapsed?|recur(rence|red)?|progress(ion|ed))"
+_EVENT = r"(events?|evt|deaths?|dead|died|deceased|mortality|relapsed?|recur(rence|red)?|progress(ion|ed))"
 _CENSORED = r"(cens(or(ed|ing)?)?|cnsr|alive|survived|living)"
 _FOLLOW_UP = r"(surv(ival)?|fu|f u|fup|follow ?up)"
 _ANY = rf"({_ENDPOINT}|{_EVENT}|{_FOLLOW_UP})"
 # How surely a name speaks of a follow-up time, or of an event. The first pattern that fits counts.
 _TIME_NAMES = (
-    (3, rf"(\w+ ){{0,3}}{_ANY} ?(time )?(in )?{_UNIT}|{_UNIT} ((to|until|of) )?(last )?({_ANY}|contact)"),
+    (3, rf"(\w+ ){{0,3}}{_ANY} ?(free )?(time |status )?(in )?{_UNIT}"),
+    (
+        3,
+        rf"{_UNIT} ((to|until|of) )?(last )?({_ANY}|contact)",
+    ),
     (3, rf"(\w+ ){{0,2}}({_FOLLOW_UP}|{_ENDPOINT})|lenfol|tte|[sd]time|t {_ANY}|time to \w+( {_UNIT})?"),
     (2, rf"((n|obs|observed|observation|study) ?)?{_UNIT}( (in )?{_UNIT})?|t|tt|aval|time ?\d|t\d"),
     (0, rf"(?!.*\b(age|since|from|per|of|at|ago|before|birth)\b)(.* )?{_UNIT}( .*)?|t \w+"),
@@ -38,12 +42,13 @@ _TIME_NAMES = (
 _EVENT_NAMES = (
     (3, rf"(.* )?({_EVENT}|{_CENSORED})( .*)?|(\w+ ){{0,3}}({_ANY}|vital|f) ?(status|stat|event|ind|flag)"),
     (3, rf"(\w+ ){{0,2}}({_ENDPOINT}|survival)|(status|e) {_ANY}"),
-    (2, r"(patient |last )?(status|stat) ?\d?|e|d|delta|observed|fail(ed|ure)?"),
+    (2, r"(patient |last )?(status|stat) ?\d?|[ed]\d?|delta|observed|fail(ed|ure)?"),
     (1, "|".join([*SURE_LABELS, r"e \w+"])),
 )
 # Only a name with one of these can fit, which spares thousands of genes the patterns above.
 _TIME_HINT = r"time|mo|mth|day|year|yr|week|wk|dur|surv|fu|f.u|fol|aval|^tt?(?:[\W_]|[\deprf]?$)|[ofs]s$|fi$"
-_EVENT_HINT = r"event|dea|die|dec|mort|rel|rec|prog|ce?ns|liv|surv|stat|^[ed](?:$|\W|_)|delta|obs|fail|s$|fi$"
+_EVENT_HINT = r"eve?n?t|de[acl]|die|mort|re[lc]|prog|ce?ns|liv|surv|stat|^[ed](?:$|[\W\d_])|obs|fail|s$|fi$"
+_CALENDAR = ("day", "week", "month", "year")
 _ENOUGH = 4  # the two names' points, and the data's
 _TWINS = 6  # the least that two names with one stem get
 _EVENT_VALUE = re.compile(rf".*\b({_EVENT}|failed|failure|expired|dod)\b.*|yes|y|true|t|d")
@@ -147,17 +152,17 @@ def _event_values(name: str, states: pd.Categorical, times: np.ndarray) -> list[
     is_flag = set(texts.values()) <= {"0", "1", "no", "yes", "n", "y", "false", "true", "f", "t"}
     if is_flag and not any(value.startswith("-") for value in values):
         raised = [value for value in values if value not in censored]
-        if not re.search(rf"\b{_CENSORED}\b|^survival$", said):
+        if not re.search(rf"\b{_CENSORED}\b|survival$", said):
             return raised
         # A column named for censoring marks the events about as often as the censored.
         order = _order(times, states.isin(raised))
-        if re.search(r"\bcens(or(ing)?)?\b|^survival$", said):
+        if re.search(r"\bcens(or(ing)?)?\b|survival$", said):
             return censored if order.z < -2 else raised
         return raised if order.is_above(0.65) else censored
     if set(values) == {"1", "2"}:
         return ["1"] if _order(times, states.isin(["1"])).is_above(0.65) else ["2"]
     others = [value for value in values if value not in censored]
-    if censored and all(map(str.isdigit, values)):
+    if set(values) <= {"0", "1", "2", "3"} or (censored and all(map(str.isdigit, values))):
         return others
     named = [value for value in others if _EVENT_VALUE.fullmatch(texts[value])]
     if named and not censored and len(values) == 2 and len(named) == 1:
@@ -184,10 +189,15 @@ def _support(table: Table, pair: Pair, time_points: int, event_points: int) -> f
     events = _event_values(pair.event, states, times)
     if events is None or np.mean(times < 0) > 0.1 or (len(states.categories) != 2 and event_points < 2):
         return 0
-    is_event = states.isin(events)
-    if len(events) != 1 and event_points < 3 and not (events and time_points >= 2):
-        return 0
-    order = _order(np.where(states.isna(), np.nan, times), is_event)
+    is_event, times = states.isin(events), np.where(states.isna(), np.nan, times)
+    order = max(_order(times, states.isin([value])) for value in events or [""])
+    if time_points < 3:
+        # Some events come early. A year or a temperature has no such values.
+        if np.isnan(times).all() or np.nanmin(times) > np.nanmedian(times) / 2:
+            return 0
+        needs_data = words(pair.time) in _CALENDAR or (len(events) > 1 and event_points < 3)
+        if needs_data and not order.is_above(0.6):
+            return 0
     # A term or an appointment takes a few values, where events come at any time.
     counts = pd.Series(times[is_event]).value_counts()
     is_term = counts.sum() >= 50 and counts.iloc[:5].sum() > counts.sum() / 2
@@ -282,7 +292,7 @@ def outcome_columns(table: Table, roles: "Roles") -> list[str]:
     found = [name for name, points in times.items() if points == 3]
     stems = set(map(_stem, found)) - {""}
     events = [name for name, points in _event_columns(table).items() if points == 3]
-    plain = rf"(vital|{_ANY}) ?(status|event)?"
+    plain = rf"(.* )?vital status|{_ANY} ?(status|event)?|(cause of )?(death|died)( (from|of) .*)?"
     found += [name for name in events if _stem(name) in stems or (pair and re.fullmatch(plain, words(name)))]
     return [name for name in dict.fromkeys([*(pair or ()), *found]) if name not in (label, roles.event)]
 

@@ -349,6 +349,7 @@ class Classification(Task):
     constant: ClassVar = "Always the largest class"
     precision: ClassVar = np.float32
     has_wrong_rows: ClassVar = True
+    has_margin: ClassVar = True
     own_settings: ClassVar = ("goal", "class_weight", "multiclass", "score_threshold", "prevalence")
 
     @classmethod

@@ -15,7 +15,6 @@ from spsvm_core.tasks.losses import Loss, Slopes
 LABEL = np.dtype([("event", bool), ("time", float)])
 _MOST_FOR_A_MATRIX = 400  # rows, up to which comparing every pair is quicker than sorting
 _CHANCE_GAIN = 4.0  # in deviance, as for the calibration of classes
-_LEAST_SLOPE = 0.02  # scores that tell nothing keep their order, but hardly move the risk
 
 
 def survival_label(event: np.ndarray, time: np.ndarray) -> np.ndarray:
@@ -67,7 +66,7 @@ def greenwood_size(y: np.ndarray, time: float) -> float:
     """How many uncensored rows would give Kaplan and Meier's share at this time its variance."""
     sets, risk = RiskSets(y), float(kaplan_meier(y).at(time))
     if risk == 0:
-        return float(max(np.count_nonzero(y["time"] >= time), 1))
+        return float(np.count_nonzero(y["time"] >= time) or 1)
     if risk == 1:
         return float(sets.events.sum())
     at_risk, events = sets.sums()[sets.times <= time], sets.events[sets.times <= time]
@@ -188,12 +187,12 @@ class Baseline:
                 sets.events @ np.log(sets.sums(np.exp(slope * centred))) - slope * centred[y["event"]].sum()
             )
 
-        slope = _LEAST_SLOPE
+        slope = 0.0
         if reach > 1e-9:
             most = min(100 / reach, 10 / centred.std())  # scores that order every pair fit any steep slope
             best = scipy.optimize.minimize_scalar(loss, bounds=(0, most), options={"xatol": 1e-5 * most})
             gain = 2 * share * (loss(0) - best.fun)
-            slope = max(float(best.x) * (1 - _CHANCE_GAIN / max(gain, _CHANCE_GAIN)), min(slope, most))
+            slope = float(best.x) * (1 - _CHANCE_GAIN / max(gain, _CHANCE_GAIN))
         return cls.breslow(y, scores, slope)
 
     @classmethod

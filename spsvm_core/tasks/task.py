@@ -63,6 +63,7 @@ class Task(ABC):
     constant: ClassVar[str]  # the baseline, for a chart
     precision: ClassVar[type] = np.float64  # in which the folds' scores are kept
     has_wrong_rows: ClassVar[bool] = False  # whether `losses` are 0 or 1, as McNemar's test needs
+    has_margin: ClassVar[bool] = False  # whether the radius can be set against a gap between the rows
     own_settings: ClassVar[tuple[str, ...]] = ()  # those of an analysis that mean nothing to other tasks
 
     # The label and its folds

@@ -57,6 +57,9 @@ def test_the_data_speak_for_an_event_with_no_usual_name():
         ({"duration": SOONER, "y": coded("yes", "no")}, "y"),
         ({"time": UNRELATED, "outcome": FLAGS}, "outcome"),
         ({"age_in_years": SOONER, "death": FLAGS}, "death"),
+        ({"Month": np.arange(len(Y)) % 12 + 1, "death": FLAGS}, "death"),
+        ({"T": 20 + X[:, 1], "D": FLAGS}, "T"),
+        ({"time": UNRELATED, "status": np.arange(len(Y)) % 3}, "status"),
         ({"time": UNRELATED, "smoker": FLAGS}, "time"),
     ],
 )
@@ -129,6 +132,7 @@ def test_a_competing_event_can_be_counted_as_censored():
         (np.append(-3, SOONER[1:]), FLAGS, "negative in 1 row, first in row 1"),
         (SOONER, 0 * FLAGS, "no events"),
         (SOONER, FLAGS * (1 + (X[:, 1] > 0)), "competing risks"),
+        (SOONER, 1 + FLAGS * (1 + (X[:, 1] > 0)), "competing risks"),
     ],
 )
 @pytest.mark.parametrize("label", ["time", "event", None])

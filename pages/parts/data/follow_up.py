@@ -17,8 +17,8 @@ WAYS = {"survival": "Survival", "classification": "Event or not", "regression": 
 
 def pair_of(state: DataState) -> Pair | None:
     """The label's time and event, even where another task was chosen."""
-    roles = state.roles
-    found = complete_roles(state.table, replace(roles, **ABOUT_THE_LABEL | {"event": roles.event or None}))
+    roles = replace(replace(state.roles, **ABOUT_THE_LABEL), event=state.roles.event or None)
+    found = complete_roles(state.table, roles)
     return Pair(found.label, found.event) if found.label and found.event else None
 
 

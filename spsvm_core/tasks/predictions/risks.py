@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from spsvm_core.tasks.task import Task
 
 _MOST_TIMES = 200
+_LEAST_SLOPE = 0.02  # scores that seem to tell nothing keep their order, but hardly move the risk
 
 
 def time_text(time: float, label: str) -> str:
@@ -83,7 +84,7 @@ class RiskRule(PredictionRule):
             times=times.tolist(),
             hazards=baseline.hazard.at(times).tolist(),
         )
-        return Equation(rule, baseline.slope)
+        return Equation(rule, baseline.slope or _LEAST_SLOPE)
 
     @property
     def longest_horizon(self) -> float:
