@@ -17,6 +17,7 @@ from spsvm_core.wording import counted, listed
 SAMPLE_ROWS = 500  # guesses about the layout look at this many
 MOST_HEADER_ROWS = 6
 _MOST_TEXT_COLUMNS = 50
+_MOST_NUMBERED = 52  # columns under one heading, such as weeks
 _FILLERS = ("response", "open-ended response")  # what surveys write under a question that has no parts
 
 
@@ -82,8 +83,9 @@ def joined_names(
 
     `is_merged` says that a workbook has stated how far each heading reaches.
     """
-    has_numbers = (cells.forms[head[-1]] >= WHOLE).any()
-    if has_numbers and (cells.forms[head[0]] >= WHOLE).any():
+    numbers = cells.values[head[-1]][cells.forms[head[-1]] >= WHOLE]
+    has_numbers = len(numbers) > 0
+    if has_numbers and (len(np.unique(numbers)) > _MOST_NUMBERED or (cells.forms[head[0]] >= WHOLE).any()):
         return []
     *uppers, lower = (cells.strings(row) for row in head)
     if words(lower[0]) in LABELS or names_a_feature(uppers[0][0]) or names_a_feature(lower[0]):

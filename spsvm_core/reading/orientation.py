@@ -50,7 +50,7 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
             return "rows"
     folded = {name.casefold() for name in known}
     in_header, in_first = (
-        sum(name.casefold() in folded for name in names) for names in (across[1:], down[1:])
+        len(folded.intersection(map(str.casefold, names))) for names in (across[1:], down[1:])
     )
     if in_first <= in_header and (
         in_header or any(words(name) in SURE_LABELS for name in reversed(across[1:]))

@@ -22,6 +22,7 @@ from spsvm_core.wording import counted, quoted
 
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2**20
+_FIELDS_SEEN = 50
 _ONE_NUMBER = re.compile(r"\W{0,3}(\d+,\d+(e[-+]?\d+)?|\d{1,3}([,. ]\d{3})+([.,]\d+)?)\W{0,3}", re.IGNORECASE)
 _OTHER_DELIMITER = re.compile(r"[\t;|,]|\d +-?\d[\d.]*( |$)")
 # Stands for "no delimiter", in a file of one column.
@@ -62,10 +63,7 @@ def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid
     """Arrow splits plain text three times as fast as the csv module."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # Counting bytes refuses a huge table before any memory is taken for it.
-    n_lines, n_marks = data.count(b"\n") + 1, data.count(delimiter.encode())
-    if n_lines > 2 * limits.ROWS or n_marks > limits.CELLS:
-        limits.check_shape(n_lines - 2, n_marks // n_lines + 1)
+    _check_size(data, delimiter)
     lines = pc.split_pattern(pa.array([data.replace(b'"', b" ")], pa.large_binary()), "\n").flatten()
     kept = np.flatnonzero(pc.binary_length(lines).to_numpy())
     kept = kept[kept >= skip]
@@ -75,6 +73,14 @@ def _split(data: bytes, delimiter: str, skip: int, options: ReadOptions) -> Grid
     offsets = rows.offsets.to_numpy()
     cells = parse_cells([rows.flatten()], options.missing)
     return Grid(cells, offsets[kept].astype(int), np.diff(offsets)[kept].astype(int), kept + 1)
+
+
+def _check_size(data: bytes, delimiter: str) -> None:
+    """Counting bytes refuses a huge table before any memory is taken for it."""
+    n_lines = data.count(b"\n") + 1
+    # There is room for a blank line after each row.
+    if n_lines > 2 * limits.ROWS or (len(data) > limits.CELLS and data.count(ord(delimiter)) > limits.CELLS):
+        limits.check_shape(n_lines - 2, data.count(ord(delimiter)) // n_lines + 1)
 
 
 def _lines(data: bytes, skip: int) -> Iterator[str]:
@@ -123,7 +129,7 @@ def _sniff(data: bytes, skip: int) -> str:
         if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_CHARACTERS and len(sample) > 8):
             break
     # Quoted text says nothing about the delimiter.
-    sample = re.sub(r'(?<![^\t;|, \n])"[^"]{0,2000}"', "q", "\n".join(sample)).split("\n")
+    sample = re.sub(r'"(?<![^\t;|, \n]")[^"]{0,2000}"', "q", "\n".join(sample)).split("\n")
     scores = {delimiter: _score(sample, delimiter) for delimiter in DELIMITERS.values()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0 else _NONE
@@ -131,14 +137,16 @@ def _sniff(data: bytes, skip: int) -> str:
 
 def _score(sample: list[str], delimiter: str) -> float:
     """High if the lines split into equally many fields, and these hold no other delimiter."""
-    rows = [line.split() if delimiter == " " else line.split(delimiter) for line in sample]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if widths.total() < len(rows) / 4 or not widths:
+    separator = None if delimiter == " " else delimiter  # a run of spaces is one
+    lengths = [line.count(separator) + 1 if separator else len(line.split()) for line in sample]
+    widths = Counter(length for length in lengths if length > 1)
+    if widths.total() < len(sample) / 4 or not widths:
         return 0.0
     width, agreeing = max(widths.items(), key=lambda item: (item[1], item[0]))
-    fields = [field.strip() for row in rows if len(row) == width for field in row[:50]]
+    full = (line for line, length in zip(sample, lengths, strict=True) if length == width)
+    fields = [field.strip() for line in full for field in line.split(separator, _FIELDS_SEEN)[:_FIELDS_SEEN]]
     mixed = sum(bool(_OTHER_DELIMITER.search(field)) and not _ONE_NUMBER.fullmatch(field) for field in fields)
-    if delimiter == " " and (agreeing < 0.6 * len(rows) or mixed > len(fields) / 3):
+    if delimiter == " " and (agreeing < 0.6 * len(sample) or mixed > len(fields) / 3):
         return 0.0
     prior = {"\t": 1.2, " ": 0.8}.get(delimiter, 1.0)
-    return prior * (agreeing + widths.total()) / len(rows) * (1.01 - mixed / len(fields))
+    return prior * (agreeing + widths.total()) / len(sample) * (1.01 - mixed / len(fields))
