@@ -1,4 +1,9 @@
-"""Who is selected: which groups lie above ε, which lie on it, and which of those fill the budget."""
+"""Who is selected: which groups lie above ε, which lie on it, and which of those fill the budget.
+
+ε is the (⌊k⌋+1)-th largest size, its smallest optimal value. With prices, a group's cut-off is p_g ε.
+Tied groups fill the budget by their multiplier β_g, then by size, then by name. With duplicated columns or
+overlapping groups the 1-norm's optimum is not unique, and back ends agree only on the objective.
+"""
 
 from dataclasses import dataclass
 

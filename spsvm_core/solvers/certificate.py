@@ -1,4 +1,11 @@
-"""The duality gap, from the data alone: no solver's status or objective value is believed."""
+"""The duality gap, from the data alone: no solver's status or objective value is believed.
+
+The gap is (upper − lower) / upper. The upper bound is the objective at (w, b). The lower one is the dual at a
+back end's multipliers, made feasible: 0 ≤ α_l ≤ Cω_l/N, Σ α_l y_l = 0, 0 ≤ β_g ≤ λ and Σ p_g β_g ≤ λk. With
+z = Σ α_l y_l x_l, it is Σα − ¼ Σ (|z_i| − a_g β_g)₊² for the 2-norm. For the 1-norm it is Σα, with α scaled
+down until |z_i| ≤ 1 + a_g β_g. A numeric label's row is two hinge rows, one for each side of the tube.
+Always-kept columns can bring the 1-norm's optimum to 0, so there the denominator has a floor.
+"""
 
 import numpy as np
 from scipy import sparse

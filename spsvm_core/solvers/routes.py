@@ -1,4 +1,14 @@
-"""Which route solves a problem, and which takes over when its answer is not certified."""
+"""Which route solves a problem, and which takes over when its answer is not certified.
+
+Equal rows are merged first. Along a path each budget starts from the last. Sparse input stays sparse, and no
+matrix is square in the longer side of the data.
+
+newton       The 2-norm's usual route: Newton steps on the dual, each a box QP over the rows near the margin.
+smoothed     The 2-norm with very many tight margins or classes: Newton steps on an ever sharper hinge.
+near-margin  The 2-norm on tall data with a large λ: the primal QP on the rows near the margin.
+simplex      The 1-norm: the dual LP, to which a weight's constraint is added once it is violated.
+printed      The whole problem as the paper prints it: for a huge λ on wide data, and the last resort.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,14 @@
-"""Bounds on the optimum from above and below, computed from all the data, whatever a back end claims."""
+"""Bounds on the optimum from above and below, computed from all the data, whatever a back end claims.
+
+With α ≥ 0 and Σ α_l y_l = 0 on the rows, π ≥ 0 and Σπ ≤ λ on the radius constraints, and z = Σ α_l y_l x_l:
+
+    R-SVM     Σα − max_i (½ z_i² + R_i² Σ α_l² / (4Cω_l))
+    R-SVM⁺μ   Σα − max_i (½ z_i² − V_i)       with α_l ≤ Cω_l, and π_l ≤ λ/(ρN) for a soft ball
+    R-SVM⁺    Σα − ½ Σ z_i² / (1 + 2V_i)      with the same limits
+
+V_i is ½ Σ π_lm (x_li − x_mi)² over the pairs, or Σ π_l (x_li − x̄_i)² about the π-weighted mean for the
+exact radius.
+"""
 
 from dataclasses import replace
 

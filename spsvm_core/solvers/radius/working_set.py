@@ -1,4 +1,9 @@
-"""The rows, columns and radius constraints that a back end is given, and how they change."""
+"""The rows, columns and radius constraints that a back end is given, and how they change.
+
+A pair, or a row of the ball, enters when it needs a larger r. A column enters when its price ½ z_i² − V_i
+exceeds that of every column in the set. A row of a tall table enters when it crosses the margin, and is until
+then pooled with the others of its class and side.
+"""
 
 import numpy as np
 from scipy import sparse
