@@ -65,9 +65,33 @@ def _model_settings_3(model: Content) -> Content:
     }
 
 
+# A threshold that was stored with no positive class went by a guess of its own. Settings come without their
+# table, so their upgrade names the class in these words, and `formerly_ordered` finds it in the table.
+FORMER_GUESS = "as guessed before version 0.2"
+_FORMER_POSITIVE = (
+    r"case|yes|y|true|t|pos(itive)?|\+|malignant|tumou?r|cancer|diseased?|mut(ant)?|spam|[>≥].*"
+)
+_FORMER_NEGATIVE = (
+    r"control|ctrl|normal|healthy|benign|no|false|neg(ative)?|-|wt|wild.?type|(non|not ).*|[<≤].*"
+)
+
+
+def formerly_ordered(classes: list[str]) -> list[str]:
+    """With the positive one of two last."""
+
+    def rank(name: str) -> int:
+        return bool(re.fullmatch(_FORMER_POSITIVE, name.lower())) - bool(
+            re.fullmatch(_FORMER_NEGATIVE, name.lower())
+        )
+
+    return sorted(classes, key=rank) if len(classes) == 2 else classes
+
+
 def _settings_3(content: Content) -> Content:
     """A setting may stand in its part or under its own name, which wins."""
-    given = _part(content, "model") | _part(content, "choice") | content
+    given = _part(content, "roles") | _part(content, "model") | _part(content, "choice") | content
+    if given.get("score_threshold") and given.get("positive") is None:
+        content = content | {"positive": FORMER_GUESS}
     return content | _model_settings_3(given) | {"rule": given.get("rule", "one-se")}
 
 

@@ -210,7 +210,7 @@ class Analysis:
         return replace(roles, event=False) if is_for_another and roles.event is None else roles
 
     def dataset(self, table: Table) -> Dataset:
-        return make_dataset(table, self.roles_in(table), thresholded=bool(self.choice.score_threshold))
+        return make_dataset(table, self.roles_in(table))
 
     def _outdated_by(self, settings: dict[str, Any]) -> dict[str, Any]:
         resets: dict[str, Any] = {}

@@ -41,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="missing a row of CLASS costs X times another mistake; repeatable",
     )
     goal.add_argument("--sensitivity", type=float, metavar="X", help="find this share of the positive class")
+    goal.add_argument(
+        "--score-threshold",
+        type=float,
+        metavar="X",
+        help="move the decision's threshold by X in log-odds; below 0 finds more of the positive class",
+    )
     checks = parser.add_argument_group("checks")
     checks.add_argument(
         "--nested",
@@ -68,7 +74,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     check_saving_arguments(args)
     checks = ("prespecified", "nested", "permutations", "resamples", "learning_curve")
-    given = {name: getattr(args, name) for name in ("method", "keep", "nu", "spend", "panel", *checks)}
+    model = ("method", "keep", "nu", "spend", "panel", "score_threshold")
+    given = {name: getattr(args, name) for name in (*model, *checks)}
     search = {} if args.tune is None else {"tune": args.tune, "tuned": False}
     request = read_request(args, goal=_goal(args), **search, **given)
     with terminal_progress("Solving") as progress, quiet_solvers():

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from spsvm_core.documents import FORMER_GUESS, formerly_ordered
 from spsvm_core.errors import InputError
 from spsvm_core.tables.convert import as_category, number_text
 from spsvm_core.tables.guesses import MOST_CLASSES
 from spsvm_core.tables.levels import level_numbers, merged_spellings, renamed, spelling
-from spsvm_core.tables.positive import plain_rank, rank
+from spsvm_core.tables.positive import rank
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted, unknown
 
@@ -71,9 +72,7 @@ def _find(name: str, classes: list[str]) -> str:
     return matches[0]
 
 
-def make_classes(
-    table: Table, roles: "Roles", notes: list[str], thresholded: bool = False
-) -> tuple[np.ndarray, tuple[str, ...]]:
+def make_classes(table: Table, roles: "Roles", notes: list[str]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position among the classes (-1 to leave it out), and the classes, the positive one last."""
     if roles.log_label:
         raise InputError(
@@ -111,7 +110,9 @@ def make_classes(
             f"Each of the {len(classes)} numbers in {quoted(roles.label)} is a class of its own. If they are "
             "amounts, predict the label as a number (--task regression)."
         )
-    if roles.positive is not None:
+    if roles.positive == FORMER_GUESS:
+        classes = formerly_ordered(classes)
+    elif roles.positive is not None:
         positive = _find(roles.positive, classes)
         if len(classes) > 2:
             raise InputError(
@@ -119,5 +120,5 @@ def make_classes(
             )
         classes.sort(key=lambda name: name == positive)
     elif len(classes) == 2 and roles.threshold is None:
-        classes.sort(key=plain_rank if thresholded else rank)
+        classes.sort(key=rank)
     return labels.reorder_categories(classes).codes.astype(int), tuple(classes)

@@ -78,11 +78,8 @@ class Dataset:
         return replace(self, X=X, study=self.study.take(rows), **parts)
 
 
-def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = False) -> Dataset:  # noqa: B008
-    """Apply the roles to a table. Raises InputError if no model could be fitted to the result.
-
-    `thresholded` says that a threshold on the score is set, which must keep the positive class that it had.
-    """
+def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
+    """Apply the roles to a table. Raises InputError if no model could be fitted to the result."""
     given, roles = roles, complete_roles(table, roles)
     if roles.label is None and roles.event:
         raise InputError(f"No column looks like the time to {quoted(roles.event)}. Name it (--label).")
@@ -97,7 +94,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     notes = list(table.notes)
     if given.label is None and roles.label != "label":
         notes.append(f"Took {quoted(roles.label)} as the label.")
-    label = LabelColumn(table, roles, notes, thresholded)
+    label = LabelColumn(table, roles, notes)
     task, y, is_labelled = label.task.read(label)
     columns = _feature_columns(table, roles, notes)
     X, columns = feature_values(table, feature_types(table, roles, columns), notes)
@@ -123,7 +120,7 @@ def make_dataset(table: Table, roles: Roles = Roles(), *, thresholded: bool = Fa
     study = with_guessed_design(study)
     # A number that has turned out to be the time is no feature.
     if study.roles.order in set(columns).difference(roles.features, roles.numbers) and not roles.order:
-        return make_dataset(table, replace(given, order=study.roles.order), thresholded=thresholded)
+        return make_dataset(table, replace(given, order=study.roles.order))
     dataset = replace(dataset, study=study.design, roles=study.roles)
     label_warnings = task.check(dataset.y, ~dataset.is_test)  # again, as repeats may have gone
     units = study.first_copies == np.arange(len(study.y))

@@ -19,7 +19,6 @@ class LabelColumn:
     table: Table
     roles: Roles  # complete
     notes: list[str] = field(default_factory=list)
-    thresholded: bool = False  # a threshold on the score is set, so the positive class must stay as it was
 
     @property
     def name(self) -> str:
@@ -38,7 +37,7 @@ class LabelColumn:
 
     def classes(self) -> tuple[np.ndarray, tuple[str, ...]]:
         """Each row's position among the classes, or -1; and the classes."""
-        return make_classes(self.table, self.roles, self.notes, self.thresholded)
+        return make_classes(self.table, self.roles, self.notes)
 
     def numbers(self) -> np.ndarray:
         """Each row's number, or NaN."""

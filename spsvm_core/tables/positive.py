@@ -1,21 +1,18 @@
 """Which of two classes is the positive one, when the user has not said."""
 
 import re
-from collections.abc import Sequence
 
 from spsvm_core.tables.names import words
 
-_PLAINLY_POSITIVE = re.compile(
-    r"case|yes|y|true|t|pos(itive)?|\+|malignant|tumou?r|cancer|diseased?|mut(ant)?|spam|[>≥].*"
-)
-_PLAINLY_NEGATIVE = re.compile(
-    r"control|ctrl|normal|healthy|benign|no|false|neg(ative)?|-|wt|wild.?type|(non|not ).*|[<≤].*"
-)
+# Whole names that are too short or too common to be looked for within a name.
+_YES = re.compile(r"y|t|true|mut|\+|[>≥].*")
+_NO = re.compile(r"false|-|(non|not ).*|[<≤].*")
 _CONDITION = re.compile(
     r"\b(case|patient|positive|pos|malignant|tumou?r|cancer|\w+oma|metasta\w+|diseased?"
     r"|mutant|mutated|ko|knock ?out"
     r"|infected|treated|treatment|affected|exposed|stimulated|vaccinated|sick|ill|abnormal|lesional"
     r"|dead|deceased|died|death|relapsed?|recurred|recurrence|progressed|progression|event|present|detected"
+    r"|bad|poor|spam|fraud(ulent)?|default(ed)?|churn(ed)?|fail(ed|ure)?|faulty|defective"
     r"|yes|ja|oui|s[ií]|sim|krank|malade|enfermo)s?\b"
 )
 _CONTROL = re.compile(
@@ -26,11 +23,6 @@ _CONTROL = re.compile(
 _NEGATION = re.compile(r"\b(no|non|not|never|without|free|nein|nee|nej|nei|não|nie)\b|\b(non|un)(?=\w{4})")
 
 
-def plain_rank(name: str) -> int:
-    """From the whole name alone. A threshold that was stored with no positive class relies on this order."""
-    return bool(_PLAINLY_POSITIVE.fullmatch(name.lower())) - bool(_PLAINLY_NEGATIVE.fullmatch(name.lower()))
-
-
 def rank(name: str) -> tuple[int, int]:
     """Higher for the condition than for the control, from any word in the name."""
     said = words(name)
@@ -39,8 +31,4 @@ def rank(name: str) -> tuple[int, int]:
     score = -2 + (rest == "hd") if _CONTROL.search(rest) else int(bool(_CONDITION.search(rest)))
     if rest != said:
         score = -score if rest.strip() else -1
-    return score, plain_rank(name)
-
-
-def guesses_differ(classes: Sequence[str]) -> bool:
-    return sorted(sorted(classes), key=rank) != sorted(sorted(classes), key=plain_rank)
+    return score, bool(_YES.fullmatch(name.lower())) - bool(_NO.fullmatch(name.lower()))

@@ -95,6 +95,19 @@ def test_a_stored_threshold_keeps_its_positive_class():
     table = Table.from_frame(frame(NOISE, label=np.array(["AD", "HC"])[ROWS % 2]))
     stored = Analysis.from_json('{"version": 1, "choice": {"score_threshold": 0.4}}')
     assert (stored.dataset(table).classes[1], Analysis().dataset(table).classes[1]) == ("HC", "AD")
+    assert Analysis.from_json(stored.to_json()).dataset(table).classes[1] == "HC"
+
+
+def test_a_lower_threshold_finds_more_of_the_same_class(tmp_path, capsys):
+    label = np.where(NOISE[:, 0] + NOISE[:, 9] > 0, "dead", "survived")
+    frame(NOISE[:, :2], label=label).to_csv(table := tmp_path / "table.csv", index=False)
+    found = []
+    for threshold in (0, -1):
+        assert main(["fit", str(table), "--keep=1", f"--score-threshold={threshold}", "--json"]) == 0
+        printed = json.loads(capsys.readouterr().out)
+        assert printed["positive"] == "dead"
+        found.append(printed["report"]["sensitivity"]["value"])
+    assert found[1] > found[0]
 
 
 def test_tick_boxes_are_one_feature_with_a_column_each():

@@ -109,3 +109,9 @@ def test_the_retrained_models_gap_counts(monkeypatch):
     fit = Retrainer.fit
     monkeypatch.setattr(Retrainer, "fit", lambda self, columns: (fit(self, columns)[0], 0.25))
     assert steps_of(design_of(*sample()), [2])[0].gap == 0.25
+
+
+@pytest.mark.parametrize(("asked", "settled"), [(None, True), (False, False)])
+def test_topping_up_is_on_with_the_default_costs_unless_it_is_turned_off(asked, settled):
+    model = ModelSettings(refine=False, top_up=asked)
+    assert NU_SP_SVM.settle(model, Shape(100, 10, 10, 2)).top_up is settled

@@ -233,18 +233,13 @@ def test_which_columns_are_normalised():
         *("Solid Tissue Normal/Primary Tumor", "controls/cases", "HC/AD", "uninfected/infected", "well/sick"),
         *("untreated/treated", "Living/Deceased", "nein/ja", "1:LIVING/0:DECEASED", "non-tumour/Tumour"),
         *("survivor/non-survivor", "Control/HD", "HD/COVID", "disease free/Recurred", "Healthy/Asthma"),
+        *("good/bad", "Good risk/Bad risk", "passed/failed", "ham/spam", "N/Y", "-/+", "False/True"),
         *("a/b", "employed/unemployed", "non-responder/responder", "<=50K/>50K", "B/M", "0/1"),
     ],
 )
 def test_the_positive_class_is_the_condition(pair):
     classes = tuple(pair.split("/"))
     assert dataset(noise(width=2), label=np.array(classes)[ROWS % 2]).classes == classes
-
-
-def test_a_threshold_keeps_the_positive_class_that_it_was_set_for():
-    table = Table.from_frame(pd.DataFrame({"x": noise()[:, 0], "label": np.array(["AD", "HC"])[ROWS % 2]}))
-    assert make_dataset(table, thresholded=True).classes == ("AD", "HC")
-    assert make_dataset(table, Roles(positive="AD"), thresholded=True).classes == ("HC", "AD")
 
 
 def test_suspicious_codes():

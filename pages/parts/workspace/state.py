@@ -18,7 +18,6 @@ from spsvm_core.groups import GroupSet
 from spsvm_core.memory import release_freed_memory
 from spsvm_core.tables import Dataset, Table
 from spsvm_core.tables.label import task_for
-from spsvm_core.tables.positive import guesses_differ
 from spsvm_core.tasks import Task
 
 T = TypeVar("T")
@@ -198,11 +197,6 @@ class Workspace(Work):
     def update(self, **settings: Any) -> None:
         """Change the analysis: `update(groups=...)`, or by a setting's own name, `update(norm=1)`."""
         changed = edited(self.analysis, **settings)
-        if "score_threshold" in settings and changed.roles == self.analysis.roles:
-            # With no positive class named, a threshold goes by an older guess. The user means the one shown.
-            classes = self.dataset().classes
-            if len(classes) == 2 and guesses_differ(classes):
-                changed = changed.replace(positive=classes[1])
         if changed.roles.label != self.analysis.roles.label:
             changed = changed.replace(goal={}, horizon=None)  # they were about the old label
         self.analysis = changed if changed.roles == self.analysis.roles else suited_to(changed, self.table)
@@ -223,7 +217,7 @@ class Workspace(Work):
 
     def dataset(self) -> Dataset:
         analysis = self.analysis
-        key = bool(analysis.choice.score_threshold), analysis.roles_in(self.table)
+        key = analysis.roles_in(self.table)
         return self.memo("dataset", lambda: analysis.dataset(self.table), key, shared=True)
 
     def setup(self, analysis: Analysis) -> Setup:
