@@ -14,7 +14,7 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning, is_planned, is_searched, needs_search, search_space
 from spsvm_core.tasks import Task
-from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
+from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, drawn_by_weight
 from spsvm_core.tasks.predictions.rule import Equation, Training
 from spsvm_core.validation import paired
 from spsvm_core.validation.curve import Curve, PickRule
@@ -266,6 +266,9 @@ class Assessment:
     def _equation(self, unseen: Evaluation, goal_threshold: Any) -> Equation:
         setup, moved = self.setup, hand_threshold(self.analysis, self.setup)
         y, class_weight = setup.y[setup.train], setup.model.class_weight
+        if (weights := setup.study.frequencies) is not None:
+            y = y[drawn_by_weight(weights[setup.train], y)]
+            unseen = unseen.take(drawn_by_weight(weights[setup.tested], unseen.y))
         is_ordered = setup.study.times is not None
         training = Training(self.task, y, unseen, class_weight, goal_threshold, moved, is_ordered)
         return self.task.rule.fit(training)

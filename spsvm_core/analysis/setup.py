@@ -194,8 +194,8 @@ class Setup:
         return replace(self, grid=self.grid[:steps], is_cut=True)
 
 
-def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
-    """Takes no notice of the analysis's choice; `Setup.including` does."""
+def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = None) -> Setup:
+    """Takes no notice of the analysis's choice; `Setup.including` does. `splits` replace its folds."""
     method = method_of(analysis.model)
     if method.compared_only:
         raise InputError(
@@ -203,7 +203,7 @@ def set_up(dataset: Dataset, analysis: Analysis) -> Setup:
         )
     train, held_out = np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test)
     repeats = 1 if dataset.study.has_fixed_folds else analysis.repeats
-    splits = splits_within(dataset, train, analysis.folds, analysis.seed, repeats)
+    splits = splits or splits_within(dataset, train, analysis.folds, analysis.seed, repeats)
     dataset.task.as_chosen(analysis.choice, dataset.y[train])  # to refuse a choice before any work
     dataset.task.check_folds(dataset.y, splits)
     fit_settings = FitSettings(

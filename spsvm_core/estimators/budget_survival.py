@@ -1,19 +1,15 @@
 """The dashboard's model for a time to an event, as a scikit-learn estimator over raw columns."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length
 
-from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.budget import BudgetModel
 from spsvm_core.tables import Roles, Table
 from spsvm_core.tables.label import LabelColumn
-from spsvm_core.tasks.hazards import Baseline
-from spsvm_core.tasks.predictions.risks import RiskRule
 from spsvm_core.tasks.survival import Survival, SurvivalEvaluation
 from spsvm_core.wording import counted
 
@@ -33,7 +29,7 @@ class BudgetSurvival(BudgetModel):
 
     Attributes
     ----------
-    selected_, support_, keep_, spend_, price_
+    selected_, support_, feature_importances_, keep_, spend_, price_, equation_, notes_, model_
         As in ``BudgetClassifier``.
     horizon_ : float
     """
@@ -50,7 +46,7 @@ class BudgetSurvival(BudgetModel):
         horizon: float | None = None,
         log: Any = (),
         at_most: int | None = None,
-        cv: int = 5,
+        cv: Any = 5,
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -67,42 +63,35 @@ class BudgetSurvival(BudgetModel):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
-        """Rows with the same value in `subjects` stay in one fold."""
-        labels, task = self._labels(y)
-        task = task.as_chosen(Choice(horizon=self.horizon), labels)
-        super().fit(X, y, subjects)
-        self._rule: Any = RiskRule.of(task, labels, Baseline.breslow(labels, self.predict(X))).rule
-        self.horizon_ = task.horizon
-        return self
+    @property
+    def horizon_(self) -> float:
+        return self.model_.rule.horizon
 
     def predict(self, X: Any) -> np.ndarray:
         """The log hazard ratio, which is higher where the event comes sooner."""
-        return self._scores(X)[:, 0]
+        rows = self._rows(X)
+        return self.model_.scores(rows)[:, 0]
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
         """The probability of the event by a time, which is `horizon_` unless it is given."""
-        scores = self._scores(X)
-        return (self._rule if horizon is None else self._rule.at_horizon(horizon)).risks(scores)
+        scores, rule = self.predict(X)[:, None], self.model_.rule
+        return (rule if horizon is None else rule.at_horizon(horizon)).risks(scores)
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C-index."""
-        scores, labels = self._scores(X), _read(y)[0]
+        scores, labels = self.predict(X), _read(y)
         check_consistent_length(scores, labels)
-        return 1 - SurvivalEvaluation(labels, scores[None]).error().value
+        return 1 - SurvivalEvaluation(labels, scores[None, :, None]).error().value
 
-    def _labels(self, y: Any) -> tuple[np.ndarray, Survival]:
-        labels, task = _read(y)
-        task.check(labels, np.ones(len(labels), bool))
-        return labels, task
+    def _label_columns(self, y: Any) -> dict[str, Any]:
+        labels = _read(y)
+        return {"label": labels["time"], "event": labels["event"].astype(float)}
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+    def _task_settings(self, labels: dict[str, Any]) -> dict[str, Any]:
+        return {"task": "survival", "horizon": self.horizon}
 
 
-def _read(y: Any) -> tuple[np.ndarray, Survival]:
+def _read(y: Any) -> np.ndarray:
     """As a table's two columns are read. A true or false column is the event, whatever its name."""
     frame = pd.DataFrame(y).infer_objects().reset_index(drop=True)
     if frame.shape[1] != 2:
@@ -115,7 +104,7 @@ def _read(y: Any) -> tuple[np.ndarray, Survival]:
     table = Table.from_frame(
         pd.DataFrame({"time": times, name: events.astype(int) if is_flag[place] else events})
     )
-    task, labels, is_known = Survival.read(LabelColumn(table, Roles(label="time", event=name)))
+    _, labels, is_known = Survival.read(LabelColumn(table, Roles(label="time", event=name)))
     if not is_known.all():
         raise InputError(f"y lacks the time or the event in {counted(int((~is_known).sum()), 'row')}.")
-    return labels, task
+    return labels

@@ -25,6 +25,19 @@ from spsvm_core.validation.folds import Split, make_splits
 from spsvm_core.validation.scoring import Scored, score_path
 
 
+def splits_of(cv: Any, X: Any, y: np.ndarray, subjects: Any, classifier: bool) -> list[Split]:
+    """The row numbers that `cv` gives, as scikit-learn takes it. No subject may be on both sides."""
+    rows, splitter = np.arange(len(y)), check_cv(cv, y, classifier=classifier)
+    splits = [Split(rows[train], rows[test]) for train, test in splitter.split(X, y, subjects)]
+    if subjects is not None:
+        subjects = np.asarray(subjects).astype(str)
+        if any(np.isin(subjects[test], subjects[train]).any() for train, test in splits):
+            raise InputError(
+                "cv puts a subject on both sides of a split. Give a number, or a group splitter."
+            )
+    return splits
+
+
 class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
     """Has ``cv``, ``preprocessor`` and ``n_jobs``, and predicts by ``best_estimator_``."""
 
@@ -57,16 +70,9 @@ class CrossValidatedClassifier(ClassifierMixin, BaseEstimator):
             return make_splits(
                 indices, classes.tolist(), folds=int(self.cv), seed=seed, study=StudyDesign(subjects)
             )
-        rows, splitter = np.arange(len(y)), check_cv(self.cv, y, classifier=True)
-        splits = [Split(rows[train], rows[test]) for train, test in splitter.split(X, y, subjects)]
+        splits = splits_of(self.cv, X, y, subjects, classifier=True)
         if len(splits) < (2 if getattr(self, "rule", None) == "one-se" else 1):
             raise InputError("cv gives too few splits. One is needed, and two for the one-se rule.")
-        if subjects is not None and any(
-            np.isin(subjects[test], subjects[train]).any() for train, test in splits
-        ):
-            raise InputError(
-                "cv puts a subject on both sides of a split. Give a number, or a group splitter."
-            )
         return splits
 
     def _curve(self, X: Any, y: np.ndarray, splits: list[Split], grid: Any, tol: float) -> Curve:

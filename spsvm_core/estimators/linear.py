@@ -149,11 +149,12 @@ def _numbers(y: Any) -> np.ndarray:
 
 def _weighted_rows(X: Matrix, y: np.ndarray, sample_weight: Any) -> tuple[Matrix, np.ndarray, np.ndarray]:
     """A weight of 0 is the row left out."""
-    weights = _sample_weights(sample_weight, len(y))
+    weights = sample_weights(sample_weight, len(y))
     return (X, y, weights) if weights.all() else (X[weights > 0], y[weights > 0], weights[weights > 0])
 
 
-def _sample_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+def sample_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Checked, with one for each row. None stands for all ones."""
     if sample_weight is None or isinstance(sample_weight, Real):
         sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
     weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")

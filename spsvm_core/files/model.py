@@ -10,6 +10,7 @@ import pandas as pd
 
 from spsvm_core.analysis.result import Result
 from spsvm_core.documents import MODEL, document_bytes
+from spsvm_core.errors import InputError
 from spsvm_core.files.doubts import moments
 from spsvm_core.files.files import write_whole
 from spsvm_core.files.model_record import (
@@ -31,9 +32,18 @@ from spsvm_core.tables.column_format import ColumnFormat
 from spsvm_core.tables.inference import low_value
 
 
-def save_model(result: Result, path: str | Path) -> None:
-    """Write the model in what `run` returned as a JSON file."""
-    write_whole({path: model_bytes(result)})
+def save_model(result: Any, path: str | Path) -> None:
+    """Write a JSON file of the model in what `run` returned, or in a fitted estimator with a budget."""
+    if isinstance(result, Result):
+        record = record_of(result)
+    elif hasattr(result, "model_"):
+        record = result.model_.record
+    else:
+        raise InputError(
+            f"This {type(result).__name__} has no model to save. Give what run returned, or a fitted "
+            "BudgetClassifier, BudgetRegressor or BudgetSurvival."
+        )
+    write_whole({path: document_bytes(MODEL, record)})
 
 
 def model_bytes(result: Result) -> bytes:

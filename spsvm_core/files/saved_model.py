@@ -77,7 +77,8 @@ class SavedModel:
         used = [column.name for column in record.columns]
         return replace(samples, X=X[used], notes=(*samples.notes, step.needs))
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def scores(self, X: Any) -> np.ndarray:
+        """The equation's, of shape (N, scores)."""
         names = self.feature_names_in_.tolist()
         if sparse.issparse(X):
             X = Table.from_sparse(X, np.zeros(X.shape[0]))
@@ -97,7 +98,7 @@ class SavedModel:
 
     def predict(self, X: Any) -> np.ndarray:
         """`X` is a data frame, a file, or an array with the columns of `feature_names_in_`."""
-        scores = self._scores(X)
+        scores = self.scores(X)
         return self._labels[self.rule.decide(scores)] if self._is_classifier else self.rule.predict(scores)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -134,7 +135,7 @@ class SavedModel:
         order = np.argsort(self._labels)
 
         def predict_proba(X: Any) -> np.ndarray:
-            return self.rule.probabilities(self._scores(X))[:, order]
+            return self.rule.probabilities(self.scores(X))[:, order]
 
         return predict_proba
 
@@ -144,7 +145,7 @@ class SavedModel:
         order = np.argsort(self._labels)
 
         def decision_function(X: Any) -> np.ndarray:
-            leads = self.rule.leads(self._scores(X))[:, order]
+            leads = self.rule.leads(self.scores(X))[:, order]
             return leads[:, 1] - leads[:, 0] if len(order) == 2 else leads
 
         return decision_function

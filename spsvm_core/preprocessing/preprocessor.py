@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import as_pandas
 from spsvm_core.groups.group_set import GroupSet
 from spsvm_core.groups.layout import resolve, standing, unused_name
 from spsvm_core.preprocessing.categorical import CategoryCode, fit_category
@@ -286,6 +287,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
 
 def _checked(X: Any) -> Any:
+    X = as_pandas(X)
     if not isinstance(X, pd.DataFrame):
         X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
         return sparse.csr_matrix(X) if sparse.issparse(X) else X

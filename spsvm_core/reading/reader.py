@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import as_pandas
 from spsvm_core.reading import sources
 from spsvm_core.reading.as_trained import conformed, expecting, formats_for_test
 from spsvm_core.reading.combine import (
@@ -78,6 +79,7 @@ def read_table(
         If the file cannot be read, or can be read in two ways.
     """
     settings = checked_options(options)
+    source, labels, test = map(as_pandas, (source, labels, test))
     files = {"source": source, "labels": labels, "test": test}
     origin = {key: _file_name(file) for key, file in files.items() if file is not None}
     if not isinstance(source, pd.DataFrame | Table):

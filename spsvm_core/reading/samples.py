@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import as_pandas
 from spsvm_core.reading.as_trained import conformed, expecting
 from spsvm_core.reading.one_file import Source, read_one
 from spsvm_core.reading.reader import checked_options
@@ -48,7 +49,7 @@ def read_samples(
     in training. The options are those of `read_table`.
     """
     expected = expecting(types, lows or {}, formats or {})
-    table = read_one(source, None, checked_options(options), expected)
+    table = read_one(as_pandas(source), None, checked_options(options), expected)
     table = conformed(with_needed_parts(table, types, dict(expected.formats)), expected)
     absent = [name for name in types if name not in table.kinds]
     # An svmlight file does not mention its last columns if they are all zero.

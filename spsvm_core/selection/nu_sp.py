@@ -29,6 +29,8 @@ SEARCH_GRIDS: dict[str, Callable[[float, float, int], Iterable[tuple[float, floa
 def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Iterator[Step]:
     assert model.norm is not None and model.C is not None and model.C_prime is not None
     weights = row_weights(design.y, model.class_weight)
+    if design.frequencies is not None:
+        weights = weights * design.frequencies / design.frequencies.mean()
     fitter = SPFitter(
         design,
         model.C / len(weights) * weights,

@@ -20,10 +20,8 @@ from spsvm_core.tasks.targets import TUBE
 COST_PER_ROW = 0.6
 
 
-def row_weights(y: np.ndarray, class_weight: str | tuple[float, ...] | None) -> np.ndarray:
-    """ω for class indices ``y``: 1, one given for each class, or for "balanced" the same total in each."""
-    if isinstance(class_weight, tuple):
-        return np.array(class_weight)[y] / np.array(class_weight)[y].mean()
+def row_weights(y: np.ndarray, class_weight: str | None) -> np.ndarray:
+    """ω for class indices ``y``: 1, or for "balanced" the same total in each."""
     if class_weight != "balanced":
         return np.ones(len(y))
     counts = np.bincount(y)

@@ -1,7 +1,7 @@
 """Measures, figures with their 95% intervals, and the scored rows that they are computed from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Any, Literal, NamedTuple, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from spsvm_core.wording import percent
 
+_DRAWS_A_ROW = 10
 Z = NormalDist().inv_cdf(0.975)
 
 
@@ -50,6 +51,13 @@ class Estimate(NamedTuple):
 
     def complement(self) -> "Estimate":
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
+
+def drawn_by_weight(weights: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Positions of rows, each about as often as its weight says: a systematic sample in order of label."""
+    order, n_drawn = np.argsort(y, kind="stable"), _DRAWS_A_ROW * len(y)
+    shares = weights[order].cumsum() / weights.sum()
+    return order[np.searchsorted(shares, (np.arange(n_drawn) + 0.5) / n_drawn)]
 
 
 def wilson(share: float, n: float) -> Estimate:
@@ -102,6 +110,17 @@ class Evaluation:
         folds = by_repeat([np.full(len(test), number) for number, test in enumerate(tests)])
         owners = None if subjects is None else subjects[rows]
         return cls(y[rows], by_repeat(scores).astype(float), owners, threshold, folds)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Some rows, given as positions. The copies of a row count as one subject."""
+        return replace(
+            self,
+            y=self.y[rows],
+            scores=self.scores[:, rows],
+            subjects=rows if self.subjects is None else self.subjects[rows],
+            threshold=np.broadcast_to(self.threshold, self.scores.shape)[:, rows],
+            folds=None if self.folds is None else self.folds[:, rows],
+        )
 
     def error(self, measure: Measure | None = None) -> Estimate:
         """With no measure, by the task's plain one."""

@@ -52,7 +52,7 @@ print(NuSPSVC().fit([[0, 1], [1, 0], [2, 2], [3, 1]], [0, 0, 1, 1]).route_)
 
 
 @pytest.mark.parametrize("norm", [1, 2])
-@pytest.mark.parametrize("solver", qpsolvers.available_solvers)
+@pytest.mark.parametrize("solver", sorted({*qpsolvers.available_solvers} - {"ecos"}))  # which takes no LP
 def test_every_installed_back_end_can_be_named(monkeypatch, solver, norm):
     X, y = sample(30, 4)
     called = []

@@ -217,8 +217,6 @@ def _stakes(training: Training, found_nothing: bool) -> np.ndarray:
     task, weights = training.task, training.class_weight
     if task.goal.miss_costs:
         return np.array(task.costs)
-    if not isinstance(weights, str):
-        return np.array(weights)
     # Balancing would leave a model that found nothing in a tie, which the largest class should win.
     if weights == "balanced" and not found_nothing:
         return 1 / np.bincount(training.y)

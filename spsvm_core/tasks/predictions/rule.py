@@ -24,7 +24,7 @@ class Training:
     task: Any  # the task that names this rule
     y: np.ndarray  # of the training rows
     unseen: Any  # the task's `Evaluation` of their out-of-fold scores
-    class_weight: Any = "none"  # "balanced", "none" or one weight for each class
+    class_weight: str = "none"  # or "balanced"
     goal_threshold: Any = 0.0  # what the goal takes from the scores
     score_threshold: float = 0.0  # set by hand, on the equation's scale
     in_time_order: bool = False  # whether each fold of `unseen` is a period
