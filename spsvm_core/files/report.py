@@ -18,6 +18,7 @@ from spsvm_core.render.method_view import method_view
 from spsvm_core.render.report import report_html
 from spsvm_core.summary.answer import table_facts
 from spsvm_core.summary.blocks import Code, Section, Text
+from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts.live import View
 from spsvm_core.summary.methods_paragraph import versions
 from spsvm_core.summary.sections import summarise
@@ -53,7 +54,8 @@ def report_bytes(
     sections.append(_reproducing_section(result))
     facts = [*table_facts(result.exploration.setup, result.analysis.roles), str(datetime.now(UTC).date())]
     answer, method = result_views(result)
-    return report_html(result.table.name, " · ".join(facts), sections, answer, result.index, method).encode()
+    inside = method if budget_words(result.exploration.setup).selects else None
+    return report_html(result.table.name, " · ".join(facts), sections, answer, result.index, inside).encode()
 
 
 def _is_on_the_same_rows(one: Setup, other: Setup) -> bool:

@@ -71,6 +71,8 @@ def selected_table(result: Result) -> pd.DataFrame:
         stability["share of resamples"] = result.stability.frequencies(result.index)
     for title, shares in stability.items():
         content[title] = [max(shares[groups], default=1.0) for groups in holders.values()]
+    if setup.model.panel:  # every fold is given all of it
+        content["share of folds"] = np.nan
     if step.proposed is not None:
         proposed = set(step.proposed.tolist())
         content["effect"] = [kinds.get(column, "straight") for column in columns]

@@ -117,7 +117,7 @@ class CountWords(ScaleWords):
             values = next((ladder for ladder in ladders if len(ladder) <= most), ladders[-1][::2])
         else:
             stride = int(next(stride for stride in (1, 2, 5, 10, 20, 50, high) if high / stride < most))
-            values = [1, *range(stride if stride > 2 else 2 * stride, int(high) + 1, stride)]
+            values = [*([1] if stride > 2 else []), *range(stride, int(high) + 1, stride)]
         if not with_share:
             return _axis_title(f"{axis.unit.capitalize()}s allowed") | {"tickvals": values, "tickformat": ","}
         texts = [f"{value:,}<br>{'ν = ' if value == 1 else ''}{axis.text(value)}" for value in values]

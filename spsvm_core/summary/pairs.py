@@ -4,58 +4,69 @@ from typing import Any
 
 import numpy as np
 
-from spsvm_core.summary.blocks import Block, Plots, Section, Text
+from spsvm_core.summary.blocks import Block, Items, Plots, Section, Text
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, axis_title, framed, line
 from spsvm_core.summary.estimates import signed
 from spsvm_core.summary.features import MOST_LEVELS, Feature, Features, Interaction
-from spsvm_core.summary.task import TaskSummary
+from spsvm_core.summary.task import MOST_DOTS, TaskSummary
 from spsvm_core.wording import figure_of, quoted
 
-_SAME_SHAPE = 0.8  # the correlation from which two profiles count as alike, or as mirror images
-_NEGLIGIBLE = 0.2  # of the larger profile's span
+_NEGLIGIBLE = 0.2  # of the larger of two changes
+_USUAL = (0.05, 0.95)  # the quantiles of a number between which a sentence looks
 
 
 def pairs_section(features: Features, charts: bool = True) -> Section | None:
     """None for a model with no pairs."""
     if not features.pairs:
         return None
-    blocks: list[Block] = [Text(pair_sentence(pair, features.words)) for pair in features.pairs]
+    blocks: list[Block] = [Items([pair_sentence(pair, features.words) for pair in features.pairs])]
     if charts:
-        figures = {f"pair-{n}": pair_figure(pair, features.words) for n, pair in enumerate(features.pairs, 1)}
-        caption = "Each chart shows what two features add together, with the others held fixed."
+        figures = {f"pair-{n}": pair_figure(pair, features) for n, pair in enumerate(features.pairs, 1)}
+        caption = (
+            "Each chart shows what two features add together, with the others held fixed. Any dots are rows: "
+            "where there are none, the model is guessing."
+        )
         blocks += [Plots(figures), Text(caption, "caption")]
     return Section("pairs", "Features that act together", blocks)
 
 
-def _value_text(feature: Feature, value: Any) -> str:
-    return quoted(value, 24) if feature.is_category else signed(figure_of(value))
+def _usual(feature: Feature, values: np.ndarray) -> np.ndarray:
+    """The places of those values that speak for more than a few rows."""
+    if not feature.is_category and len(values) > MOST_LEVELS:
+        low, high = np.nanquantile(feature.values, _USUAL)
+        if len(inside := np.flatnonzero((values >= low) & (values <= high))) > 1:
+            return inside
+    return np.arange(len(values))
+
+
+def _target(pair: Interaction, words: TaskSummary) -> str:
+    name = words.score_names[pair.score]
+    return words.score_name if name == words.score_name else f"{words.score_name} for {quoted(name, 24)}"
 
 
 def pair_sentence(pair: Interaction, words: TaskSummary) -> str:
-    """It sets the first feature's effect at the two values of the second where it differs most."""
-    profiles = (pair.effects - pair.effects.mean(axis=0)).T
-    usual = np.arange(len(profiles))
-    if len(usual) > MOST_LEVELS:  # a number's extremes speak for few rows
-        usual = usual[len(usual) // 8 : -(len(usual) // 8)]
-    apart = np.linalg.norm(profiles[usual, None] - profiles[None, usual], axis=2)
-    chosen = usual[list(np.unravel_index(apart.argmax(), apart.shape))]
-    strong, weak = sorted(chosen, key=lambda place: -np.ptp(profiles[place]))
+    """It takes the step in the first feature whose effect differs most between two values of the second."""
+    across, up = _usual(pair.first, pair.first_values), _usual(pair.second, pair.second_values)
+    effects = pair.effects[np.ix_(across, up)]
+    steps = effects[None] - effects[:, None]  # from, to, the second feature's value
+    start, end = sorted(np.unravel_index(np.ptp(steps, axis=2).argmax(), steps.shape[:2]))
+    changes = steps[start, end]
+    strong, weak = sorted((changes.argmin(), changes.argmax()), key=lambda place: -abs(changes[place]))
+
+    def text(feature: Feature, value: Any) -> str:
+        return quoted(value, 24) if feature.is_category else signed(figure_of(value))
+
     first, second = quoted(pair.first.name), quoted(pair.second.name)
-    here, there = (_value_text(pair.second, pair.second_values[place]) for place in (strong, weak))
-    span, lesser = np.ptp(profiles[strong]), np.ptp(profiles[weak])
-    if lesser <= _NEGLIGIBLE * span:
-        return f"{first} matters where {second} is {here}, and hardly at all where it is {there}."
-    likeness = np.corrcoef(profiles[strong], profiles[weak])[0, 1]
-    if likeness >= _SAME_SHAPE:
-        times = f"{span / lesser:.1f} times"
-        return f"{first} matters {times} as much where {second} is {here} as where it is {there}."
-    peaks = [_value_text(pair.first, pair.first_values[profiles[place].argmax()]) for place in (strong, weak)]
-    change = "reverses" if likeness <= -_SAME_SHAPE else "changes shape"
-    target = words.score_names[pair.score]
+    before, after = (text(pair.first, value) for value in pair.first_values[across[[start, end]]])
+    here, there = (text(pair.second, value) for value in pair.second_values[up[[strong, weak]]])
+    more, less = (("−" if change < 0 else "+") + figure_of(abs(change)) for change in changes[[strong, weak]])
+    ratio = changes[weak] / (changes[strong] or 1)
+    how = "reverses with" if ratio < -_NEGLIGIBLE else "depends on"
+    lesser = "hardly at all" if abs(ratio) <= _NEGLIGIBLE else f"by {less}"
     return (
-        f"The effect of {first} {change} with {second}. It adds most towards {target} at {peaks[0]} where "
-        f"{second} is {here}, and at {peaks[1]} where it is {there}."
+        f"The effect of {first} {how} {second}. Going from {before} to {after} moves {_target(pair, words)} "
+        f"by {more} where {second} is {here}, and {lesser} where it is {there}."
     )
 
 
@@ -68,10 +79,10 @@ def _axis(feature: Feature, values: np.ndarray) -> tuple[Any, dict[str, Any]]:
     return places, axis | {"tickvals": places, "ticktext": [style.plot_text(value, 16) for value in values]}
 
 
-def pair_figure(pair: Interaction, words: TaskSummary) -> Figure:
+def pair_figure(pair: Interaction, features: Features) -> Figure:
     """One curve for each level of the second feature if it has few, and otherwise a heat map."""
     title = style.plot_text(f"{pair.first.name} × {pair.second.name}", 60)
-    effect = style.plot_text(f"Effect towards {words.score_names[pair.score]}", 40)
+    effect = style.plot_text(f"Effect on {_target(pair, features.words)}", 44)
     x, x_axis = _axis(pair.first, pair.first_values)
     if not pair.first.is_category and len(pair.second_values) <= MOST_LEVELS:
         names = pair.second_values if pair.second.is_category else map(figure_of, pair.second_values)
@@ -93,4 +104,16 @@ def pair_figure(pair: Interaction, words: TaskSummary) -> Figure:
         "colorbar": {"thickness": 10, "outlinewidth": 0, "title": {"text": effect, "side": "right"}},
         "hovertemplate": "%{x}, %{y}: adds %{z:+.3~g}<extra></extra>",
     }
-    return framed(title, [cells], 320, xaxis=x_axis, yaxis=y_axis)
+    traces = [cells]
+    if not pair.first.is_category:  # and so neither is the second
+        rows = features.words.task.sample(features.y, MOST_DOTS)
+        dots = {
+            "type": "scatter",
+            "mode": "markers",
+            "x": pair.first.values[rows],
+            "y": pair.second.values[rows],
+        }
+        traces.append(dots | {"marker": {"color": "rgba(110,116,125,0.6)", "size": 3}, "hoverinfo": "skip"})
+        for axis, values in ((x_axis, x), (y_axis, y)):
+            axis["range"] = np.log10(values[[0, -1]]) if axis["type"] == "log" else values[[0, -1]]
+    return framed(title, traces, 320, xaxis=x_axis, yaxis=y_axis, showlegend=False)

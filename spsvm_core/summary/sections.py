@@ -129,7 +129,7 @@ def selection_section(result: Result) -> Section:
     blocks = texts(answer)
     if len(step.selected) and step.predictor.feature_map is None:
         about = f"{selection.ABOUT_PLACES} {summary_of(setup.task).about_ratios}".strip()
-        blocks += [_list_table(result), Text(about, "caption")]
+        blocks += [list_table(result), Text(about, "caption")]
     tuned = (
         {"norm": model.norm, "C": model.C, "C_prime": model.C_prime} if is_searched(result.analysis) else None
     )
@@ -155,7 +155,8 @@ def selection_section(result: Result) -> Section:
     return Section("selection", words.list_title, blocks, data)
 
 
-def _list_table(result: Result) -> Table:
+def list_table(result: Result) -> Table:
+    """Every selected group, with how sure its place is."""
     places = selection.places_table(result)
     names = places["feature"].tolist()
     columns = {

@@ -77,9 +77,11 @@ def test_what_the_list_adds_to_kept_columns_is_said_with_its_interval(frame):
 
 
 def test_nothing_is_claimed_of_how_a_panel_or_a_given_budget_came_about(frame):
-    page = report_bytes(run(frame, Analysis(folds=2, panel=["x0", "x3"], prespecified=False))).decode()
-    text = page[page.index("<body") : page.index("<script")]
-    assert "of folds" not in text and "by an algorithm" not in text and "earlier selection" in text
+    panel = run(frame, Analysis(folds=2, panel=["x0", "x3"], prespecified=False))
+    page = report_bytes(panel).decode()
+    text = page[page.index("<body") : page.index("</script>")]
+    assert "2 of 2" not in text and "by an algorithm" not in text and "earlier selection" in text
+    assert panel.weights["share of folds"].isna().all()
     given = run(frame, Analysis(folds=2, keep=2))
     assert "in advance" not in " ".join(
         [*terminal_lines(summarise(given, brief=True)), methods_text(given)[0]]
@@ -95,7 +97,7 @@ def test_the_methods_paragraph_is_short_and_leaves_out_what_did_not_happen(resul
 @pytest.mark.parametrize(
     ("effect", "said", "chart"),
     [
-        (lambda f: f.dose * (f.arm == "drug"), "'dose' matters where 'arm' is 'drug', and hardly", "scatter"),
+        (lambda f: f.dose * (f.arm == "drug"), "where 'arm' is 'drug', and hardly at all", "scatter"),
         (
             lambda f: f.dose * np.where(f.arm == "drug", 1, -1),
             "effect of 'dose' reverses with 'arm'",
@@ -103,7 +105,7 @@ def test_the_methods_paragraph_is_short_and_leaves_out_what_did_not_happen(resul
         ),
         (
             lambda f: f.dose * np.where(f.arm == "drug", 3, 1),
-            "times as much where 'arm' is 'drug'",
+            "where 'arm' is 'drug', and by +",
             "scatter",
         ),
         (lambda f: f.dose * f.age, "reverses", "heatmap"),
@@ -117,8 +119,8 @@ def test_a_pair_is_drawn_and_said_as_it_was_simulated(effect, said, chart):
         frame.assign(y=effect(frame) + 0.2 * rng.normal(size=300)), Analysis(label="y", keep=2, folds=2)
     )
     sentence, plots, _ = pairs_section(features.features_of(result)).blocks
-    assert said in sentence.text and isinstance(plots, Plots)
-    assert {trace["type"] for trace in plots.figures["pair-1"]["data"]} == {chart}
+    assert said in sentence.items[0] and isinstance(plots, Plots)
+    assert plots.figures["pair-1"]["data"][0]["type"] == chart
     is_turned = result.places.set_index("feature").direction["dose"].startswith("depends on")
     assert is_turned == ("reverses" in said)
 

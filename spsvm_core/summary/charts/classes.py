@@ -198,6 +198,5 @@ def _decision_figure(reliability: Reliability, costs: Sequence[float]) -> Figure
         "Decision curve",
         [trace | _HOVER for trace in traces],
         xaxis=_SHARE | {"range": [0, 1]} | axis_title("Probability from which you would act"),
-        yaxis={"range": [-0.15 * top, top], "hoverformat": ".3f"}
-        | {"title": {"text": "Net benefit", "font": {"size": 12}}},
+        yaxis={"range": [-0.15 * top, top], "hoverformat": ".3f"} | axis_title("Net benefit"),
     )

@@ -67,4 +67,4 @@ def guide(x: Any, y: Any) -> dict[str, Any]:
 
 
 def axis_title(text: str, size: int = 12) -> dict[str, Any]:
-    return {"title": {"text": text, "font": {"size": size}, "standoff": 4}}
+    return {"title": {"text": text, "font": {"size": size}, "standoff": 8}}
