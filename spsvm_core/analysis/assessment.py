@@ -22,6 +22,8 @@ from spsvm_core.validation.scoring import Scored
 
 T = TypeVar("T")
 NEGLIGIBLE_GAIN = 0.05  # of a list's own error
+CLEARLY = 0.975  # the confidence that a model needs to count as better
+ON_SECOND_TRY = 0.995  # and that a longer list needs, where the simplest has failed
 HALF_LIVES = (0.005, 0.05)  # of a label's weight in the latest level, as shares of the training rows
 
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
@@ -193,21 +195,33 @@ class Assessment:
 
     @cached_property
     def _automatic(self) -> Evaluation | None:
-        def evaluate() -> Evaluation | None:
-            fits = [fit for _, fit in self._fold_picks]
-            return self._evaluation(fits) if fits else None
+        return self._once(("automatic", self.rule), self._evaluate_automatic) if self.is_picked else None
 
-        return self._once(("automatic", self.rule), evaluate) if self.is_picked else None
+    def _evaluate_automatic(self) -> Evaluation | None:
+        if not (picks := self._fold_picks(self.rule or "min")):
+            return None
+        rows = self._evaluation([fit for _, fit in picks])
+        is_on_own_folds = self.nested_folds is None and not needs_search(self.setup, self.analysis)
+        if self.rule != "min" or not is_on_own_folds or self._reach is None:
+            return rows
+        # A column that is lucky in this table is lucky in all its folds, so their pick flatters a little.
+        # The lowest point therefore counts as better than the simplest only where it clearly is.
+        simplest = self.at(self.simplest)
+        if simplest._better is not None:
+            return rows
+        picks = self._fold_picks(self.analysis.choice.simplest_rule)
+        candidates = rows, simplest.cross_validated, self._evaluation([fit for _, fit in picks])
+        return max(candidates, key=lambda candidate: candidate.error(self.measure).value)
 
-    @property
-    def _fold_picks(self) -> list[tuple[float, Scored]]:
+    def _fold_picks(self, rule: PickRule) -> list[tuple[float, Scored]]:
         """For each fold, the position that is picked without its test rows, and its fit there."""
-        rule, choice = self.rule or "min", self.analysis.choice
         if self.nested_folds is not None and not self._picks_by_evidence:
             return self.nested_folds.picks(rule)
         if needs_search(self.setup, self.analysis):
             return [] if self.search is None else self.search.fold_picks(rule)
-        steps = zip(self.exploration.fold_picks(rule, choice), self.exploration.folds, strict=True)
+        steps = zip(
+            self.exploration.fold_picks(rule, self.analysis.choice), self.exploration.folds, strict=True
+        )
         return [(float(self.setup.grid[step]), fold[step]) for step, fold in steps]
 
     @property
@@ -219,7 +233,7 @@ class Assessment:
     @property
     def fold_positions(self) -> tuple[float, ...]:
         """Where each fold's own pick stands. Empty if the folds pick on another path, or not at all."""
-        return tuple(at for at, _ in self._fold_picks) if self.rule and not self.hindsight else ()
+        return tuple(at for at, _ in self._fold_picks(self.rule)) if self.rule and not self.hindsight else ()
 
     @property
     def nested(self) -> Evaluation | None:
@@ -296,34 +310,18 @@ class Assessment:
     def beats_guessing(self) -> bool:
         """Whether the model is clearly better than the best constant, by a proper score."""
 
-        return self._of_reported(
-            "beats guessing", lambda: paired.has_lower_loss(self.reported, self._guess(self.reported))
+        rows = self.reported
+        return self._is_clear(self._of_reported("guess", lambda: paired.confidence(rows, self._guess(rows))))
+
+    def _is_clear(self, confidence: float) -> bool:
+        """A few large losses can blur a real gain, so under decisive evidence any gain will do."""
+        rule, points = self.setup.evidence_rule, self.exploration.points[: self.index + 1]
+        if confidence > CLEARLY or rule is None or self.hindsight:
+            return confidence > CLEARLY
+        steps = (point.step for point in points)
+        return confidence > 0.5 and any(
+            rule.is_decisive(step.evidence or 0.0, len(step.selected)) for step in steps
         )
-
-    @property
-    def latest_level(self) -> Evaluation | None:
-        """In time order, each period predicted by the labels just before it, if that beats a constant.
-
-        Columns that merely drift can do this too, so it is the guess that a model has to beat.
-        """
-
-        def find() -> Evaluation | None:
-            constant = self._constant(self.cross_validated)
-            carried = map(self._carried_forward, HALF_LIVES)
-            best = min(constant, *carried, key=lambda rows: rows.row_losses.mean())
-            return None if best is constant else best
-
-        return None if self.setup.study.times is None else self._once("latest level", find)
-
-    def _carried_forward(self, half_life: float) -> Evaluation:
-        setup, scores = self.setup, []
-        assert setup.study.times is not None
-        for train, test in setup.splits:
-            times = setup.study.times[train]
-            later_rows = len(train) - np.searchsorted(np.sort(times), times, "right")
-            weights = 0.5 ** (later_rows / (half_life * len(train))) + 1e-3 / len(train)
-            scores.append(np.tile(setup.task.constant_scores(setup.y[train], weights), (len(test), 1)))
-        return setup.task.evaluation.from_folds(setup.y, setup.units, setup.splits, scores)
 
     def _guess(self, rows: Evaluation) -> Evaluation:
         return (self.latest_level if rows.folds is not None else None) or self._constant(rows)
@@ -359,7 +357,7 @@ class Assessment:
         """Whether the list clearly beats guessing, or the always-kept columns alone if there are any."""
         if (kept := self.kept_alone) is None:
             return self.beats_guessing
-        return self._of_reported("beats kept", lambda: paired.has_lower_loss(self.reported, kept))
+        return self._is_clear(self._of_reported("kept", lambda: paired.confidence(self.reported, kept)))
 
     @property
     def nothing_found(self) -> bool:
@@ -368,7 +366,7 @@ class Assessment:
             return False
         rows = self._best_within(self._reach)[1]
         reference = self._kept_cross_validated or self._guess(rows)
-        return not self._once("longer tells", lambda: paired.has_lower_loss(rows, reference))
+        return self._once("longer", lambda: paired.confidence(rows, reference)) < ON_SECOND_TRY
 
     @property
     def is_enough(self) -> bool:

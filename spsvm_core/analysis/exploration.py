@@ -28,7 +28,8 @@ from spsvm_core.validation.scoring import Scored
 T = TypeVar("T")
 GAP_TOLERANCE = 1e-6
 # What multiplies the variance behind an interval: where all folds select alike, and where no two do.
-WIDENING = (1.3, 2.5)
+# These were set by simulation; `python -m benchmarks validation` checks them.
+WIDENING = (1.25, 2.75)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +172,7 @@ def widening(selections: Sequence[np.ndarray]) -> float:
     """
     counts = np.unique(np.concatenate(selections), return_counts=True)[1]
     shared = (counts - 1) @ counts / ((len(selections) - 1) * counts.sum()) if len(counts) else 1.0
-    return float(np.interp(1 - shared, (0, 1), WIDENING))
+    return float(np.interp(np.sqrt(1 - shared), (0, 1), WIDENING))
 
 
 def _evidence_of(points: Sequence[Point]) -> tuple[list[Any], list[int]]:

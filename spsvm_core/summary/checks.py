@@ -39,7 +39,10 @@ def stability_section(stability: Stability, exploration: Exploration, index: int
     if steady < len(selected):
         text += " Another study might well not find the rest, so publish each with its share."
     if (agreement := stability.agreement(index)) is not None:
-        text += f" The lists' agreement is {agreement:.2f}, where 1 is identical and 0 is chance."
+        text += (
+            f" The lists' agreement is {agreement:.2f}, where 1 is identical. Resamples share rows, so pure "
+            f"noise can reach about {stability.by_chance(index):.2f}."
+        )
     figure = stability_figure(stability, setup, index, selected.tolist())
     data = {"selection_frequencies": dict(sorted((setup.group_names[g], float(shares[g])) for g in selected))}
     blocks: list[Block] = [Text(text), Plots({"stability": figure}, 1)]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from spsvm_core.tables.label import LabelColumn
 
 _SPANS = (1e-8, 1e15)
+_SKEW_STRETCH = 3.0  # found by simulation, for intervals that hold the error of log-normal labels
 
 
 def in_units(value: float) -> str:
@@ -63,10 +64,12 @@ class NumericEvaluation(Evaluation):
         pulls = self._by_subject(losses / losses.sum() - against / against.sum())
         if (n := len(pulls)) < 2:
             return Estimate(ratio, ratio, ratio)
-        factor = float(
-            np.exp(scipy.special.stdtrit(n - 1, 0.975) * np.sqrt(self.widening * pulls @ pulls * n / (n - 1)))
-        )
-        return Estimate(ratio, ratio / factor, ratio * factor)
+        variance = pulls @ pulls
+        reach = scipy.special.stdtrit(n - 1, 0.975) * np.sqrt(self.widening * variance * n / (n - 1))
+        # Where a few rows make most of a sum, the rows at hand tend to lack the largest that new ones bring.
+        skew = (pulls**3).sum() / variance**1.5 if variance else 0.0
+        below, above = (reach * (1 + _SKEW_STRETCH * max(side * skew, 0) ** 2) for side in (-1, 1))
+        return Estimate(ratio, float(ratio * np.exp(-below)), float(ratio * np.exp(above)))
 
     def error(self, measure: Measure | None = None) -> Estimate:
         power = 1 if measure == MAE else 2

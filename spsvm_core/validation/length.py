@@ -16,6 +16,7 @@ DISCOVERY_RATE = 0.1  # m counts the columns that are linked to the label alone,
 # With many rows, even a feature that changes next to nothing is well evidenced. So the charge is at least
 # this times the root of their number, as the uncertainty of a loss summed over them grows.
 RELEVANCE_CHARGE = 1 / 8
+DECISIVE_ODDS = 20
 ERROR_CHARGE = 0.15  # in standard errors, where there is no evidence
 LOOK_AHEAD = 3  # steps without a better list, after which the length is settled
 
@@ -24,11 +25,12 @@ LOOK_AHEAD = 3  # steps without a better list, after which the length is settled
 class EvidenceRule:
     """Picks a step of one refined path from that path's own training rows. No fold or seed takes part.
 
-    Both methods take each step's `evidence` (minus the log marginal likelihood) and how many groups it
+    `reach` and `pick` take each step's `evidence` (minus the log marginal likelihood) and how many groups it
     selects, from the first step on. Steps beyond `reach` change nothing.
     """
 
     charge: float
+    log_odds: float = 0.0  # against a group being real, before its evidence is seen
     is_priced: bool = False  # the next step may then afford what no earlier one could, so all are looked at
 
     @classmethod
@@ -39,7 +41,11 @@ class EvidenceRule:
         odds = min(len(chances) / max(linked, 1), len(design.groups))
         rows = len(design.y if design.units is None else np.unique(design.units))
         charge = max(CHANCE_SHARE * math.log(odds), RELEVANCE_CHARGE * math.sqrt(rows), 1.0)
-        return cls(charge, design.prices is not None)
+        return cls(charge, math.log(odds), design.prices is not None)
+
+    def is_decisive(self, evidence: float, count: int) -> bool:
+        """Whether a list is far likelier than none, allowing for the search that found it."""
+        return evidence + self.log_odds * count < -math.log(DECISIVE_ODDS)
 
     def reach(self, evidence: Sequence[float], counts: Sequence[int]) -> int | None:
         """How many steps settle the length. None if these do not."""

@@ -25,9 +25,8 @@ def standard_error(replicates: np.ndarray) -> float:
     return float(np.sqrt((len(others) - 1) * others.var())) if len(others) > 1 else np.inf
 
 
-def margin(replicates: np.ndarray, one_sided: float) -> float:
-    """How far from the figure the truth lies, on one side, with at most the chance 1 − `one_sided`."""
-    return float(scipy.special.stdtrit(max(len(replicates) - 2, 1), one_sided)) * standard_error(replicates)
+def _freedom(replicates: np.ndarray) -> int:
+    return max(len(replicates) - 2, 1)
 
 
 def gains(model: Evaluation, reference: Evaluation) -> dict[str, Estimate]:
@@ -36,18 +35,20 @@ def gains(model: Evaluation, reference: Evaluation) -> dict[str, Estimate]:
     own, other, found = model.quality(weights), reference.quality(weights), {}
     for name in own:
         replicates = own[name] - other[name]
-        gain, reach = float(replicates[0]), margin(replicates, 0.975) * model.widening**0.5
+        gain, spread = float(replicates[0]), standard_error(replicates) * model.widening**0.5
+        reach = float(scipy.special.stdtrit(_freedom(replicates), 0.975)) * spread
         if np.isfinite(gain + reach):
             found[name] = Estimate(gain, gain - reach, gain + reach)
     return found
 
 
-def has_lower_loss(model: Evaluation, reference: Evaluation) -> bool:
-    """Whether the proper loss of `model` is below that of `reference` by more than chance explains.
-
-    Where a model has learnt nothing, it does not tie with the simpler reference, but loses by as much as
-    its scores vary. A one-sided margin of 90% around the tie therefore passes noise only a few times in 100.
-    """
+def confidence(model: Evaluation, reference: Evaluation) -> float:
+    """One minus the one-sided p-value for the proper loss of `model` being the lower. A tie gives a half."""
     weights = jackknife_weights(model)
     replicates = weights @ (reference.row_losses - model.row_losses) / weights.sum(axis=1)
-    return bool(replicates[0] > max(margin(replicates, 0.9), 1e-9 * abs(reference.row_losses.mean())))
+    rounding = 1e-9 * abs(reference.row_losses.mean())
+    if abs(replicates[0]) <= rounding:
+        return 0.5
+    return float(
+        scipy.special.stdtr(_freedom(replicates), replicates[0] / max(standard_error(replicates), rounding))
+    )

@@ -35,6 +35,18 @@ def test_resamples_take_whole_subjects_and_no_held_out_row():
         assert rows.max() < 48 and len(rows) == 4 * len(set(dataset.subjects[rows])) < 48
 
 
+@pytest.mark.parametrize(("columns", "keep"), [(500, 5), (20, 5)])
+def test_the_reference_for_agreement_is_what_noise_reaches(columns, keep):
+    random, found = np.random.default_rng(0), []
+    for _ in range(30):
+        products = random.normal(size=(90, columns))  # of each column with a centred label
+        sums = np.array([products[random.permutation(90)[:60]].sum(axis=0) for _ in range(20)])
+        counts = np.bincount(np.argsort(-np.abs(sums))[:, :keep].ravel(), minlength=columns)
+        found.append(Stability(np.array([keep]), counts[None], 20))
+    assert np.mean([one.agreement(0) for one in found]) == pytest.approx(found[0].by_chance(0), abs=0.03)
+    assert found[0].by_chance(0) > 0.15
+
+
 def test_agreement_is_one_for_identical_lists_and_nought_for_random_ones():
     random = np.random.default_rng(0)
     drawn = sum(random.permutation(50) < 5 for _ in range(200))

@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
-from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.fitting import FitSettings, encode, fit_path, splits_within
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup
@@ -34,19 +33,24 @@ class Stability:
         return self.counts[step] / max(self.resamples, 1)
 
     def agreement(self, step: int) -> float | None:
-        """Nogueira's index: 1 if every resample selects the same, and 0 for lists drawn at random."""
+        """Nogueira's index: 1 if every resample selects the same. Compare it with `by_chance`, not with 0."""
         shares = self.frequencies(step)
-        by_chance = shares.mean() * (1 - shares.mean())
-        if self.resamples < 2 or by_chance == 0:
+        at_random = shares.mean() * (1 - shares.mean())
+        if self.resamples < 2 or at_random == 0:
             return None
-        return float(1 - self.resamples / (self.resamples - 1) * (shares * (1 - shares)).mean() / by_chance)
+        return float(1 - self.resamples / (self.resamples - 1) * (shares * (1 - shares)).mean() / at_random)
 
+    def by_chance(self, step: int) -> float:
+        """The agreement that pure noise can reach, since the resamples share rows and with them their luck.
 
-def fold_stability(exploration: Exploration) -> Stability:
-    """The folds as resamples, which costs nothing."""
-    folds, steps = len(exploration.folds), range(len(exploration.curve))
-    counts = np.array([exploration.fold_frequencies(step) * folds for step in steps]).round()
-    return Stability(exploration.setup.grid, counts, folds)
+        A useless group's statistic is taken as normal, and in two resamples as correlated by the share of
+        rows that they have in common. Each resample selects the largest in size. A less steady method
+        agrees less.
+        """
+        share, overlap = self.frequencies(step).mean(), 1 - 1 / PARTS
+        cut, slope = -special.ndtri(share / 2), np.sqrt((1 - overlap) / (1 + overlap))
+        in_both = 2 * share - 4 * (special.owens_t(cut, slope) + special.owens_t(cut, 1 / slope))
+        return float((in_both - share**2) / (share * (1 - share)))
 
 
 def _selections(
