@@ -323,6 +323,31 @@ class Assessment:
             rule.is_decisive(step.evidence or 0.0, len(step.selected)) for step in steps
         )
 
+    @property
+    def latest_level(self) -> Evaluation | None:
+        """In time order, each period predicted by the labels just before it, if that beats a constant.
+
+        Columns that merely drift can do this too, so it is the guess that a model has to beat.
+        """
+
+        def find() -> Evaluation | None:
+            constant = self._constant(self.cross_validated)
+            carried = map(self._carried_forward, HALF_LIVES)
+            best = min(constant, *carried, key=lambda rows: rows.row_losses.mean())
+            return None if best is constant else best
+
+        return None if self.setup.study.times is None else self._once("latest level", find)
+
+    def _carried_forward(self, half_life: float) -> Evaluation:
+        setup, scores = self.setup, []
+        assert setup.study.times is not None
+        for train, test in setup.splits:
+            times = setup.study.times[train]
+            later_rows = len(train) - np.searchsorted(np.sort(times), times, "right")
+            weights = 0.5 ** (later_rows / (half_life * len(train))) + 1e-3 / len(train)
+            scores.append(np.tile(setup.task.constant_scores(setup.y[train], weights), (len(test), 1)))
+        return setup.task.evaluation.from_folds(setup.y, setup.units, setup.splits, scores)
+
     def _guess(self, rows: Evaluation) -> Evaluation:
         return (self.latest_level if rows.folds is not None else None) or self._constant(rows)
 
