@@ -218,7 +218,7 @@ class _Refit(NamedTuple):
         # The criterion is the log-likelihood. Its slope by the loss is 1, or one over the noise's variance.
         value = max(slopes.value, 1e-6)
         dispersion = 1e-4 * value / (loss.criterion(1.0001 * value) - loss.criterion(value))
-        gradients = (slopes.gradient.T[:, :, None] * terms[:, None, :]).reshape(n_rows, -1)
+        gradients = loss.gradients_by_row(slopes, terms)
         if sample.units is not None:
             gradients = pd.DataFrame(gradients).groupby(sample.units).sum().to_numpy()
         pulls = gradients @ inverse

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 THIRDS = {"Low risk": style.SKY, "Middle": style.GREY, "High risk": style.VERMILION}
 PLAINLY_UNEVEN = 0.01  # the chance of any such remark, were all the hazards proportional
+_PLAIN_EVENTS = ("death", "relapse", "recurrence", "progression", "failure")
 _TIME_STEPS = 48
 _AT_RISK_ROW = 13  # the height of a row of numbers under the live curves, in points of their percentages
 _EVENTS_A_BAND = 15
@@ -61,7 +62,8 @@ class SurvivalSummary(TaskSummary):
 
     @property
     def _event(self) -> str:
-        return "the event" if self.task.event.lower() == "event" else quoted(self.task.event, 24)
+        name = self.task.event.lower()
+        return name if name in _PLAIN_EVENTS else "the event"
 
     @property
     def purpose(self) -> str:
@@ -74,8 +76,8 @@ class SurvivalSummary(TaskSummary):
     def describe_label(self, y: np.ndarray) -> str:
         n_events, task = int(y["event"].sum()), self.task
         return (
-            f"{counted(n_events, 'event')}, marked {quoted(task.event_value)}, and {len(y) - n_events:,} "
-            f"censored; {quoted(task.label)} runs to {figure_of(y['time'].max())}"
+            f"{counted(n_events, 'event')}, marked {quoted(task.event_value)} in {quoted(task.event)}, "
+            f"and {len(y) - n_events:,} censored; {quoted(task.label)} runs to {figure_of(y['time'].max())}"
         )
 
     def data(self, result: Result) -> dict[str, Any]:

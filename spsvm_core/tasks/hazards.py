@@ -5,7 +5,7 @@ Breslow does. The libraries for this are either under the GPL or cannot weight m
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -131,6 +131,13 @@ def _dominated(stages: np.ndarray, ranks: np.ndarray, weights: np.ndarray) -> np
     return total
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _CoxSlopes(Slopes):
+    hazards: np.ndarray  # (N,): exp(score), up to a factor
+    sums: np.ndarray  # of those over each risk set
+    level: float  # exp(m)
+
+
 class CoxLoss(Loss):
     """Minus Cox's partial log-likelihood, plus a term that fixes the level of the scores.
 
@@ -154,7 +161,31 @@ class CoxLoss(Loss):
         level = np.exp(min(highest + sets.events @ np.log(sums / self._sizes) / self._n_events, 200.0))
         expected = level * self.weights * hazards * sets.accumulated(sets.events / sums)
         value = self._n_events * (level - 1) - self._observed @ scores[0]
-        return Slopes(float(value), (expected - self._observed)[None], expected[None])
+        gradient = expected - self._observed
+        return _CoxSlopes(
+            float(value), gradient[None], expected[None], hazards=hazards, sums=sums, level=level
+        )
+
+    def _set_means(self, slopes: Any, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each risk set's mean of the values by hazard, and their sum for each row by its expected events."""
+        sets = self._sets
+        means = sets.sums(slopes.hazards * values) / slopes.sums
+        met = sets.accumulated(sets.events * means / slopes.sums)
+        return means, slopes.level * self.weights * slopes.hazards * met
+
+    def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
+        expected = slopes.curvature[0]
+        of_level = expected @ change[0] / max(expected.sum(), 1e-300)
+        return expected * (change + of_level) - self._set_means(slopes, change[0])[1]
+
+    def gradients_by_row(self, slopes: Slopes, terms: np.ndarray) -> np.ndarray:
+        """Lin and Wei's score residuals: a row's terms count against the means of its risk sets."""
+        parts = []
+        for term in terms.T:
+            means, met = self._set_means(slopes, term)
+            at_event = np.append(0.0, means)[self._sets.reached]
+            parts.append(slopes.gradient[0] * term - met + self._observed * at_event)
+        return np.column_stack(parts)
 
 
 def martingale_residuals(y: np.ndarray) -> np.ndarray:

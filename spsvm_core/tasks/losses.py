@@ -31,6 +31,10 @@ class Loss:
     def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
         return slopes.curvature * change
 
+    def gradients_by_row(self, slopes: Slopes, terms: np.ndarray) -> np.ndarray:
+        """Shape (N, S × m): each sample's independent part of the gradient by the weights of terms (N, m)."""
+        return (slopes.gradient.T[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
+
     def identified(self, coef: np.ndarray) -> np.ndarray:
         """`coef` without any part that the loss cannot see."""
         return coef

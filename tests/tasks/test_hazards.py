@@ -63,6 +63,34 @@ def test_the_loss_has_coxs_minimum_with_tied_and_zero_times():
     assert found[:3] == pytest.approx(CoxPHSurvivalAnalysis(ties="breslow").fit(X, y).coef_, abs=1e-5)
 
 
+def test_the_hessian_and_the_rows_gradients_give_the_spread_of_the_weights():
+    X, y = survival_sample(300, 2, decimals=1)
+    loss, terms = CoxLoss(y, np.ones(len(y))), np.column_stack([X, np.ones(len(y))])
+    scores = (terms @ [1, -0.5, 0.1])[None]
+    slopes = loss.at(scores)
+    hessian = np.array([loss.hessian_times(slopes, term[None])[0] @ terms for term in terms.T])
+    moved = np.array([loss.at(scores + 1e-6 * term).gradient[0] @ terms for term in terms.T])
+    assert hessian == pytest.approx((moved - slopes.gradient @ terms) / 1e-6, rel=1e-3, abs=1e-2)
+
+    # A row's part of the gradient says how the fit moves when the row counts for more.
+    def fitted(weights):
+        own = CoxLoss(y, weights)
+
+        def at(coef):
+            found = own.at((terms @ coef)[None])
+            return found.value, found.gradient[0] @ terms
+
+        return minimize(at, np.zeros(3), jac=True, tol=1e-10).x
+
+    best = fitted(np.ones(len(y)))
+    slopes = loss.at((terms @ best)[None])
+    hessian = np.array([loss.hessian_times(slopes, term[None])[0] @ terms for term in terms.T])
+    pulls = loss.gradients_by_row(slopes, terms) @ np.linalg.inv(hessian)
+    for row in (0, 1, 2):
+        moved = fitted(1 + 0.05 * (np.arange(len(y)) == row))
+        assert (best - moved)[:2] / 0.05 == pytest.approx(pulls[row, :2], rel=0.02, abs=1e-5)
+
+
 def test_a_rows_weight_counts_as_repeating_it():
     X, y = survival_sample(40, decimals=0)
     counts = np.arange(40) % 3
