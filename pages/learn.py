@@ -1,4 +1,4 @@
-"""Learn: nine short lessons, each one question and one slider."""
+"""Learn: short lessons, each one question and one slider."""
 
 import contextlib
 import time

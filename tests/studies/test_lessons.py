@@ -14,6 +14,7 @@ from spsvm_core.studies.lessons import (
     leakage,
     margin,
     noise,
+    places,
     plan_lesson,
     stretch,
     twins,
@@ -160,6 +161,14 @@ def test_selecting_before_the_folds_finds_signal_in_noise(seed):
     assert before.error < 0.2 and 0.33 < inside.error < 0.67
     before, inside = leakage.cross_validate(*leakage.sample(seed, leakage.BUDGET))
     assert before.error == inside.error
+
+
+@seeds
+def test_a_list_of_ten_shrinks_to_the_three_that_are_real(seed):
+    study = places.solve(seed)
+    assert len(study.genes) == 10 and study.is_real.sum() == 3
+    assert (study.is_clear == study.is_real).all()
+    assert study.training_error[0] < study.training_error[-1] and study.new_error[-1] < study.new_error[0]
 
 
 @pytest.mark.parametrize(("number", "mode"), [(n, mode) for n in LESSONS for mode in LESSONS[n].modes])

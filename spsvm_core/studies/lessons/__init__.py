@@ -5,10 +5,21 @@ from functools import partial
 from typing import Any
 
 from spsvm_core.runtime.plan import Plan
-from spsvm_core.studies.lessons import budget, classes, grouping, leakage, margin, noise, stretch, taps, twins
+from spsvm_core.studies.lessons import (
+    budget,
+    classes,
+    grouping,
+    leakage,
+    margin,
+    noise,
+    places,
+    stretch,
+    taps,
+    twins,
+)
 from spsvm_core.studies.lessons.lesson import Lesson, Setting
 
-_IN_ORDER = (margin, noise, budget, twins, grouping, classes, stretch, leakage, taps)
+_IN_ORDER = (margin, noise, budget, twins, grouping, classes, stretch, leakage, taps, places)
 LESSONS: dict[int, Lesson] = {number: module.LESSON for number, module in enumerate(_IN_ORDER, 1)}
 
 
