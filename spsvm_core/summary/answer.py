@@ -113,8 +113,6 @@ def table_facts(setup: Setup, roles: Roles) -> list[str]:
         facts.append(f"normalised to {WAYS[roles.normalise]}")
     if setup.study.times is not None:
         facts.append("in time order")
-    elif setup.study.subjects is not None:
-        facts.append(counted(len(set(setup.study.subjects[setup.train])), "subject"))
     log = setup.fit_settings.preprocessing.log
     if log == "all":
         facts.append("numbers logged")

@@ -217,7 +217,7 @@ def features_section(result: Result, features: Features) -> Section | None:
 
 
 def design_section(dataset: Dataset) -> Section:
-    points = [f"{p.topic}{' (still open)' if p.is_open else ''}: {p.text}" for p in dataset.design]
+    points = [f"{p.topic}{' (still open)' if p.is_open else ''}: {p.text}" for p in dataset.checklist]
     return Section("design", "Study design", [Items(points)])
 
 
@@ -274,7 +274,7 @@ def data_section(result: Result, more_notes: Sequence[str], earlier: Sequence[Se
     notes = [*result_notes(result), *more_notes]
     said = {block.text for section in earlier for block in section.blocks if isinstance(block, Text)}
     if any(section.key == "design" for section in earlier):
-        said |= {text for point in result.dataset.design for text in (point.text, point.warning)}
+        said |= {text for point in result.dataset.checklist for text in (point.text, point.warning)}
     facts = ", ".join(table_facts(setup, result.analysis.roles)[:-1])
     blocks: list[Block] = [
         Text(f"{facts}; predicting {words.label_name} ({words.describe_label(setup.y[setup.train])})."),

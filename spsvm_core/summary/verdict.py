@@ -24,7 +24,7 @@ _ORIGINS = {
 
 def design_caution(dataset: Dataset) -> str | None:
     """For beside the figure to report, while a point of the checklist is open."""
-    if not (topics := [point.topic.lower() for point in dataset.design if point.is_open]):
+    if not (topics := [point.topic.lower() for point in dataset.checklist if point.is_open]):
         return None
     return f"The study's design may make this figure look too good. Still open: {', '.join(topics)}."
 

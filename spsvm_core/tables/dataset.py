@@ -10,8 +10,8 @@ from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import checks, guesses, limits, replicates
+from spsvm_core.tables.checklist import DesignPoint, checklist
 from spsvm_core.tables.convert import YES_NO, as_category
-from spsvm_core.tables.design import DesignPoint, checklist
 from spsvm_core.tables.guesses import SPLIT
 from spsvm_core.tables.label import LabelColumn
 from spsvm_core.tables.levels import with_merged_spellings
@@ -40,7 +40,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # every guess and repair since the file, and then the warnings
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()  # the features that give the label away
-    design: tuple[DesignPoint, ...] = ()  # the checklist; its open points are the first warnings
+    checklist: tuple[DesignPoint, ...] = ()  # its open points are the first warnings
     roles: Roles = field(default=Roles(), repr=False)  # with every guess
     normalised: tuple[str, ...] = field(default=(), repr=False)  # the features that were
     is_logged: bool = False  # whether `y` is the label's base-2 logarithm
@@ -68,7 +68,7 @@ class Dataset:
     @property
     def plain_warnings(self) -> list[str]:
         """Without the command's flags."""
-        plain = {point.warning: point.text for point in self.design}
+        plain = {point.warning: point.text for point in self.checklist}
         return [plain.get(warning, warning) for warning in self.warnings]
 
     def take(self, rows: np.ndarray) -> "Dataset":
@@ -132,10 +132,12 @@ def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
         dataset = replace(dataset, X=X, normalised=tuple(study.measurements))
         values = checks.as_array(X)[0] if isinstance(X, pd.DataFrame) else X
     leaks = _leaks(dataset, values, study.is_category, units)
-    design = checklist(study, leaks, removed)
-    notes += [*_role_notes(dataset, roles), *(point.text for point in design if point.is_news)]
-    warnings = [point.warning for point in design if point.is_open] + label_warnings + _check_split(dataset)
-    return replace(dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks, design=design)
+    points = checklist(study, leaks, removed)
+    notes += [*_role_notes(dataset, roles), *(point.text for point in points if point.is_news)]
+    warnings = [point.warning for point in points if point.is_open] + label_warnings + _check_split(dataset)
+    return replace(
+        dataset, notes=(*notes, *warnings), warnings=tuple(warnings), leaks=leaks, checklist=points
+    )
 
 
 def _leaks(

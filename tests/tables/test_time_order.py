@@ -42,7 +42,7 @@ def test_a_label_that_follows_its_neighbours_orders_the_rows_however_they_are_fi
 
 def test_classes_that_come_in_spells_and_the_way_back():
     spells = (ROWS // 9) % 2
-    (point,) = (point for point in dataset(spells, date=DATES).design if point.topic == "Time order")
+    (point,) = (point for point in dataset(spells, date=DATES).checklist if point.topic == "Time order")
     assert "later" in point.text and dataset(spells, point.remedy.roles, date=DATES).study.times is None
     as_feature = dataset(spells, {"features": ("date",)}, date=DATES)
     assert (as_feature.roles.order, as_feature.columns) == ("date", ("x", "date"))
@@ -85,7 +85,7 @@ def test_a_dates_parts_become_features_that_a_saved_model_derives_again():
     moments = DAYS + pd.to_timedelta(ROWS % 5 * 4, "h")
     frame = pd.DataFrame({"sold": moments.strftime("%d/%m/%Y %H:%M"), "x": normal(1)})
     frame["label"] = 10 * (moments.day_of_week == 5) + 0.1 * normal(0)
-    (offer,) = (p.remedy for p in make_dataset(read_table(frame)).design if p.topic == "Dates")
+    (offer,) = (p.remedy for p in make_dataset(read_table(frame)).checklist if p.topic == "Dates")
     table = read_table(frame, **offer.options)
     assert table.frame.iloc[1, 2:5].tolist() == ["Saturday", "January", 4]
     result = run(table, Analysis(keep=1, folds=2))

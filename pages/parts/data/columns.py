@@ -11,7 +11,7 @@ from pages.parts.data.state import DataState
 from pages.parts.widgets.controls import bound, bound_field, selectbox, titled
 from pages.parts.widgets.text import literal
 from spsvm_core.groups.matching import folded, match_names, pasted_names
-from spsvm_core.tables import Roles
+from spsvm_core.tables import Dataset, Roles
 from spsvm_core.tables.roles import (
     SINGLE_ROLES,
     column_kinds,
@@ -44,8 +44,14 @@ FINDING_HELP = (
 )
 
 
+def _roles_in_use(state: DataState) -> Roles:
+    """With every guess, as far as the table can be used."""
+    dataset = state.dataset()
+    return dataset.roles if isinstance(dataset, Dataset) else complete_roles(state.table, state.roles)
+
+
 def show_preview(state: DataState) -> None:
-    table, roles = state.table, column_roles(state.table, state.roles)
+    table, roles = state.table, column_roles(state.table, _roles_in_use(state))
     special = [
         name
         for role in ("id", "label", "event", "subject", "batch", "split")
@@ -186,7 +192,7 @@ def _action(
 
 
 def _describe(state: DataState) -> pd.DataFrame:
-    table, roles = state.table, complete_roles(state.table, state.roles)
+    table, roles = state.table, _roles_in_use(state)
     index = pd.Index(table.columns)
     facts = {
         "Column": pd.Series(index, index),

@@ -10,21 +10,21 @@ from pages.parts.data.state import DataState
 from pages.parts.widgets.text import literal
 from pages.parts.workspace.files import Upload
 from spsvm_core.tables import Dataset
-from spsvm_core.tables.design import DesignPoint, Remedy
+from spsvm_core.tables.checklist import DesignPoint, Remedy
 from spsvm_core.wording import counted
 
 MOST_BATCHES = 30
 
 
 def show_design(state: DataState, dataset: Dataset) -> None:
-    n_open = sum(point.is_open for point in dataset.design)
+    n_open = sum(point.is_open for point in dataset.checklist)
     title = f"{counted(n_open, 'point')} to settle" if n_open else "nothing to settle"
     # It stays open after a remedy, so that the user sees what that did.
-    state.design_was_open |= any(point.is_open or point.is_undoable for point in dataset.design)
+    state.design_was_open |= any(point.is_open or point.is_undoable for point in dataset.checklist)
     icon = ":material/warning:" if n_open else ":material/checklist:"
     box = st.container(key="data-design").expander(f"Study design: {title}", state.design_was_open, icon=icon)
     with box:
-        for point in sorted(dataset.design, key=lambda point: not point.is_open):
+        for point in sorted(dataset.checklist, key=lambda point: not point.is_open):
             _show_point(state, point)
             if point.topic == "Batches" and dataset.study.batches is not None:
                 _show_batches(dataset)
@@ -38,7 +38,8 @@ def _show_point(state: DataState, point: DesignPoint) -> None:
         st.markdown(f"{mark} **{point.topic}.** {literal(point.text)}", width="stretch")
         # Only a file can be read again.
         if remedy and (remedy.roles or isinstance(state.files.source, Upload)):
-            kind: Literal["secondary", "tertiary"] = "secondary" if point.is_open else "tertiary"
+            is_optional = not (point.is_open or point.is_undoable)
+            kind: Literal["secondary", "tertiary"] = "tertiary" if is_optional else "secondary"
             st.button(
                 remedy.title, key=f"data-remedy-{key}", type=kind, on_click=_apply, args=(state, remedy)
             )

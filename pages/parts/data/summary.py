@@ -70,7 +70,7 @@ def show_changes(state: DataState) -> None:
 
 
 def show_warnings(state: DataState, dataset: Dataset) -> None:
-    in_checklist = {point.warning for point in dataset.design}
+    in_checklist = {point.warning for point in dataset.checklist}
     for number, warning in enumerate(dataset.warnings):
         if warning not in in_checklist:
             with st.container(key=f"data-warning-{number}"):
@@ -86,8 +86,8 @@ def show_side(state: DataState, dataset: Dataset | None) -> None:
         show_positive(state, dataset)
     notes = state.table.notes
     if dataset is not None:
-        in_view = state.design_was_open or any(point.is_open for point in dataset.design)
-        elsewhere = {*dataset.warnings, *(point.text for point in dataset.design if in_view)}
+        in_view = state.design_was_open or any(point.is_open for point in dataset.checklist)
+        elsewhere = {*dataset.warnings, *(point.text for point in dataset.checklist if in_view)}
         notes = tuple(note for note in dataset.notes if note not in elsewhere)
     if notes:
         _show_notes(state, notes)

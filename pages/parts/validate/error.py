@@ -44,7 +44,7 @@ def show(workspace: Workspace, setup: Setup) -> None:
     with card:
         show_blocks(answer_section(result, len(Looks.of(workspace).models)).blocks)
         st.markdown(literal(answer_of(assessment)))
-        if any(point.is_open for point in result.dataset.design):
+        if any(point.is_open for point in result.dataset.checklist):
             st.page_link(
                 "pages/data.py", label="Settle the study design on Data", icon=":material/checklist:"
             )

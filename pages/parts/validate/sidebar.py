@@ -72,7 +72,7 @@ def show(workspace: Workspace, setup: Setup | None) -> None:
         st.caption("Each fold tests on one batch, whatever the number of folds. Change that on Data.")
     if order := workspace.dataset().roles.order:
         st.caption(literal(f"Each fold tests on rows with a later {quoted(order)}. Change that on Data."))
-    if (subjects := workspace.dataset().subjects) is None:
-        st.caption("Several rows from one patient? Name the subject column on the Data page.")
-    else:
+    if (subjects := workspace.dataset().subjects) is not None:
         st.caption(literal(f"{counted(len(set(subjects)), 'subject')}: each one's rows stay in one fold."))
+    elif not order:
+        st.caption("Several rows from one patient? Name the subject column on the Data page.")

@@ -21,6 +21,7 @@ from spsvm_core.studies.lessons.lesson import (
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Readout, View
 from spsvm_core.tables import Table
+from spsvm_core.tasks.regression import Regression
 from spsvm_core.tasks.targets import TUBE
 from spsvm_core.wording import counted
 
@@ -39,7 +40,8 @@ def solve(seed: int) -> Fits:
     channel = fir_channel(N_ROWS + N_NEW, N_TAPS, NOISE, seed)
     raw, y = channel.X.to_numpy(), channel.y
     X = standardised(raw, N_ROWS)
-    design = DesignMatrix(X[:N_ROWS], y[:N_ROWS], {name: [tap] for tap, name in enumerate(channel.X)})
+    taps = {name: [tap] for tap, name in enumerate(channel.X)}
+    design = DesignMatrix(X[:N_ROWS], y[:N_ROWS], taps, task=Regression())
     gains, squares = np.zeros((len(BUDGET.values), N_TAPS)), []
     for own, step in zip(gains, fit_path(MODEL, design, BUDGET.values), strict=True):
         own[step.predictor.columns] = step.predictor.coef[0]

@@ -27,7 +27,7 @@ def dataset(values, roles=None, **columns):
 
 
 def point_on(found, topic):
-    return next(point for point in found.design if point.topic == topic)
+    return next(point for point in found.checklist if point.topic == topic)
 
 
 def same_sets(found, true):
@@ -40,7 +40,7 @@ def kept_whole(found, true):
 
 
 def open_points(found):
-    return {point.topic: point for point in found.design if point.is_open}
+    return {point.topic: point for point in found.checklist if point.is_open}
 
 
 @pytest.mark.parametrize("name", ["sample_id", "ID", "Sample", "USUBJID", "Tumor_Sample_Barcode", "mouse"])
