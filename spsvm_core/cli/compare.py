@@ -72,7 +72,7 @@ def _fits(plan: Plan[ComparisonFits], args: argparse.Namespace) -> tuple[Compari
         nonlocal fits
         for run in latest.runs[len(fits.runs) :] if sys.stderr.isatty() else ():
             lowest = (plain := latest.setup.task.plain).text(run.folds.error(plain).min())
-            print(f"\r\033[K{run.contender.title}: lowest {plain.name} {lowest}", file=sys.stderr)
+            print(f"\r\033[K{run.contender.title}: best {plain.name} {lowest}", file=sys.stderr)
         fits = latest
 
     with terminal_progress(plan.doing) as show:

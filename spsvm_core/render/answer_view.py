@@ -105,7 +105,7 @@ def _ratio(step: Assessment, member: Member) -> str:
     return (
         step.exploration.points[step.index]
         .once(("ratios", step.basis), lambda: ratios(step))
-        .get(member.name, "")
+        .get(member.name, "varies")
     )
 
 

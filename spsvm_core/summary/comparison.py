@@ -121,7 +121,7 @@ def table(board: Leaderboard) -> dict[str, list[str]]:
     columns = {
         "Method": [row.title for row in rows],
         board.measure.title: [
-            f"{text(row.error)} ± {text(row.spread).removesuffix('%')}{mark}"
+            f"{text(row.error)} ± {board.measure.difference_text(row.spread).removesuffix('%')}{mark}"
             for row, mark in zip(rows, marks, strict=True)
         ],
         "Held out": [text(row.held_out_error) for row in rows if row.held_out_error is not None],

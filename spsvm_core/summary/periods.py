@@ -57,7 +57,7 @@ def _sentence(errors: np.ndarray, before_latest: float, measure: Measure) -> str
 
 
 def _figure(starts: list[str], errors: np.ndarray, measure: Measure) -> Figure:
-    places, shown = list(range(len(errors))), 1 - errors if measure.is_complement else errors
+    places, shown = list(range(len(errors))), measure.shown(errors)
     trace = line(places, shown.tolist(), measure.title, style.SELECTED)
     trace |= {"mode": "lines+markers", "hovertemplate": "%{y}<extra></extra>"}
     ticks = {"tickvals": places, "ticktext": [style.plot_text(start, 20) for start in starts]}

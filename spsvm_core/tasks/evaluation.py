@@ -32,6 +32,14 @@ class Measure:
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
+    def shown(self, values: Any) -> Any:
+        """The numbers to plot under its name."""
+        return 1 - np.asarray(values) if self.is_complement else np.asarray(values)
+
+    def difference_text(self, difference: float) -> str:
+        """Of a gap or a standard error, which is the same whichever way up the measure is shown."""
+        return self.text(1 - difference if self.is_complement else difference)
+
 
 def decimals(value: float) -> str:
     return f"{value:,.3f}"

@@ -8,6 +8,8 @@ from sksurv.metrics import concordance_index_censored
 
 from spsvm_core import Analysis, BudgetSurvival, InputError, compare, load_model, run, save_model, save_tables
 from spsvm_core.cli.main import main
+from spsvm_core.summary.charts.comparison import error_figure
+from spsvm_core.summary.comparison import table
 from spsvm_core.summary.sections import summarise
 from tests.support.samples import survival_sample
 
@@ -96,9 +98,13 @@ def test_a_few_events_are_fitted_and_too_few_are_refused():
         run(few[2:])
 
 
-def test_the_usual_rivals_are_compared():
-    table = compare(cohort(100, 4)[0], Analysis(folds=2, keep=2), methods=["lasso-cox", "f-test"]).table
-    assert len(table) == 2 and (table.error < 0.35).all()
+def test_the_usual_rivals_are_compared_by_their_c_index():
+    board = compare(cohort(100, 4)[0], Analysis(folds=2, keep=2), methods=["lasso-cox", "f-test"])
+    assert len(board.table) == 2 and (board.table.error < 0.35).all()
+    for cell in table(board)["C-index"]:
+        value, spread = map(float, cell.split(" ± "))
+        assert value > 0.65 and spread < 0.1
+    assert all(min(trace["y"]) > 0.6 for trace in error_figure(board)["data"])
 
 
 def test_the_estimator_agrees_with_a_plain_cox_model_on_tied_times():

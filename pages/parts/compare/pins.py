@@ -19,6 +19,7 @@ from spsvm_core.selection.nu_sp import REFINED
 from spsvm_core.selection.registry import METHODS
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.comparison import count_text, differing_settings, pin_verdict
+from spsvm_core.summary.estimates import interval_text
 
 LETTERS = "AB"
 MOST_NAMES = 40
@@ -122,10 +123,10 @@ def _show_figures(pin: Pin, exploration: Exploration, finished: bool) -> None:
         return
     pinned, setup = Pinned(pin, exploration), exploration.setup
     measure = setup.measure(pin.choice)
-    error, low, high = map(measure.text, exploration.estimate(pinned.index, measure))
+    estimate = exploration.estimate(pinned.index, measure)
     left, right = st.columns([3, 2])
-    left.metric(f"Cross-validated {measure.name}", error)
-    left.caption(f"95% interval {low} to {high}")
+    left.metric(f"Cross-validated {measure.name}", measure.text(estimate.value))
+    left.caption(f"95% interval {interval_text(estimate, measure)}")
     right.metric(f"Selected {setup.noun}s", count_text(len(pinned.selected)))
     flattered = " It was picked on these same folds, which flatters the error." * pinned.is_picked
     st.caption(literal(f"{budget_words(setup).label(setup.grid[pinned.index])}.{flattered}"))

@@ -79,22 +79,24 @@ def _heat_map(
 def search_figure(tuning: Tuning, setup: Setup, pick: Pick | None) -> Figure:
     """Needs at least one finished setting."""
     assert tuning.surface is not None
-    models, found = tuning.space.models, tuning.surface.error
+    models, found, measure = tuning.space.models, tuning.surface.error, tuning.space.measure
     error = np.full((len(models), found.shape[1]), np.nan)
     error[: len(found)] = found
     order = sorted(range(len(models)), key=lambda i: (models[i].norm, models[i].C, models[i].C_prime))
     # The worst cells share one colour, so that differences among the good ones show.
-    best, least = found.min(), 0.01 * setup.baseline(tuning.space.measure)
-    limits = {"zmin": best, "zmax": np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)}
+    best, least = found.min(), 0.01 * setup.baseline(measure)
+    worst = np.clip(np.quantile(found, 0.9), best + least, 2 * best + 5 * least)
+    low, high = sorted(measure.shown([best, worst]))
+    colours = {"colorscale": "Cividis", "reversescale": not measure.is_complement, "zmin": low, "zmax": high}
     return _heat_map(
-        f"{tuning.space.measure.title} in cross-validation: brighter is better"
+        f"{measure.title} in cross-validation: brighter is better"
         + (", and the winner is outlined" if pick else ""),
         setup,
         tuning.space.grid,
         [settings_text(models[i]) for i in order],
-        {"z": error[order], "colorscale": "Cividis", "reversescale": True, **limits},
+        {"z": measure.shown(error[order]), **colours},
         pick and (order.index(pick.model), pick.step),
-        tuning.space.measure.tick,
+        measure.tick,
     )
 
 
@@ -106,7 +108,9 @@ def protocol_figures(tuning: Tuning, setup: Setup, rule: PickRule) -> list[Figur
     for norm in sorted({model.norm or 0 for model in models}, reverse=True):
         among = [i for i, model in enumerate(models) if model.norm == norm]
         best = surface.envelope(among)
-        pruned, retrained = (curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained))
+        pruned, retrained = surface.measure.shown(
+            [curve.error(surface.measure)[best] for curve in (tuning.curve, tuning.retrained)]
+        )
         chosen = x[surface.pick(None if space.fixed else rule, among).step]
         top = 1.08 * max(pruned.max(), retrained.max()) or 0.01
         counts = tuning.curve.counts[best]
@@ -161,7 +165,7 @@ def stability_figure(stability: Stability, setup: Setup, index: int, selected: S
 def learning_figure(points: np.ndarray, measure: Measure) -> Figure:
     """From `LearningCurve.points`."""
     rows, errors, spreads = points
-    errors = 1 - errors if measure.is_complement else errors
+    errors = measure.shown(errors)
     curve = line(rows, errors, measure.title, style.RETRAINED) | {
         "mode": "lines+markers",
         "hovertemplate": "%{y} from %{x:,.0f} rows<extra></extra>",
@@ -178,7 +182,7 @@ def learning_figure(points: np.ndarray, measure: Measure) -> Figure:
 def permutation_figure(test: PermutationTest, measure: Measure) -> Figure:
     assert test.observed is not None
     errors = np.array([test.observed, *test.shuffled])
-    observed, *shuffled = 1 - errors if measure.is_complement else errors
+    observed, *shuffled = measure.shown(errors)
     top = 1.1 * max(observed, *shuffled) or 0.01
     counts, edges = np.histogram(shuffled, bins=40, range=(0, top))
     bars = {

@@ -43,7 +43,7 @@ def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any
         "mode": "lines+markers",
         "name": leaderboard.marked_title(row),
         "x": counts[steps].tolist(),
-        "y": error[steps].tolist(),
+        "y": leaderboard.measure.shown(error[steps]).tolist(),
         "line": {"color": colour, "dash": dash, "width": 3.5 if row.name in OURS else 1.5},
         "marker": {
             "symbol": symbol,
@@ -66,8 +66,11 @@ def error_figure(leaderboard: Leaderboard) -> Figure:
     dotted = {"type": "line", "line": {"color": style.REFERENCE, "dash": "dot", "width": 1.5}}
     label = {"font": {"size": 11, "color": style.REFERENCE}, "textposition": "end"}
     shapes = []
-    if leaderboard.baseline < 1.3 * max((error for trace in traces for error in trace["y"]), default=1):
-        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": leaderboard.baseline, "y1": leaderboard.baseline}
+    # Showing twice gives the errors back.
+    errors = leaderboard.measure.shown([value for trace in traces for value in trace["y"]])
+    if leaderboard.baseline < 1.3 * max(errors, default=1):
+        height = float(leaderboard.measure.shown(leaderboard.baseline))
+        level = {"xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
         shapes.append({**dotted, **level, "label": {**label, "text": setup.task.constant}})
     if keep is not None:
         at = min(keep, setup.axis.spent(range(setup.n_units)))

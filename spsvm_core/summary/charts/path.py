@@ -82,9 +82,7 @@ def error_chart(
     baseline = setup.baseline(measure)
     reach = np.concatenate([error - spread, error + spread, np.ravel(stated), *(own.error for own in beside)])
     y_axis, level = _error_axis(reach, baseline, measure)
-
-    def shown(errors: Any) -> np.ndarray:
-        return 1 - np.asarray(errors) if measure.is_complement else np.asarray(errors)
+    shown = measure.shown
 
     def trace(own: ErrorLine, **look: Any) -> dict[str, Any]:
         across = np.asarray(own.x)[: len(own.error)]
