@@ -101,6 +101,10 @@ def _model_3(content: Content) -> Content:
     logged = label.pop("logged", False)
     common = {name: value for name, value in content.items() if name != "interval"}
     common |= {"label": label, "pairs": [], "tolerance": 0.5}
+    curves = content.get("curves")
+    for curve in curves if isinstance(curves, list) else ():
+        if isinstance(curve, dict):
+            curve["tails"] = None
     if not interval:
         return {"task": "classification", "calibration": None} | common
     for name in ("classes", "threshold", "calibration"):

@@ -69,7 +69,7 @@ class CurveRecord(Record):
     term: str
     knots: list[float]
     values: list[list[float]]  # for each score, at each knot
-    tails: list[Annotated[list[float], Two]] | None = None  # for each score, the slopes below and above
+    tails: list[Annotated[list[float], Two]] | None  # for each score, the slopes below and above
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -93,16 +93,15 @@ def test_version_1_predicts_what_it_did_when_it_was_saved(samples, name):
     pd.testing.assert_frame_equal(predictions[expected.columns], expected, check_dtype=False, atol=1e-9)
 
 
-def test_version_2_predicts_what_it_did_when_it_was_saved(samples):
-    rows = samples / "refined_model_v2.csv"
-    scores = load_model(samples / "refined_model_v2.json").predict_table(rows).frame["score"]
-    np.testing.assert_allclose(scores, pd.read_csv(rows)["score"], atol=1e-9)
-
-
-def test_a_regression_predicts_what_it_did_when_it_was_saved(samples):
-    rows, ends = samples / "regression_model_v2.csv", ["prediction", "lower", "upper"]
-    found = load_model(samples / "regression_model_v2.json").predict_table(rows).frame
-    np.testing.assert_allclose(found[ends], pd.read_csv(rows)[ends], rtol=1e-9)
+@pytest.mark.parametrize(
+    "name", ["refined_model_v2", "regression_model_v2", "paired_model_v3", "regression_model_v3"]
+)
+def test_later_versions_predict_what_they_did_when_they_were_saved(samples, name):
+    rows = samples / f"{name}.csv"
+    found, then = load_model(samples / f"{name}.json").predict_table(rows).frame, pd.read_csv(rows)
+    stored = then.columns.intersection(["prediction", "score", "probability", "lower", "upper"])
+    assert len(stored)
+    pd.testing.assert_frame_equal(found[stored], then[stored], check_dtype=False, rtol=1e-9)
 
 
 def test_a_file_of_another_kind_or_version_is_called_that(result, samples):
@@ -150,6 +149,23 @@ def test_damage_to_any_field_is_refused_on_loading_or_changes_no_score(samples, 
             else:
                 assert (model.predict_table(study).scores == expected).all(), (path, key, damage)
     assert refused > 100
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (lambda stored: stored["pairs"][0]["values"][0].pop(), "a pair's values do not match"),
+        (lambda stored: stored["pairs"][0]["first"].update(terms=["nothing"]), "do not fit together"),
+        (lambda stored: stored["interval"].pop("low"), "damaged.*low"),
+        (lambda stored: stored.update(classes=["a", "b"]), "damaged.*classes"),
+        (lambda stored: stored.update(task="ranking"), "no task called 'ranking'"),
+    ],
+)
+def test_damage_to_a_pair_or_to_the_tasks_fields_is_named(samples, damage, said):
+    stored = json.loads((samples / "regression_model_v3.json").read_text(encoding="utf-8"))
+    damage(stored)
+    with pytest.raises(InputError, match=said):
+        load_model(json.dumps(stored).encode())
 
 
 def test_a_model_file_of_version_1_says_that_it_has_no_probabilities(samples):

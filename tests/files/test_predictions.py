@@ -44,6 +44,22 @@ def test_values_unlike_any_in_training_are_reported_by_column_and_by_row(model):
     assert "'dose' in 1 row ('2'): 5000 is far outside" in notes and "'mauve' did not occur" in notes
 
 
+def test_a_value_just_beyond_the_training_range_is_flagged_without_alarm(model, frame):
+    most = frame.dose.max()
+    predictions = model.predict_table(
+        pd.DataFrame({"dose": [most, most + 0.1], "marker": 2.0, "colour": "red"})
+    )
+    assert predictions.frame.warning.tolist() == ["", "value beyond the training range in dose"]
+    assert predictions.warnings == [] and "extrapolates" in predictions.notes[-1]
+
+
+def test_a_pair_contributes_under_both_its_names(samples):
+    predictions = load_model(samples / "paired_model_v3.json").predict_table(samples / "paired_model_v3.csv")
+    parts = predictions.contributions(3)
+    assert any(" × " in name and part for name, part in parts.items())
+    assert parts["(baseline)"] == pytest.approx(predictions.record.intercepts[0])
+
+
 def test_labels_are_read_as_in_training_and_strange_ones_are_left_out(model, frame):
     known = frame.iloc[2:]
     expected = confusion_matrix(known.status, model.predict(known), labels=["control", "case"])

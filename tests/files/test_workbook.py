@@ -17,6 +17,7 @@ from tests.support.samples import bent, noise
 
 N_NEW = 30
 MOVED_HORIZON = 13.5
+PASTED = "43%"  # as a spreadsheet holds it: a fraction, in a percent format
 FORMULA = "=1+1"
 LEVELS = ["a*", "A*", "ab", "007", "{=2+2}", "a b", "a  b"]
 
@@ -54,7 +55,16 @@ def new_rows():
     return frame
 
 
-BASE = Analysis(label="label", keep=6, folds=2, log=(FORMULA,), categories=("code",))
+def survey():
+    """Simulated, with percent signs, a code for no answer, ordered answers and a category."""
+    rng = np.random.default_rng(0)
+    share, age, sex = rng.integers(5, 95, 200), rng.integers(20, 80, 200), rng.choice(["Female", "Male"], 200)
+    amount = share + age + 30 * (sex == "Male") + rng.normal(size=200)
+    frame = pd.DataFrame({"share": [f"{own}%" for own in share], "age": age, "sex": sex, "label": amount})
+    return frame.assign(age=frame.age.mask(frame.index < 9, 999)).to_csv(index=False).encode()
+
+
+BASE = Analysis(label="label", merge_spellings=False, keep=6, folds=2, log=(FORMULA,), categories=("code",))
 CASES = {
     "refined": (2, BASE.replace(refine=True, miss_costs={"mid": 3})),
     "by hand": (2, BASE.replace(effects="curved", score_threshold=0.4, encoding="binary", scaling="robust")),
@@ -87,6 +97,15 @@ def recalculated(tmp_path_factory):
         )
     cohort = applicants(400, 0, 0).rename(columns={"label": "months"}).assign(died=np.arange(400) % 4 > 0)
     cases["survival"] = run(cohort, BASE.replace(label="months", event="died")), rows
+    answers = {
+        "share": ["80%", "80", 80, "12.5 %", PASTED],
+        "age": [999, 50, 50, 50, 50],
+        "sex": ["female", "MALE.", " Male", "x", None],
+    }
+    cases["as people type"] = (
+        run(survey(), Analysis(label="label", keep=3, folds=2)),
+        pd.concat([pd.DataFrame(answers)] * (N_NEW // 5)),
+    )
     for name, (result, typed) in cases.items():
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(calculator, "MOST_ROWS", N_NEW + 2)
@@ -97,7 +116,9 @@ def recalculated(tmp_path_factory):
         for head in sheet[first - 1]:
             values = range(N_NEW) if head.value == "ID" else typed.get(head.value, ())
             for row, value in enumerate(values, first):
-                sheet.cell(row, head.column, None if pd.isna(value) else value)
+                cell = sheet.cell(row, head.column, None if pd.isna(value) else value)
+                if value == PASTED:
+                    cell.value, cell.number_format = 0.43, "0%"
             if head.value == "age":
                 sheet.cell(first + N_NEW, head.column, "forty")
         book.save(folder / f"{name}.xlsx")
@@ -123,7 +144,7 @@ def computed(book):
 
 
 @pytest.mark.xdist_group("workbook")
-@pytest.mark.parametrize("name", [*CASES, "sparse", "paired amount", "paired kind"])
+@pytest.mark.parametrize("name", [*CASES, "sparse", "paired amount", "paired kind", "as people type"])
 def test_recalculated_it_gives_the_models_predictions(recalculated, name):
     result, typed, book = recalculated[name]
     assert result.model.pairs or not name.startswith("paired")

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from spsvm_core.files.model_record import Column
+from spsvm_core.files.model_record import Column, ModelRecord
 from spsvm_core.files.saved_model import SavedModel
 from spsvm_core.files.workbook.formulas import ScoreFormulas
 from spsvm_core.files.workbook.sheets import SETTINGS_ROW, Looks, Sheets, placed, row_cell
+from spsvm_core.tables.column_format import PERCENT, PLAIN
 from spsvm_core.tasks.predictions.rule import Output
 from spsvm_core.wording import figure_of, listed
 
@@ -29,10 +30,14 @@ def _check(formulas: ScoreFormulas, headers: dict[str, str], sheets: Sheets) -> 
     )
 
 
-def _hint(column: Column) -> str:
+def _unit(record: ModelRecord, column: Column) -> str:
+    return record.formats.get(column.name, PLAIN).unit or ""
+
+
+def _hint(record: ModelRecord, column: Column) -> str:
     if column.levels is not None:
         return listed(column.levels, 3)
-    return " to ".join(map(figure_of, column.range or ()))
+    return f"{' to '.join(map(figure_of, column.range or ()))} {_unit(record, column)}".strip()
 
 
 def write_calculator(sheet: Any, looks: Looks, sheets: Sheets, model: SavedModel, title: str) -> None:
@@ -54,7 +59,8 @@ def write_calculator(sheet: Any, looks: Looks, sheets: Sheets, model: SavedModel
     columns |= {place: (looks["working"], step) for place, (_, step) in enumerate(sheets.steps, first_step)}
     columns = {place: (look, placed(formula, id_column)) for place, (look, formula) in columns.items()}
     n_rows = min(MOST_ROWS, MOST_FORMULAS // len(columns))
-    kinds = ["text input", *("text input" if c.type == "category" else "input" for c in record.columns)]
+    stay_text = [column.type == "category" or _unit(record, column) == PERCENT for column in record.columns]
+    kinds = ["text input" if is_text else "input" for is_text in [True, *stay_text]]
     for row in range(HEADER_ROW + 1, HEADER_ROW + 1 + n_rows):
         for place, kind in enumerate(kinds, id_column):
             sheet.write_blank(row, place, None, looks[kind])
@@ -74,7 +80,9 @@ def write_calculator(sheet: Any, looks: Looks, sheets: Sheets, model: SavedModel
         limits = {"validate": "decimal", "criteria": "between", "minimum": low, "maximum": high}
         sheet.data_validation(*cell, *cell, limits | {"error_message": f"Give {low:g} to {high:g}."})
     sheet.write_string(HEADER_ROW - 1, id_column, "In training:", looks["note"])
-    sheet.write_row(HEADER_ROW - 1, id_column + 1, map(_hint, record.columns), looks["wrapped"])
+    sheet.write_row(
+        HEADER_ROW - 1, id_column + 1, [_hint(record, column) for column in record.columns], looks["wrapped"]
+    )
     sheet.write_row(HEADER_ROW, 0, [output.title for output in outputs], looks["head"])
     sheet.write_row(HEADER_ROW, id_column, [record.id or "ID", *names], looks["input head"])
     sheet.write_row(HEADER_ROW, first_step, [title for title, _ in sheets.steps], looks["working head"])

@@ -3,6 +3,7 @@
 No formula grows with the size of the model, since Excel refuses one of over 8,192 characters.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,10 @@ from spsvm_core.files.saved_model import SavedModel
 from spsvm_core.files.workbook.sheets import Sheets
 from spsvm_core.selection.fitted_model import Effect, Factor, Pair
 from spsvm_core.tables.cells import ALWAYS_MISSING, MISSING_NUMBER
-from spsvm_core.tables.convert import YES_NO
+from spsvm_core.tables.column_format import PERCENT, PLAIN, ColumnFormat
+from spsvm_core.tables.convert import YES_NO, number_text
+from spsvm_core.tables.levels import spelling
+from spsvm_core.tables.missing_codes import is_code
 
 _BELOW_LIMIT = ("<lod", "<loq", "<lloq", "bdl", "bql")
 
@@ -41,13 +45,14 @@ class ScoreFormulas:
         self._raw, self._sheets, record = model.raw, sheets, model.record
         self._titles = [f"Score of {name}" if name else "Score" for name in model.rule.score_names]
         self._levels = {column.name: column.levels for column in record.columns if column.levels is not None}
+        self._formats = record.formats
         self.in_use = sheets.working("Row in use", in_use)
         self._write_words(set(record.reading.missing), set(record.reading.not_missing))
         self.unusable: dict[str, str] = {}
         self.doubtful: dict[str, str] = {}
 
         numbers = {c.name: self._number(c, inputs[c.name]) for c in record.columns if c.type == "number"}
-        failures = f'SUMPRODUCT(--EXACT({_span(list(numbers.values()))},"?"))' if numbers else "0"
+        failures = f'SUMPRODUCT(--EXACT({_span([self.in_use, *numbers.values()])},"?"))'
         self.is_scored = sheets.working("Row can be scored", f"AND({self.in_use},{failures}=0)")
         self._lines: dict[str, str] = {}  # for each category, the cell with its line in its table
         self._values = self._term_values(numbers)
@@ -82,16 +87,32 @@ class ScoreFormulas:
         marked = self._markers.holds(f"LOWER(TRIM({cell}))")
         return f'IF(ISERROR({cell}),TRUE,OR(TRIM({cell})="",SUMPRODUCT({marked})>0))'
 
+    def _looked_up(self, title: str, meanings: Mapping[str, Any], key: str, otherwise: str) -> str:
+        """A formula for what the text `key` means."""
+        if not meanings:
+            return otherwise
+        return self._sheets.table([title, "counts as"], meanings.items()).meaning(key, otherwise)
+
     def _number(self, column: Column, cell: str) -> str:
         """A working cell with the number, "blank", or "?" for text that means nothing here."""
-        word, words = f"LOWER(TRIM({cell}))", self._words
-        place = f"SUMPRODUCT({words.holds(word)}*{words.row_numbers})"
+        form, word = self._formats.get(column.name, PLAIN), f"LOWER(TRIM({cell}))"
+        number, other = cell, '"?"'
+        if form.unit == PERCENT:
+            # A typed 80% stays text, as the cell's format asks. A pasted one is 0.8 in a format of its own.
+            number = f'{cell}*IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
+            other = f'IFERROR(VALUE(SUBSTITUTE(TRIM({cell}),"%","")),"?")'
         low = '"blank"' if column.below_limit is None else repr(column.below_limit)
-        other = f'IF(SUMPRODUCT({self._lows.holds(word)})>0,{low},"?")'
-        text = f"IF({place}>0,INDEX({words.column(1)},{place}),{other})"
-        given = f"IF(ISLOGICAL({cell}),IF({cell},1,0),IF(ISNUMBER({cell}),{cell},{text}))"
-        read = f'IF({self._is_blank(cell)},"blank",{given})'
-        found = self._sheets.working(f"{column.name} as read", f'IF({self.in_use},{read},"")')
+        text = self._words.meaning(word, f"IF(SUMPRODUCT({self._lows.holds(word)})>0,{low},{other})")
+        answers = {spelling(answer): float(code) for code, answer in form.labels.items() if is_code(code)}
+        text = self._looked_up(f"An answer in {column.name}", answers, _spelling(cell), text)
+        given = f"IF(ISLOGICAL({cell}),IF({cell},1,0),IF(ISNUMBER({cell}),{number},{text}))"
+        read = f'IF({self.in_use},IF({self._is_blank(cell)},"blank",{given}),"")'
+        found = self._sheets.working(f"{column.name} as read", read)
+        if form.missing:
+            is_missing = ",".join(f"{found}={code!r}" for code in form.missing)
+            found = self._sheets.working(
+                f"{column.name} without codes", f'IF(OR({is_missing}),"blank",{found})'
+            )
         self.unusable[column.name] = f'{found}="?"'
         outside = "OR({0}<{1!r},{0}>{2!r})".format(found, *column.range) if column.range else "FALSE"
         self.doubtful[column.name] = f"IF(ISNUMBER({found}),{outside},TRUE)"
@@ -108,7 +129,10 @@ class ScoreFormulas:
             # TRIM also joins inner spaces, so the level itself must stand in the cell too.
             matches = f"EXACT(TRIM({levels}),TRIM({text}))*ISNUMBER(FIND({levels},{text}))"
             known = f"SUMPRODUCT(MAX({matches}*(ROW({levels})-ROW({table.cell(0, 0)})+1)))"
-        found = f"IF(IFERROR({known},0)>0,{known},{n_levels}+IF({self._is_blank(cell)},1,2))"
+        other = f"{n_levels}+IF({self._is_blank(cell)},1,2)"
+        lines = _other_names(column.levels or [], self._formats.get(column.name, PLAIN))
+        other = self._looked_up(f"The line for {column.name}", lines, _spelling(cell), other)
+        found = f"IFERROR(IF({known}>0,{known},{other}),{n_levels + 1})"
         line = self._sheets.working(f"{column.name}: line of its table", f'IF({self.in_use},{found},"")')
         self.doubtful[column.name] = f"{line}>{n_levels}"
         return line
@@ -210,6 +234,22 @@ class ScoreFormulas:
             weights = f"{_nearness(table.row_numbers, down.line)}*{_nearness(column_numbers, across.line)}"
             formulas.append(f"SUMPRODUCT({table.block(1, len(across.labels))}*{weights})")
         return formulas
+
+
+def _spelling(cell: str) -> str:
+    """As `spelling` does it: in lower case, without spaces or a final full stop."""
+    bare = f'LOWER(SUBSTITUTE({cell}&""," ",""))'
+    return f'IF(RIGHT({bare})=".",LEFT({bare},LEN({bare})-1),{bare})'
+
+
+def _other_names(levels: list[str], form: ColumnFormat) -> dict[str, int]:
+    """From each spelling or code that the model knows to its line in the category's table."""
+    line_of = {level: line for line, level in enumerate(levels, 1)}
+    meanings = form.labels | form.spellings
+    lines = {name: line_of[level] for name, level in meanings.items() if level in line_of}
+    for code in map(number_text, form.missing):
+        lines |= dict.fromkeys((code, spelling(form.labels.get(code, code))), len(levels) + 1)
+    return lines
 
 
 def _span(cells: list[str]) -> str:

@@ -97,6 +97,11 @@ class ParameterTable:
         """Ones and zeros down the first column. EXACT, since MATCH ignores case and reads * as a wildcard."""
         return f"--EXACT({self.column(0)},{text})"
 
+    def meaning(self, text: str, otherwise: str) -> str:
+        """What the second column has beside this text in the first."""
+        row = f"SUMPRODUCT({self.holds(text)}*{self.row_numbers})"
+        return f"IF({row}>0,INDEX({self.column(1)},{row}),{otherwise})"
+
     @property
     def row_numbers(self) -> str:
         """An array that counts its rows from 1."""
