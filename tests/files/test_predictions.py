@@ -26,8 +26,8 @@ def test_rows_keep_their_order_and_ids_and_do_not_affect_each_other(model, frame
 
 
 def test_a_missing_column_is_named(model, frame):
-    with pytest.raises(InputError, match=r"lacks: 'marker'.*Did you mean 'Marker'"):
-        model.predict_table(frame.rename(columns={"marker": "Marker"}))
+    with pytest.raises(InputError, match=r"lacks: 'marker'.*Did you mean 'markers'"):
+        model.predict_table(frame.rename(columns={"marker": "markers"}))
 
 
 def test_values_unlike_any_in_training_are_reported_by_column_and_by_row(model):
