@@ -31,7 +31,7 @@ from spsvm_core.frames import as_pandas
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.runtime.plan import execute
-from spsvm_core.solvers.matrices import dense
+from spsvm_core.solvers.matrices import dense, distinct_rows
 from spsvm_core.tables import Dataset, Table
 from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.validation.folds import Split
@@ -87,6 +87,10 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         X = self._checked(X, reset=True)
         check_consistent_length(X, by_role["label"], subjects)
         rows, weights = _rows_and_weights(sample_weight, X.shape[0])
+        if not isinstance(self.cv, Integral) and not isinstance(X, pd.DataFrame):
+            # The folds are given, so the rows' order should not show even in the rounding.
+            order = np.argsort(distinct_rows(X.astype(float), np.zeros(X.shape[0]))[1][rows], kind="stable")
+            rows, weights = rows[order], None if weights is None else weights[order]
         columns = {role: column[rows] for role, column in by_role.items()}
         settings = self._task_settings(columns)
         if subjects is not None:

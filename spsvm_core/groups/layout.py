@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import median
 
 from spsvm_core.groups.group_set import Group, GroupSet
@@ -14,7 +15,7 @@ REST = "Ungrouped columns"
 
 @dataclass(frozen=True)
 class Layout:
-    """Groups as indices of encoded columns, in order of name."""
+    """Groups as indices of encoded columns, in order of name. It may be shared, so leave it as it is."""
 
     groups: dict[str, list[int]]
     weights: dict[str, float] | None
@@ -89,13 +90,20 @@ def resolve(
 
     Given ``inputs_of``, a square or product joins the groups that hold all of its inputs.
     """
+    sources = tuple(map(str, sources))
+    inputs = zip(sources, map(tuple, map(inputs_of, sources)), strict=True) if inputs_of else ()
+    products = tuple((source, own) for source, own in inputs if own != (source,))
+    return _layout(group_set, sources, products)
+
+
+@lru_cache(maxsize=1)  # the folds of a wide table all have one layout, which takes as long as their fits
+def _layout(
+    group_set: GroupSet, sources: tuple[str, ...], products: tuple[tuple[str, tuple[str, ...]], ...]
+) -> Layout:
     positions: dict[str, list[int]] = {}
     for index, source in enumerate(sources):
-        positions.setdefault(str(source), []).append(index)
-    derived = {}
-    if inputs_of is not None:
-        derived = {source: inputs for source in positions if (inputs := set(inputs_of(source))) != {source}}
-
+        positions.setdefault(source, []).append(index)
+    derived = {source: set(inputs) for source, inputs in products}
     state = standing(group_set, positions.keys() - derived.keys())
     units = {name: list(members) for name, members in state.free.items()}
     loose = state.ungrouped | _join_derived(units, derived)

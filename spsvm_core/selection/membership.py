@@ -1,5 +1,7 @@
 """From groups to their columns, and from columns' figures to their groups'."""
 
+from itertools import chain
+
 import numpy as np
 
 from spsvm_core.selection.model import DesignMatrix
@@ -11,9 +13,9 @@ class Membership:
     """Which columns of a design each group holds: the group `owners[i]` has the column `members[i]`."""
 
     def __init__(self, design: DesignMatrix) -> None:
-        counts = [len(columns) for columns in design.groups.values()]
+        counts = list(map(len, design.groups.values()))
         self.n_groups = len(counts)
-        self.members = np.fromiter((i for columns in design.groups.values() for i in columns), np.intp)
+        self.members = np.fromiter(chain.from_iterable(design.groups.values()), np.intp)
         self.owners = np.repeat(np.arange(self.n_groups), counts)
         self._kept = np.asarray(design.always_keep, np.intp)
 

@@ -1,6 +1,7 @@
 """Solve and select: what the SP-SVM estimators, their path and the dashboard all do."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -57,8 +58,8 @@ class SPFitter:
         self._n_columns, self.n_groups = design.X.shape[1], len(design.groups)
         # Each group gets its own copy of its columns: groups may overlap, and the columns' order is lost.
         members = [*design.groups.values(), design.always_keep]
-        self._source = np.fromiter((column for columns in members for column in columns), np.intp)
-        group_of = np.repeat(np.append(np.arange(self.n_groups), -1), [len(columns) for columns in members])
+        self._source = np.fromiter(chain.from_iterable(members), np.intp)
+        group_of = np.repeat(np.append(np.arange(self.n_groups), -1), list(map(len, members)))
         self._copy_group = group_of
         X = sparse.csr_matrix(design.X) if sparse.issparse(design.X) else design.X
         if not np.array_equal(self._source, np.arange(self._n_columns)):

@@ -77,7 +77,8 @@ def test_a_splitter_gives_the_folds(rare, splitter, monkeypatch):
     trained, encode = [], fitting.encode
     monkeypatch.setattr(fitting, "encode", lambda *given: trained.append(set(given[1])) or encode(*given))
     subjects = np.arange(500) // 5 if isinstance(splitter, GroupKFold) else None
-    assert BudgetClassifier(2, cv=splitter).fit(*rare, subjects).selected_ == ["x0", "x1"]
+    X, y = pd.DataFrame(rare[0]), rare[1]
+    assert BudgetClassifier(2, cv=splitter).fit(X, y, subjects).selected_ == ["x0", "x1"]
     assert trained == [set(train) for train, _ in splitter.split(*rare, subjects)]
 
 
