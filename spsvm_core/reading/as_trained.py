@@ -10,11 +10,11 @@ import pandas as pd
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables.column_format import PERCENT, ColumnFormat
-from spsvm_core.tables.convert import as_category, check_unit, date_order, number_text
+from spsvm_core.tables.convert import as_category, check_unit, date_order, days_as_trained, number_text
 from spsvm_core.tables.date_parts import dates_behind
 from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.levels import level_numbers, renamed, spelling
-from spsvm_core.tables.missing_codes import code_text, codes_among, codes_beyond, is_code
+from spsvm_core.tables.missing_codes import CODES, code_text, codes_among, codes_beyond, is_code
 from spsvm_core.tables.quantities import parse_amounts, whole_name
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import counted, listed, quoted
@@ -62,7 +62,7 @@ def _number_format(table: Table, name: str, span: list[float] | None, known: lis
             code for code in codes_among(options.missing, name) if not table.column(name).eq(code).any()
         }
     elif kind == "date":
-        form = form.changed(date_order=date_order(table.frame[name].cat.categories))
+        form = form.changed(date_order=date_order(table.frame[name].cat.categories) or "year")
     else:
         levels = table.frame[name].cat.categories
         steps = {number_text(step): level for level, step in level_numbers(levels, {}).items()}
@@ -88,19 +88,27 @@ def conformed(table: Table, expected: Expected) -> Table:
     if not expected.is_new:
         return table
     notes, changed, formats = list(table.notes), {}, dict(table.formats)
+    values = table.numbers()
+    extremes = zip(np.fmin.reduce(values).tolist(), np.fmax.reduce(values).tolist(), strict=True)
+    spans = dict(zip(table.frame.columns[table.is_number].tolist(), extremes, strict=True))
     for name, trained in expected.formats.items():
-        if name not in table.frame:
+        found = table.format(name)
+        formats[name] = (
+            trained.changed(labels=found.labels) if found.labels and not trained.labels else trained
+        )
+        if name not in table.frame or (name in spans and _is_as_trained(spans[name], found, trained)):
             continue
-        found, column = table.format(name), table.frame[name]
-        formats[name] = trained if trained.labels else trained.changed(labels=found.labels)
+        column = table.frame[name]
         check_unit(name, found.unit, trained.unit)
         if column.dtype.kind == "f":
-            numbers = _numbers(name, column.to_numpy(), found, trained, table, notes)
-            if numbers is not None:
-                changed[name] = column = pd.Series(numbers)
+            changed[name] = column = pd.Series(
+                _numbers(name, column.to_numpy(), found, trained, table, notes)
+            )
         elif table.kinds[name] == "quantity" or trained.unit:
             for unit in parse_amounts(column.cat.categories, trained.unit).units:
                 check_unit(name, unit, trained.unit)
+        if trained.labels and column.dtype.kind == "f":  # as a data frame holds the codes
+            changed[name] = column = pd.Series(as_category(column))
         if trained.spellings and (levels := _levels(name, as_category(column), trained, notes)) is not None:
             changed[name] = pd.Series(levels)
     frame = table.frame
@@ -111,14 +119,26 @@ def conformed(table: Table, expected: Expected) -> Table:
     )
 
 
+def _is_as_trained(span: tuple[float, float], found: ColumnFormat, trained: ColumnFormat) -> bool:
+    """Whether a column of numbers within `span` needs no closer look, which spares thousands of genes one."""
+    if (
+        trained.missing
+        or trained.labels
+        or trained.spellings
+        or trained.date_order
+        or found.unit != trained.unit
+    ):
+        return False
+    return not any(end in CODES for end in span)
+
+
 def _numbers(
     name: str, values: np.ndarray, found: ColumnFormat, trained: ColumnFormat, table: Table, notes: list[str]
-) -> np.ndarray | None:
-    """The values on the scale of training and without its codes; None if they are so already."""
+) -> np.ndarray:
+    """The values on the scale of training, and without its codes."""
     low, high = trained.range or (-np.inf, np.inf)
-    is_usual = low <= np.fmin.reduce(values) and np.fmax.reduce(values) <= high
-    if is_usual and not trained.missing and found.unit == trained.unit:
-        return None
+    if trained.date_order:
+        return days_as_trained(values, trained)
     codes = {*trained.missing, *codes_beyond(values, low, high)}
     codes = codes.difference(codes_among(table.options.not_missing, name))
     if (marked := np.isin(values, list(codes))).any():

@@ -100,9 +100,10 @@ def joined_names(
         return []
     names = [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*uppers, lower, strict=True)]
     named = [name for name in names if name]
+    is_grouped = is_merged and len(set(headings)) > 1  # one heading alone may be a title
     is_wanted = any(name in known for name, own in zip(names, lower, strict=True) if name != own)
     has_gaps = any(name and not own for name, own in zip(names[1:], lower[1:], strict=True))
-    if len(set(named)) < len(named) or not (is_merged or repeated or has_gaps or is_wanted):
+    if len(set(named)) < len(named) or not (is_grouped or repeated or has_gaps or is_wanted):
         return []
     if not (_are_repeated_names(uppers[-1], lower) if has_numbers else _is_no_sample(cells, head[-1], body)):
         return []
@@ -113,10 +114,11 @@ def joined_names(
 
 def _spread(upper: list[str], lower: list[str], repeated: Collection[str]) -> list[str]:
     """A heading reaches over the empty cells to its right, but not from 'ALT, AST, ALT, AST' on to 'dose'."""
-    spread = list(upper)
-    for column in range(1, len(upper)):
-        ends_a_block = lower[column - 1] in repeated and lower[column] not in repeated
-        if not upper[column] and lower[column] and not ends_a_block:
+    spread, end = list(upper), len(upper)
+    if repeated and not upper[0]:  # so a column that stands alone has its name in the lower row
+        end = max(column for column, name in enumerate(lower) if name in repeated or upper[column]) + 1
+    for column in range(1, end):
+        if not upper[column] and lower[column]:
             spread[column] = spread[column - 1]
     return spread
 
@@ -127,6 +129,8 @@ def _are_repeated_names(upper: list[str], lower: list[str]) -> bool:
     for heading, name in zip(upper, lower, strict=True):
         if re.fullmatch(r"[\d.]+", name):
             blocks.setdefault(heading, []).append(name)
+        elif heading and name and heading != name:
+            return False  # a sample's ID or label, under the column's name
     first, *others = blocks.values() or [[]]
     return len(first) > 1 and bool(others) and all(block == first for block in others)
 

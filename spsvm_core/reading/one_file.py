@@ -37,7 +37,7 @@ from spsvm_core.tables.options import ReadOptions
 from spsvm_core.tables.quantities import pair_numbers, part_names
 from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.tables.table import Table
-from spsvm_core.wording import listed, quoted
+from spsvm_core.wording import counted, listed, quoted
 
 Source: TypeAlias = sources.Source | pd.DataFrame | Table
 
@@ -100,6 +100,8 @@ def _with_pairs_split(table: Table, expected: Expected) -> Table:
             numbers = pd.DataFrame(pair_numbers(table.frame[name]), columns=list(parts))
             frame = pd.concat([table.frame.iloc[:, :place], numbers, table.frame.iloc[:, place:]], axis=1)
             note = f"Split {quoted(name)} into its two numbers, which are kept or dropped together."
+            if n_odd := int(table.frame[name].count() - numbers.count().min()):
+                note += f" They are missing in {counted(n_odd, 'cell')} of other text."
             table = replace(table, frame=frame, notes=(*table.notes, note))
     return table
 

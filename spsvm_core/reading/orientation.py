@@ -62,7 +62,7 @@ def find_samples(block: Block, known: Collection[str], ids: Collection[str]) -> 
         return "columns"
     if _has_label_row(block):
         return "columns"
-    if across[0].casefold() in folded or kind_of("", pd.Index(cells.strings(first[1:SAMPLE_ROWS]))) == "date":
+    if across[0].casefold() in folded or kind_of(pd.Index(cells.strings(first[1:SAMPLE_ROWS]))) == "date":
         return "rows"
     if names_a_feature(across[0]):
         block = block.with_columns(~_named_annotations(block, ids))

@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from spsvm_core.errors import InputError
-from spsvm_core.tables.cells import parse_cells
+from spsvm_core.tables.cells import MISSING_NUMBER, parse_cells
 from spsvm_core.tables.column_format import PLAIN, ColumnFormat
 from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.inference import Typed, type_columns
 from spsvm_core.tables.levels import level_numbers
+from spsvm_core.tables.names import names_an_id
 from spsvm_core.tables.options import ReadOptions
-from spsvm_core.tables.quantities import measurement_kind, parse_amounts, same_unit
+from spsvm_core.tables.quantities import are_clock_times, measurement_kind, parse_amounts, same_unit
 from spsvm_core.wording import listed, quoted
 
 # A "pair" is like '128/82'. "mixed" holds measurements in several units, or with remarks.
@@ -24,6 +25,7 @@ Kind = Literal["number", "category", "yes/no", "date", "quantity", "pair", "mixe
 
 TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category such as '☑1 ☑3'
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
+_SERIAL_OF_1970 = 25569
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d|\d{4})\b"
@@ -46,17 +48,24 @@ def as_category(values: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index([number_text(level) for level in levels], dtype="str"))
 
 
-def kind_of(name: str, levels: pd.Index) -> Kind:
-    """The kind of a column of text, from its name and its different values."""
+def kind_of(levels: pd.Index) -> Kind:
+    """The kind of a column of text, from its different values."""
     sample = levels[:: max(1, len(levels) // 50)].tolist()
     # T and N alone are tumour and normal, so the letters must come from one pair.
     letters = {level.lower()[:1] for level in sample}
     if sample and all(level.lower() in YES_NO for level in sample) and letters in ({"y", "n"}, {"t", "f"}):
         return "yes/no"
-    if kind := measurement_kind(name, levels, sample):
+    if kind := measurement_kind(levels, sample):
         return kind
     is_date = sample and sum(bool(_DATE.fullmatch(level)) for level in sample) >= 0.8 * len(sample)
     return "date" if is_date else "category"
+
+
+def kind_by_name(name: str, levels: pd.Index, kind: Kind) -> Kind:
+    """What looks like measurements may be IDs or times of day. `kind` is from `kind_of`."""
+    if kind not in ("quantity", "pair", "mixed"):
+        return kind
+    return "category" if names_an_id(name) else "date" if are_clock_times(name, levels) else kind
 
 
 def _arrow(texts: pd.Series) -> pa.Array:
@@ -86,13 +95,36 @@ def as_number(
     if not isinstance(values.dtype, pd.CategoricalDtype):
         return values.to_numpy(dtype=float)
     name, levels, codes = str(values.name), values.cat.categories, values.cat.codes.to_numpy()
-    if levels.str.lower().isin(YES_NO).all():
-        numbers = np.array([YES_NO[level.lower()] for level in levels])
-    elif not form.unit and kind_of(name, levels) == "date":
-        numbers = _days(name, levels, form.date_order)
+    if (answers := _yes_or_no(levels, form)) is not None:
+        return np.append(answers, np.nan)[codes]
+    if form.date_order or (not form.unit and kind_by_name(name, levels, kind_of(levels)) == "date"):
+        numbers = np.append(days_as_trained(_days(name, levels, form.date_order), form), np.nan)[codes]
     else:
-        return _amounts(name, levels, codes, options, notes, lows or {}, form)
-    return np.append(numbers, np.nan)[codes]
+        numbers = _amounts(name, levels, codes, options, notes, lows or {}, form)
+    if np.isnan(numbers).all() and not _are_missing(levels, form):
+        raise InputError(
+            f"The column {quoted(name)} should hold numbers, but has only text such as "
+            f"{quoted(levels[0])}. Mend it, or make it a category."
+        )
+    return numbers
+
+
+def _yes_or_no(levels: pd.Index, form: ColumnFormat) -> list[float] | None:
+    """1 or 0 for each level, if they are such answers or their codes: a file may well code no as 2."""
+    if form.labels and form.range is not None and form.range[1] > 1:
+        return None  # training used the codes themselves
+    absent = {form.labels.get(code, code) for code in map(number_text, form.missing)}
+    answers = [form.labels.get(level.removesuffix(".0"), level) for level in levels]
+    if not all(answer.lower() in YES_NO or answer in absent for answer in answers):
+        return None
+    return [YES_NO.get(answer.lower(), np.nan) for answer in answers]
+
+
+def _are_missing(levels: pd.Index, form: ColumnFormat) -> bool:
+    """Whether each is a marker, a missing-value code, or the label of one."""
+    codes = [number_text(code) for code in form.missing]
+    known = {*MISSING_NUMBER, *codes, *(form.labels.get(code, code).lower() for code in codes)}
+    return bool(levels.str.lower().isin(known).all())
 
 
 def _amounts(
@@ -123,11 +155,6 @@ def _amounts(
     expected = Expected(lows=lows, formats={name: form}, is_new=form.range is not None)
     typed = type_texts({name: texts}, options, expected=expected, force=True, scaled=factors[:, None] != 1)
     numbers = typed.frame[name].to_numpy() * factors
-    if np.isnan(numbers).all():
-        raise InputError(
-            f"The column {quoted(name)} should hold numbers, but has only text such as "
-            f"{quoted(levels[0])}. Mend it, or make it a category."
-        )
     if amounts.how:
         notes.append(f"Read {quoted(name)} {amounts.how}.")
     notes += typed.notes
@@ -152,7 +179,7 @@ def date_order(levels: pd.Index) -> Literal["day", "month"] | None:
 
 def _days(name: str, levels: pd.Index, trained: str | None) -> np.ndarray:
     parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float)
-    order = date_order(levels) or (None if (parts > 12).any(axis=None) else trained)
+    order = date_order(levels) or (None if (parts > 12).any(axis=None) or trained == "year" else trained)
     if order is None and (doubtful := parts[0].notna() & (parts[0] != parts[1])).any():
         raise InputError(
             f"In the column {quoted(name)}, the date {quoted(levels[doubtful.idxmax()])} may have the day or "
@@ -165,7 +192,19 @@ def _days(name: str, levels: pd.Index, trained: str | None) -> np.ndarray:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         dates = pd.to_datetime(levels, format="mixed", errors="coerce", utc=True)
-    return ((dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+    days = ((dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+    serials = levels.str.extract(r"^(\d{5}(?:\.\d+)?)$")[0].to_numpy(dtype=float)
+    return np.where(np.isnan(serials), days, serials - _SERIAL_OF_1970)
+
+
+def days_as_trained(days: np.ndarray, form: ColumnFormat) -> np.ndarray:
+    """Spreadsheets count days from 1900, and we from 1970. Take the count that is nearer to training's."""
+    if form.range is None or np.isnan(days).all():
+        return days
+    shift = -_SERIAL_OF_1970 if form.date_order else _SERIAL_OF_1970
+    distance = np.nanmedian(days) - np.mean(form.range)
+    is_outside = not form.range[0] <= np.nanmedian(days) <= form.range[1]
+    return days + shift if is_outside and abs(distance + shift) < abs(distance) / 2 else days
 
 
 def category_codes(frame: pd.DataFrame, is_category: np.ndarray) -> np.ndarray:

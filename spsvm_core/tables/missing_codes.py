@@ -17,7 +17,7 @@ _LONG_CODES = [
     *(999.9, 999.99, 9999.9, 9999.99),
 ]
 # Such a number is a code if it lies far from the rest of its column.
-_CODES = np.array([*_LONG_CODES, *(-code for code in (*_LONG_CODES, 99, 99.9, 99.99, 999.25, 32767, 32768))])
+CODES = [*_LONG_CODES, *(-code for code in (*_LONG_CODES, 99, 99.9, 99.99, 999.25, 32767, 32768))]
 # These are one in any column where nothing else is negative.
 _SENTINELS = (-999.0, -9999.0, -99999.0)
 # And these, or a round hundred below zero, if they also recur.
@@ -81,7 +81,7 @@ def drop_codes(values: np.ndarray, names: Sequence[str], options: ReadOptions, g
     dropped = Dropped()
     _drop_listed(values, names, options, dropped)
     lows, highs = (extreme.reduce(values, axis=0, initial=np.nan) for extreme in (np.fmin, np.fmax))
-    suspects = np.flatnonzero(_may_be_code(lows) | np.isin(highs, _CODES)).tolist()
+    suspects = np.flatnonzero(_may_be_code(lows) | np.isin(highs, CODES)).tolist()
     found = {column: _codes_of(values[:, column], len(names), (), guess) for column in suspects}
     # A code that is sure in one column needs less proof in the others.
     if shared := {code for codes in found.values() for code in codes}:
@@ -135,7 +135,7 @@ def _drop_guessed(
 
 def _may_be_code(values: np.ndarray) -> np.ndarray:
     is_round = (values < 0) & np.isfinite(values) & (np.round(values, -2) == values)
-    return np.isin(values, _CODES) | np.isin(values, _SHORT_CODES) | is_round
+    return np.isin(values, CODES) | np.isin(values, _SHORT_CODES) | is_round
 
 
 def _codes_of(column: np.ndarray, n_columns: int, shared: Collection[float], guess: bool) -> list[float]:
@@ -156,8 +156,8 @@ def _codes_of(column: np.ndarray, n_columns: int, shared: Collection[float], gue
         if not can_tell or (n_columns > _FEW_COLUMNS and not recurs):
             return False
         if code < 0 and not has_negatives and recurs:
-            return code in _CODES or code in _SHORT_CODES or is_varied
-        if code not in _CODES and not (recurs and code <= -100 and is_varied):
+            return code in CODES or code in _SHORT_CODES or is_varied
+        if code not in CODES and not (recurs and code <= -100 and is_varied):
             return False
         return _is_apart(code, rest[0], rest[-1], 2 if recurs and is_varied else 5)
 
@@ -176,7 +176,7 @@ def codes_beyond(values: np.ndarray, low: float, high: float, known: Collection[
 
     `known` holds the codes of the file's other columns.
     """
-    suspects = np.unique(values[np.isin(values, [*_CODES, *known])]).tolist()
+    suspects = np.unique(values[np.isin(values, [*CODES, *known])]).tolist()
     return [
         code
         for code in suspects

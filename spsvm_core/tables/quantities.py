@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.tables.cells import SIGNS, sign_unit
-from spsvm_core.tables.names import names_a_clock_time, names_an_id
+from spsvm_core.tables.names import names_a_clock_time
 from spsvm_core.wording import listed, quoted
 
 FEWEST_QUANTITIES = 8  # "5 mg" and "10 mg" alone are as likely arms of a trial
@@ -27,17 +27,23 @@ _JOINED_UNIT = (
     r"|secs?|hrs?|days?|wks?|weeks?|mos?|months?|yrs?|years?|yo|°[cf]?|mmhg|bpm|[kmgt]b|cc|sqft|m[2²])"
 )
 _SUFFIX = rf"[kKMB]|bn|mn|(?:{_JOINED_UNIT}|U)/\S{{1,8}}|{_JOINED_UNIT}"
+_UNIT = r"(?:(?:mm|sq\.?|square|fl|per|deg|degrees|[x×]) )?(?:[^\d\s(±*+-]|10[\^*eE³⁶⁹])\S{0,17}"
 _AMOUNT = re.compile(
     rf"^(?P<bound>[<>]=?|[≤≥])? ?(?P<minus>[-−+])?(?P<sign>(?i:{SIGNS}))? ?(?P<number>[-−]?[\d.,]*\d)"
-    rf"(?:(?P<joined>{_SUFFIX}|(?(sign)[btT]|(?i:{SIGNS})))|\s+(?P<word>[^\d\s(±*+-]\S{{0,11}}))?"
+    rf"(?:(?P<joined>{_SUFFIX}|(?(sign)[btT]|(?i:{SIGNS})))|\s+(?P<word>{_UNIT}))?"
     rf"(?: ?(?P<last>(?i:{SIGNS})))?$"
 )
 _SUFFIXED = re.compile(rf"(?i:{SIGNS})? ?[-−]?[\d.,]*\d ?(?:{_SUFFIX}|[mb]illion)")
 _CLOCK = r"^(?:(\d+):)??(\d+):([0-5]\d(?:[.,]\d+)?)$"
-_SPELT_TIME = (
-    r"(?i)^(?=\d)(?:(\d+) ?h(?:ours?|rs?)?)? ?(?:(\d+) ?m(?:in(?:ute)?s?)?)? ?(?:(\d+) ?s(?:ec\w*)?)?$"
-)
-_FEET = r"""^(\d) ?(?:'|′|’|ft) ?-?(?:(\d\d?(?:\.\d+)?) ?(?:"|″|”|''|in)?)?$"""
+# Such as '1h 30m': the unit that it is read in, and each part with its size in that unit.
+_COMPOUNDS = {
+    "minutes": {"h|hrs?|hours?": 60, "m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60},
+    "years": {"y|yrs?|years?": 1, "m|mos?|months?": 1 / 12},
+    "weeks": {"w|wks?|weeks?": 1, "d|days?": 1 / 7},
+    "inches": {"'|′|’|ft|feet": 12, "\"|″|”|''|in|inches|$": 1},
+    "pounds": {"st|stone": 14, "lbs?|pounds?": 1, "oz|ounces?": 1 / 16},
+}
+_COMPOUND = r"\d[\d.]* ?[^\d\s]{1,7}(?:[ -]?\d[\d.]* ?[^\d\s]{0,7}){0,2}"
 _PAIR = r"^(\d{1,3}(?:\.\d+)?) ?/ ?(\d{1,3}(?:\.\d+)?)(?: ?mm ?Hg)?$"
 _NUMBER_AND_MORE = r"[~≈<>]? ?[$€£]?-?\d+(?:[.,]\d+)?(?: ?(?:±|\+/-|\(|\*|[x×] ?\d).*)?|\d+\.\d+ ?[-–] ?\d.*"
 _PARTS = (" (before /)", " (after /)")
@@ -99,11 +105,14 @@ def _clock_amounts(texts: pd.Series, unit: str | None) -> Amounts | None:
 
 
 def _compound_amounts(texts: pd.Series, unit: str | None) -> Amounts | None:
-    for pattern, weights, name in ((_SPELT_TIME, [60, 1, 1 / 60], "minutes"), (_FEET, [12, 1], "inches")):
-        parts = texts.str.extract(pattern)
+    if unit not in _COMPOUNDS and not texts.str.contains(r"\d[^\d.,]+\d").any():
+        return None
+    for name, sizes in _COMPOUNDS.items():
+        pattern = "[ -]?".join(rf"(?:(\d+(?:\.\d+)?) ?(?:{part}))?" for part in sizes)
+        parts = texts.str.extract(f"(?i)^{pattern}$")
         filled = parts.notna().sum(axis=1)
         if (filled > 0).mean() >= 0.5 and (filled.max() > 1 or unit == name):
-            return _weighted(texts, parts, weights, name, name)
+            return _weighted(texts, parts, list(sizes.values()), name, name)
     return None
 
 
@@ -129,21 +138,21 @@ def _mostly(sample: list[str], pattern: str | re.Pattern[str]) -> bool:
     return sum(bool(re.fullmatch(pattern, text)) for text in sample) >= (1 - _MOST_STRAY) * len(sample)
 
 
-def measurement_kind(
-    name: str, levels: pd.Index, sample: list[str]
-) -> Literal["quantity", "pair", "mixed"] | None:
+def measurement_kind(levels: pd.Index, sample: list[str]) -> Literal["quantity", "pair", "mixed"] | None:
     """What a column of text holds, if it is measurements. "mixed" cannot be read as numbers as it stands."""
-    if len(levels) < FEWEST_QUANTITIES or not _mostly(sample, r".{0,5}\d.*") or names_an_id(name):
+    if len(levels) < FEWEST_QUANTITIES or not _mostly(sample, r".{0,5}\d.*"):
         return None
     if _mostly(sample, _CLOCK):
-        return None if _are_clock_times(name, sample) else "quantity"
+        return "quantity"
     if _mostly(sample, _PAIR):
         days_and_months = all(max(map(int, re.findall(r"\d+", text)), default=0) <= 31 for text in sample)
         return None if days_and_months else "pair"
     if not levels.str.contains(r"[^\d.,-]").any():
         return None
     is_varied = len(levels) > _MOST_LEVELS or any("." in text for text in sample)
-    if any(_mostly(sample, pattern) for pattern in (_AMOUNT, _SPELT_TIME, _FEET)):
+    if _mostly(sample, _COMPOUND) and _compound_amounts(pd.Series(sample, dtype=object), None):
+        return "quantity"
+    if _mostly(sample, _AMOUNT):
         amounts = parse_amounts(levels)
         if amounts.how and len(amounts.units) < 2:
             return "quantity"
@@ -151,9 +160,13 @@ def measurement_kind(
     return "mixed" if is_varied and _mostly(sample, _NUMBER_AND_MORE) else None
 
 
-def _are_clock_times(name: str, sample: list[str]) -> bool:
-    hours = [int(text.split(":")[0]) for text in sample if re.match(r"\d+:", text)]
-    return max(hours) < 24 and (names_a_clock_time(name) or (name.lower() == "time" and max(hours) > 12))
+def are_clock_times(name: str, levels: pd.Index) -> bool:
+    """Whether such as '8:30' are times of day, and not durations."""
+    is_plain = name.lower() == "time"
+    if not is_plain and not names_a_clock_time(name):
+        return False
+    hours = levels.str.extract(r"^(\d+):")[0].astype(float).max()
+    return bool(hours < 24 and (hours > 12 or not is_plain))
 
 
 def why_mixed(levels: pd.Index) -> str:

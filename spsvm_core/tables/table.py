@@ -14,13 +14,20 @@ from scipy import sparse
 from spsvm_core.errors import InputError
 from spsvm_core.tables import limits
 from spsvm_core.tables.column_format import PLAIN, ColumnFormat, ordered_format
-from spsvm_core.tables.convert import Kind, as_number, category_codes, kind_of, number_text, type_texts
+from spsvm_core.tables.convert import (
+    Kind,
+    as_number,
+    category_codes,
+    kind_by_name,
+    kind_of,
+    number_text,
+    type_texts,
+)
 from spsvm_core.tables.grid import Expected
 from spsvm_core.tables.inference import Typed
 from spsvm_core.tables.names import ROW_NAME, distinct_names
 from spsvm_core.tables.options import ReadOptions, Undo
 from spsvm_core.tables.profile import profile
-from spsvm_core.tables.quantities import FEWEST_QUANTITIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +130,12 @@ class Table:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         kinds: dict[str, Kind] = dict.fromkeys(self.columns, "number")
-        seen: dict[int, Kind] = {}  # columns with the same few categories share them
+        seen: dict[int, Kind] = {}  # columns with the same categories share them
         for name, dtype in self.frame.dtypes[~self.is_number].items():
             levels = dtype.categories
-            if id(levels) not in seen or len(levels) >= FEWEST_QUANTITIES:
-                seen[id(levels)] = kind_of(str(name), levels)
-            kinds[name] = seen[id(levels)]
+            if id(levels) not in seen:
+                seen[id(levels)] = kind_of(levels)
+            kinds[name] = kind_by_name(str(name), levels, seen[id(levels)])
         return kinds
 
     def numbers(self) -> np.ndarray:

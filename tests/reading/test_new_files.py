@@ -27,6 +27,7 @@ TRAINING = pd.DataFrame(
         "lap": [f"{amount // 10}:{amount % 60:02}" for amount in RANDOM.permutation(AMOUNTS)],
         "BP": [f"{100 + amount}/{50 + amount % 23}" for amount in RANDOM.permutation(AMOUNTS)],
         "sex": np.where(IS_MALE, 2, 1),
+        "smokes": np.resize([1, 2, 2, 9], N),
         "NO2": np.r_[[-200] * 4, RANDOM.permutation(AMOUNTS)[4:]],
         "weight": RANDOM.normal(70, 9, N).round(1),
         "dose": (AMOUNTS + RANDOM.normal(0, 9, N)).round(1),
@@ -42,18 +43,20 @@ NEW = {
     "lap": ["6:30", "7:15"],
     "BP": ["128/82", "110/70"],
     "sex": ["Female", "Male"],
+    "smokes": ["No", "Yes"],
     "NO2": [30, 40],
     "weight": [60.5, 70.5],
 }
 READ = {"share": [43, 7], "CRP": [3.5, 4], "income": [1200, 45500], "seen": [31, 2], "lap": [6.5, 7.25]}
-READ |= {"BP (before /)": [128, 110], "BP (after /)": [82, 70]}
+READ |= {"BP (before /)": [128, 110], "BP (after /)": [82, 70], "smokes": [0, 1]}
 READ |= {name: NEW[name] for name in ("fraction", "sex", "NO2", "weight")}
 
 
 @pytest.fixture(scope="module")
 def training(tmp_path_factory):
     path = tmp_path_factory.mktemp("training") / "study.sav"
-    pyreadstat.write_sav(TRAINING, path, variable_value_labels={"sex": {1: "Female", 2: "Male"}})
+    labels = {"sex": {1: "Female", 2: "Male"}, "smokes": {1: "Yes", 2: "No", 9: "Refused"}}
+    pyreadstat.write_sav(TRAINING, path, variable_value_labels=labels)
     return path
 
 
@@ -81,8 +84,8 @@ def new(**changes):
         new(),
         csv(new().rename(columns=str.upper)),
         new(sex=["female", "MALE."]),
-        csv(new(sex=[1, 2])),
-        new(sex=[1.0, 2.0]),
+        csv(new(sex=[1, 2], smokes=[2, 1])),
+        new(sex=[1.0, 2.0], smokes=[2.0, 1.0]),
         csv(new(share=[43, 7], fraction=["25%", "50%"], CRP=[3.5, 4], lap=["06:30:00", "07:15:00"])),
         xlsx([list(NEW), *new(share=[0.43, 0.07]).to_numpy().tolist()], percents=["B2", "B3", "C2", "C3"]),
     ],
@@ -115,7 +118,9 @@ def test_another_unit_is_refused_by_name(model, training, changes, message):
 
 
 def test_a_test_file_is_read_as_the_table_was(training):
-    test = new(sex=[1, "male"], dose=[30, 40], weight=[60.5, -200]).rename(columns={"share": "Share"})
+    test = new(sex=[1, "male"], smokes=[2, 1], dose=[30, 40], weight=[60.5, -200]).rename(
+        columns={"share": "Share"}
+    )
     dataset = make_dataset(
         read_table(training, test=csv(test)), Roles("dose", numbers=("seen",), order=False)
     )
@@ -141,3 +146,8 @@ def test_a_row_of_units_is_remembered():
 def test_a_few_rows_are_not_asked_what_training_settled():
     table = read_table(b'count,x,label\n"1,200",0.5,a\n900,1.5,b\n', test=b'count,x,label\n"3,400",1,a\n')
     assert table.frame["count"].tolist() == [1200, 900, 3400]
+
+
+def test_dates_may_come_as_a_spreadsheet_counts_them(model):
+    assert model.read(csv(new(seen=[45100, 45200])), {}).X["seen"].tolist() == [19531, 19631]
+    assert model.read(new(seen=[19531, 19631]), {}).X["seen"].tolist() == [19531, 19631]

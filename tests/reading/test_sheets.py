@@ -91,6 +91,12 @@ def test_a_header_of_two_rows_gives_joined_names(head, merges):
         assert (table.columns, table.n_rows) == (JOINED, N)
 
 
+def test_a_heading_reaches_over_a_name_that_occurs_once():
+    head = [["sample", "Before", "", "After", "dose"], ["", "ALT", "AST", "ALT", ""]]
+    table = read_table(csv([*head, *([*row[:4], row[5]] for row in WIDE)]))
+    assert table.columns == ("sample", "Before ALT", "Before AST", "After ALT", "dose")
+
+
 def test_headers_with_years_or_three_rows():
     years = [["sample", "Sales", "", "Costs", "", "dose"], ["", 2023, 2024, 2023, 2024, ""]]
     assert read_table(csv([*years, *WIDE])).columns[1:4] == ("Sales 2023", "Sales 2024", "Costs 2023")
@@ -205,6 +211,11 @@ def test_tagged_and_labelled_missing_values(tmp_path):
         ),
         (lambda i: f"{i}.5k" if i < 3 else 20 * i, np.where(STEPS < 3, 1000 * STEPS + 500, 20 * STEPS)),
         (lambda i: f"{i},5 Mio €", (STEPS + 0.5) * 1e6),
+        (lambda i: f"{i} mL/min/1.73m2", STEPS),
+        (lambda i: f"{i} mm Hg", STEPS),
+        (lambda i: f"{i}.5 10^9/L", STEPS + 0.5),
+        (lambda i: f"{i}y {i % 12}m", STEPS + STEPS % 12 / 12),
+        (lambda i: f"{i}w{i % 7}d", STEPS + STEPS % 7 / 7),
         (lambda i: f"{50 + i}kg", 50 + STEPS),
         (lambda i: f"{i} year" + "s" * (i != 1), STEPS),
         (lambda i: "<4 mg/L" if i == 0 else f"{i + 4} mg/l", np.where(STEPS, STEPS + 4, 2)),
