@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 from spsvm_core.errors import InputError
 from spsvm_core.tables import follow_up, guesses
@@ -53,11 +54,22 @@ class Roles:
     event: str | Literal[False] | None = None  # whether the label, a time, ended in it; False: guess none
 
 
+_COMPLETED: WeakKeyDictionary[Table, dict[str, Roles]] = WeakKeyDictionary()
+
+
 def complete_roles(table: Table, roles: Roles = Roles()) -> Roles:
     """With the single roles guessed where not given, and one role a column.
 
     The order is left to `make_dataset`, as it depends on the labels.
     """
+    # Guessing reads every name, and one run of a page asks a dozen times.
+    known, key = _COMPLETED.setdefault(table, {}), repr(roles)
+    if key not in known:
+        known[key] = _completed(table, roles)
+    return known[key]
+
+
+def _completed(table: Table, roles: Roles) -> Roles:
     given = {role: getattr(roles, role) for role in SINGLE_ROLES}
     for name in (*given.values(), *(name for field in _LISTS for name in getattr(roles, field))):
         if isinstance(name, str) and name not in table.kinds:

@@ -158,6 +158,10 @@ class Tab:
                 client = SimpleNamespace(cookies={COOKIE: tab._cookie})
                 tab._runtime.get_client.return_value = SimpleNamespace(client_context=client)
 
+            def script_stopped(self):
+                self._script_thread.join(PATIENCE_SECONDS)  # AppTest would ask a thousand times a second
+                return super().script_stopped()
+
         with patch("streamlit.testing.v1.app_test.LocalScriptRunner", Runner):
             self.app._run(WidgetStates(widgets=changes), fragment_id=fragment)
         faults = ["\n".join([*fault.stack_trace, fault.message]) for fault in self.app.exception]
