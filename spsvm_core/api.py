@@ -107,7 +107,7 @@ class RunResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """What `spsvm fit --json` prints."""
-        return data_of(summarise(self, brief=True))
+        return data_of(summarise(self, detail="data"))
 
     def __repr__(self) -> str:
         return f"Result(selected={self.selected}, cv_error={self.cv_error:.4f})"

@@ -83,7 +83,7 @@ def execute(args: argparse.Namespace) -> None:
             request.table, request.analysis, n_jobs=args.jobs, scheduler=args.scheduler, progress=progress
         )
     save_files(result, args, request.notes, request.pages)
-    sections = summarise(result, brief=True, more_notes=request.notes)
+    sections = summarise(result, detail="data" if args.json else "brief", more_notes=request.notes)
     print(json.dumps(data_of(sections)) if args.json else "\n".join(map(printable, terminal_lines(sections))))
 
 

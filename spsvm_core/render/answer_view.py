@@ -1,18 +1,19 @@
 """The Answer view: what a path found, for Explore, the report and a notebook."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.render.controls import path_marks, path_readouts, path_slider, stated_figures
-from spsvm_core.render.method_charts import BOUNDS
+from spsvm_core.render.radius.bounds import QUANTITIES
 from spsvm_core.summary.answer import answer_of, is_measured
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Panel, Row, View
-from spsvm_core.summary.charts.path import cursor_layers, error_chart, path_figure
+from spsvm_core.summary.charts.path import error_chart, path_chart
 from spsvm_core.summary.charts.traces import band, line
 from spsvm_core.summary.selection import ABOUT_PLACES, Member, members, ratios, stand_ins_text, sureness
 from spsvm_core.summary.task import summary_of
@@ -132,23 +133,16 @@ def _radius_chart(exploration: Exploration) -> Chart:
     exact = [entry.exact for entry in radii]
     lower = np.array([max(entry.half_diameter, entry.feature_max) for entry in radii])
     upper = np.array([min(entry.jung, entry.feature_sum) for entry in radii])
-    hover = [
-        "<br>".join(
-            [f"<b>Exact radius: {entry.exact:.3g}</b>, {setup.axis.place(at)}"]
-            + [f"{name}: {getattr(entry, field):.3g}" for field, name, *_ in BOUNDS]
-        )
-        for entry, at in zip(radii, setup.grid, strict=False)
-    ]
+    hover = ["<br>".join(f"{q.name}: {getattr(own, q.field):.3g}" for q in QUANTITIES[::-1]) for own in radii]
     traces = [
         band(setup.grid, lower, upper, style.RADIUS),
         line(setup.grid, exact, "Exact, between the best lower and upper bounds", style.RADIUS, width=2.5)
         | {"hovertext": hover, "hovertemplate": "%{hovertext}<extra></extra>"},
     ]
-    return Chart(
-        "Radius of the data",
-        path_figure(setup, traces, {"range": [0, 1.05 * upper.max(initial=0) or 1]}, with_share=False),
-        cursor_layers(setup.grid[: len(exact)], exact, style.RADIUS),
+    about = (
         "The radius of the smallest ball around the training rows, on the selected columns after scaling. "
-        "The band runs between quick approximations that are sure to lie below and above it. Hover for each.",
-        note="The wider the rows spread, the more of them a model needs to learn reliably.",
+        "The band runs between quick approximations that are sure to lie below and above it. Hover for each."
     )
+    chart = path_chart(setup, "Radius of the data", traces, exact, style.RADIUS, about, with_share=False)
+    chart.figure["layout"]["hovermode"] = "x"
+    return replace(chart, note="The wider the rows spread, the more of them a model needs to learn reliably.")

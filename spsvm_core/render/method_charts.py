@@ -7,40 +7,15 @@ import numpy as np
 
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.render.radius.bounds import BOUNDS_HELP, bounds_lines, values_of
 from spsvm_core.selection.greedy_knapsack import for_price
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer
-from spsvm_core.summary.charts.path import cursor_layers, path_axis, path_figure
+from spsvm_core.summary.charts.path import path_chart
 from spsvm_core.summary.charts.traces import line
-from spsvm_core.validation.radii import Radii
 
 LEADING_WEIGHTS = 30
-BOUNDS = (
-    ("half_diameter", "Half diameter", style.LOWER_BOUND, "dash"),
-    ("feature_max", "Widest column", style.LOWER_BOUND, "dot"),
-    ("jung", "Jung", style.UPPER_BOUND, "dash"),
-    ("feature_sum", "Box", style.UPPER_BOUND, "dot"),
-    ("lemma", "Paper's bound", style.CLAIMED_BOUND, "dashdot"),
-)
-
-
-def spent_chart(exploration: Exploration) -> Chart:
-    setup, words = exploration.setup, budget_words(exploration.setup)
-    spent = [words.spent(point.step) for point in exploration.points]
-    traces, most = [line(setup.grid, spent, "Selected", style.SELECTED)], max([*spent, 1])
-    if None not in (limits := list(map(setup.axis.limit, setup.grid))):
-        traces.append(line(setup.grid, limits, "Budget", style.REFERENCE, "dot", 1.5))
-        most = setup.grid.max()
-    y_axis: dict[str, Any] = {"range": [-0.03 * most, 1.05 * most]}
-    if path_axis(setup)["type"] == "log" and most > 100:
-        y_axis = {"type": "log", "range": [-0.15, np.log10(most) + 0.1], "dtick": 1}
-    return Chart(
-        words.spent_title,
-        path_figure(setup, traces, y_axis | {"hoverformat": ",~g"}, ticks=4),
-        cursor_layers(setup.grid[: len(spent)], spent, style.SELECTED),
-        "What the model takes, beside the most that the budget allows.",
-    )
 
 
 def weights_chart(exploration: Exploration) -> Chart:
@@ -118,48 +93,36 @@ def _unit_names(setup: Setup, units: Sequence[int] | np.ndarray) -> list[str]:
     return [f"{setup.group_names[group]} · {setup.classes[k]}" for k, group in pairs]
 
 
+def spent_chart(exploration: Exploration) -> Chart:
+    setup, words = exploration.setup, budget_words(exploration.setup)
+    spent = [words.spent(point.step) for point in exploration.points]
+    traces = [line(setup.grid, spent, "Selected", style.SELECTED)]
+    if None not in (limits := list(map(setup.axis.limit, setup.grid))):
+        traces.append(line(setup.grid, limits, "Budget", style.REFERENCE, "dot", 1.5))
+    about = "What the model takes, beside the most that the budget allows."
+    chart = path_chart(setup, words.spent_title, traces, spent, style.SELECTED, about)
+    layout = chart.figure["layout"]
+    if layout["xaxis"]["type"] == "log" and (most := layout["yaxis"]["range"][1]) > 100:
+        layout["yaxis"] |= {"type": "log", "range": [-0.15, np.log10(most) + 0.1], "dtick": 1}
+    return chart
+
+
 def radius_charts(exploration: Exploration) -> list[Chart]:
-    radii = [point.radii for point in exploration.points if point.radii is not None]
-    return [
-        _bounds_chart(exploration.setup, [r.selected for r in radii], "Selected", "on the selected columns"),
-        _bounds_chart(
-            exploration.setup,
-            [r.weighted for r in radii],
-            "Weighted",
-            "with each column stretched by its weight",
-        ),
-        *([_product_chart(exploration.setup, radii)] if exploration.setup.task.has_margin else []),
-    ]
-
-
-def _bounds_chart(setup: Setup, bounds: Sequence[Any], tab: str, space: str) -> Chart:
-    exact = [entry.exact for entry in bounds]
-    traces = [line(setup.grid, exact, "Exact", style.RADIUS, width=2.5)]
-    for field, name, colour, dash in BOUNDS:
-        traces.append(line(setup.grid, [getattr(entry, field) for entry in bounds], name, colour, dash, 1.3))
-    top = 1.05 * max(max(trace["y"], default=0) for trace in traces) or 1
-    return Chart(
-        "Radius",
-        path_figure(setup, traces, {"range": [0, top]}, ticks=4),
-        cursor_layers(setup.grid[: len(exact)], exact, style.RADIUS),
-        f"The smallest ball around the training rows, {space}. Half the diameter and half the widest "
-        "column are lower bounds. Jung's bound and the box around the rows are upper bounds. The paper's "
-        "bound, 1.366 half diameters, is sure only up to 13 columns.",
-        tab,
-    )
-
-
-def _product_chart(setup: Setup, radii: Sequence[Radii]) -> Chart:
-    selected, weighted = [r.selected_product for r in radii], [r.weighted_product for r in radii]
-    traces = [
-        line(setup.grid, selected, "Selected columns", style.RADIUS, width=2.5),
-        line(setup.grid, weighted, "Weighted", style.RADIUS, "dash", 1.5),
-    ]
-    return Chart(
-        "Radius",
-        path_figure(setup, traces, {"range": [0, 1.05 * max([*selected, *weighted, 0]) or 1]}, ticks=4),
-        cursor_layers(setup.grid[: len(radii)], selected, style.RADIUS),
-        "The radius-margin product: the squared radius over the squared margin. A smaller one means a "
-        "simpler model. It is not an error rate.",
-        "Product",
-    )
+    setup, radii = exploration.setup, [point.radii for point in exploration.points if point.radii is not None]
+    charts = []
+    for tab, bounds, space in (
+        ("Selected", [own.selected for own in radii], "on the selected columns"),
+        ("Weighted", [own.weighted for own in radii], "with each column stretched by its weight"),
+    ):
+        about = f"The smallest ball around the training rows, {space}. {BOUNDS_HELP}"
+        traces, exact = bounds_lines(setup.grid, bounds), values_of(bounds, "exact")
+        charts.append(path_chart(setup, "Radius", traces, exact, style.RADIUS, about, tab))
+    if setup.task.has_margin:
+        products = [own.selected_product for own in radii]
+        traces = [
+            line(setup.grid, products, "Selected columns", style.RADIUS, width=2.5),
+            line(setup.grid, [own.weighted_product for own in radii], "Weighted", style.RADIUS, "dash", 1.5),
+        ]
+        about = "The squared radius over the squared margin. Smaller means simpler. It is not an error rate."
+        charts.append(path_chart(setup, "Radius", traces, products, style.RADIUS, about, "Product"))
+    return charts

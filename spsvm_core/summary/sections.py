@@ -5,7 +5,7 @@ in `summarise`. What differs by task goes in that task's `TaskSummary`.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
@@ -36,25 +36,27 @@ MOST_STAND_INS = 6
 def summarise(
     result: Result,
     *,
-    brief: bool = False,
+    detail: Literal["data", "brief", "full"] = "full",
     more_notes: Sequence[str] = (),
     board: Leaderboard | None = None,
     looks: int | None = None,
 ) -> list[Section]:
     """The figure to report comes first.
 
-    A `brief` summary is for the terminal and `--json`: it leaves out what is there to be looked at.
+    A "brief" summary, for the terminal, leaves out what is there to be looked at. For "data", which
+    `--json` prints, it also leaves out the sections that have none.
     `board` is a comparison on the same rows, and `looks` how many models were tried on the test rows.
     """
     dataset, exploration, index = result.dataset, result.exploration, result.index
     measure = result.assessment.measure
-    features = features_of(result) if result.predictor.pairs or not brief else None
+    is_full = detail == "full"
+    features = features_of(result) if is_full or (result.predictor.pairs and detail == "brief") else None
     sections = [
         answer_section(result, looks),
         selection_section(result),
-        pairs_section(features, charts=not brief) if features else None,
-        *performance_sections(result.assessment, charts=not brief),
-        periods_section(result, charts=not brief),
+        pairs_section(features, charts=is_full) if features else None,
+        *([] if detail == "data" else performance_sections(result.assessment, charts=is_full)),
+        periods_section(result, charts=is_full),
     ]
     if result.permutation_test:
         sections.append(checks.permutation_section(result.permutation_test, measure))
@@ -62,7 +64,7 @@ def summarise(
         sections.append(checks.stability_section(result.stability, exploration, index))
     if result.learning_curve:
         sections.append(checks.learning_section(result.learning_curve, exploration, index, measure))
-    if features and not brief:
+    if features and is_full:
         sections += [
             equation_section(result),
             features_section(result, features),

@@ -104,7 +104,7 @@ def cautions(assessment: Assessment) -> list[str]:
     is_by_hand = (model.C or model.C_prime) and not (is_searched(analysis) or model.panel)
     if assessment.basis != "held-out" and is_by_hand:
         found.append(
-            "C or C′ was set by hand, and counts as fixed in advance. If you tried several, tune them."
+            "C or C′ was set by hand, and the figure does not allow for that. If you tried several, tune them."
         )
     if assessment.left_the_winner:
         found.append("Something changed after tuning, so the model may no longer be the winner. Tune again.")
@@ -142,8 +142,9 @@ def against_guessing(assessment: Assessment) -> str | None:
         )
     if not assessment.beats_guessing:
         better = "no better" if is_no_better else "not clearly better"
-        found = "Nothing was found. " if assessment.nothing_found else ""
-        return f"{found}This model is {better} than {guessing}. {remedy(setup)}"
+        if assessment.nothing_found:
+            return f"Nothing was found: this model is {better} than {guessing}. More rows may help."
+        return f"This model is {better} than {guessing}. {remedy(setup)}"
     if is_no_better and not hand_threshold(assessment.analysis, setup):
         return f"The scores tell something, but the model does no better than {guessing}. {remedy(setup)}"
     return None

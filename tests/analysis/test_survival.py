@@ -23,7 +23,9 @@ def cohort(*shape, **options):
 
 def said(result):
     return " ".join(
-        getattr(block, "text", "") for section in summarise(result, brief=True) for block in section.blocks
+        getattr(block, "text", "")
+        for section in summarise(result, detail="brief")
+        for block in section.blocks
     )
 
 

@@ -37,7 +37,7 @@ def test_one_figure_leads_everywhere(result):
     value, low, high = (f"{end:.1%}" for end in printed["report"]["error"].values())
     stated = f"{value} (95% interval {low} to {high})"
     assert next(iter(printed)) == "report"
-    assert terminal_lines(summarise(result, brief=True))[0].endswith(stated)
+    assert terminal_lines(summarise(result, detail="brief"))[0].endswith(stated)
     assert stated in result.verdict and stated in methods_text(result)[0]
     assert [view.readouts[1].values[result.index] for view in result_views(result)] == [value] * 2
     for page in (report_bytes(result).decode(), unescape(result._repr_html_())):
@@ -50,7 +50,7 @@ def test_places_and_stand_ins_are_the_same_everywhere(frame, result):
     (twin,) = {"x0", "x1"}.intersection(printed["clear"])
     (other,) = {"x0", "x1"} - {twin}
     assert printed["stand_ins"] == {twin: [other], "x2": []} == places.stand_ins[places.clear].to_dict()
-    assert f"or equally {other}" in "\n".join(terminal_lines(summarise(result, brief=True)))
+    assert f"or equally {other}" in "\n".join(terminal_lines(summarise(result, detail="brief")))
     assert f"<td>or equally {other}</td>" in report_bytes(result).decode()
     steps = result_views(result)[0].cells[1].rows
     assert {row.cells[0]: row.note for row in steps[result.index]} == {
@@ -70,7 +70,7 @@ def test_mistakes_are_counted_on_every_row_and_not_on_the_evened_sample(result, 
 def test_what_the_list_adds_to_kept_columns_is_said_with_its_interval(frame):
     result = run(frame, Analysis(folds=3, always_keep=["x2"], prespecified=True))
     gain = result.to_dict()["added_value"]["auc"]
-    said = "\n".join(terminal_lines(summarise(result, brief=True)))
+    said = "\n".join(terminal_lines(summarise(result, detail="brief")))
     assert gain["low"] > 0 and f"gains {gain['value']:.3f} in AUC (95% interval {gain['low']:.3f}" in said
     idle = run(frame.drop(columns=["x0", "x1"]), result.analysis)
     assert idle.to_dict()["answer"].startswith("Nothing was found that adds")
@@ -84,7 +84,7 @@ def test_nothing_is_claimed_of_how_a_panel_or_a_given_budget_came_about(frame):
     assert panel.weights["share of folds"].isna().all()
     given = run(frame, Analysis(folds=2, keep=2))
     assert "in advance" not in " ".join(
-        [*terminal_lines(summarise(given, brief=True)), methods_text(given)[0]]
+        [*terminal_lines(summarise(given, detail="brief")), methods_text(given)[0]]
     )
 
 

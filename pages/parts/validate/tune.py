@@ -18,7 +18,6 @@ from spsvm_core.analysis.tuning import Tuning, awaits_search, is_planned, is_sea
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.summary.charts.checks import protocol_figures, search_figure, settings_text
 from spsvm_core.summary.verdict import uncertified_note
-from spsvm_core.wording import counted
 
 _SEARCHED = {"keep": "the budget", "norm": "the norm", "C": "C", "C_prime": "C′"}
 _SET_BY_PROTOCOL = {"fill": "the rule for ties", "refit": "retraining"}
@@ -177,7 +176,7 @@ def _show_controls(workspace: Workspace, setup: Setup, can_search: bool) -> None
                 help="Go on without the search.",
             )
         if is_fixed:
-            st.caption("The budget was fixed in advance, so only the other settings are searched.")
+            st.caption("The budget was given, so only the other settings are searched.")
 
 
 def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
@@ -185,12 +184,7 @@ def _show_outcome(tuning: Tuning, setup: Setup, analysis: Analysis) -> None:
     pick = tuning.pick(analysis.choice.rule)
     model, budget = tuning.space.models[pick.model], tuning.space.grid[pick.step]
     pruned = "" if model.refit else ", pruned"
-    limit = (
-        setup.axis.place(budget)
-        if setup.axis.prices
-        else f"with at most {counted(int(budget), setup.axis.unit)}"
-    )
-    winner = f"{settings_text(model)}{pruned}, {limit}"
+    winner = f"{settings_text(model)}{pruned}, {setup.axis.place(budget)}"
     figure = tuning.space.measure.text(tuning.surface.error[pick])
     if model == setup.model and budget == setup.position_of(analysis.choice):
         st.success(

@@ -15,7 +15,7 @@ from spsvm_core.render.radius.bounds import BOUNDS_HELP, ROW_HEIGHT, bounds_line
 from spsvm_core.selection.radius.fitter import SoftBall
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Readout, Row, View
-from spsvm_core.summary.charts.path import ErrorLine, cursor_layers, error_chart, path_figure
+from spsvm_core.summary.charts.path import ErrorLine, error_chart, path_chart
 from spsvm_core.summary.charts.traces import line
 from spsvm_core.summary.task import summary_of
 from spsvm_core.tasks.evaluation import Measure
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _LEADING_COLUMNS = 24
 _MESH = 70
-MOST_LISTED = 50
+_MOST_LISTED = 50
 _SPACE = "with each column stretched by √μ and μ summing to 1 (for R-SVM⁺, μ follows w²)"
 
 
@@ -135,15 +135,6 @@ def _plain_line(path: Exploration, level: float) -> list[dict[str, Any]]:
     return [line(ends, [level] * 2, "Plain SVM", style.REFERENCE, "dash", 1.5)] if np.isfinite(level) else []
 
 
-def _chart(
-    path: Exploration, title: str, traces: list[Any], dots: Any, colour: str, help: str, tab: str = ""
-) -> Chart:
-    values = np.concatenate([trace["y"] for trace in traces])
-    top = 1.08 * values[np.isfinite(values)].max(initial=0) or 1
-    figure = path_figure(path.setup, traces, {"range": [0, top]})
-    return Chart(title, figure, cursor_layers(path.setup.grid[: len(path.points)], dots, colour), help, tab)
-
-
 def _curve(path: Exploration, values: Any, colour: str, plain: float) -> list[dict[str, Any]]:
     return [line(path.setup.grid, values, path.setup.method.title, colour), *_plain_line(path, plain)]
 
@@ -174,7 +165,7 @@ def _product_chart(path: Exploration, products: np.ndarray, plain: float, least:
     traces = _curve(path, products, style.PURPLE, plain)
     if plain > 2 * np.nan_to_num(products).max():  # on one scale, the curve's dip would not show
         traces[1] |= {"y": [np.nan] * 2, "name": f"Plain SVM: {figure_of(plain)}, off the chart"}
-    chart = _chart(path, "Radius-margin product", traces, products, style.PURPLE, about)
+    chart = path_chart(path.setup, "Radius-margin product", traces, products, style.PURPLE, about)
     marks = [] if least is None else [_mark(path, least, products, "Least", "square")]
     return replace(chart, layers=[*chart.layers, *marks])
 
@@ -189,14 +180,16 @@ def _radius_charts(path: Exploration, shapes: Sequence[Geometry], plain: float) 
         curves.insert(1, line(path.setup.grid, soft, "Soft ball", style.RADIUS, "dot"))
         about += " The model pays for the soft ball, which leaves some rows out."
     charts = [
-        _chart(path, "Radius", curves, exact, style.RADIUS, about, "Exact"),
-        _chart(path, "Radius", bounds, exact, style.RADIUS, BOUNDS_HELP, "Bounds"),
+        path_chart(path.setup, "Radius", curves, exact, style.RADIUS, about, "Exact"),
+        path_chart(path.setup, "Radius", bounds, exact, style.RADIUS, BOUNDS_HELP, "Bounds"),
     ]
     if "r" in path.points[0].step.values:
         r = [point.step.values["r"] for point in path.points]
         about = "What λ multiplies: half the squared diameter or the squared radius, under the model's own μ."
         charts.append(
-            _chart(path, "Penalty r", _curve(path, r, style.RADIUS, np.nan), r, style.RADIUS, about, "r")
+            path_chart(
+                path.setup, "Penalty r", _curve(path, r, style.RADIUS, np.nan), r, style.RADIUS, about, "r"
+            )
         )
     return charts
 
@@ -204,8 +197,14 @@ def _radius_charts(path: Exploration, shapes: Sequence[Geometry], plain: float) 
 def _margin_chart(path: Exploration, shapes: Sequence[Geometry], plain: float) -> Chart:
     margins = [shape.margin for shape in shapes]
     about = f"From the boundary to where the score is ±1, {_SPACE}."
-    return _chart(
-        path, "Margin", _curve(path, margins, style.ORANGE, plain), margins, style.ORANGE, about, "Margin"
+    return path_chart(
+        path.setup,
+        "Margin",
+        _curve(path, margins, style.ORANGE, plain),
+        margins,
+        style.ORANGE,
+        about,
+        "Margin",
     )
 
 
@@ -218,7 +217,9 @@ def _count_chart(path: Exploration, plain: Exploration) -> Chart:
     level = count(plain.points[0]) if plain.points and count(plain.points[0]) <= 5 * max(counts) else np.nan
     title = "Rows kept" if path.setup.model.kernel else f"{path.setup.noun.capitalize()}s selected"
     traces = _curve(path, counts, style.SELECTED, level)
-    return _chart(path, title, traces, counts, style.SELECTED, "How many have a non-zero weight.", "Count")
+    return path_chart(
+        path.setup, title, traces, counts, style.SELECTED, "How many have a non-zero weight.", "Count"
+    )
 
 
 def _weight_charts(path: Exploration) -> list[Chart]:
@@ -332,7 +333,7 @@ def _outside_panel(points: Sequence[Point], names: Sequence[str], classes: Seque
     return Panel(
         "Rows outside the soft ball",
         ("Row", "Class", "Radii away"),
-        [[Row((names[row], classes[row], f"{far:.2f}")) for row, far in own[:MOST_LISTED]] for own in steps],
-        [f"The farthest {MOST_LISTED} of {len(own):,}." * (len(own) > MOST_LISTED) for own in steps],
+        [[Row((names[row], classes[row], f"{far:.2f}")) for row, far in own[:_MOST_LISTED]] for own in steps],
+        [f"The farthest {_MOST_LISTED} of {len(own):,}." * (len(own) > _MOST_LISTED) for own in steps],
         numeric=(2,),
     )

@@ -28,7 +28,7 @@ def path_axis(setup: Setup, ticks: int = 7, with_share: bool = True) -> dict[str
     return axis | {"hoverformat": ",.4~g"} | budget_words(setup).ticks(low, high, is_log, ticks, with_share)
 
 
-def path_figure(
+def _path_figure(
     setup: Setup,
     traces: list[dict[str, Any]],
     y_axis: dict[str, Any],
@@ -44,10 +44,27 @@ def path_figure(
     return {"data": traces, "layout": layout}
 
 
-def cursor_layers(places: Any, values: Any, colour: str) -> list[Layer]:
+def _cursor_layers(places: Any, values: Any, colour: str) -> list[Layer]:
     """The slider's place at each step that is ready, with a dot on a curve as far as that has got."""
     dots = [*values, *[None] * (len(places) - len(values))]
     return [Layer("cursor", places), Layer("points", places, dots, colour)]
+
+
+def path_chart(
+    setup: Setup,
+    title: str,
+    traces: list[dict[str, Any]],
+    dots: Any,
+    colour: str,
+    about: str,
+    tab: str = "",
+    with_share: bool = True,
+) -> Chart:
+    """Lines from 0 up, along the path. `dots` has one for each step that is ready."""
+    values = np.concatenate([trace["y"] for trace in traces])
+    y_axis = {"range": [0, 1.06 * values[np.isfinite(values)].max(initial=0) or 1]}
+    figure = _path_figure(setup, traces, y_axis, 4 if with_share else 7, with_share)
+    return Chart(title, figure, _cursor_layers(setup.grid[: len(dots)], dots, colour), about, tab)
 
 
 class ErrorLine(NamedTuple):
@@ -100,7 +117,7 @@ def error_chart(
     guess = f"{setup.task.constant}: {measure.text(baseline)}"
     layers = [
         Layer("hline", y=[shown(level)], colour=style.REFERENCE, size=1.5, dash="2 3", text=[guess]),
-        *cursor_layers(x[:ready], shown(error[:ready]), style.RETRAINED),
+        *_cursor_layers(x[:ready], shown(error[:ready]), style.RETRAINED),
     ]
     for title, step in (marks or {}).items():
         look = {"size": 6, "hollow": True, "symbol": MARK_SYMBOLS[title], "name": title}
@@ -112,7 +129,7 @@ def error_chart(
         layers.append(Layer("points", x[:ready], values, style.STATED, 4, name="To report"))
         about += " To report: the figure at the slider, allowing for its choice, with its 95% interval."
     y_axis |= {"range": np.sort(shown(y_axis["range"])), "tickvals": shown(y_axis["tickvals"])}
-    figure = path_figure(setup, traces, y_axis, with_share=False)
+    figure = _path_figure(setup, traces, y_axis, with_share=False)
     figure["layout"] |= {"hovermode": "x"} | ({"xaxis": x_axis} if x_axis else {})
     if level != baseline:
         cut = {"xref": "paper", "x": 0, "xanchor": "right", "xshift": -10, "showarrow": False, "text": "≈"}
