@@ -47,13 +47,13 @@ def answer_of(assessment: Assessment) -> Answer:
         if is_strong and are == "are" and not is_kept and not _price(assessment, "{}"):
             return Answer(f"{these} {purpose} with {figure},", f"{against}. {_gain(assessment, longer)}")
         return Answer(f"{these} {give} {figure},", f"{against}. {_gain(assessment, longer)}")
-    if not assessment.is_enough or count == total:
-        return Answer(f"{these} {give} {figure},", f"{against}.")
     simplest = assessment.at(assessment.simplest)
     if _count(simplest) < count and simplest.is_enough:
         fewer = f"{_count(simplest):,}{_price(simplest, ' (costing {})')}"
         error = measure.text(simplest.estimate.value)
         return Answer(f"{these} {give} {figure},", f"which is not clearly better than {error} with {fewer}.")
+    if not assessment.is_enough or count == total:
+        return Answer(f"{these} {give} {figure},", f"{against}.")
     if not is_strong:
         return Answer(f"{these} {do} about as well as any number:", f"{figure}, {against}.")
     return Answer(f"{these} {are} enough to {purpose}:", f"{figure}, {against}.")

@@ -104,7 +104,7 @@ def cautions(assessment: Assessment) -> list[str]:
     is_by_hand = (model.C or model.C_prime) and not (is_searched(analysis) or model.panel)
     if assessment.basis != "held-out" and is_by_hand:
         found.append(
-            "C or C′ was set by hand, and the figure does not allow for that. If you tried several, tune them."
+            "C or C′ was set by hand, which the figure does not allow for. If you tried several, tune them."
         )
     if assessment.left_the_winner:
         found.append("Something changed after tuning, so the model may no longer be the winner. Tune again.")

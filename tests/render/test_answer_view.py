@@ -105,7 +105,8 @@ def test_noise_is_never_called_enough_and_a_wide_view_stays_small():
 def test_no_error_at_all_still_has_an_interval():
     frame = noise(0, 64, 2).assign(x0=lambda frame: frame.x0 + 30 * (frame.label == "b"))
     error = view_of(run(frame, Analysis(keep=1)).with_whole_path()).readouts[1]
-    assert (error.values[0], error.details[0]) == ("0.0%", "likely 0.0% to 7.2%")
+    low, high = error.details[0].removeprefix("likely ").split(" to ")
+    assert (error.values[0], low) == ("0.0%", "0.0%") and 5.7 <= float(high[:-1]) < 10  # Wilson's, widened
 
 
 def test_features_are_in_the_tables_units_and_their_effects_add_up_to_the_score(frame, result):

@@ -25,7 +25,7 @@ def abalone():
 
 @pytest.fixture(scope="module")
 def grouped(abalone):
-    return run(abalone, Analysis(groups=GROUPS, folds=3)).exploration
+    return run(abalone, Analysis(groups=GROUPS, folds=3)).with_whole_path().exploration
 
 
 def test_shuffling_columns_and_members_changes_nothing_that_the_page_shows(abalone, grouped):
@@ -33,14 +33,16 @@ def test_shuffling_columns_and_members_changes_nothing_that_the_page_shows(abalo
     reversed_groups = GroupSet.from_mapping(
         {group.name: group.members[::-1] for group in GROUPS.groups[::-1]}
     )
-    other = run(shuffled, Analysis(label="label", groups=reversed_groups, folds=3)).exploration
+    other = (
+        run(shuffled, Analysis(label="label", groups=reversed_groups, folds=3)).with_whole_path().exploration
+    )
     assert effect_view(other, None, "", ERROR).to_plain() == effect_view(grouped, None, "", ERROR).to_plain()
     for first, second in zip(grouped.points, other.points, strict=True):
         np.testing.assert_array_equal(first.step.predictor.coef, second.step.predictor.coef)
 
 
 def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, grouped):
-    before = run(abalone, Analysis(folds=3)).exploration
+    before = run(abalone, Analysis(folds=3)).with_whole_path().exploration
     view = effect_view(grouped, before, f"Made {MARKUP}", ERROR)
     now, earlier = view.cells[0].charts[0].figure["data"]
     assert (earlier["x"][0], earlier["y"][0]) == (1, before.curve.error()[0])
@@ -51,12 +53,14 @@ def test_the_effect_compares_curves_by_columns_and_keeps_names_as_text(abalone, 
 
 def test_a_single_group_fills_the_map(abalone):
     everything = GroupSet.from_mapping({"all": abalone.columns})
-    view = effect_view(run(abalone, Analysis(groups=everything, folds=2)).exploration, None, "", ERROR)
+    view = effect_view(
+        run(abalone, Analysis(groups=everything, folds=2)).with_whole_path().exploration, None, "", ERROR
+    )
     assert view.cells[1].charts[0].figure["data"][0]["text"] == ["all"]
 
 
 def test_with_no_groups_there_is_no_map_and_no_row_for_what_is_never_selected():
-    exploration = run(noise(0, 20, 100), Analysis(folds=2, refine=False)).exploration
+    exploration = run(noise(0, 20, 100), Analysis(folds=2, refine=False)).with_whole_path().exploration
     view = effect_view(exploration, None, "", ERROR)
     ever = {name for index in range(len(exploration.points)) for name in exploration.selected_names(index)}
     assert [chart.tab for chart in view.cells[1].charts] == ["Entry"]

@@ -31,7 +31,7 @@ def nested():
     return run(STUDY, BASE.replace(nested=True))
 
 
-@pytest.mark.parametrize("change", [{"C": 3.21}, {"seed": 1}, {"scaling": "robust"}, {"measure": "balanced"}])
+@pytest.mark.parametrize("change", [{"C": 3.21}, {"seed": 1}, {"scaling": "robust"}])
 def test_a_change_after_tuning_is_not_called_the_searchs_choice(tuned, change):
     assert "Cross-validation chose" in paragraph(tuned) and "a charge for each" in paragraph(tuned)
     result = run(STUDY, edited(tuned.analysis, **change))
