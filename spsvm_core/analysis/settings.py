@@ -220,8 +220,9 @@ class Analysis:
         if "choice" in settings:
             return resets
         groups, choice = self.groups, self.choice
-        if changes := {n: settings[n] for n in ("groups", "prices", "always_keep") if n in settings}:
-            groups = Analysis(**({"groups": groups} | changes)).groups
+        changes: Any = {n: settings[n] for n in ("groups", "prices", "always_keep") if n in settings}
+        if changes:
+            groups = Analysis(**{"groups": groups, **changes}).groups
         if groups.is_priced != self.groups.is_priced:  # a count is no amount of money
             resets |= {"at_most": None} | (
                 {"keep": None} if (choice.keep, choice.spend) != (None, None) else {}

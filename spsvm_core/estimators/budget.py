@@ -120,7 +120,7 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         titles = {role: unused_name(name, self._columns) for role, name in titles.items()}
         added = pd.DataFrame({titles[role]: column for role, column in by_role.items()})
         table = replace(table, frame=pd.concat([table.frame, added], axis=1))
-        roles = Analysis(**{"event": False} | titles).roles
+        roles = Roles(titles["label"], subject=titles.get("subject"), event=titles.get("event") or False)
         if not hasattr(self, "feature_names_in_"):  # with no names to go by, every column is a feature
             return table, replace(roles, features=self._columns, order=False)
         guessed = complete_roles(table, roles)  # X's rows are all for training, and each is one sample
@@ -170,7 +170,8 @@ class BudgetModel(SelectorMixin, BaseEstimator):
         self.selected_, self.equation_ = result.selected, result.equation
         self.notes_ = [*result.dataset.notes, *result.exploration.setup.notes]
         self.keep_ = len(result.selected) if is_priced else int(result.position)
-        self.spend_, self.price_ = (result.position, result.price) if is_priced else (None, None)
+        self.spend_: float | None = result.position if is_priced else None
+        self.price_: float | None = result.price if is_priced else None
         self.support_ = pd.Index(self._columns).isin(self.model_.feature_names_in_)
         self.feature_importances_ = _importances(result).reindex(self._columns, fill_value=0.0).to_numpy()
 

@@ -30,6 +30,7 @@ from spsvm_core.memory import release_freed_memory
 PlanTask = Callable[[], Iterator[Any]]
 Slice = tuple[list[Any], bool]  # more of a task's items, and whether it has ended
 SLICE_SECONDS = 0.1
+_SENDING_SECONDS = 0.5
 WORKER_DIED = "The process that was solving this stopped, perhaps for lack of memory. Try again."
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -47,15 +48,19 @@ class Worker:
     def start(self, task: PlanTask, skip: int = 0) -> tuple[int, "Future[Slice]"]:
         """A number for the task, and its first slice after `skip` items."""
         number = next(_numbers)
-        return number, self._executor.submit(_advance, number, self._slice_seconds, task, skip)
+        return number, self._submit(_advance, number, self._slice_seconds, task, skip)
 
     def advance(self, number: int) -> "Future[Slice]":
-        return self._executor.submit(_advance, number, self._slice_seconds)
+        return self._submit(_advance, number, self._slice_seconds)
 
     def forget(self, numbers: list[int]) -> None:
         """Drop tasks that have not ended."""
         with suppress(RuntimeError):  # a dead process holds nothing
-            self._executor.submit(_forget, numbers)
+            self._submit(_forget, numbers)
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        self._latest = self._executor.submit(function, *arguments)
+        return self._latest
 
 
 class ProcessWorker(Worker):
@@ -72,9 +77,13 @@ class ProcessWorker(Worker):
         )
         super().__init__(self._process)
         with _children_ignore_ctrl_c(fork):
-            self.ready = self._process.submit(_forget, [])  # done when the imports are
+            self.ready = self._submit(_forget, [])  # done when the imports are
 
     def kill(self) -> None:
+        # loky prints a traceback if it is stopped with a call that it has not yet sent.
+        until = time.monotonic() + _SENDING_SECONDS
+        while not (self._latest.running() or self._latest.done()) and time.monotonic() < until:
+            time.sleep(0.001)
         self._process.shutdown(wait=True, kill_workers=True)
 
 

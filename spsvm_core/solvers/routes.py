@@ -165,7 +165,7 @@ def _is_degenerate(loss: HingeLoss, alpha: np.ndarray) -> bool:
     ties, and the dual has a whole face of optima: a QP sees only part of it, while smoothing sees it all.
     """
     ties = _ties(loss, alpha)
-    return ties.sum() > most_singles(loss) or np.count_nonzero(ties > 1) > _MOST_MULTIPLE_TIES
+    return bool(ties.sum() > most_singles(loss) or (ties > 1).sum() > _MOST_MULTIPLE_TIES)
 
 
 def _linearity(problem: Problem) -> float:

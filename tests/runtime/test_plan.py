@@ -80,4 +80,5 @@ def test_ctrl_c_stops_the_command_inside_a_native_call():
     finally:
         command.kill()
     assert (command.returncode, said.splitlines()[-1]) == (130, "spsvm: cancelled.")
+    assert "Traceback" not in said
     assert not psutil.pid_exists(solver)
