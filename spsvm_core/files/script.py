@@ -10,7 +10,7 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.files.files import file_stem, write_whole
 from spsvm_core.files.project import EXTENSION, example_key
-from spsvm_core.tables import Table
+from spsvm_core.tables import Roles, Table
 
 _WIDTH = 100
 
@@ -75,9 +75,10 @@ def _call(function: str, *positional: Any, **keywords: Any) -> str:
     return _bracketed(f"{function}(", entries, ")", "")
 
 
-def script_text(table: Table, analysis: Analysis, label: str) -> str:
-    """`label` is written out even if it was guessed. A learning curve is left out, as no script draws it."""
-    analysis = analysis.replace(label=label, learning_curve=False)
+def script_text(table: Table, analysis: Analysis, roles: Roles) -> str:
+    """The label and event of `roles` are written out even if they were guessed. No script draws a curve."""
+    event = roles.event or analysis.roles.event
+    analysis = analysis.replace(label=roles.label, event=event, learning_curve=False)
     if (example := example_key(table)) is not None:
         reader, reading = "load_example", [f"table = {_call('load_example', example)}"]
     elif not table.origin:
@@ -111,7 +112,7 @@ def script_text(table: Table, analysis: Analysis, label: str) -> str:
 
 
 def script_bytes(result: Result) -> bytes:
-    return script_text(result.table, result.analysis, result.dataset.label).encode()
+    return script_text(result.table, result.analysis, result.dataset.roles).encode()
 
 
 def save_script(result: Result, path: str | Path) -> None:

@@ -6,7 +6,17 @@ import pytest
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.metrics import concordance_index_censored
 
-from spsvm_core import Analysis, BudgetSurvival, InputError, compare, load_model, run, save_model, save_tables
+from spsvm_core import (
+    Analysis,
+    BudgetSurvival,
+    InputError,
+    compare,
+    load_model,
+    run,
+    save_model,
+    save_script,
+    save_tables,
+)
 from spsvm_core.cli.main import main
 from spsvm_core.summary.charts.comparison import error_figure
 from spsvm_core.summary.comparison import table
@@ -76,6 +86,12 @@ def test_test_rows_are_judged_and_every_table_is_written(tmp_path):
     assert pd.read_csv(tmp_path / "out-of-fold.csv").probability.between(0, 1).sum() == 120
     frame.loc[frame.split == "test", "status"] = "Alive"
     assert run(frame, Analysis(keep=2, folds=2)).assessment.basis == "planned"
+
+
+def test_the_script_names_both_columns(result, tmp_path):
+    save_script(result, tmp_path / "script.py")
+    script = (tmp_path / "script.py").read_text(encoding="utf-8")
+    assert 'label="time"' in script and 'event="status"' in script
 
 
 def test_noise_has_a_c_index_of_a_half():
