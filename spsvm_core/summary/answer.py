@@ -35,6 +35,8 @@ def answer_of(assessment: Assessment) -> Answer:
         return Answer(f"{these} {are} selected.", f"The {measure.name} is still being measured.")
     figure = f"{measure.text(assessment.estimate.value)} {measure.name}"
     against = f"against {_reference(assessment)}"
+    if assessment.hindsight and assessment.basis != "held-out":
+        against += ". That allows for your having picked columns from this table"
     if assessment.nothing_found:
         found = "adds to the columns always kept" if is_kept else "does clearly better than guessing"
         return Answer(f"Nothing was found that {found}:", f"{figure}, {against}.")
