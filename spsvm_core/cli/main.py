@@ -34,9 +34,8 @@ class _Parser(argparse.ArgumentParser):
 def _parser(command: str | None) -> argparse.ArgumentParser:
     # No abbreviations: a flag added later would break the scripts that used them.
     if command is not None:
-        return _Parser(
-            f"spsvm {command}", description=f"{COMMANDS[command].capitalize()}.", allow_abbrev=False
-        )
+        does = COMMANDS[command]
+        return _Parser(f"spsvm {command}", description=f"{does[0].upper()}{does[1:]}.", allow_abbrev=False)
     parser = _Parser(
         "spsvm",
         description="Open the SP-SVM Explorer dashboard.",
