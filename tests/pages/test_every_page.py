@@ -18,6 +18,7 @@ TABLES = {
     "classes": table(*sample(40, 3)),
     "number": table(*numeric_sample(40, 3)),
     "survival": cohort(*survival_sample(40, 3)),
+    "time order": table(sample(60, 3)[0], [row // 6 % 2 for row in range(60)]).assign(year=range(1950, 2010)),
 }
 
 
