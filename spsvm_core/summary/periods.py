@@ -6,8 +6,7 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.summary.blocks import Block, Plots, Section, Table, Text
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.traces import Figure, framed, line
-from spsvm_core.tables.convert import as_category
-from spsvm_core.tables.time_order import times_of
+from spsvm_core.tables.time_order import time_texts
 from spsvm_core.tasks.evaluation import Measure
 
 DRIFT_FROM = 1.25  # the latest period's error over that of the periods before it
@@ -23,9 +22,7 @@ def periods_section(result: Result, charts: bool = True) -> Section | None:
     errors = rows.resampled(measure, in_period.astype(float))
     before_latest = float(rows.resampled(measure, 1.0 * ~in_period[-1:])[0])
 
-    as_written = dict(
-        zip(times_of(result.table, order), as_category(result.table.column(order)), strict=True)
-    )
+    as_written = time_texts(result.table, order)
     spans = [times[assessment.setup.tested][own] for own in in_period]
     periods = [
         {

@@ -151,7 +151,7 @@ def frequency_like(table: Table) -> list[str]:
 
     def counts_the_rows(name: str) -> bool:
         others = facts.drop(index=name)
-        others = others[others.distinct.between(2, table.n_rows / 2)]
+        others = others[others.distinct.between(2, 0.75 * table.n_rows)]
         unexplained = len(facts) - 1 - len(others) - np.count_nonzero(facts.distinct <= 1)
         if len(others) < 2 or unexplained > len(id_like(table)) or table.frame[name].min() < 0:
             return False

@@ -73,22 +73,21 @@ def names_a_matched_set(name: str) -> bool:
 
 def names_a_survey_weight(name: str) -> bool:
     kind = (
-        r"survey|svy|sampling|sample|design|post ?strat\w*|raking|raked|final|inverse probability|ipw?|case"
+        r"survey|svy|samp(le|ling)?|design|post ?strat\w*|rak(ing|ed)|final|inverse probability|ipw?|case"
+        r"|analysis|population|household|expansion"
     )
-    pattern = (
-        rf"({kind}) ?(weights?|wt|wgt)|p ?weights?|ipt?w|fnlwgt|perwt|hhwt|pwgtp|llcpwt|finalwt"
-        r"|wt(int|mec|saf)\dyr|pspwght|dweight|wtssall"
+    weight = "weights?|wt|wgt"
+    in_surveys = (
+        r"p ?weights?|ipt?w|fnlwgt|perwt|hhwt|pwgtp|llcpwt|wt(int|mec|saf)\dyr|pspwght|dweight|wtssall"
     )
-    return bool(re.fullmatch(pattern, words(name)))
+    return bool(re.fullmatch(rf"({kind}) ?({weight})|({weight}) ({kind})|{in_surveys}", words(name)))
 
 
 def names_a_frequency(name: str) -> bool:
-    rows = "cases|people|persons|patients|subjects|respondents|rows|obs|observations"
-    return bool(
-        re.fullmatch(
-            rf"freq(uency)?|counts?|cnt|n|number|f?weights?|(n|num|number)( of)? ?({rows})", words(name)
-        )
-    )
+    rows = "people|persons|patients|subjects|respondents|customers|rows|obs|observations"
+    count = r"freq(uency)?|counts?|cnt|n|num|number|tally|total"
+    pattern = rf"({count})(( of)? ?({rows}|cases))?|{rows}|f?weights?"
+    return bool(re.fullmatch(pattern, words(name)))
 
 
 def names_a_site(name: str) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
 from spsvm_core.tables.column_format import ColumnFormat
-from spsvm_core.tables.convert import as_number
+from spsvm_core.tables.convert import as_category, as_number
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -23,11 +23,11 @@ _NEIGHBOURHOODS = ((1, 3.5), (10, 5.0))
 _UNIT = (
     "time|date|datetime|timestamp|epoch|year|yr|quarter|month|week|day|hour|minute|second|period|step|cycle"
 )
-_TIME_NAME = re.compile(
-    rf"t|(elapsed |fiscal |calendar |year ?|time ?)?({_UNIT})s?( (s|ms|h|min|no|id|index))?"
-)
-# These dates say how old someone is, or how the story ended. They do not say when a row arose.
-_OTHER_DATE = re.compile(r"\b(\w*birth\w*|dob|born|death|dod|died|expir\w+|end|last|due|discharge|built)\b")
+_TIME_NAME = re.compile(rf"t|(\w+ )*(year|time)?({_UNIT})( \w+)*|elapsed \w+")
+_CLOCK_NAME = re.compile(r"t|(date ?)?time( ?stamp)?( (s|ms|h|min))?|elapsed \w+")  # its steps may be uneven
+# These dates say how old someone is, or how a story ended. They do not say when a row arose.
+_BIRTH = re.compile(r"\b(\w*birth\w*|dob|born|built)\b")
+_ENDING = re.compile(r"\b(death|dod|died|expir\w+|end|last|due|discharge)\b")
 _YEAR_AND_PART = r"^((?:19|20)\d\d)[-/ ]?[QWMHPqwmhp]?(\d\d?)$"  # 2021-Q3, 2021W05
 
 
@@ -36,6 +36,8 @@ def times_of(table: Table, name: str) -> np.ndarray:
     column = table.column(name)
     if table.kinds[name] == "date":
         return _dates_in_order(table, name)
+    if (days := _calendar_days(table, name)) is not None:
+        return days
     if table.kinds[name] != "category":
         return table.as_number(name, [])
     if not _holds_periods(column):
@@ -63,6 +65,25 @@ def _dates_in_order(table: Table, name: str) -> np.ndarray:
         raise
 
 
+def _calendar_days(table: Table, name: str) -> np.ndarray | None:
+    """For a column of years that has one of months beside it, and perhaps of days: such as 20240131."""
+    if name.lower() != "year" or table.kinds[name] != "number":
+        return None
+    numbers = {other.lower(): other for other in table.frame.columns[table.is_number]}
+    if "month" not in numbers:
+        return None
+    days = table.frame[numbers["day"]] if "day" in numbers else 1
+    return np.asarray(10_000 * table.frame[name] + 100 * table.frame[numbers["month"]] + days)
+
+
+def time_texts(table: Table, name: str) -> dict[float, str]:
+    """How each of a column's times is written."""
+    times = times_of(table, name)
+    if _calendar_days(table, name) is None:
+        return dict(zip(times, as_category(table.column(name)), strict=True))
+    return {t: f"{t // 10_000:.0f}-{t // 100 % 100:02.0f}-{t % 100:02.0f}" for t in np.unique(times)}
+
+
 def _holds_periods(column: pd.Series) -> bool:
     return bool(column.cat.categories.str.match(_YEAR_AND_PART).all())
 
@@ -72,23 +93,27 @@ def time_columns(
 ) -> Iterator[tuple[str, np.ndarray]]:
     """The columns that may say when each row arose, dates first, each with its times."""
     facts = table.profile
-    names = facts.index[(facts.distinct >= _FEWEST_TIMES) & (facts.present >= 0.8 * table.n_rows)]
+    names = facts.index[facts.present >= 0.8 * table.n_rows]
     dates = [name for name in guesses.date_like(table) if name in names]
-    named = names[names.str.contains(f"(?i)^t$|{_UNIT}")]
+    named = names[names.str.contains(f"(?i)^t$|elapsed|{_UNIT}")]
     others = [name for name in named if name not in dates and _TIME_NAME.fullmatch(words(name))]
     for name in (*dates, *others):
-        if name in taken or _OTHER_DATE.search(words(name)):
+        if name in taken or _BIRTH.search(words(name)):
             continue
         try:
             times = times_of(table, name)
         except InputError:
             continue
         known = times[~np.isnan(times)]
-        if name in dates:
-            is_time = len(known) > 0 and (np.ptp(known) > 1 or _is_sorted(known))  # not a mere time of day
+        if len(np.unique(known)) < _FEWEST_TIMES:
+            continue
+        if (name in dates and _ENDING.search(words(name))) or _calendar_days(table, name) is not None:
+            is_time = _is_sorted(known)
+        elif name in dates:
+            is_time = np.ptp(known) > 1 or _is_sorted(known)  # not a mere time of day
         else:
             # Within subjects a number of days is the time since each one's start, which is a feature.
-            is_time = table.kinds[name] == "category" or (not has_subjects and _counts_time(known))
+            is_time = table.kinds[name] == "category" or (not has_subjects and _counts_time(name, known))
         if is_time:
             yield name, times
 
@@ -98,13 +123,14 @@ def _is_sorted(times: np.ndarray) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _counts_time(times: np.ndarray) -> bool:
+def _counts_time(name: str, times: np.ndarray) -> bool:
     """Whether numbers run as a clock does, unlike a duration, an hour of the day or a car's year."""
     values, counts = np.unique(times, return_counts=True)
-    if values[0] > 1e9 or (_is_sorted(times) and 3 * len(values) >= len(times)):
-        return True
     steps = np.diff(values)
     is_regular = np.isclose(steps, np.median(steps)).mean() > 0.9
+    is_clock = is_regular or _CLOCK_NAME.fullmatch(words(name))
+    if values[0] > 1e9 or (is_clock and _is_sorted(times) and 2 * len(values) >= len(times)):
+        return True
     is_balanced = np.quantile(counts, 0.25) >= 0.9 * counts.max()
     # A few days with equally many rows each are the arms of an experiment.
     return bool(is_regular and is_balanced and (len(values) > 31 or values[0] > 1900))

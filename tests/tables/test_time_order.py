@@ -30,6 +30,7 @@ def dataset(label, roles=None, rows=ROWS, **columns):
         {"quarter": [f"{1990 + row // 4}Q{1 + row % 4}" for row in ROWS]},
         {"month": pd.date_range("2001-01-01", periods=N, freq="MS").strftime("%d/%m/%Y")},
         {"year": 1900 + ROWS},
+        {"week_number": 5 + ROWS},
         {"t": 0.5 * ROWS},
     ],
 )
@@ -60,7 +61,15 @@ def test_times_that_are_no_clock_stay_features():
     hours, years = ROWS % 24, np.sort(np.random.default_rng(0).integers(2000, 2015, N))
     assert dataset(np.sin(hours / 4) + 0.1 * normal(0), hour=hours).columns == ("x", "hour")
     assert dataset(years + normal(0), year=years).columns == ("x", "year")
+    studied = np.sort(np.exp(normal(1)))
+    assert dataset(studied + 0.1 * normal(0), study_time=studied).columns == ("x", "study_time")
     assert dataset(ROWS + normal(0), date_of_birth=DATES).study.times is None
+
+
+def test_a_year_and_a_month_make_one_time():
+    found = dataset(normal(0).cumsum(), year=2020 + ROWS // 48, month=1 + ROWS // 4 % 12)
+    assert (found.roles.order, found.columns) == ("year", ("x", "month"))
+    assert np.unique(found.study.times, return_inverse=True)[1].tolist() == (ROWS // 4).tolist()
 
 
 def test_a_label_that_changes_once_is_noted_and_left():
