@@ -51,15 +51,10 @@ function layerLabels(layer, index, axes) {
   const [x, y, text] = [layer.x, layer.y, layer.text].map((list) => atStep(list, index));
   const label = (content, left, top) => {
     const flip = left > axes.width * 0.65;
-    const node = svgElement("text", {
-      x: left + (flip ? -7 : 7),
-      y: Math.max(top - 6, 11),
-      "text-anchor": flip ? "end" : "start",
-    });
-    if (layer.centred) {
-      for (const [name, value] of [["x", left], ["y", top + 4], ["text-anchor", "middle"]]) node.setAttribute(name, value);
-      node.style.fill = layer.colour;
-    }
+    const beside = { x: left + (flip ? -7 : 7), y: Math.max(top - 6, 11), "text-anchor": flip ? "end" : "start" };
+    const node = svgElement("text", layer.centred ? { x: left, y: top + 4, "text-anchor": "middle" } : beside);
+    // Nothing lies behind centred text, so it does without the halo, which is slow to draw.
+    if (layer.centred) Object.assign(node.style, { fill: layer.colour, stroke: "none" });
     node.textContent = content;
     return node;
   };
