@@ -9,6 +9,7 @@ from scipy import sparse
 from spsvm_core.tables.inference import low_value
 
 NORMAL_IQR = 1.3489795003921634  # so that robust and standard scaling agree on normal data
+_SWAMPED = 1e-9  # of a column's largest value
 ROUNDING = 1e-13  # a spread this small beside the values themselves is rounding error
 LARGEST = 1e30  # of an encoded value, so that no square or score of a mistyped cell overflows
 
@@ -111,9 +112,12 @@ def centre_and_spread(values: np.ndarray, scaling: str) -> tuple[np.ndarray, np.
     shrunk = np.asfortranarray(values) / peak  # squares of the raw values could overflow
     centre, spread = shrunk.mean(axis=0) * peak, shrunk.std(axis=0) * peak
     constant = spread <= ROUNDING * peak
-    if scaling == "robust":
-        low, centre, high = _quantiles(values, [0.25, 0.5, 0.75])
-        spread = np.where(high - low > ROUNDING * spread, (high - low) / NORMAL_IQR, spread)
+    # Standardising by one absurd cell would round all the others to the same value.
+    is_swamped = ((np.abs(shrunk) < _SWAMPED) & (values != 0)).mean(axis=0) > 0.5
+    if len(robust := np.flatnonzero(is_swamped | (scaling == "robust"))):
+        low, centre[robust], high = _quantiles(values[:, robust], [0.25, 0.5, 0.75])
+        has_range = high - low > ROUNDING * np.abs(centre[robust])
+        spread[robust] = np.where(has_range, (high - low) / NORMAL_IQR, spread[robust])
     return np.where(constant, values[0], centre), np.where(constant, 1.0, spread)
 
 

@@ -20,7 +20,7 @@ from spsvm_core.selection.dependence import feature_inflation, gain_from_steps
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
-from spsvm_core.selection.refinement import Refiner
+from spsvm_core.selection.refinement import SWAPS_UP_TO, Refiner
 from spsvm_core.selection.refinement.evidence import Trial
 from spsvm_core.selection.refinement.ridge import MOST_FACTORED, dense
 from spsvm_core.selection.refinement.structure import Structure
@@ -41,8 +41,13 @@ class Place(NamedTuple):
     stand_ins: tuple[int, ...]  # the likeliest first
 
 
+def stands_alone(step: Step) -> bool:
+    """Whether its places are judged without regard to the earlier steps'."""
+    return len(step.selected) <= SWAPS_UP_TO
+
+
 class PathPlaces:
-    """Judges the lists of one path. Ask in the path's order: each verdict is remembered for later lists."""
+    """Judges the lists of one path, in its order, since long lists share their work."""
 
     def __init__(self, design: DesignMatrix, model: ModelSettings) -> None:
         self._design, self._model = LabelScale.of(design).standardised(design), model
@@ -62,6 +67,8 @@ class PathPlaces:
         """The clear places of a step's list, the strongest first. None for a kernel, which has no list."""
         if step.predictor.feature_map is not None:
             return None
+        if stands_alone(step):
+            self._verdicts, self._last = {frozenset(): []}, None
         if (groups := self._heaviest(step)) not in self._verdicts:
             self._search.shaper.forget()
             self._last = self._fitted(step.structure or Structure(), groups, self._last or self._search.null)

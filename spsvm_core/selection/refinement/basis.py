@@ -200,7 +200,7 @@ class Basis:
             lines = lines.tolil() if is_sparse else dense(lines)
             for (column,), form in tails.items():
                 lines[np.searchsorted(columns, column)] = self.line(column, form)
-        extras = [extra for extra in structure.extras if extra.kind != "tails"]
+        extras = structure.weighted_extras
         parts = [np.ones((1, self.n_rows)), lines, *(self._extra_values(extra, tails) for extra in extras)]
         sizes = [part.shape[0] for part in parts]
         ends = np.cumsum(sizes).tolist()

@@ -194,12 +194,14 @@ class Evidence:
         gram = dense(scaled @ scaled.T if scaled.shape[0] < scaled.shape[1] else scaled.T @ scaled)
         return float(np.linalg.slogdet(gram + np.eye(len(gram)))[1])
 
-    def polished(self, trial: Trial) -> np.ndarray:
-        """A trial's weights, fitted to the end."""
-        tolerance = FINE / trial.precision
-        return minimise(
-            self.loss, trial.terms, trial.layout.ridge, trial.fit.coef, tolerance, trial.root
-        ).coef
+    def polished(self, trial: Trial) -> tuple[Structure, np.ndarray]:
+        """A trial's structure with its variances moved once more, and the weights, fitted to the end."""
+        structure, blocks, ridge = self.retuned(trial)[0], trial.layout.blocks, trial.layout.ridge.copy()
+        ridge[trial.layout.lines] = 1 / structure.line_variance
+        for extra, block in zip(structure.weighted_extras, blocks.values(), strict=True):
+            ridge[block] = 1 / extra.variance
+        fit = minimise(self.loss, trial.terms, ridge, trial.fit.coef, FINE / trial.precision, trial.root)
+        return structure, fit.coef.copy()
 
     def retuned(self, trial: Trial) -> tuple[Structure, float]:
         """With each block's variance moved by MacKay's update, and about how much that would lower E."""

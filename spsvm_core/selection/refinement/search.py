@@ -34,7 +34,11 @@ class Refiner:
 
     def __init__(self, design: DesignMatrix, weights: np.ndarray, effects: str = "auto") -> None:
         self.basis = basis = Basis(design, caps=effects != "straight")
-        loss, self.inflation = effective_loss(design, weights)
+        # Of two classes, weights only move the intercept, and would make every other estimate noisier.
+        constant = design.task.constant_scores
+        shift = constant(design.y, weights) - constant(design.y, equal := np.ones(len(weights)))
+        self._shift = shift if len(shift) == 1 else np.zeros(1)
+        loss, self.inflation = effective_loss(design, equal if len(shift) == 1 else weights)
         self.shaper = Shaper(basis, loss, effects)
         self.evidence = self.shaper.evidence
         self.is_usable = basis.originals == np.arange(basis.n_groups)
@@ -245,6 +249,8 @@ class Refiner:
         return free[np.argsort(-promise[free], kind="stable")[:count]]
 
     def _finished(self, trial: Trial) -> Refined:
-        model = self.basis.model(trial.structure, trial.layout, self.evidence.polished(trial))
+        structure, coef = self.evidence.polished(trial)
+        coef[:, 0] += self._shift
+        model = self.basis.model(trial.structure, trial.layout, coef)
         selected = np.sort(np.fromiter(trial.structure.groups, np.intp))
-        return Refined(selected, model, trial.evidence - self.null.evidence, trial.structure)
+        return Refined(selected, model, trial.evidence - self.null.evidence, structure)

@@ -54,6 +54,11 @@ class Structure(NamedTuple):
     extras: tuple[Extra, ...] = ()  # sorted
     line_variance: float = 1.0  # the lines share one prior
 
+    @property
+    def weighted_extras(self) -> list[Extra]:
+        """Those that have terms of their own."""
+        return [extra for extra in self.extras if extra.kind != "tails"]
+
     def adding(self, extras: Iterable[Extra]) -> "Structure":
         """Each takes the place of any that is there."""
         by_place = {extra.place: extra for extra in (*self.extras, *extras)}

@@ -37,13 +37,19 @@ def test_the_model_is_scikit_learns_ridge_logistic_regression(rows, columns, cla
     assert found.intercept == pytest.approx(referee.intercept_, abs=5e-3)
 
 
-def test_row_weights_count_at_their_effective_size():
+def test_the_weights_of_two_classes_move_the_intercept_alone():
     X, y = sample()
+    plain, weighted = (refiner(X, y, weights=np.where(y, cost, 1.0)).fit(range(8)).model for cost in (1, 5))
+    assert weighted.scores(X) == pytest.approx(plain.scores(X) + np.log(5))
+
+
+def test_the_weights_of_many_classes_count_at_their_effective_size():
+    X, y = sample(classes=3)
     weights = np.where(y == 1, 5.0, 1.0)
     _, found, _, structure = refiner(X, y, weights=weights, effects="straight").fit(range(8))
     effective = weights * weights.sum() / (weights**2).sum()
     referee = LogisticRegression(C=structure.line_variance, tol=1e-10).fit(X, y, sample_weight=effective)
-    assert found.coef == pytest.approx(referee.coef_, abs=1e-3)
+    assert found.coef == pytest.approx(referee.coef_, abs=2e-3)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
