@@ -69,7 +69,7 @@ def _number_format(table: Table, name: str, span: list[float] | None, known: lis
         unit = None if steps or form.labels else next(iter(parse_amounts(levels).units), form.unit)
         form = form.changed(unit=unit, labels=form.labels or dict(sorted(steps.items())))
     if span and known:
-        missing.update(codes_beyond(np.array(known), *span, known))
+        missing.update(codes_beyond(np.array(known), span, known))
     return form.changed(decimal=form.decimal or options.decimal, missing=sorted(missing), range=span)
 
 
@@ -93,24 +93,9 @@ def conformed(table: Table, expected: Expected) -> Table:
     spans = dict(zip(table.frame.columns[table.is_number].tolist(), extremes, strict=True))
     for name, trained in expected.formats.items():
         found = table.format(name)
-        formats[name] = (
-            trained.changed(labels=found.labels) if found.labels and not trained.labels else trained
-        )
-        if name not in table.frame or (name in spans and _is_as_trained(spans[name], found, trained)):
-            continue
-        column = table.frame[name]
-        check_unit(name, found.unit, trained.unit)
-        if column.dtype.kind == "f":
-            changed[name] = column = pd.Series(
-                _numbers(name, column.to_numpy(), found, trained, table, notes)
-            )
-        elif table.kinds[name] == "quantity" or trained.unit:
-            for unit in parse_amounts(column.cat.categories, trained.unit).units:
-                check_unit(name, unit, trained.unit)
-        if trained.labels and column.dtype.kind == "f":  # as a data frame holds the codes
-            changed[name] = column = pd.Series(as_category(column))
-        if trained.spellings and (levels := _levels(name, as_category(column), trained, notes)) is not None:
-            changed[name] = pd.Series(levels)
+        formats[name] = trained.changed(labels=trained.labels or found.labels) if found.labels else trained
+        if name in table.frame and not (name in spans and _is_as_trained(spans[name], found, trained)):
+            changed[name] = _conformed_column(table, name, trained, notes)
     frame = table.frame
     if changed:
         frame = pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)[frame.columns]
@@ -121,25 +106,31 @@ def conformed(table: Table, expected: Expected) -> Table:
 
 def _is_as_trained(span: tuple[float, float], found: ColumnFormat, trained: ColumnFormat) -> bool:
     """Whether a column of numbers within `span` needs no closer look, which spares thousands of genes one."""
-    if (
-        trained.missing
-        or trained.labels
-        or trained.spellings
-        or trained.date_order
-        or found.unit != trained.unit
-    ):
-        return False
-    return not any(end in CODES for end in span)
+    has_rules = any((trained.missing, trained.labels, trained.spellings, trained.date_order))
+    return not has_rules and found.unit == trained.unit and not any(end in CODES for end in span)
 
 
-def _numbers(
-    name: str, values: np.ndarray, found: ColumnFormat, trained: ColumnFormat, table: Table, notes: list[str]
-) -> np.ndarray:
+def _conformed_column(table: Table, name: str, trained: ColumnFormat, notes: list[str]) -> pd.Series:
+    column = table.frame[name]
+    check_unit(name, table.format(name).unit, trained.unit)
+    if column.dtype.kind == "f":
+        column = pd.Series(_numbers(table, name, trained, notes))
+    elif trained.unit:
+        for unit in parse_amounts(column.cat.categories, trained.unit).units:
+            check_unit(name, unit, trained.unit)
+    if trained.spellings:
+        return pd.Series(_levels(name, as_category(column), trained, notes))
+    # Codes stay text until they are looked up among the labels.
+    return pd.Series(as_category(column)) if trained.labels else column
+
+
+def _numbers(table: Table, name: str, trained: ColumnFormat, notes: list[str]) -> np.ndarray:
     """The values on the scale of training, and without its codes."""
+    values, found = table.frame[name].to_numpy(), table.format(name)
     low, high = trained.range or (-np.inf, np.inf)
     if trained.date_order:
         return days_as_trained(values, trained)
-    codes = {*trained.missing, *codes_beyond(values, low, high)}
+    codes = {*trained.missing, *codes_beyond(values, (low, high))}
     codes = codes.difference(codes_among(table.options.not_missing, name))
     if (marked := np.isin(values, list(codes))).any():
         cells, spelt = counted(int(marked.sum()), "cell"), map(code_text, np.unique(values[marked]))
@@ -159,22 +150,20 @@ def _numbers(
     return values
 
 
-def _levels(
-    name: str, values: pd.Categorical, trained: ColumnFormat, notes: list[str]
-) -> pd.Categorical | None:
-    """The levels under the names that they had in training; None if they have them already."""
+def _levels(name: str, values: pd.Categorical, trained: ColumnFormat, notes: list[str]) -> pd.Categorical:
+    """The levels under the names that they had in training."""
+    non_answers = {trained.labels.get(number_text(code)) for code in trained.missing}
     names: dict[str, str | None] = {}
     for level in values.categories:
         code = float(level) if is_code(level) else None
         label = trained.labels.get(level if code is None else number_text(code), level)
         known = trained.spellings.get(spelling(level)) or trained.spellings.get(spelling(label), label)
-        is_missing = code in trained.missing or known in (
-            trained.labels.get(number_text(c)) for c in trained.missing
-        )
-        if is_missing or known != level:
-            names[level] = None if is_missing else known
+        if code in trained.missing or known in non_answers:
+            names[level] = None
+        elif known != level:
+            names[level] = known
     if not names:
-        return None
+        return values
     pairs = [f"{quoted(old)} as {'missing' if new is None else quoted(new)}" for old, new in names.items()]
     more = f" and {len(pairs) - 5:,} more" if pairs[5:] else ""
     notes.append(f"In {quoted(name)}, read {', '.join(pairs[:5])}{more}.")

@@ -65,14 +65,15 @@ def _choose_keys(table: Table, labels: Table, wanted: str | None) -> tuple[str, 
     matches = {(our, their): match_ids(ours[our], theirs[their]) for our in ours for their in theirs}
 
     def merit(pair: tuple[str, str]) -> tuple[bool, bool, int, bool]:
-        match, counts = matches[pair], (table.profile.counter[pair[0]], labels.profile.counter[pair[1]])
+        """In order: real IDs that match whole, any that match whole, how many match, and the same name."""
+        match, are_counters = matches[pair], (table.profile.counter[pair[0]], labels.profile.counter[pair[1]])
         # Row numbers that a program wrote would join by position.
         unnamed = [name in (ROW_NAME, "column_1", "Unnamed: 0", "index", "X") for name in pair]
-        by_position = all(counts) and (all(unnamed) or min(len(ours), len(theirs)) > 1)
-        by_position |= match.inside and any(map(all, zip(counts, unnamed, strict=True)))
+        by_position = all(are_counters) and (all(unnamed) or min(len(ours), len(theirs)) > 1)
+        by_position |= match.inside and any(map(all, zip(are_counters, unnamed, strict=True)))
         matched = 0 if by_position and wanted is None else match.size
         whole = matched > 0 and not match.inside
-        return whole and not all(counts), whole, matched, pair[0] == pair[1]
+        return whole and not all(are_counters), whole, matched, pair[0] == pair[1]
 
     our, their = max(matches, key=merit)
     if not merit((our, their))[2]:
@@ -232,8 +233,10 @@ def with_labels_and_test(
         return joined
     classes = set(as_category(joined.column(label)).categories)
     spare = [name for name in test.frame.columns.tolist() if name not in table.kinds]
-    alike = (name for name in spare if classes >= set(as_category(test.frame[name]).categories) != set())
-    if (own := label if label in spare else next(alike, None)) is None:
+    levels = {name: set(as_category(test.frame[name]).categories) for name in spare}
+    alike = (name for name in spare if levels[name] and levels[name] <= classes)
+    own = label if label in spare else next(alike, None)
+    if own is None:
         return joined
     if own != label:
         note = f"Took {quoted(own)} as the label."

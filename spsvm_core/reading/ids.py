@@ -49,20 +49,20 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> Match:
             )
             found.update(pairs)
 
-    def left() -> tuple[list[str], list[str]]:
+    def unmatched() -> tuple[list[str], list[str]]:
         used = set(found.values())
         return [n for n in dict.fromkeys(ours) if n and n not in found], [n for n in places if n not in used]
 
-    if all(left()):
-        add(_paired(*left(), loose_id, loose_id), "when case and punctuation were ignored")
+    if all(unmatched()):
+        add(_paired(*unmatched(), loose_id, loose_id), "when case and punctuation were ignored")
         # Among all the IDs, so that '07' is not taken for '007' where there is a '7' too.
         pairs = _paired(list(dict.fromkeys(filter(None, ours))), list(places), _without_zeros, _without_zeros)
-        lost, spare = map(set, left())
+        lost, spare = map(set, unmatched())
         add({a: b for a, b in pairs.items() if a in lost and b in spare}, "when leading zeros were ignored")
-    if not found and all(left()):
-        pairs, doubt = _inside(*left())
+    if not found and all(unmatched()):
+        pairs, doubt = _inside(*unmatched())
         if not pairs and not doubt:
-            pairs, doubt = _inside(*left()[::-1])
+            pairs, doubt = _inside(*unmatched()[::-1])
             pairs = {our: their for their, our in pairs.items()}
         add(pairs, "through a shared prefix, suffix or path")
         inside = bool(pairs)
@@ -87,19 +87,19 @@ def _inside(long: list[str], short: list[str]) -> tuple[dict[str, str], str]:
     """The long IDs that are short ones within one prefix and suffix; or why that is in doubt."""
     known, sample = set(map(loose_id, short)), long[:: max(1, len(long) // _SAMPLE)]
     for whole in (loose_id, lambda name: loose_id(re.split(r"[\\/]", name)[-1])):
-        frames = defaultdict[tuple[str, str], dict[str, str]](dict)
+        by_affixes = defaultdict[tuple[str, str], dict[str, str]](dict)
         for name in sample:
             text = whole(name)
             edges = [edge.start() for edge in _EDGE.finditer(text)] if len(text) <= _LONGEST else []
             for place, start in enumerate(edges):
                 for end in edges[place + 1 :]:
                     if text[start:end] in known:
-                        frames[text[:start], text[end:]][text[start:end]] = name
-        best, *rest = sorted(frames, key=lambda frame: -len(frames[frame])) or [("", "")]
-        if len(frames[best]) < max(2, min(len(long), len(short)) * len(sample) / len(long) / 2):
+                        by_affixes[text[:start], text[end:]][text[start:end]] = name
+        best, *rest = sorted(by_affixes, key=lambda affixes: -len(by_affixes[affixes])) or [("", "")]
+        if len(by_affixes[best]) < max(2, min(len(long), len(short)) * len(sample) / len(long) / 2):
             continue
-        if rest and len(frames[rest[0]]) > len(frames[best]) / 2:
-            first, second = (next(iter(frames[frame].values())) for frame in (best, rest[0]))
+        if rest and len(by_affixes[rest[0]]) > len(by_affixes[best]) / 2:
+            first, second = (next(iter(by_affixes[affixes].values())) for affixes in (best, rest[0]))
             return {}, f"They could match in more than one way, as in {quoted(first)} and {quoted(second)}. "
         prefix, suffix = best
         return _paired(long, short, whole, lambda name: prefix + loose_id(name) + suffix), ""  # noqa: B023

@@ -50,30 +50,28 @@ def read_one(
     """One file or data frame as a table. `default_name` is its name if it has none of its own."""
     if isinstance(source, Table):
         return source
-    if not isinstance(source, pd.DataFrame):
-        table = _read_packed(source, name, options, expected, default_name)
-    elif options.long:
-        notes: list[str] = []
-        table = _table_of(
-            block_of_frame(source, options, notes), name or default_name, options, expected, notes
-        )
+    if isinstance(source, pd.DataFrame):
+        table = _read_frame(source, name or default_name, options, expected)
     else:
-        frame = source.T if options.samples_in == "columns" else source
-        table = _sparing_classes(
-            partial(_table_of_frame, frame, name or default_name, expected), options, expected
-        )
+        table = _read_packed(source, name, options, expected, default_name)
     return _with_pairs_split(table, expected)
 
 
+def _read_frame(frame: pd.DataFrame, name: str, options: ReadOptions, expected: Expected) -> Table:
+    if options.long:
+        notes: list[str] = []
+        return _table_of(block_of_frame(frame, options, notes), name, options, expected, notes)
+    frame = frame.T if options.samples_in == "columns" else frame
+    return _sparing_classes(partial(_table_of_frame, frame, name, expected), options, expected)
+
+
 def _table_of_frame(frame: pd.DataFrame, name: str, expected: Expected, options: ReadOptions) -> Table:
-    notes: list[str] = []
-    if expected.is_new:
-        frame = frame.set_axis(
-            spelt_as_expected(list(map(str, frame.columns)), expected.names, notes), axis=1
-        )
-    table = Table.from_frame(frame, name, expected=expected, options=options)
     if expected.is_new:  # its codes are those of training
+        notes: list[str] = []
+        titles = spelt_as_expected(list(map(str, frame.columns)), expected.names, notes)
+        table = Table.from_frame(frame.set_axis(titles, axis=1), name, expected=expected, options=options)
         return replace(table, notes=(*notes, *table.notes))
+    table = Table.from_frame(frame, name, options=options)
     values, names = np.array(table.numbers()), table.frame.columns[table.is_number]
     dropped = drop_codes(values, names.tolist(), options, guess=True)
     if not dropped.notes:
@@ -93,9 +91,9 @@ def _with_pairs_split(table: Table, expected: Expected) -> Table:
     for name in table.frame.columns[~table.is_number].tolist():
         parts = part_names(name)
         is_pair = (
-            not set(parts).isdisjoint(expected.names) if expected.is_new else table.kinds[name] == "pair"
+            any(part in expected.names for part in parts) if expected.is_new else table.kinds[name] == "pair"
         )
-        if is_pair and table.kinds.keys().isdisjoint(parts):
+        if is_pair and not any(part in table.kinds for part in parts):
             place = table.frame.columns.get_loc(name) + 1
             numbers = pd.DataFrame(pair_numbers(table.frame[name]), columns=list(parts))
             frame = pd.concat([table.frame.iloc[:, :place], numbers, table.frame.iloc[:, place:]], axis=1)
@@ -126,6 +124,7 @@ def _read(data: bytes, name: str, options: ReadOptions, expected: Expected, note
     if read := next((read for knows, read in _COLUMNAR.items() if knows(data)), None):
         return _table_of(read(data, options, notes), name, options, expected, notes)
     if sources.is_workbook(data):
+        # A model that recorded no formats learnt from the fractions that a workbook stores.
         grid, sheets, sheet = read_workbook(
             data, options, percents=bool(expected.formats) or not expected.is_new, notes=notes
         )
@@ -153,11 +152,10 @@ def _read(data: bytes, name: str, options: ReadOptions, expected: Expected, note
 
 def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> tuple[bytes, str]:
     text, encoding = sources.decode(data, encoding)
-    if encoding != "utf-8":
-        sure = encoding.startswith(("utf-16", "utf-32"))
-        notes.append(
-            f"Read the text as {encoding}." + " If names look wrong, choose another encoding." * (not sure)
-        )
+    if encoding.startswith(("utf-16", "utf-32")):
+        notes.append(f"Read the text as {encoding}.")
+    elif encoding != "utf-8":
+        notes.append(f"Read the text as {encoding}. If names look wrong, choose another encoding.")
     if len(text) == len(data) and text.isascii():
         return data, encoding
     return unicodedata.normalize("NFC", text).encode(errors="replace"), encoding

@@ -97,9 +97,11 @@ def read_table(
         table = assemble(facts, settings)
     table = with_date_parts(table, settings.date_parts)
     if strays := _markers_of_no_column(table, settings):
-        table = _with_record(table, notes=(*table.notes, f"{listed(strays)} names no column of this table."))
+        table = _replace_keeping_profile(
+            table, notes=(*table.notes, f"{listed(strays)} names no column of this table.")
+        )
     if not all(origin.values()):
-        return _with_record(table, origin={})
+        return _replace_keeping_profile(table, origin={})
     given = {key: value for key, value in asdict(settings).items() if value != getattr(ReadOptions(), key)}
     if ignore and test is not None:
         given["ignore"] = tuple(ignore)
@@ -110,7 +112,7 @@ def read_table(
         for key, value in given.items()
         if value is not None
     }
-    return _with_record(table, origin=origin | given)
+    return _replace_keeping_profile(table, origin=origin | given)
 
 
 def _markers_of_no_column(table: Table, settings: ReadOptions) -> list[str]:
@@ -128,13 +130,14 @@ def _file_name(source: Source) -> str:
 
 
 def checked_options(options: Mapping[str, Any]) -> ReadOptions:
+    """The keywords of `read_table` as options. Raises InputError for a value that none can have."""
     options = dict(options)
     for key in ("missing", "not_missing", "date_parts"):
         markers = options.get(key) or ()
         options[key] = (markers,) if isinstance(markers, str) else tuple(map(str, markers))
     if (long := options.get("long")) is not None:
         options["long"] = long = (long,) if isinstance(long, str) else tuple(map(str, long))
-        if long and not len(long) == len(set(long)) == 3:
+        if long and (len(long) != 3 or len(set(long)) != 3):
             raise InputError(
                 "A long table needs three different columns. Name the sample, feature and value."
             )
@@ -205,8 +208,8 @@ def _read_labels(source: Source, settings: ReadOptions, name: str | None) -> Tab
     )
 
 
-def _with_record(table: Table, **how_it_was_read: Any) -> Table:
-    """As `replace`, but it keeps the columns' profile, which takes a sort of every column."""
+def _replace_keeping_profile(table: Table, **how_it_was_read: Any) -> Table:
+    """For changes that leave the cells alone. The profile takes a sort of every column."""
     recorded = replace(table, **how_it_was_read)
     vars(recorded).update({name: value for name, value in vars(table).items() if name == "profile"})
     return recorded
@@ -251,24 +254,27 @@ def _with_matching_sheet(labels: Source, assemble: Assemble, settings: ReadOptio
     for sheet in [None, *sheets]:  # None is the fullest
         chosen = replace(settings, labels_sheet=sheet)
         try:
-            table = assemble(facts := _read_labels(labels, chosen, name), chosen)
+            facts = _read_labels(labels, chosen, name)
+            table = assemble(facts, chosen)
         except InputError as error:
             errors.append(error)
             continue
         label = complete_roles(table).label
-        if (share := 0.0 if label is None else table.column(label).notna().mean()) > most:
+        share = 0.0 if label is None else table.column(label).notna().mean()
+        if share > most:
             settled = replace(table.options, labels_sheet=facts.options.sheet)
-            best, most = _with_record(table, options=settled), share
+            best, most = _replace_keeping_profile(table, options=settled), share
         if most > 0.9:
             break
     if best is None:
         # A question, or a fault of the test file, comes from a sheet that got further than the others.
-        raise next((e for e in errors if type(e) is not InputError), errors[bool(sheets)])
+        of_likeliest_sheet = errors[1] if sheets else errors[0]
+        raise next((error for error in errors if type(error) is not InputError), of_likeliest_sheet)
     return best
 
 
 def sheets_of(data: bytes, member: str | None = None) -> tuple[str, ...]:
-    """A workbook's sheets or a zip's files, if it can be opened."""
+    """A workbook's sheets or a zip's files, if it can be opened. `member` is the file chosen in a zip."""
     with suppress(InputError):
         found = sources.unpack("", data, member)
         return found.members or (sheet_names(found.data) if sources.is_workbook(found.data) else ())

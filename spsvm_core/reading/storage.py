@@ -22,6 +22,7 @@ from spsvm_core.tables.table import Table
 
 
 def table_to_bytes(table: Table) -> bytes:
+    """The table with its notes, options and formats, as a project file holds it."""
     about = {
         "version": TABLE.version,
         "name": table.name,
@@ -55,9 +56,10 @@ def table_to_bytes(table: Table) -> bytes:
 
 
 def table_from_bytes(data: bytes) -> Table:
+    """From `table_to_bytes` of any release. Raises InputError if the bytes are damaged."""
     try:
         return _restore(pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True))
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError("The stored table is damaged. Use another copy of the file.") from error

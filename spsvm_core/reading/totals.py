@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spsvm_core.reading.headers import SAMPLE_ROWS, numeric_columns
-from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE
+from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE, Cells
 from spsvm_core.tables.grid import Block
 from spsvm_core.wording import counted, listed
 
@@ -26,41 +26,49 @@ _MOST_CLOSING = 10
 
 
 def without_totals(block: Block, notes: list[str]) -> Block:
-    """A row is one if it says so where no sample could, or if its numbers are those of the rows above."""
+    """A row is one if its numbers are those of other rows, or if it says so where no sample could."""
     cells, body = block.cells, block.body
-    numeric = np.flatnonzero(numeric_columns(cells.forms[body[:SAMPLE_ROWS]]))
+    numeric = np.flatnonzero(numeric_columns(cells.forms[body[:SAMPLE_ROWS]]))[:_CHECKED_COLUMNS]
     if len(body) < 3 or not len(numeric):
         return block
-    titles = body[:, :_NAMING_COLUMNS]
-    is_text = cells.forms[titles] == TEXT
-    mentions = np.zeros(titles.shape, bool)
-    mentions[is_text] = cells.matching(titles[is_text], _MENTIONS_TOTAL)
-    is_titled, is_nameless = mentions.any(axis=1), cells.forms[body[:, 0]] == EMPTY
-    suspects = is_titled | (is_nameless if is_nameless.mean() < 0.5 else False)
+    firsts = body[:, :_NAMING_COLUMNS]
+    is_text, mentions = cells.forms[firsts] == TEXT, np.zeros(firsts.shape, bool)
+    mentions[is_text] = cells.matching(firsts[is_text], _MENTIONS_TOTAL)
+    is_titled, is_nameless = np.asarray(mentions.any(axis=1)), cells.forms[body[:, 0]] == EMPTY
+    suspects = is_titled | (is_nameless & (is_nameless.mean() < 0.5))
     if not suspects.any():
         return block
-    # 'SD' and 'Max' count only among the last rows, beside a row that is sure.
-    closing = np.zeros(len(body), bool)
-    says = cells.matching(titles[-_MOST_CLOSING:], f"{_SAYS_TOTAL}|{_SAYS_STATISTIC}").any(axis=1)
-    closing[-len(says) :] = np.logical_and.accumulate(says[::-1])[::-1]
+    closing = _closing_statistics(cells, firsts)
     suspects |= closing
-    totals = _restate_others(cells.values[body[:, numeric[:_CHECKED_COLUMNS]]], suspects, is_titled)
+    titles = np.where(is_titled, firsts[np.arange(len(body)), mentions.argmax(axis=1)], -1)
+    totals = _restate_others(cells.values[body[:, numeric]], suspects, is_titled)
     # Among the many rows of a level such as 'Total knee', one may agree by chance.
-    own_titles = np.where(is_titled, titles[np.arange(len(body)), mentions.argmax(axis=1)], -1)[suspects]
-    totals[suspects] = (
-        pd.Series(totals[suspects]).groupby(np.array(cells.strings(own_titles))).transform("mean") > 0.7
-    )
+    by_title = pd.Series(totals[suspects]).groupby(np.array(cells.strings(titles[suspects])))
+    totals[suspects] = by_title.transform("mean") > 0.7
     for column in np.flatnonzero(mentions.any(axis=0)):
-        totals |= _say_so(block, titles[:, column], suspects)
+        totals |= _say_so(block, firsts[:, column], suspects)
     if (totals & closing).any():
         totals |= closing
     if not totals.any() or totals.all():
         return block
-    words = dict.fromkeys(cells.strings(titles[totals][mentions[totals]]))
+    words = dict.fromkeys(cells.strings(titles[totals & is_titled]))
     note = f"Left out {counted(int(totals.sum()), 'row')} of totals or averages"
     note += f" ({listed(words, 3)})." if words else "."
     notes.append(note)
     return replace(block.without_rows(totals), undo=block.undo | {note: {"keep_totals": True}})
+
+
+def _closing_statistics(cells: Cells, firsts: np.ndarray) -> np.ndarray:
+    """The last rows, as far up as each is named like 'SD' or 'Max'. They count only beside a sure total."""
+    closing = np.zeros(len(firsts), bool)
+    for row in reversed(range(len(firsts))):
+        if (
+            not cells.matching(firsts[row], f"{_SAYS_TOTAL}|{_SAYS_STATISTIC}").any()
+            or closing.sum() > _MOST_CLOSING
+        ):
+            break
+        closing[row] = True
+    return closing
 
 
 def _say_so(block: Block, column: np.ndarray, suspects: np.ndarray) -> np.ndarray:

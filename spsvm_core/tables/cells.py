@@ -130,8 +130,10 @@ def parse_cells(chunks: Iterable[pa.Array], missing: Iterable[str] = ()) -> Cell
 def number_cells(numbers: np.ndarray) -> Cells:
     """Of a format that stores numbers as numbers. NaN is an empty cell."""
     values = np.append(numbers, np.nan)
+    is_empty = np.isnan(values)
+    values[is_empty] = np.nan  # R's NA is another NaN, on which arithmetic warns
     forms = np.where(np.floor(values) == values, np.uint8(WHOLE), np.uint8(POINT))
-    forms[np.isnan(values)] = EMPTY
+    forms[is_empty] = EMPTY
     return Cells(pa.nulls(len(values), pa.large_string()), values, forms, np.zeros(len(values), np.uint8))
 
 

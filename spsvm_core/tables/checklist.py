@@ -12,7 +12,7 @@ from spsvm_core.tables import checks, guesses, replicates
 from spsvm_core.tables.convert import number_text
 from spsvm_core.tables.date_parts import dates_behind
 from spsvm_core.tables.follow_up import outcome_columns
-from spsvm_core.tables.missing_codes import codes_among, in_column
+from spsvm_core.tables.missing_codes import codes_among, doubtful_codes, in_column
 from spsvm_core.tables.normalising import WAYS, are_clinical
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.study import Study
@@ -280,9 +280,9 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
     table, label, suspects = study.table, str(study.roles.label), []
     if table.kinds[label] == "number" and table.column(label).nunique() > 2:
         values = table.column(label).to_numpy()[study.rows, None]
-        suspects += [(label, code) for _, code in checks.suspicious_codes(values)]
+        suspects += [(label, code) for _, code in doubtful_codes(values)]
     if isinstance(study.values, np.ndarray):
-        codes = checks.suspicious_codes(study.values)
+        codes = doubtful_codes(study.values)
         suspects += [(study.columns[place], code) for place, code in codes if not study.is_category[place]]
     found = [
         (name, number_text(code))

@@ -10,10 +10,6 @@ from spsvm_core.tables.convert import category_codes
 # A column gives the label away if it leaves at most this share of the errors of guessing the largest class.
 _ERRORS_LEFT = 0.1
 _SLICE = 2**16
-_HIGH_CODES = (99.0, 777.0, 888.0, 997.0, 998.0, 999.0, 9998.0, 9999.0, 99999.0, 999999.0)
-_LOW_CODES = (-7.0, -8.0, -9.0, -77.0, -88.0, -98.0, -99.0, -999.0, -9999.0)
-_CODE_GAP = 3  # a code is this many times further from 0 than any true value
-_FEW_COLUMNS = 100
 FEWEST_COUNTS = 20  # columns
 
 
@@ -93,23 +89,6 @@ def leaking(
             table = np.bincount(codes * len(counts) + y, minlength=len(levels) * len(counts))
             leaks[column] |= len(y) - table.reshape(len(levels), -1).max(axis=1).sum() <= allowed
     return np.flatnonzero(leaks)
-
-
-def suspicious_codes(values: np.ndarray) -> list[tuple[int, float]]:
-    """The columns in which a usual code for a missing value lies far from all else, each with its code."""
-    found = []
-    for sign, codes, extreme in ((1, _HIGH_CODES, np.fmax), (-1, _LOW_CODES, np.fmin)):
-        ends = extreme.reduce(values, axis=0)
-        for column in np.flatnonzero(np.isin(ends, codes)):
-            cells, code = values[:, column], ends[column]
-            far = sign * cells * _CODE_GAP >= sign * code
-            rest = cells[~far & ~np.isnan(cells)]
-            # Among thousands of genes, a few values will be 999 or -9 by chance.
-            times = np.count_nonzero(cells == code)
-            enough = times > (1 if abs(code) > 900 else 3) or values.shape[1] <= _FEW_COLUMNS
-            if len(rest) > times and np.isin(cells[far], codes).all() and enough:
-                found += [(int(column), float(one)) for one in np.unique(cells[far])]
-    return sorted(found)
 
 
 def totals_by_class(values: np.ndarray | sparse.csr_matrix, y: np.ndarray) -> np.ndarray | None:

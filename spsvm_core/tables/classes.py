@@ -46,7 +46,7 @@ def ordered_answers(table: Table, name: str) -> dict[str, float]:
 
 
 def is_too_varied(column: pd.Series) -> bool:
-    """To be classes."""
+    """Whether a column has too many different values to be classes."""
     distinct, numeric = column.nunique(), column.dtype.kind == "f"
     fractional = numeric and (np.floor(column) < column).any()
     return bool(

@@ -151,7 +151,7 @@ def _amounts(
         )
     check_unit(name, next(iter(amounts.units), None), form.unit)
     factors = np.append(amounts.factors, 1.0)[codes]
-    texts = pd.Series(np.append(amounts.numbers.to_numpy(object), None)[codes], dtype=object)
+    texts = amounts.numbers.reindex(codes)
     expected = Expected(lows=lows, formats={name: form}, is_new=form.range is not None)
     typed = type_texts({name: texts}, options, expected=expected, force=True, scaled=factors[:, None] != 1)
     numbers = typed.frame[name].to_numpy() * factors

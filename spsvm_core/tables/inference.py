@@ -133,7 +133,7 @@ def _find_numbers(block: Block, names: list[str], expected_types: Mapping[str, s
         if distinct[i] >= FEWEST_QUANTITIES or names[column] in types:
             words = cells.strings(index[forms[:, column] == c.TEXT, column][:_WORDS_SEEN])
             is_number[column] = not all(map(has_suffix, words))
-    for column in np.flatnonzero(is_number[:_ID_COLUMNS]):
+    for column in np.flatnonzero(is_number[:_ID_COLUMNS]).tolist():
         is_number[column] = not _holds_ids(block, column, names[column], fractional[column] or n_text[column])
     for column, name in enumerate(names if types else ()):
         if name in types:
@@ -218,7 +218,7 @@ class _Numbers:
             self._ask(comma_doubt & (both | (unsettled & silent)))
             self._ask(
                 point_doubt
-                & ((unsettled & silent & european) | (by_comma & self._mostly(point_doubt, comma)))
+                & ((unsettled & silent & european) | (by_comma & self._has_stray_commas(point_doubt, comma)))
             )
         if not (by_comma.any() or comma.any() or has_comma_doubt.any() or self.flags.any()):
             self.out.decimal = "point" if point.any() else None
@@ -251,7 +251,7 @@ class _Numbers:
         whole = np.unique(np.abs(self.values[:, columns][self.forms[:, columns] == c.WHOLE]))
         return len(whole) >= _FEWEST_COUNTS and bool(whole[-1] < 1000)
 
-    def _mostly(self, doubt: np.ndarray, comma: np.ndarray) -> np.ndarray:
+    def _has_stray_commas(self, doubt: np.ndarray, comma: np.ndarray) -> np.ndarray:
         """Columns of 1.234s in which a stray 1,5 is too little to make thousands of them all."""
         return comma & (comma.any() and doubt.sum(axis=0) > 4 * (self.forms == c.COMMA).sum(axis=0))
 
@@ -273,7 +273,7 @@ class _Numbers:
         )
 
     def _drop_codes(self) -> None:
-        bounded = np.nonzero(self.flags & (c.BELOW | c.ABOVE)) if self.flags.any() else ([], [])
+        bounded = self.flags & (c.BELOW | c.ABOVE) > 0
         limits = self.values[bounded]
         self.values[bounded] = np.nan  # '>999' is no code
         dropped = drop_codes(self.values, self.names.tolist(), self.options, guess=not self.expected.is_new)

@@ -22,6 +22,7 @@ CODES = [*_LONG_CODES, *(-code for code in (*_LONG_CODES, 99, 99.9, 99.99, 999.2
 _SENTINELS = (-999.0, -9999.0, -99999.0)
 # And these, or a round hundred below zero, if they also recur.
 _SHORT_CODES = (-7.0, -8.0, -9.0, -77.0, -88.0, -97.0, -98.0)
+_CODE_GAP = 3  # a doubtful code is this many times further from 0 than any true value
 _RECURRING = 3
 _FEWEST_VALUES = 5  # to tell what is far from them
 _FEW_KINDS = 6
@@ -107,7 +108,7 @@ def _drop_listed(values: np.ndarray, names: Sequence[str], options: ReadOptions,
         marked[:, column] = np.isin(values[:, column], list(codes))
     if marked.any():
         found = listed(map(code_text, np.unique(values[marked])))
-        columns = listed(names[column] for column in np.flatnonzero(marked.any(axis=0)))
+        columns = listed(names[column] for column in np.flatnonzero(marked.any(axis=0)).tolist())
         dropped.notes.append(f"Read {found} as missing: {counted(int(marked.sum()), 'cell')} in {columns}.")
         values[marked] = np.nan
 
@@ -171,14 +172,38 @@ def _is_apart(code: float, low: float, high: float, widths: float) -> bool:
     return bool(gap > max(widths * (high - low), abs(code) / 2))
 
 
-def codes_beyond(values: np.ndarray, low: float, high: float, known: Collection[float] = ()) -> list[float]:
-    """Those of `values` that are codes in a column whose true values run from `low` to `high`.
+def codes_beyond(values: np.ndarray, span: Sequence[float], known: Collection[float] = ()) -> list[float]:
+    """Those of `values` that are codes in a column whose true values lie within `span`.
 
     `known` holds the codes of the file's other columns.
     """
+    low, high = span
     suspects = np.unique(values[np.isin(values, [*CODES, *known])]).tolist()
     return [
         code
         for code in suspects
         if (code < 0 <= low and code in known) or _is_apart(code, low, high, 2 if code in known else 5)
     ]
+
+
+def doubtful_codes(values: np.ndarray) -> list[tuple[int, float]]:
+    """The columns of `values` (rows × columns) in which a usual code lies far from all else, each with it.
+
+    These are for the user to decide: `drop_codes` has taken those that are sure.
+    """
+    found = []
+    for sign, codes, extreme in (
+        (1, [99, *_LONG_CODES], np.fmax),
+        (-1, [*_SHORT_CODES, -99, *_SENTINELS], np.fmin),
+    ):
+        ends = extreme.reduce(values, axis=0)
+        for column in np.flatnonzero(np.isin(ends, codes)):
+            cells, code = values[:, column], ends[column]
+            far = sign * cells * _CODE_GAP >= sign * code
+            rest = cells[~far & ~np.isnan(cells)]
+            # Among thousands of genes, a few values will be 999 or -9 by chance.
+            times = np.count_nonzero(cells == code)
+            enough = times > (1 if abs(code) > 900 else 3) or values.shape[1] <= _FEW_COLUMNS
+            if len(rest) > times and np.isin(cells[far], codes).all() and enough:
+                found += [(int(column), float(one)) for one in np.unique(cells[far])]
+    return sorted(found)

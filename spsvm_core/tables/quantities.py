@@ -36,7 +36,7 @@ _AMOUNT = re.compile(
 _SUFFIXED = re.compile(rf"(?i:{SIGNS})? ?[-−]?[\d.,]*\d ?(?:{_SUFFIX}|[mb]illion)")
 _CLOCK = r"^(?:(\d+):)??(\d+):([0-5]\d(?:[.,]\d+)?)$"
 # Such as '1h 30m': the unit that it is read in, and each part with its size in that unit.
-_COMPOUNDS = {
+_COMPOUNDS: dict[str, dict[str, float]] = {
     "minutes": {"h|hrs?|hours?": 60, "m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60},
     "years": {"y|yrs?|years?": 1, "m|mos?|months?": 1 / 12},
     "weeks": {"w|wks?|weeks?": 1, "d|days?": 1 / 7},
@@ -48,7 +48,7 @@ _PAIR = r"^(\d{1,3}(?:\.\d+)?) ?/ ?(\d{1,3}(?:\.\d+)?)(?: ?mm ?Hg)?$"
 _NUMBER_AND_MORE = r"[~≈<>]? ?[$€£]?-?\d+(?:[.,]\d+)?(?: ?(?:±|\+/-|\(|\*|[x×] ?\d).*)?|\d+\.\d+ ?[-–] ?\d.*"
 _PARTS = (" (before /)", " (after /)")
 
-MINUTES_SECONDS, HOURS_MINUTES_SECONDS = "m:ss", "h:mm:ss"
+_MINUTES_SECONDS, _HOURS_MINUTES_SECONDS = "m:ss", "h:mm:ss"
 
 
 class Amounts(NamedTuple):
@@ -92,16 +92,17 @@ def _weighted(texts: pd.Series, parts: pd.DataFrame, weights: list[float], unit:
 
 def _clock_amounts(texts: pd.Series, unit: str | None) -> Amounts | None:
     parts = texts.str.extract(_CLOCK)
-    timed = parts.dropna(subset=1)
-    if len(timed) < len(texts) / 2:
+    if parts[1].notna().mean() < 0.5:
         return None
-    # A spreadsheet takes a typed 6:09 for 06:09:00.
-    was_short = timed[0].notna().all() and (timed[2] == "00").all() and unit != HOURS_MINUTES_SECONDS
-    if was_short or timed[0].isna().all():
-        short = parts[[0, 1]] if was_short else parts[[1, 2]]
-        what = "minutes, or hours if it is written h:mm"
-        return _weighted(texts, short, [1, 1 / 60], unit or MINUTES_SECONDS, what)
-    return _weighted(texts, parts, [60, 1, 1 / 60], unit or HOURS_MINUTES_SECONDS, "minutes")
+    is_long = parts[0].notna()
+    # A spreadsheet takes a typed 6:09 for 06:09:00. Beside short ones, a single 1:05:00 is a true time.
+    may_be_padded = unit != _HOURS_MINUTES_SECONDS and (is_long.sum() > 1 or is_long.equals(parts[1].notna()))
+    if may_be_padded and (parts[2][is_long] == "00").all() and parts[0].astype(float).max() > 0:
+        parts.loc[is_long, [1, 2]] = parts.loc[is_long, [0, 1]].to_numpy()
+    elif is_long.any():
+        return _weighted(texts, parts, [60, 1, 1 / 60], unit or _HOURS_MINUTES_SECONDS, "minutes")
+    what = "minutes, or hours if it is written h:mm"
+    return _weighted(texts, parts[[1, 2]], [1, 1 / 60], unit or _MINUTES_SECONDS, what)
 
 
 def _compound_amounts(texts: pd.Series, unit: str | None) -> Amounts | None:
@@ -124,14 +125,14 @@ def _plain_amounts(texts: pd.Series) -> Amounts:
     factors = words.str.lower().map(_MULTIPLIERS).where(multiplies)
     units = (signs + words.where(factors.isna(), "")).map(sign_unit)
     numbers = (parts["bound"] + parts["minus"] + parts["number"]).where(parts["number"] != "", texts)
-    distinct = list({_unit_key(unit): unit for unit in units.unique()[::-1] if unit}.values())[::-1]
-    how = [f"in {distinct[0]}"] if distinct else []
-    if factors.notna().any():
-        first = factors.first_valid_index()
-        how.append(f"with {quoted(words[first])} for {factors[first]:,.0f}")
-    return Amounts(
-        numbers, factors.fillna(1.0).to_numpy(float), distinct, " ".join(["as numbers", *how]) * any(how)
-    )
+    distinct: dict[str, str] = {}
+    for unit in filter(None, units.unique()):
+        distinct.setdefault(_unit_key(unit), unit)
+    how = f" in {next(iter(distinct.values()))}" if distinct else ""
+    if (first := factors.first_valid_index()) is not None:
+        how += f" with {quoted(words[first])} for {factors[first]:,.0f}"
+    how = f"as numbers{how}" if how else ""
+    return Amounts(numbers, factors.fillna(1.0).to_numpy(float), list(distinct.values()), how)
 
 
 def _mostly(sample: list[str], pattern: str | re.Pattern[str]) -> bool:

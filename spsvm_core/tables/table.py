@@ -129,6 +129,7 @@ class Table:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
+        """What each column holds, in the order of `columns`."""
         kinds: dict[str, Kind] = dict.fromkeys(self.columns, "number")
         seen: dict[int, Kind] = {}  # columns with the same categories share them
         for name, dtype in self.frame.dtypes[~self.is_number].items():
@@ -148,11 +149,13 @@ class Table:
         return category_codes(self.frame, ~self.is_number)
 
     def column(self, name: str) -> pd.Series:
+        """Any column, of the frame or of the sparse matrix, with a value for each row."""
         if self.matrix is None or name in self.frame.columns:
             return self.frame[name]
         return pd.Series(self.matrix[:, self.matrix_columns.index(name)].toarray().ravel(), name=name)
 
     def format(self, name: str) -> ColumnFormat:
+        """What the file showed or declared about how a column is written."""
         return self.formats.get(name, PLAIN)
 
     def as_number(self, name: str, notes: list[str]) -> np.ndarray:
@@ -165,6 +168,7 @@ class Table:
 
     @cached_property
     def fingerprint(self) -> str:
+        """A checksum of the names and cells, the same whatever file they came from."""
         levels = [dtype.categories.tolist() for dtype in self.frame.dtypes[~self.is_number]]
         # Without the subject, which the first release did not record: its projects hold this checksum.
         hints = sorted(hint for hint in self.hints.items() if hint[0] != "subject")

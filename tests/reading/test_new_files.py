@@ -118,9 +118,9 @@ def test_another_unit_is_refused_by_name(model, training, changes, message):
 
 
 def test_a_test_file_is_read_as_the_table_was(training):
-    test = new(sex=[1, "male"], smokes=[2, 1], dose=[30, 40], weight=[60.5, -200]).rename(
-        columns={"share": "Share"}
-    )
+    test = new(
+        sex=[1, "male"], smokes=[2, 1], lap=["06:30:00", "07:15:00"], dose=[30, 40], weight=[60.5, -200]
+    ).rename(columns={"share": "Share"})
     dataset = make_dataset(
         read_table(training, test=csv(test)), Roles("dose", numbers=("seen",), order=False)
     )

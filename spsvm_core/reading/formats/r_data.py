@@ -4,6 +4,7 @@ The `rdata` package parses the file. Only the table is converted, so that a mode
 beside it does not matter.
 """
 
+import codecs
 import re
 import warnings
 from collections.abc import Iterator
@@ -42,6 +43,12 @@ def read_r_data(data: bytes, options: ReadOptions, notes: list[str]) -> Block:
     _check_strings(data)
     parsed = _parse(data)
     encoding = options.encoding or parsed.extra.encoding or "utf-8"
+    try:
+        codecs.lookup(encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no text encoding {quoted(encoding)}. Name another, such as utf-8."
+        ) from None
     tables = {name: node for name, node in _members(parsed.object, encoding) if _size(node)}
     if not tables:
         raise InputError(f"The R file holds no data frame or matrix. {_REMEDY}")
@@ -109,7 +116,7 @@ def _pairs(node: Any) -> Iterator[tuple[str, Any]]:
     while _kind(node) == "LIST":
         symbol = node.tag and (node.tag.referenced_object or node.tag)
         if _kind(symbol) == "SYM":
-            yield symbol.value.value.decode(errors="replace"), node.value[0]
+            yield _text(symbol.value, "utf-8") or "", node.value[0]
         node = node.value[1]
 
 
@@ -117,16 +124,18 @@ def _attribute(node: Any, name: str) -> Any:
     return node and dict(_pairs(node.attributes)).get(name)
 
 
-def _strings(node: Any, encoding: str = "utf-8") -> list[str | None]:
-    def decoded(string: Any) -> str | None:
-        flags = string.info.gp
-        own = "utf-8" if flags & _UTF8 else "latin-1" if flags & _LATIN1 else encoding
-        return None if string.value is None else string.value.decode(own, errors="replace")
+def _text(string: Any, encoding: str) -> str | None:
+    """`encoding` is that of text which does not state its own."""
+    if _kind(string) != "CHAR" or string.value is None:
+        return None
+    flags = string.info.gp
+    return string.value.decode(
+        "utf-8" if flags & _UTF8 else "latin-1" if flags & _LATIN1 else encoding, "replace"
+    )
 
-    try:
-        return [decoded(string) for string in node.value] if _kind(node) == "STR" else []
-    except LookupError:
-        raise InputError(f"There is no text encoding {quoted(encoding)}. Try utf-8 or cp1252.") from None
+
+def _strings(node: Any, encoding: str = "utf-8") -> list[str | None]:
+    return [_text(string, encoding) for string in node.value] if _kind(node) == "STR" else []
 
 
 def _is_frame(node: Any) -> bool:
@@ -179,8 +188,8 @@ def _columns(node: Any, name: str, encoding: str) -> Iterator[tuple[str, pa.Arra
         limits.check_shape(n_rows, width)
         values, parts = _vector(node, encoding), _dimnames(node, 1, encoding)
         for place in range(width):
-            part = parts[place] if parts else f"{place + 1}" if name else f"column_{place + 1}"
-            yield name if name and width == 1 else f"{prefix}{part}", values.slice(place * n_rows, n_rows)
+            title = f"{prefix or 'column_'}{place + 1}" if len(parts) != width else f"{prefix}{parts[place]}"
+            yield name if name and width == 1 else title, values.slice(place * n_rows, n_rows)
     else:
         yield name, _vector(node, encoding)
 

@@ -36,11 +36,8 @@ def find(grid: Grid, options: ReadOptions, expected: Expected, notes: list[str])
     if not expected.facts:
         matrix = _matrix(grid.without(marked), samples, options, notes)
         index = np.vstack([index[:1], matrix.body, index[1:]])
-    notes.append(
-        "Read a GEO series matrix"
-        + ", with the characteristics of its samples as columns" * bool(facts)
-        + "."
-    )
+    with_facts = ", with the characteristics of its samples as columns" if facts else ""
+    notes.append(f"Read a GEO series matrix{with_facts}.")
     labels = [
         name for name, values in facts.items() if _LABEL.search(name) and 1 < len({*values} - {""}) < 10
     ]

@@ -62,16 +62,19 @@ def _codes(block: Block, column: int) -> np.ndarray:
     return block.cells.take(block.body[:, column]).dictionary_encode().indices.to_numpy().astype(int)
 
 
-def _pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _combinations(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each row's pair of codes as one code."""
     return pd.factorize(first * (second.max() + 1) + second)[0]
 
 
-def _follows(codes: np.ndarray, key: np.ndarray) -> bool:
-    return bool(_pairs(key, codes).max() == key.max())
+def _is_fixed_by(codes: np.ndarray, key: np.ndarray) -> bool:
+    """Whether the rows that share a key also share a code."""
+    return bool(_combinations(key, codes).max() == key.max())
 
 
-def _fill(rows: np.ndarray, columns: np.ndarray) -> float:
-    return float((_pairs(rows, columns).max() + 1) / (rows.max() + 1) / (columns.max() + 1))
+def _share_filled(rows: np.ndarray, columns: np.ndarray) -> float:
+    """Of the cells of the wide table that these places would make."""
+    return float((_combinations(rows, columns).max() + 1) / (rows.max() + 1) / (columns.max() + 1))
 
 
 def _guess(block: Block, expected: Expected) -> tuple[str, ...] | None:
@@ -92,26 +95,32 @@ def _guess(block: Block, expected: Expected) -> tuple[str, ...] | None:
     samples.sort(key=lambda place: names_a_subject(names[place]))
     others = [place for place in free if not numeric[place] and not _OCCASION.search(said[place])]
     codes = cache(lambda column: _codes(block, column))
-    for sample, feature in product(samples, dict.fromkeys(features + others * bool(values))):
+    for sample, feature in product(samples, dict.fromkeys(features + others if values else features)):
         rows, columns = codes(sample), codes(feature)
-        if sample == feature or _follows(columns, rows) or (rows.max() > 0 and _follows(rows, columns)):
+        if (
+            sample == feature
+            or _is_fixed_by(columns, rows)
+            or (rows.max() > 0 and _is_fixed_by(rows, columns))
+        ):
             continue
         varying = [
             place
             for place in free
             if numeric[place]
-            and not (_follows(codes(place), rows) or (rows.max() > 0 and _follows(codes(place), columns)))
+            and not (
+                _is_fixed_by(codes(place), rows) or (rows.max() > 0 and _is_fixed_by(codes(place), columns))
+            )
         ]
         named = [place for place in values if place in varying]
         signs = (feature in features) + bool(named) + (len(varying) == 1)
         labels = (codes(place) for place, word in enumerate(said) if word in SURE_LABELS)
-        once = _pairs(rows, columns).max() + 1 == len(rows)
+        once = _combinations(rows, columns).max() + 1 == len(rows)
         # Where one name is all that tells, the rows must make a nearly full grid, and agree on the label.
-        if (feature in features and named and _fill(rows, columns) > 0.05) or (
+        if (feature in features and named and _share_filled(rows, columns) > 0.05) or (
             signs > 1
             and once
-            and _fill(rows, columns) > 0.8
-            and all(_follows(label, rows) for label in labels)
+            and _share_filled(rows, columns) > 0.8
+            and all(_is_fixed_by(label, rows) for label in labels)
         ):
             return names[sample], names[feature], names[(named or varying)[0]]
     return None
@@ -122,21 +131,25 @@ def _keys(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each measurement's row and column. Where two share a place, another column may part them."""
     rows, columns = _codes(block, sample), _codes(block, feature)
-    places = _pairs(rows, columns)
-    if _follows(_codes(block, value), places):
+    places = _combinations(rows, columns)
+    if _is_fixed_by(_codes(block, value), places):
         return rows, columns
     numeric = (block.cells.forms[block.body[:SAMPLE_ROWS]] > WHOLE).any(axis=0)
     ways = []
     for other in np.flatnonzero(~numeric).tolist():
-        if other != value and _pairs(places, codes := _codes(block, other)).max() + 1 == len(places):
+        if other != value and _combinations(places, codes := _codes(block, other)).max() + 1 == len(places):
             name = quoted(block.names[other])
-            ways.append((_pairs(rows, codes), columns, f"A sample has a row for each {name}."))
-            ways.append((rows, _pairs(columns, codes), f"A feature has a column for each {name}."))
+            ways.append((_combinations(rows, codes), columns, f"A sample has a row for each {name}."))
+            ways.append((rows, _combinations(columns, codes), f"A feature has a column for each {name}."))
     turn = pd.Series(places).groupby(places).cumcount().to_numpy()
     ways.append(
-        (_pairs(rows, turn), columns, "A sample that was measured several times has a row for each time.")
+        (
+            _combinations(rows, turn),
+            columns,
+            "A sample that was measured several times has a row for each time.",
+        )
     )
-    rows, columns, note = max(ways, key=lambda way: _fill(*way[:2]))
+    rows, columns, note = max(ways, key=lambda way: _share_filled(*way[:2]))
     notes.append(note)
     return rows, columns
 
@@ -166,7 +179,7 @@ def _widened(block: Block, sample: int, feature: int, value: int, notes: list[st
         if is_label:
             _refuse_two_labels(block, rows[filled], body[filled][:, [sample, column]], names[column])
         if filled.any() and (
-            is_label or _follows(_codes(block, column)[filled], pd.factorize(rows[filled])[0])
+            is_label or _is_fixed_by(_codes(block, column)[filled], pd.factorize(rows[filled])[0])
         ):
             facts[column] = np.full(len(values), -1)
             facts[column][0], facts[column][rows[filled] + 1] = block.index[0, column], body[filled, column]
