@@ -80,7 +80,7 @@ if offered_higher_budget(workspace):
 view_place = st.container()
 search = jobs.wait("search", workspace.planner().search())  # for the figure of a tuned model or a panel
 with view_place:
-    jobs.follow(jobs.EXPLORATION, workspace.planner().exploration(), show, floating=True)
+    jobs.follow(jobs.EXPLORATION, workspace.planner().exploration_to_watch(), show, floating=True)
 
 st.divider()
 if example is not None:

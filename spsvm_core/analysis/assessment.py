@@ -16,7 +16,7 @@ from spsvm_core.analysis.tuning import Tuning, is_planned, is_searched, needs_se
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure, drawn_by_weight
 from spsvm_core.tasks.predictions.rule import Equation, Training
-from spsvm_core.validation import paired
+from spsvm_core.validation import guessing, paired
 from spsvm_core.validation.curve import Curve, PickRule
 from spsvm_core.validation.scoring import Scored
 
@@ -24,7 +24,6 @@ T = TypeVar("T")
 NEGLIGIBLE_GAIN = 0.05  # of a list's own error
 CLEARLY = 0.975  # the confidence that a model needs to count as better
 ON_SECOND_TRY = 0.995  # and that a longer list needs, where the simplest has failed
-HALF_LIVES = (0.005, 0.05)  # of a label's weight in the latest level, as shares of the training rows
 
 # "planned": nothing was chosen from the data, so plain cross-validation is fair.
 # "corrected": each fold is scored at a point that was picked without its test rows.
@@ -309,7 +308,6 @@ class Assessment:
     @property
     def beats_guessing(self) -> bool:
         """Whether the model is clearly better than the best constant, by a proper score."""
-
         rows = self.reported
         return self._is_clear(self._of_reported("guess", lambda: paired.confidence(rows, self._guess(rows))))
 
@@ -329,31 +327,17 @@ class Assessment:
 
         Columns that merely drift can do this too, so it is the guess that a model has to beat.
         """
-
-        def find() -> Evaluation | None:
-            constant = self._constant(self.cross_validated)
-            carried = map(self._carried_forward, HALF_LIVES)
-            best = min(constant, *carried, key=lambda rows: rows.row_losses.mean())
-            return None if best is constant else best
-
-        return None if self.setup.study.times is None else self._once("latest level", find)
-
-    def _carried_forward(self, half_life: float) -> Evaluation:
-        setup, scores = self.setup, []
-        assert setup.study.times is not None
-        for train, test in setup.splits:
-            times = setup.study.times[train]
-            later_rows = len(train) - np.searchsorted(np.sort(times), times, "right")
-            weights = 0.5 ** (later_rows / (half_life * len(train))) + 1e-3 / len(train)
-            scores.append(np.tile(setup.task.constant_scores(setup.y[train], weights), (len(test), 1)))
-        return setup.task.evaluation.from_folds(setup.y, setup.units, setup.splits, scores)
+        setup = self.setup
+        if (times := setup.study.times) is None:
+            return None
+        return self._once(
+            "latest level",
+            lambda: guessing.latest_level(setup.task, setup.y, times, setup.units, setup.splits),
+        )
 
     def _guess(self, rows: Evaluation) -> Evaluation:
-        return (self.latest_level if rows.folds is not None else None) or self._constant(rows)
-
-    def _constant(self, rows: Evaluation) -> Evaluation:
-        constant = self.setup.task.constant_scores(rows.y, np.ones(len(rows.y)))
-        return replace(rows, scores=np.zeros(rows.scores.shape) + constant, calibration=None)
+        is_out_of_fold = rows.folds is not None
+        return (self.latest_level if is_out_of_fold else None) or guessing.constant(self.setup.task, rows)
 
     @property
     def kept_alone(self) -> Evaluation | None:

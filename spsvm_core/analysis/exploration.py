@@ -24,12 +24,11 @@ from spsvm_core.validation.importance import Importance, PathImportance
 from spsvm_core.validation.length import EvidenceRule
 from spsvm_core.validation.radii import PathRadii, Radii
 from spsvm_core.validation.scoring import Scored
+from spsvm_core.validation.stability import widening
 
 T = TypeVar("T")
 GAP_TOLERANCE = 1e-6
-# What multiplies the variance behind an interval: where all folds select alike, and where no two do.
-# These were set by simulation; `python -m benchmarks validation` checks them.
-WIDENING = (1.25, 2.75)
+FIRST_STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,12 +113,11 @@ class Exploration:
         None until enough have arrived to tell, and on a path that was cut short at a given position.
         """
         setup = self.setup
-        if setup.model.panel or (setup.is_cut and setup.position_of(choice) is not None):
+        if setup.model.panel or setup.is_cut:
             return None
-        needed = len(setup.grid)
+        needed = setup.steps_allowed(choice)
         if choice.simplest_rule == "auto" and setup.evidence_rule:
-            allowed = setup.steps_allowed(choice)
-            needed = setup.evidence_rule.reach(*_evidence_of(self.points[:allowed])) or allowed
+            needed = setup.evidence_rule.reach(*_evidence_of(self.points[:needed])) or needed
         return needed if needed <= len(self.points) else None
 
     def choice_at(self, index: int, choice: Choice) -> Choice:
@@ -164,17 +162,6 @@ class Exploration:
         return np.concatenate([[point.step.gap or 0.0 for point in self.points], self.curve.gaps, plain])
 
 
-def widening(selections: Sequence[np.ndarray]) -> float:
-    """For an interval from cross-validation, given what each fold selected.
-
-    The folds share training rows, so their errors are not independent. And the final model is not one of
-    theirs: the more the lists differ, the more its error on new rows may differ too.
-    """
-    counts = np.unique(np.concatenate(selections), return_counts=True)[1]
-    shared = (counts - 1) @ counts / ((len(selections) - 1) * counts.sum()) if len(counts) else 1.0
-    return float(np.interp(np.sqrt(1 - shared), (0, 1), WIDENING))
-
-
 def _evidence_of(points: Sequence[Point]) -> tuple[list[Any], list[int]]:
     return [point.step.evidence for point in points], [len(point.step.selected) for point in points]
 
@@ -201,13 +188,12 @@ def plan_exploration(
 ) -> Plan[Exploration]:
     """Every step of the setup's grid on each fold and, unless `points` has those, on all training rows."""
     fit_settings, grid, n_splits = setup.fit_settings, setup.grid, len(setup.splits)
-    may_stop_early = setup.evidence_rule is not None and not setup.shape.prices
     fold = partial(
         _fold,
         dataset,
         fit_settings,
         has_evidence=setup.evidence_rule is not None,
-        all_groups=may_stop_early and (points is not None or not setup.is_cut),
+        all_groups=setup.may_stop_early and not setup.is_cut,
     )
     tasks: list[Any] = [partial(fold, split, grid) for split in setup.splits]
     if setup.shape.always_kept and len(setup.held_out):
@@ -224,6 +210,26 @@ def plan_exploration(
 
     total = (len(grid) + 1) * n_splits + len(grid) * (points is None)
     return Plan(tasks, combine, total, setup.fits_side_by_side, inputs=(tasks, setup.notes))
+
+
+def plan_answer_first(dataset: Dataset, setup: Setup) -> Plan[Exploration]:
+    """The same result as `plan_exploration`, under the same key, for a page that shows it as it arrives.
+
+    On a large table the folds run one after another, and no point of the curve would be known before the last
+    has begun. The first steps of a long path, which mostly hold the answer, are then solved beforehand.
+    """
+    whole = plan_exploration(dataset, setup)
+    if whole.together or not setup.may_stop_early or len(setup.grid) < 3 * FIRST_STEPS:
+        return whole
+    first = plan_exploration(dataset, setup.first(FIRST_STEPS))
+
+    def combine(items: list[list[Any]]) -> Exploration:
+        pairs = zip(items[: len(first.tasks)], items[len(first.tasks) :], strict=True)
+        return whole.combine([max(pair, key=len) for pair in pairs])
+
+    return replace(
+        whole, tasks=[*first.tasks, *whole.tasks], combine=combine, total=first.total + whole.total
+    )
 
 
 def _fold(

@@ -51,10 +51,14 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
 
 def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     """How many times the farthest value multiplies the variance, and where it stands, if it dominates."""
-    farthest = values[np.argmax(np.abs(values - values.mean()))]
+    squares = (values - values.mean()) ** 2
+    most_repeats = max(1, _MOST_REPEATS * len(values))
+    if squares.max() * most_repeats < squares.sum() / 2:  # spares most columns the rest
+        return None
+    farthest = values[squares.argmax()]
     is_far = values == farthest
     rest = values[~is_far]
-    ratio, is_rare = values.var() / rest.var(), is_far.sum() <= max(1, _MOST_REPEATS * len(values))
+    ratio, is_rare = values.var() / rest.var(), is_far.sum() <= most_repeats
     if is_rare and ratio > _DOMINATING and abs(farthest - rest.mean()) > _FAR * rest.std():
         return ratio, np.flatnonzero(is_far)
     return None

@@ -8,7 +8,7 @@ from spsvm_core.analysis.checks.learning_curve import plan_learning_curve
 from spsvm_core.analysis.checks.nested import plan_nested
 from spsvm_core.analysis.checks.permutations import plan_permutations
 from spsvm_core.analysis.checks.stability import plan_stability
-from spsvm_core.analysis.exploration import Exploration, plan_exploration, plan_points
+from spsvm_core.analysis.exploration import Exploration, plan_answer_first, plan_exploration, plan_points
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
 from spsvm_core.analysis.tuning import (
@@ -49,6 +49,10 @@ class Planner:
         """The whole path, with its radii."""
         return plan_exploration(self.dataset, self.setup.including(self.analysis.choice))
 
+    def exploration_to_watch(self) -> Plan[Exploration]:
+        """The same, in the order that gives the answer soonest."""
+        return plan_answer_first(self.dataset, self.setup.including(self.analysis.choice))
+
     def tuning(self) -> Plan[Tuning]:
         return plan_tuning(self.dataset, self.setup, self.analysis, search_space(self.setup, self.analysis))
 
@@ -74,9 +78,11 @@ class Planner:
             if (points := finish("points", plan_points(dataset, setup, choice))) is None:
                 return None
             plan = plan_exploration(dataset, setup.first(len(points)), points=points)
+        elif setup.position_of(choice) is None:
+            plan = plan_exploration(dataset, setup.first(setup.steps_allowed(choice)), radii=False)
         elif is_planned(self.analysis) or needs_search(setup, self.analysis):
             plan = plan_exploration(dataset, setup.up_to(choice), radii=False)
-        else:  # the figure allows for a pick among all the steps
+        else:  # a person slid there, and the figure allows for a pick among all the steps
             plan = plan_exploration(dataset, setup.including(choice), radii=False)
         return finish("answer", plan)
 

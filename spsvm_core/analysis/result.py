@@ -10,7 +10,6 @@ from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.checks.learning_curve import LearningCurve
 from spsvm_core.analysis.checks.nested import Nested
 from spsvm_core.analysis.checks.permutations import PermutationTest
-from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.effects import Sample, effects_table
 from spsvm_core.analysis.equation import equation_text
 from spsvm_core.analysis.exploration import Exploration, places_at
@@ -23,6 +22,7 @@ from spsvm_core.runtime.plan import execute
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tables import Dataset, Table
 from spsvm_core.tasks.predictions.rule import PredictionRule
+from spsvm_core.validation.stability import Stability
 
 
 @dataclass(frozen=True, eq=False)

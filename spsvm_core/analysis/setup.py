@@ -1,6 +1,6 @@
 """What is decided about an analysis before anything is solved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
@@ -60,7 +60,7 @@ class Setup:
     yes_no: frozenset[str]  # as the dataset has it
     notes: tuple[str, ...]
     evidence_rule: EvidenceRule | None  # what the rule "auto" is, unless it goes by the cross-validated error
-    is_cut: bool = False  # whether the grid ends before the axis does
+    is_cut: bool = False  # whether the grid ends at a given position, so that no other length can be judged
 
     @property
     def model(self) -> ModelSettings:
@@ -164,6 +164,11 @@ class Setup:
         usual = "balanced" if self.model.class_weight == "balanced" else "error"
         return self.task.measure(usual if choice.measure == "auto" else choice.measure)
 
+    @property
+    def may_stop_early(self) -> bool:
+        """Whether the first steps of the path can settle the length."""
+        return self.evidence_rule is not None and not self.evidence_rule.is_priced
+
     def steps_allowed(self, choice: Choice) -> int:
         """How many of the first steps a rule may pick from."""
         return self.axis.steps_within(self.grid, choice.at_most)
@@ -188,10 +193,10 @@ class Setup:
     def up_to(self, choice: Choice) -> "Setup":
         """The path to the position, and not one cold fit: where optima tie, the route decides among them."""
         whole, position = self.including(choice), self.position_of(choice)
-        return whole if position is None else whole.first(whole.step_at(position) + 1)
+        return whole if position is None else replace(whole.first(whole.step_at(position) + 1), is_cut=True)
 
     def first(self, steps: int) -> "Setup":
-        return replace(self, grid=self.grid[:steps], is_cut=True)
+        return replace(self, grid=self.grid[:steps])
 
 
 def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = None) -> Setup:
@@ -218,40 +223,10 @@ def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = No
     encoded = encode(dataset, train, fit_settings)
     model, shape = settle(fit_settings.model, encoded.design), encoded.design.shape
 
-    notes = list(encoded.layout.notes)
-    if len(held_out):
-        notes.append(
-            f"The {counted(len(held_out), 'test row')} are held out: the model and its cross-validation "
-            f"use the other {len(train):,}."
-        )
-    if len(splits) < analysis.folds * repeats and not dataset.study.by_batch:
-        notes.append(f"There are rows for only {len(splits) // repeats} folds.")
-    if repeats < analysis.repeats:
-        notes.append("The study's design fixes the folds, so they are not repeated.")
-    if analysis.model.class_weight == "auto" and model.class_weight == "balanced":
-        share = np.bincount(dataset.y[train]).min() / len(train)
-        notes.append(
-            f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally"
-            + ("." if analysis.goal else " and models are judged by balanced error.")
-        )
-    if model.multiclass != analysis.model.multiclass and shape.classes > 2 and method.refines(model):
-        notes.append(
-            "A refined model selects for all the classes at once. Turn refining off to select by class."
-        )
-    if shape.prices:
-        if model.multiclass != analysis.model.multiclass and shape.classes > 2 and not method.refines(model):
-            notes.append("A price is paid once for all the classes, so they share one selection.")
-        if strangers := sorted(dict(analysis.groups.prices).keys() - set(dataset.columns)):
-            notes.append(f"There is a price for what is neither a group nor a feature: {listed(strangers)}.")
     pitfalls = find_pitfalls(dataset, train, encoded)
-    notes += pitfalls.notes
-    if ignored := method.ignored(analysis.model, shape):
-        notes.append(
-            f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
-        )
     # Only the folds can tell whether a feature holds in a later period or another batch. No seed moves those.
     has_evidence = method.refines(model) and not model.panel and not dataset.study.has_fixed_folds
-    return Setup(
+    setup = Setup(
         fit_settings=replace(fit_settings, model=model),
         preprocessor=encoded.preprocessor,
         layout=encoded.layout,
@@ -270,9 +245,47 @@ def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = No
         copies=pitfalls.copies,
         kept_look_picked=kept_look_picked(encoded),
         yes_no=dataset.yes_no,
-        notes=tuple(notes),
+        notes=(),
         evidence_rule=EvidenceRule.of(encoded.design) if has_evidence else None,
     )
+    notes = (
+        *encoded.layout.notes,
+        *_fold_notes(setup, analysis),
+        *_model_notes(setup, analysis, dataset.columns),
+    )
+    return replace(setup, notes=(*notes, *pitfalls.notes))
+
+
+def _fold_notes(setup: Setup, asked: Analysis) -> Iterator[str]:
+    if len(setup.held_out):
+        yield (
+            f"The {counted(len(setup.held_out), 'test row')} are held out: the model and its "
+            f"cross-validation use the other {len(setup.train):,}."
+        )
+    if len(setup.splits) < asked.folds * setup.repeats and not setup.study.by_batch:
+        yield f"There are rows for only {len(setup.splits) // setup.repeats} folds."
+    if setup.repeats < asked.repeats:
+        yield "The study's design fixes the folds, so they are not repeated."
+
+
+def _model_notes(setup: Setup, asked: Analysis, columns: Sequence[str]) -> Iterator[str]:
+    """Where the model is not quite the one that was asked for."""
+    model, method, shape = setup.model, setup.method, setup.shape
+    if asked.model.class_weight == "auto" and model.class_weight == "balanced":
+        share = np.bincount(setup.y[setup.train]).min() / len(setup.train)
+        yield (
+            f"The smaller class is {share:.1%} of the rows, so by default the classes are weighted equally"
+            + ("." if asked.goal else " and models are judged by balanced error.")
+        )
+    if model.multiclass != asked.model.multiclass and shape.classes > 2:
+        if method.refines(model):
+            yield "A refined model selects for all the classes at once. Turn refining off to select by class."
+        elif shape.prices:
+            yield "A price is paid once for all the classes, so they share one selection."
+    if shape.prices and (strangers := sorted(dict(asked.groups.prices).keys() - set(columns))):
+        yield f"There is a price for what is neither a group nor a feature: {listed(strangers)}."
+    if ignored := method.ignored(asked.model, shape):
+        yield f"{method.title} takes no notice of {listed(ignored)}. Choose a method that does, or drop it."
 
 
 def suited_to(analysis: Analysis, table: Table) -> Analysis:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spsvm_core.analysis.assessment import Assessment
-from spsvm_core.analysis.checks.stability import stand_ins
 from spsvm_core.analysis.fitting import FitSettings, encode, threshold_setter
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning
@@ -20,6 +19,7 @@ from spsvm_core.tables import Dataset
 from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import Curve
 from spsvm_core.validation.folds import Split
+from spsvm_core.validation.likeness import look_alikes
 from spsvm_core.validation.scoring import Scored, score_path
 
 OFFERED = 4
@@ -68,7 +68,7 @@ def _tried(
 ) -> Iterator[Any]:
     """The newcomers, then each fold's scores. `first` lead, then look-alikes, then those that add most."""
     design = encode(dataset, train, fit_settings).design
-    alike: dict[int, float | None] = dict(stand_ins(design, [*stay, leaving], [leaving])[0])
+    alike = look_alikes(design, leaving, [*stay, leaving])
     useful = [
         group
         for group in Finisher(fit_settings.model, design).promising(stay, OFFERED + 1)

@@ -4,11 +4,11 @@ import numpy as np
 
 from spsvm_core.analysis.checks.learning_curve import LearningCurve
 from spsvm_core.analysis.checks.permutations import PermutationTest
-from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.summary.blocks import Block, Plots, Section, Text
 from spsvm_core.summary.charts.checks import learning_figure, permutation_figure, stability_figure
 from spsvm_core.tasks.evaluation import Measure
+from spsvm_core.validation.stability import Stability
 from spsvm_core.wording import counted
 
 STEADY_FROM = 0.8

@@ -3,11 +3,13 @@ import pytest
 from scipy import sparse
 
 from spsvm_core import Analysis, run
-from spsvm_core.analysis.checks.stability import Stability, plan_stability, stand_ins
+from spsvm_core.analysis.checks.stability import plan_stability
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.summary.charts.checks import stability_figure
 from spsvm_core.tables import Table, make_dataset
+from spsvm_core.validation.likeness import look_alikes
+from spsvm_core.validation.stability import Stability
 from tests.support.samples import near_copies, noise
 
 
@@ -57,14 +59,13 @@ def test_agreement_is_one_for_identical_lists_and_nought_for_random_ones():
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
-def test_stand_ins_are_the_most_correlated_of_the_unselected(form):
+def test_look_alikes_are_the_most_correlated_of_the_unselected(form):
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 200))
     X = np.column_stack([a + 5, 0.3 * b - a, a + 0.8 * c, a, d, np.ones(200)])
     r = np.corrcoef(X[:, :5].T)
     singles = DesignMatrix(form(X), np.zeros(200), {str(i): [i] for i in range(6)})
-    first, lone = stand_ins(singles, [0, 3, 4], [0, 4])
-    assert [group for group, _ in first] == [1, 2] and lone == []
-    assert [likeness for _, likeness in first] == pytest.approx([r[0, 1], r[0, 2]])
+    assert look_alikes(singles, 0, [0, 3, 4]) == pytest.approx({1: r[0, 1], 2: r[0, 2]})
+    assert not look_alikes(singles, 4, [0, 3, 4])
 
     grouped = DesignMatrix(form(X), np.zeros(200), {"p": [0, 3], "q": [1, 4], "r": [5]})
-    assert stand_ins(grouped, [0], [0]) == [[(1, pytest.approx(-r[0, 1]))]]
+    assert look_alikes(grouped, 0, [0]) == pytest.approx({1: -r[0, 1]})

@@ -8,7 +8,7 @@ from pages.parts.widgets.controls import bound_setting, number_input
 from pages.parts.widgets.sections import show_blocks
 from pages.parts.workspace import jobs
 from pages.parts.workspace.state import Workspace
-from spsvm_core.analysis.checks.stability import DEFAULT_RESAMPLES, Stability
+from spsvm_core.analysis.checks.stability import DEFAULT_RESAMPLES
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.settings import MAX_RESAMPLES
 from spsvm_core.analysis.setup import Setup
@@ -16,6 +16,7 @@ from spsvm_core.summary.blocks import Text
 from spsvm_core.summary.checks import stability_section
 from spsvm_core.summary.sections import list_table
 from spsvm_core.summary.selection import ABOUT_PLACES
+from spsvm_core.validation.stability import Stability
 
 
 def show(workspace: Workspace, setup: Setup) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from spsvm_core.analysis.checks.permutations import PermutationTest
-from spsvm_core.analysis.checks.stability import Stability
 from spsvm_core.analysis.setup import Setup
 from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.selection.model import ModelSettings
@@ -17,6 +16,7 @@ from spsvm_core.summary.charts.traces import Figure, band, framed, line
 from spsvm_core.tasks.evaluation import Measure
 from spsvm_core.validation.curve import PickRule
 from spsvm_core.validation.grid_search import Pick
+from spsvm_core.validation.stability import Stability
 
 MOST_ROWS = 30
 MOST_TICKS = 12
