@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, lars_path
 
 from spsvm_core.analysis.fitting import fit_path, settle
+from spsvm_core.frames import dense
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.nu_sp import NU_SP_SVM
-from spsvm_core.selection.refinement.ridge import dense
 from spsvm_core.tasks.classification import predicted_classes
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 import scipy
 
 from spsvm_core.analysis.raw_model import RawModel
+from spsvm_core.frames import dense
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.ticks import boxes_of
-from spsvm_core.selection.fitted_model import FittedModel, dense, hats
+from spsvm_core.selection.fitted_model import FittedModel, hats
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.predictions.rule import PredictionRule
 from spsvm_core.wording import figure_of

@@ -46,7 +46,9 @@ class _Writer:
     def __init__(self, raw: RawModel) -> None:
         self._raw, self._encoding = raw, raw.encoding
         # A column such as a year lies far from 0, so its term cancels against the constant.
-        cancelling = np.abs(raw.scaling["offset"] / raw.scaling["scale"]).max(initial=1.0)
+        numeric = raw.encoding.numeric  # the factors of products are only here
+        distances = [*raw.scaling["offset"] / raw.scaling["scale"], *numeric.offset / numeric.scale]
+        cancelling = np.abs(distances).max(initial=1.0)
         self._digits = min(_DIGITS + int(np.log10(cancelling)), 17)
 
     def number(self, value: float) -> str:
@@ -144,8 +146,11 @@ class _Writer:
         else:
             levels = self._raw.levels(name)
             rows = factor.terms(self._raw.level_rows(name, levels))
-            named = [f"[{name} = {level}]" for level in levels]
-            texts = [*named, f"[{name} is blank]", f"[{name} is other]"][1:]
+            unnamed = ["blank", "other"]
+            if np.array_equal(rows[-2], rows[-1]):
+                rows, unnamed = rows[:-1], ["blank or other"]
+            texts = [f"[{name} = {level}]" for level in levels] + [f"[{name} is {kind}]" for kind in unnamed]
+            texts = texts[1:]
         return _Basis([_CONSTANT, *texts], np.vstack([rows[0], rows[1:] - rows[0]]))
 
     def notation(self, text: str) -> list[str]:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spsvm_core.frames import dense
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.encoding import Encoding
-from spsvm_core.selection.fitted_model import Factor, FittedModel, Pair, dense
+from spsvm_core.selection.fitted_model import Factor, FittedModel, Pair
 
 OTHER_LEVELS = ["(blank)", "(any other)"]
 _LEVELS_AT_ONCE = 256

@@ -27,11 +27,11 @@ from spsvm_core.estimators.linear import sample_weights, warn_if_uncertified
 from spsvm_core.estimators.named_groups import Columns, index_groups
 from spsvm_core.files.model import record_of
 from spsvm_core.files.saved_model import SavedModel
-from spsvm_core.frames import as_pandas
+from spsvm_core.frames import as_pandas, dense
 from spsvm_core.groups import GroupSet
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.runtime.plan import execute
-from spsvm_core.solvers.matrices import dense, distinct_rows
+from spsvm_core.solvers.matrices import distinct_rows
 from spsvm_core.tables import Dataset, Table
 from spsvm_core.tables.roles import Roles, complete_roles
 from spsvm_core.validation.folds import Split

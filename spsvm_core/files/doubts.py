@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from spsvm_core.files.model_record import Column, ModelRecord
+from spsvm_core.frames import dense
 from spsvm_core.preprocessing.ticks import boxes_of, has_known_boxes
 from spsvm_core.reading import Samples
-from spsvm_core.selection.fitted_model import dense
 from spsvm_core.wording import counted, listed, quoted
 
 MOST_NOTES = 10  # of each kind

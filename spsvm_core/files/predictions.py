@@ -15,9 +15,9 @@ from spsvm_core.analysis.settings import Analysis
 from spsvm_core.errors import InputError
 from spsvm_core.files.doubts import doubts_about
 from spsvm_core.files.model_record import Label, ModelRecord
+from spsvm_core.frames import dense
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.reading import Samples
-from spsvm_core.selection.fitted_model import dense
 from spsvm_core.tables import Roles, Table
 from spsvm_core.tables.classes import found_classes
 from spsvm_core.tables.dataset import row_ids

@@ -16,7 +16,8 @@ from spsvm_core.analysis.result import Result
 from spsvm_core.files.files import make_folder, write_whole
 from spsvm_core.files.predictions import with_ids
 from spsvm_core.files.spreadsheets import csv_bytes
-from spsvm_core.selection.fitted_model import Effect, dense
+from spsvm_core.frames import dense
+from spsvm_core.selection.fitted_model import Effect
 from spsvm_core.tables import feature_types
 from spsvm_core.tables.dataset import feature_frame
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import dense
 from spsvm_core.geometry.ball import smallest_ball
 from spsvm_core.geometry.distances import PointSet, farthest_pair
 
@@ -64,7 +65,7 @@ class RadiusTracker:
         extents = roots * self._half_ranges[chosen]
         varying = np.flatnonzero(extents)
         first_row = self._X[:1, chosen]
-        first_row = first_row.toarray() if sparse.issparse(first_row) else first_row
+        first_row = dense(first_row)
         center = roots * (first_row.ravel() + self._offset[chosen])
         if not len(varying):
             return RadiusBounds(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, center, np.zeros(1, dtype=int), (0, 0))

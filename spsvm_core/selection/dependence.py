@@ -1,8 +1,11 @@
 """How much evidence rows carry when they are not independent: a subject's rows, or rows in time order."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.model import DesignMatrix
 
 _MOST_COLUMNS = 500  # that the correlation within units is measured on
@@ -18,8 +21,7 @@ def shared_inflation(design: DesignMatrix, residuals: np.ndarray) -> np.ndarray:
     if design.units is None or design.times is not None:
         return np.ones(len(design.y))
     units = np.unique(design.units, return_inverse=True)[1]
-    columns = design.X[:, :: -(-design.X.shape[1] // _MOST_COLUMNS)]
-    columns = columns.toarray() if sparse.issparse(columns) else columns
+    columns = dense(design.X[:, :: math.ceil(design.X.shape[1] / _MOST_COLUMNS)])
     of_columns = np.quantile(_within_units(columns - columns.mean(axis=0), units), 0.25)
     return 1 + (np.bincount(units)[units] - 1) * _within_units(residuals.T, units).mean() * of_columns
 

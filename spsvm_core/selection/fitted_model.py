@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
+
 
 class FeatureMap(Protocol):
     def transform(self, X: Any) -> np.ndarray: ...
@@ -142,10 +144,6 @@ class FittedModel:
         curves = tuple(curve._replace(column=place[curve.column]) for curve in self.curves)
         pairs = tuple(Pair(moved(first), moved(second), values) for first, second, values in self.pairs)
         return replace(self, columns=np.arange(len(place)), feature_map=None, curves=curves, pairs=pairs)
-
-
-def dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
 
 
 def _sum_of(curves: Sequence[Effect], features: Any) -> np.ndarray:

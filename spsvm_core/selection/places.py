@@ -16,13 +16,14 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 from sklearn.metrics.pairwise import cosine_similarity
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.dependence import feature_inflation, gain_from_steps
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.refinement import SWAPS_UP_TO, Refiner
 from spsvm_core.selection.refinement.evidence import Trial
-from spsvm_core.selection.refinement.ridge import MOST_FACTORED, dense
+from spsvm_core.selection.refinement.ridge import MOST_FACTORED
 from spsvm_core.selection.refinement.structure import Structure
 
 CLEAR_ODDS = 20

@@ -8,8 +8,8 @@ Always-kept columns can bring the 1-norm's optimum to 0, so there the denominato
 """
 
 import numpy as np
-from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.solvers.problem import Problem, Solution
 
 _ROUNDING = 1e-12
@@ -68,7 +68,7 @@ def _feasible_alpha(problem: Problem, alpha: np.ndarray) -> np.ndarray:
     free = np.ones((loss.n_rows, 1))
     if penalty.norm == 1 and len(kept := penalty.grouping.kept):
         columns = loss.X[:, kept[kept < loss.n_columns]]
-        free = np.hstack([free, columns.toarray() if sparse.issparse(columns) else columns])
+        free = np.hstack([free, dense(columns)])
         free /= np.maximum(np.abs(free).max(axis=0), _TINY)
     for _ in range(4):
         residual = (loss.signed(alpha) @ free).ravel()

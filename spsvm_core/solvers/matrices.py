@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
+
 Matrix: TypeAlias = Any  # a dense array or a CSR matrix
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -28,10 +30,6 @@ def spread_over(rows: Matrix, signs: np.ndarray) -> Matrix:
 
 def gram(rows: Matrix) -> np.ndarray:
     return dense(rows @ rows.T)
-
-
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
 def column_squares(X: Matrix) -> np.ndarray:

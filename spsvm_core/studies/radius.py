@@ -13,6 +13,7 @@ from scipy.linalg import helmert
 from spsvm_core.analysis.exploration import Exploration, plan_exploration
 from spsvm_core.analysis.settings import Analysis
 from spsvm_core.analysis.setup import Setup, set_up
+from spsvm_core.frames import dense
 from spsvm_core.geometry import RadiusBounds, RadiusTracker, radius_bounds
 from spsvm_core.groups import GroupSet
 from spsvm_core.runtime.plan import Plan
@@ -43,7 +44,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
         scores = np.nan_to_num(setup.task.column_tests(X, setup.y[setup.train])[0], posinf=1e300)
         order = np.argsort(-scores, kind="stable")
         leading = X[:, order[:100]]
-        likeness = np.corrcoef(leading.toarray() if sparse.issparse(leading) else leading, rowvar=False)[0]
+        likeness = np.corrcoef(dense(leading), rowvar=False)[0]
     second = 1 + int(np.argmax((scores[order[:100]] * (1 - np.nan_to_num(likeness) ** 2) ** 2)[1:]))
     order = np.r_[order[0], order[second], np.delete(order, [0, second])]
     return setup.column_names[positions[order]].tolist()
@@ -52,7 +53,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
 def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
     positions = [setup.column_names.tolist().index(name) for name in names]
     points = setup.training_rows(dataset)[:, positions]
-    points = points.toarray() if sparse.issparse(points) else points
+    points = dense(points)
     strata, classes = dataset.strata()
     return Plane(names, points, strata[setup.train], classes)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from spsvm_core.analysis.exploration import Point
 from spsvm_core.analysis.result import Result
 from spsvm_core.analysis.setup import Setup
+from spsvm_core.frames import dense
 from spsvm_core.preprocessing.categorical import MISSING
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.summary.task import TaskSummary, summary_of
@@ -94,7 +95,7 @@ def features_of(result: Result) -> Features:
         preprocessor = setup.preprocessor.restricted(columns).set_output(transform="default")
         raw = raw_columns(dataset, rows, list(preprocessor.inputs_))
         encoded = preprocessor.transform(raw)
-        encoded = encoded.toarray() if sparse.issparse(encoded) else encoded
+        encoded = dense(encoded)
         for name, holder in holders.items():
             own = np.flatnonzero(sources[columns] == name)
             effects = _added(replace(part_of(model, columns[own]), pairs=()), columns, encoded)

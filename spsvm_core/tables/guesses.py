@@ -119,7 +119,7 @@ def matched_sets(table: Table, label: str | None = None) -> list[str]:
     found = _named(
         names, "pair|match|set|trip|sib|litter|couple|dyad|strat|twin|fam|hh|house", names_a_matched_set
     )
-    if label not in table.profile.index or table.profile.distinct[label] != 2:
+    if label is None or table.profile.distinct.get(label) != 2:
         return found
     is_case = table.column(label) == table.column(label).value_counts().idxmin()
     sizes = facts.distinct[names]

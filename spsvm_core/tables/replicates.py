@@ -142,7 +142,8 @@ def near_copies(values: np.ndarray, strata: np.ndarray, batches: np.ndarray | No
     most = min(MOST_REPLICATES, pd.Series(strata).value_counts().min() // 2, len(values) // 4)
     if values.shape[1] < _FEWEST_COLUMNS or most < 1:
         return None
-    n_rows, links = min(len(values), _MOST_ROWS), []
+    n_rows = min(len(values), _MOST_ROWS)
+    links: list[np.ndarray] = []
     screened = np.arange(0, n_rows, max(1, n_rows // _SCREENED_ROWS))
     for points in _views(values[:n_rows], strata[:n_rows], None if batches is None else batches[:n_rows]):
         _, closeness = _neighbours(points, screened, most)
@@ -153,7 +154,8 @@ def near_copies(values: np.ndarray, strata: np.ndarray, batches: np.ndarray | No
                 break
     if not links:
         return None
-    subjects = _connected(*np.concatenate(links, axis=1), len(values))
+    firsts, seconds = np.concatenate(links, axis=1)
+    subjects = _connected(firsts, seconds, len(values))
     # A long chain of neighbours is no subject.
     is_chain = np.bincount(subjects)[subjects] > 2 * most
     subjects[is_chain] = len(values) + np.flatnonzero(is_chain)

@@ -114,7 +114,7 @@ def _with_order(study: Study) -> Study:
     # Who enters a cohort late is followed briefly, so a time to an event always follows its neighbours.
     if np.count_nonzero(train) < time_order.FEWEST_ROWS or (classes is not None and numbers is not None):
         return study
-    labels = [numbers] if classes is None else _largest_classes(classes)
+    labels = [study.y[train]] if classes is None else _largest_classes(classes)
     taken = {roles.label, roles.subject, roles.frequency, *roles.categories}
     taken.update(outcome_columns(study.table, roles))
     for name, times in time_order.time_columns(study.table, taken, subjects is not None):

@@ -58,7 +58,7 @@ def _dates_in_order(table: Table, name: str) -> np.ndarray:
             as_number(table.column(name), table.options, [], form=ColumnFormat(date_order=first))
             for first in ("day", "month")
         ]
-        is_same = np.array_equal(*(times.argsort(kind="stable") for times in readings))
+        is_same = np.array_equal(readings[0].argsort(kind="stable"), readings[1].argsort(kind="stable"))
         for times in readings:
             if is_same or _is_sorted(times[~np.isnan(times)]):
                 return times

@@ -129,17 +129,12 @@ def sum_of_independent(parts: Sequence[Estimate], weights: Sequence[float] | np.
 
 def auc_interval(auc: float, positives: float, negatives: float) -> Estimate:
     """The areas that this one lies within Z standard errors of, by Hanley and McNeil's variance."""
-
-    def excess(area: float) -> float:
-        spread = 1 + ((positives + negatives) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
-        return (area - auc) ** 2 - Z**2 * area * (1 - area) * spread / (positives * negatives)
-
-    # The area itself is a root too when it is 0 or 1, so the search starts just inside.
-    inside = float(np.clip(auc, 1e-9, 1 - 1e-9))
-    low, high = (
-        end if excess(end) <= 1e-16 else scipy.optimize.brentq(excess, inside, end) for end in (0.0, 1.0)
-    )
-    return Estimate(auc, low, high)
+    area, others = np.polynomial.Polynomial([0, 1]), (positives + negatives) / 2 - 1
+    denominator = (2 - area) * (1 + area)
+    spread = denominator + others * ((1 - area) * (1 + area) + area * (2 - area))
+    excess = (area - auc) ** 2 * denominator - Z**2 * area * (1 - area) * spread / (positives * negatives)
+    _, low, high, _ = np.sort(excess.roots().real).clip(0, 1)  # the other two lie outside 0 to 1
+    return Estimate(auc, min(float(low), auc), max(float(high), auc))
 
 
 @dataclass(frozen=True, eq=False)

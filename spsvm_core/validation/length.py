@@ -37,7 +37,7 @@ class EvidenceRule:
     def of(cls, design: DesignMatrix) -> "EvidenceRule":
         """With the charge that these training rows call for."""
         chances = np.nan_to_num(design.task.column_tests(design.X, design.y)[1], nan=1.0).clip(0, 1)
-        linked = np.count_nonzero(scipy.stats.false_discovery_control(chances) < DISCOVERY_RATE)
+        linked = int((scipy.stats.false_discovery_control(chances) < DISCOVERY_RATE).sum())
         odds = min(len(chances) / max(linked, 1), len(design.groups))
         rows = len(design.y if design.units is None else np.unique(design.units))
         charge = max(CHANCE_SHARE * math.log(odds), RELEVANCE_CHARGE * math.sqrt(rows), 1.0)

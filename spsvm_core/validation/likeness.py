@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.model import DesignMatrix
 
 MOST_ALIKE = 3
@@ -25,7 +26,7 @@ def _correlations(X: Any, columns: Sequence[int]) -> np.ndarray:
     variance = squares - mean**2
     spread = np.sqrt(np.where(variance > 1e-12 * squares, variance, np.inf))
     products = X.T @ X[:, columns]
-    products = products.toarray() if sparse.issparse(products) else products
+    products = dense(products)
     return (products / n_rows - np.outer(mean, mean[columns])) / np.outer(spread, spread[columns])
 
 

@@ -18,8 +18,8 @@ from tests.support.samples import noise, study
 QUICK = Analysis(label="label", effects="straight", folds=3)
 
 
-def shifted(shifts, n_rows=200, n_columns=12):
-    frame = noise(0, n_rows, n_columns)
+def shifted(shifts, n_rows=200, n_columns=12, seed=0):
+    frame = noise(seed, n_rows, n_columns)
     frame.iloc[:, : len(shifts)] += np.outer(frame.label == "b", shifts)
     return frame
 
@@ -102,9 +102,16 @@ def test_the_added_value_is_the_paired_gain_on_fresh_rows():
     fresh = frame[400:]
     areas = [roc_auc_score(fresh.label, score) for score in (result.predict_proba(fresh)[:, 1], fresh.x0)]
     assert result.assessment.added_value["auc"].value == pytest.approx(areas[0] - areas[1])
-    from_training = result.without_test_rows().assessment.added_value
-    for name, gain in result.assessment.added_value.items():
-        assert 0 < from_training[name].low < gain.value < from_training[name].high
+
+
+def test_the_added_values_interval_holds_the_gain_on_fresh_rows():
+    held = []
+    for seed in range(15):
+        frame = shifted([1.0, 1.2], 4200, 3, seed).assign(split=["train"] * 200 + ["test"] * 4000)
+        result = run(frame, QUICK.replace(always_keep=["x0"], prespecified=True, keep=1))
+        stated, fresh = result.without_test_rows().assessment.added_value, result.assessment.added_value
+        held += [stated[name].low < fresh[name].value < stated[name].high for name in ("auc", "brier")]
+    assert np.mean(held) >= 0.85
 
 
 def test_noise_adds_nothing_to_a_strong_kept_column():

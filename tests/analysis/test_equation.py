@@ -73,10 +73,12 @@ def test_a_model_that_found_nothing_gives_everyone_one_decision(settings, decisi
     assert table.probability.nunique() == 1 and set(table.prediction) == {decision}
 
 
-def test_one_wild_cell_does_not_flatten_the_probabilities():
+@pytest.mark.filterwarnings("ignore:.*could not be proved optimal")
+@pytest.mark.parametrize("factor", [100, 1e298])
+def test_one_wild_cell_does_not_flatten_the_probabilities(factor):
     frame, new = cohort(shift=0), cohort(2000, seed=1, shift=0)
     mistyped = frame.copy()
-    mistyped.loc[frame.status.eq("well").idxmax(), "age"] *= 100
+    mistyped.loc[frame.status.eq("well").idxmax(), "age"] *= factor
     clean, spoilt = (
         (
             (run(own, BASE.replace(effects="auto")).predict_table(new).probability - (new.status == "ill"))
@@ -87,6 +89,7 @@ def test_one_wild_cell_does_not_flatten_the_probabilities():
     assert spoilt < clean + 0.015
 
 
+@pytest.mark.filterwarnings("ignore:.*could not be proved optimal")
 @pytest.mark.parametrize("settings", [{}, {"label": "other"}, {"degree": 2}, {"refine": False}], ids=str)
 def test_a_cell_of_1e300_is_no_crash_in_training_or_prediction(settings):
     frame = cohort(90)
@@ -124,6 +127,7 @@ def by_hand(equation, frame):
     scores = []
     for text in re.findall(r"^score.* = (.*(?:\n    .*)*)", equation, re.MULTILINE):
         text = re.sub(r"\[(\w+) = (.*?)\]", r"(frame.\1 == '\2')", text)
+        text = re.sub(r"\[(\w+) is blank or other\]", r"(~frame.\1.isin(levels['\1']))", text)
         text = re.sub(r"\[(\w+) is blank\]", r"frame.\1.isna()", text)
         text = re.sub(r"\[(\w+) is other\]", r"(frame.\1.notna() & ~frame.\1.isin(levels['\1']))", text)
         scores.append(eval(f"({text.replace('×', '*').replace('log2(', '(')})", names))

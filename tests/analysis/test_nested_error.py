@@ -32,9 +32,9 @@ def test_pure_noise_has_a_nested_error_near_a_half():
 def test_near_copies_fool_plain_folds_but_not_subject_folds():
     frames, analysis = [near_copies(seed) for seed in range(3)], NESTED.replace(norm=1, at_most=12)
     together = [run(frame, analysis.replace(subject="subject")).nested_error for frame in frames]
-    plain = [run(frame.drop(columns="subject"), analysis).nested_error for frame in frames[:1]]
+    plain = run(frames[0].drop(columns="subject"), analysis.replace(subject=False)).nested_error
     assert np.mean(together) == pytest.approx(0.5, abs=0.12)
-    assert np.mean(plain) < 0.15
+    assert plain < 0.15
 
 
 def test_inner_folds_keep_subjects_together_and_never_see_the_outer_test_rows():
@@ -57,8 +57,9 @@ def test_after_tuning_each_outer_fold_repeats_the_whole_search():
     wrong = 0
     for split in result.exploration.setup.splits:
         part = frame.assign(split=np.where(frame.index.isin(split.test), "test", "train"))
-        held_out = run(part, asked.replace(nested=False)).assessment.held_out
-        wrong += held_out.error().value * len(split.test)
+        own = run(part, asked.replace(nested=False))
+        scores = own.exploration.points[own.index].held_out_scores[:, 0]
+        wrong += np.count_nonzero((scores > 0) != (frame.label[split.test] == "b"))
     assert result.nested_error == pytest.approx(wrong / len(frame))
     assert result.assessment.basis == "nested" and not result.assessment.by_hand
     assert len(result.nested.space.models) == 6
@@ -139,7 +140,7 @@ def test_the_permutation_test_tells_signal_from_noise():
 
 def test_a_class_too_small_to_nest_is_explained():
     with pytest.raises(InputError, match="folds within folds"):
-        run(noise(0, 20, 3).assign(label=["a"] * 18 + ["b"] * 2), NESTED)
+        run(noise(0, 20, 3).assign(label=["a"] * 18 + ["b"] * 2), NESTED.replace(rule="one-se"))
 
 
 def test_the_command_gives_the_librarys_figures(tmp_path, capsys):

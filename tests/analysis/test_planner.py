@@ -103,6 +103,9 @@ WITH_OTHERS = {
         3,
         "exploration",
     ),
+    "order": ({}, "code", "exploration"),
+    "frequency": ({}, "three", "exploration"),
+    "event": ({"label": "c"}, "y", "exploration"),
     "panel": ({"tune": "off"}, ("b",), "exploration"),
     "nested": ({}, False, "nested"),
     "learning_curve": ({}, False, "learning_curve"),
@@ -143,7 +146,7 @@ def usual():
 
 def test_every_setting_is_tried_here():
     names = {field.name for kind in (Analysis, *PARTS.values()) for field in fields(kind)} - PARTS.keys()
-    assert names == {*CHANGES, *ONLY_READ, *WITH_OTHERS}
+    assert names == {*CHANGES, *ONLY_READ, *WITH_OTHERS, "horizon"}
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -158,6 +161,11 @@ def test_a_setting_that_changes_a_result_changes_its_key(usual, name):
 def test_so_do_those_that_depend_on_others(name):
     others, value, plan = WITH_OTHERS[name]
     assert keys(BASE.replace(**others))[plan] != keys(BASE.replace(**others | {name: value}))[plan]
+
+
+def test_moving_the_horizon_starts_no_work():
+    cohort = BASE.replace(label="c", event="y")
+    assert keys(cohort.replace(horizon=0.3)) == keys(cohort)
 
 
 def test_reading_a_result_differently_or_moving_the_slider_starts_no_work(usual):

@@ -23,7 +23,7 @@ def trap(name, seed, rows=600):
         X[:, :6] += 0.4 * y[:, None]
     elif name == "far_cell":
         X[:, 0] += 3 * y
-        X[3, 0] = 999
+        X[3, 0] = 873
     elif name == "heavy_tails":
         X = rng.standard_cauchy((rows, 20))
         X[:, :3] += 3 * y[:, None]
@@ -47,7 +47,7 @@ def refined(table, **settings):
     ("name", "keep", "error", "note"),
     [
         ("minority", 6, 0.23, None),
-        ("far_cell", 1, 0.1, "'x0' is 999 in row '4'"),
+        ("far_cell", 1, 0.1, "'x0' is 873 in row '4'"),
         ("heavy_tails", 3, 0.15, None),
         ("copies", 2, 0.16, "'x0' has exact copies, perhaps in other units: 'x10'"),
         ("u_shape", 2, 0.15, None),
@@ -120,7 +120,7 @@ def test_a_rare_level_has_no_weight_of_its_own(messy, result):
 
 
 def test_the_model_file_and_the_tables_each_give_the_scores(messy, result):
-    scores = result.predictor.scores(result.exploration.setup.preprocessor.transform(messy))[:, 0]
+    scores = result.model.scores(result.exploration.setup.preprocessor.transform(messy))[:, 0]
     predicted = load_model(model_bytes(result)).predict_table(messy)
     assert predicted.scores[:, 0] == pytest.approx(scores)
 
@@ -142,7 +142,7 @@ def test_the_model_file_and_the_tables_each_give_the_scores(messy, result):
 def test_a_damaged_curve_is_refused(result, change):
     stored = json.loads(model_bytes(result))
     stored["curves"][0] |= change
-    with pytest.raises(InputError, match="damaged: a curve"):
+    with pytest.raises(InputError, match=r"damaged: .*curve"):
         load_model(json.dumps(stored).encode())
 
 

@@ -35,16 +35,17 @@ def counts(marker=1):
 def test_replicates_of_noise_are_at_chance():
     data = frame(NOISE[ROWS % 20] + 0.1 * NOISE[::-1], sample_id=[f"s{i}" for i in ROWS % 20])
     assert run(data, Analysis(keep=10)).cv_error > 0.3
-    assert run(data.drop(columns="sample_id"), Analysis(keep=10)).cv_error < 0.15
+    unnamed = data.drop(columns="sample_id")
+    assert run(unnamed, Analysis(keep=10)).cv_error > 0.3
+    assert run(unnamed, Analysis(keep=10, subject=False)).cv_error < 0.15
 
 
 def test_depth_is_flagged_beside_the_error_and_goes_with_normalising(tmp_path, capsys):
     counts().to_csv(path := tmp_path / "counts.csv", index=False)
     main(["fit", str(path), "--keep", "3", "--nested"])
     lines = capsys.readouterr().out.splitlines()
-    assert "positive class: case" in lines[0] and any("Sensitivity for 'case'" in line for line in lines)
-    headline = next(place for place, line in enumerate(lines) if line.startswith("Report this"))
-    assert "sample totals" in lines[headline + 2]
+    assert lines[0].startswith("Report this") and "sample totals" in lines[2]
+    assert any("Sensitivity for 'case'" in line for line in lines)
     main(["fit", str(path), "--keep", "3", "--normalise", "cpm", "--json"])
     result = json.loads(capsys.readouterr().out)
     assert result["cv_error"] > 0.3 and result["positive"] == "case"
@@ -53,7 +54,7 @@ def test_depth_is_flagged_beside_the_error_and_goes_with_normalising(tmp_path, c
 def test_the_report_has_the_checklist():
     html = report_bytes(run(frame(NOISE[:, :2], batch=ROWS % 2), Analysis(keep=1, folds=2))).decode()
     error, design = (
-        html.split(f'<section id="{name}">')[1].split("</section>")[0] for name in ("error", "design")
+        html.split(f'<section id="{name}"')[1].split("</section>")[0] for name in ("answer", "design")
     )
     assert "Still open: batches" in error
     assert "Batches (still open)" in design and "Positive class" in design

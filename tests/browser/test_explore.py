@@ -9,10 +9,11 @@ from tests.support.dashboard import go_to, slider_points, upload, wait_until_idl
 
 HOSTILE = "![x](/x.png) <b>bold</b> $a$"
 CURSOR_ERROR = """() => {
-    // How far the drawn cursor is from Plotly's own grid line for a budget of 5.
+    // How far the drawn cursor is from Plotly's own tick for a budget of 5.
     const chart = document.querySelector('.live-chart');
     const left = (node) => node.getBoundingClientRect().left + node.getBoundingClientRect().width / 2;
-    return Math.abs(left(chart.querySelector('.live-cursor')) - left(chart.querySelectorAll('.xgrid')[1]));
+    const tick = [...chart.querySelectorAll('.xtick text')].find((text) => text.textContent === '5');
+    return Math.abs(left(chart.querySelector('.live-cursor')) - left(tick));
 }"""
 
 

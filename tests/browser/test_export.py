@@ -28,7 +28,7 @@ def test_the_report_works_from_a_file_and_its_figures_hold_what_moves(page, tmp_
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.get_by_test_id("cv-error")).to_have_text(f"{result.cv_error:.1%}")
     page.get_by_label("Across").select_option(MARKUP)
-    expect(page.locator("#features .beside .xtitle")).to_have_text(MARKUP)
+    expect(page.locator("[data-figure=scatter] .xtitle")).to_have_text(MARKUP)
     expect(page.locator("[data-figure]:not(:has([data-drawn]))")).to_have_count(0)
     weights = page.locator(".live-chart[data-drawn]", has_text="Weight of each")
 

@@ -19,6 +19,7 @@ ROWS_AND_CLASSES = {
     "waveform": (1000, 3),
     "expression": (120, 2),
     "clinic": (600, 2),
+    "relapse": (400, 0),
 }
 
 

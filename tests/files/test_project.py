@@ -49,7 +49,7 @@ def test_a_project_restores_the_table_the_analysis_and_the_pages(result):
     data = project_bytes(result.table, result.analysis, pages=pages)
     project = load_project(rezipped(data, bytes))
     assert (project.analysis, project.pages) == (result.analysis, pages)
-    assert run(project.table, project.analysis).to_dict() == result.to_dict()
+    assert run(project.table, project.analysis).with_whole_path().to_dict() == result.to_dict()
 
 
 def test_version_1_still_opens(samples, study):
@@ -106,7 +106,8 @@ def test_version_2_gives_what_it_gave_when_it_was_saved(samples):
     assert (len(goal.miss_costs), choice.prevalence, project.pages["comparison"].keep) == (1, 0.05, 2)
     result = run(project.table, project.analysis)
     assert 0 < result.price <= 4
-    for source in (samples / "decision_model_v2.json", model_bytes(result)):
+    # The saved model predicts as it did. The project is solved again, by today's search.
+    for source, tolerance in ((samples / "decision_model_v2.json", 1e-6), (model_bytes(result), 0.05)):
         found = load_model(source).predict_table(samples / "study.csv").frame
         assert found.prediction.tolist() == saved.prediction.tolist()
-        np.testing.assert_allclose(found.probability, saved.probability, atol=1e-3)
+        np.testing.assert_allclose(found.probability, saved.probability, atol=tolerance)

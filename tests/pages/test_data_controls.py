@@ -17,7 +17,7 @@ def controls():
     from pages.parts.data.state import DataState
 
     state = DataState.of(st.session_state["workspace"])
-    classes.show_label(state)
+    classes.show_label(state, None)
     classes.show_classes(state)
     reading.show_reading(state)
     preprocessing.show_preprocessing(state.workspace)

@@ -1,3 +1,5 @@
+import shutil
+
 from spsvm_core.groups import Group, GroupSet, read_groups
 
 WDBC = "/groups?example=wdbc&folds=2&refine=false"
@@ -23,6 +25,7 @@ def test_groups_outlast_a_refresh_and_travel_in_their_file(site):
     saved = tab.refresh().go_to("Groups").click("Export").download("JSON")
     assert read_groups(saved) == groups
 
+    shutil.rmtree(site.folder / "analyses")  # as on another computer
     stranger = site.open(tab.address, stranger=True)
     assert not names(stranger)
     import_file(stranger, "groups.json", saved).click("Use these groups")

@@ -34,8 +34,10 @@ def test_the_indicators_stay_sparse_and_differ_only_by_their_means(monkeypatch, 
     assert not sparse.issparse(sp.Preprocessor().fit_transform(X))
 
 
-def test_the_model_is_the_same_and_can_be_saved(monkeypatch, frame, tmp_path):
-    analysis = sp.Analysis(label="label", keep=2, folds=2)
+# The search stops tuning a ridge once little is to be gained, so two routes end a little apart.
+@pytest.mark.parametrize(("refine", "share"), [(False, 0), (True, 0.03)])
+def test_the_model_is_the_same_and_can_be_saved(monkeypatch, frame, tmp_path, refine, share):
+    analysis = sp.Analysis(label="label", keep=2, folds=2, refine=refine)
     sp.save_model(sp.run(frame, analysis), tmp_path / "dense.json")
     monkeypatch.setattr(preprocessor, "MAX_CENTRED_INDICATORS", 0)
     result = sp.run(frame, analysis)
@@ -45,4 +47,4 @@ def test_the_model_is_the_same_and_can_be_saved(monkeypatch, frame, tmp_path):
         sp.load_model(tmp_path / f"{name}.json").decision_function(frame) for name in ("dense", "sparse")
     ]
     assert result.selected == ["shop", "x"]
-    assert_allclose(*scores, atol=1e-4)
+    assert_allclose(*scores, atol=1e-4 + share * scores[0].std(), rtol=share)

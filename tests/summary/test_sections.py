@@ -68,11 +68,11 @@ def test_mistakes_are_counted_on_every_row_and_not_on_the_evened_sample(result, 
 
 
 def test_what_the_list_adds_to_kept_columns_is_said_with_its_interval(frame):
-    result = run(frame, Analysis(folds=3, always_keep=["x2"], prespecified=True))
+    result = run(frame, Analysis(folds=3, always_keep=["x3"], prespecified=True))
     gain = result.to_dict()["added_value"]["auc"]
     said = "\n".join(terminal_lines(summarise(result, detail="brief")))
     assert gain["low"] > 0 and f"gains {gain['value']:.3f} in AUC (95% interval {gain['low']:.3f}" in said
-    idle = run(frame.drop(columns=["x0", "x1"]), result.analysis)
+    idle = run(frame.drop(columns=["x0", "x1"]), result.analysis.replace(always_keep=["x2"]))
     assert idle.to_dict()["answer"].startswith("Nothing was found that adds")
 
 

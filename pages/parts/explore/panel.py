@@ -73,7 +73,8 @@ def show_banner(workspace: Workspace) -> None:
     """It needs no setup, so that a panel that has become unusable can still be left."""
     state, panel = PanelState.of(workspace), workspace.analysis.model.panel
     if state.last_edit:
-        move_focus(".st-key-panel-banner button" if panel else ".live-track > input", state.last_edit)
+        slider = ".live-track > input:enabled:not([max='0'])"  # the panel's own has one step, and is leaving
+        move_focus(".st-key-panel-banner button" if panel else slider, state.last_edit)
     if not panel:
         return
     with st.container(horizontal=True, vertical_alignment="center", key="panel-banner"):

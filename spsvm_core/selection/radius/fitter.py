@@ -9,6 +9,7 @@ from scipy import sparse
 
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
+from spsvm_core.frames import dense
 from spsvm_core.selection.radius.kernels import ProximityMap
 from spsvm_core.solvers.radius import RadiusProblem, RadiusSolution, solve
 from spsvm_core.solvers.radius.certificate import longest_spans
@@ -90,7 +91,7 @@ class RadiusFitter:
                 f"This model holds its table in full, and {X.shape[0]:,} rows by {len(columns):,} columns is "
                 f"over its limit of {_MAX_DENSE_ENTRIES:,} cells. Use fewer columns or rows."
             )
-        values = X[:, columns].toarray() if sparse.issparse(X) else X[:, columns]
+        values = dense(X[:, columns])
         means = values.mean(axis=0)
         return columns, means, np.subtract(values, means, order="C")
 
@@ -127,9 +128,9 @@ class RadiusFitter:
         """The rows in no more dimensions than there are rows, and the way from there back to weights."""
         X = self._features
         if self.feature_map is None and X.shape[1] <= X.shape[0]:
-            return (X.toarray() if sparse.issparse(X) else X), None
+            return dense(X), None
         gram = X @ X.T if self.feature_map is None else X
-        values, vectors = np.linalg.eigh(gram.toarray() if sparse.issparse(gram) else gram)
+        values, vectors = np.linalg.eigh(dense(gram))
         kept = values > 1e-12 * values[-1]
         roots = np.sqrt(values[kept])
         return vectors[:, kept] * roots, vectors[:, kept] / roots

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.fitted_model import Effect, Factor, FittedModel, Pair, hats
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix
@@ -17,7 +18,6 @@ from spsvm_core.selection.refinement.columns import (
     profile,
     trimmed,
 )
-from spsvm_core.selection.refinement.ridge import dense
 from spsvm_core.selection.refinement.structure import Extra, Structure
 
 CURVE_FORMS = ((7, 4), (13, 9), (25, 20))  # knots, and terms

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.dependence import shared_inflation
 from spsvm_core.selection.model import DesignMatrix
 from spsvm_core.selection.refinement.basis import Basis, Layout
@@ -21,7 +22,6 @@ from spsvm_core.selection.refinement.ridge import (
     MOST_FACTORED,
     ROUNDING,
     RidgeFit,
-    dense,
     hessians,
     inverse_roots,
     minimise,

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
+from spsvm_core.frames import dense
 from spsvm_core.tasks.losses import Loss, Slopes
 
 MOST_FACTORED = 400  # terms; with more, a Hessian costs more than it saves
@@ -81,10 +82,6 @@ def minimise(
 def _product(weights: np.ndarray, Z: Any) -> np.ndarray:
     """In the terms' own precision, which is mostly single."""
     return np.ascontiguousarray(weights.astype(Z.dtype) @ Z, float)
-
-
-def dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
 
 
 def hessians(Z: np.ndarray, curvature: np.ndarray, ridge: np.ndarray) -> np.ndarray:

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import dense
 from spsvm_core.selection.refinement.basis import PAIR_FORMS, Basis
 from spsvm_core.selection.refinement.evidence import Trial, Without
-from spsvm_core.selection.refinement.ridge import ROUNDING, dense
+from spsvm_core.selection.refinement.ridge import ROUNDING
 from spsvm_core.selection.refinement.structure import CURVE_COST, Extra, pair_cost
 
 _VARIANCES = np.array([0.03, 0.25, 2.0], np.float32)  # that a new extra is scored at
