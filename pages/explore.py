@@ -19,6 +19,7 @@ from spsvm_core.examples import EXAMPLES
 from spsvm_core.selection.model import ModelSettings
 from spsvm_core.selection.registry import method_named
 from spsvm_core.summary.answer import table_facts
+from spsvm_core.summary.selection import far_cell_note
 from spsvm_core.summary.verdict import uncertified_note
 
 workspace = current()
@@ -39,7 +40,8 @@ def show(exploration: Exploration, finished: bool) -> None:
         if finished:
             panel.show_controls(workspace, exploration)
     with st.container(gap="xsmall"):
-        for note in exploration.setup.notes:
+        step = exploration.points[exploration.index_of(workspace.analysis.choice)].step if finished else None
+        for note in filter(None, (*exploration.setup.notes, step and far_cell_note(exploration.setup, step))):
             st.caption(literal(note))
     if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
         show_features(workspace, exploration, search)

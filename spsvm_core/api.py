@@ -30,7 +30,7 @@ from spsvm_core.summary.blocks import data_of
 from spsvm_core.summary.charts.path import at_step, error_chart
 from spsvm_core.summary.sections import answer_section, result_notes, summarise
 from spsvm_core.summary.selection import places_table
-from spsvm_core.summary.verdict import headline, uncertified_note
+from spsvm_core.summary.verdict import against_guessing, headline, uncertified_note
 from spsvm_core.tables import Table
 from spsvm_core.validation.significance import TestName
 
@@ -97,8 +97,8 @@ class RunResult(Result):
 
     @property
     def verdict(self) -> str:
-        """The error to report with its interval, as on the Validate page."""
-        return f"{headline(self.assessment)}."
+        """The error to report with its interval, and whether it fails to beat guessing."""
+        return f"{headline(self.assessment)}. {against_guessing(self.assessment) or ''}".strip()
 
     @property
     def notes(self) -> list[str]:

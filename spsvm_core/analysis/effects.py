@@ -55,7 +55,7 @@ def effects_table(
 
     The effect is the model's own, averaged over the training rows if it depends on another feature.
     The `trusted` features, which were not picked by chance, also get a 95% interval. It comes from an
-    unshrunk fit of just those features, and is widened if need be to hold the model's own effect.
+    unshrunk fit of just those features, and is widened towards the model's own, shrunk effect.
     """
     titles = ["feature", "change", rule.effect_title, "low", "high", "note"]
     names = rule.score_names
@@ -79,8 +79,7 @@ def effects_table(
         elif refit is None:
             notes.append(TOO_MANY_TERMS)
         else:
-            low, high = refit.interval(before, after, versus)
-            ends = np.array([np.minimum(low, own), np.maximum(high, own)])
+            ends = _around(own, *refit.estimate(before, after, versus))
         note = " ".join(filter(None, notes))
         lines += [
             [change.feature, change.text, *found, note] for found in rule.effect(np.vstack([own, ends])).T
@@ -89,6 +88,12 @@ def effects_table(
     if len(names) > 1:
         table.insert(2, "class", np.resize([f"{name} vs {names[0]}" for name in names[1:]], len(table)))
     return table
+
+
+def _around(own: np.ndarray, unshrunk: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """The ends of what holds both the unshrunk interval and the same shrunk to the model's own effect."""
+    shrunk = reach * np.minimum(np.abs(own) / np.maximum(np.abs(unshrunk), 1e-300), 1)
+    return np.array([np.minimum(unshrunk - reach, own - shrunk), np.maximum(unshrunk + reach, own + shrunk)])
 
 
 def _heaviest(raw: RawModel) -> list[str]:
@@ -230,13 +235,13 @@ class _Refit(NamedTuple):
         freedom = max(min(n_units - 1, n_rows - n_terms), 1)
         return cls(model, columns, (flat * unit).reshape(n_scores, -1), covariances, freedom)
 
-    def interval(self, before: np.ndarray, after: np.ndarray, versus: np.ndarray) -> tuple[Any, Any]:
-        """Of the mean change from some encoded rows to others, in each contrast of scores in `versus`."""
-        change = (_terms(self.model, self.columns, after) - _terms(self.model, self.columns, before)).mean(
-            axis=0
-        )
-        contrasts = np.kron(versus, change)
+    def estimate(self, before: np.ndarray, after: np.ndarray, versus: np.ndarray) -> tuple[Any, Any]:
+        """The mean change from some encoded rows to others, and half its 95% interval.
+
+        There is one of each for each contrast of scores in `versus`.
+        """
+        change = _terms(self.model, self.columns, after) - _terms(self.model, self.columns, before)
+        contrasts = np.kron(versus, change.mean(axis=0))
         variance = np.max([((contrasts @ own) * contrasts).sum(axis=1) for own in self.covariances], axis=0)
-        centre = contrasts @ self.weights.ravel()
         reach = scipy.special.stdtrit(self.freedom, 0.975) * np.sqrt(variance.clip(0))
-        return centre - reach, centre + reach
+        return contrasts @ self.weights.ravel(), reach

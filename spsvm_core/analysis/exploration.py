@@ -15,7 +15,7 @@ from spsvm_core.runtime.plan import Plan
 from spsvm_core.runtime.worker import one_thread
 from spsvm_core.selection.finishing import Finisher
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
-from spsvm_core.selection.places import PathPlaces, Place
+from spsvm_core.selection.places import PathPlaces, Place, stands_alone
 from spsvm_core.tables import Dataset
 from spsvm_core.tasks.evaluation import Estimate, Evaluation, Measure
 from spsvm_core.validation.curve import Curve, PickRule
@@ -265,8 +265,10 @@ def places_at(dataset: Dataset, exploration: Exploration, index: int) -> list[Pl
     if points[index].radii is not None:
         return points[index].places
     places = PathPlaces(encode(dataset, setup.train, setup.fit_settings).design, setup.model)
+    steps = [point.step for point in points[: index + 1]]
+    first = max((number for number, step in enumerate(steps) if stands_alone(step)), default=0)
     with one_thread():
-        return [places.of(point.step) for point in points[: index + 1]][-1]
+        return [places.of(step) for step in steps[first:]][-1]
 
 
 def _points(

@@ -5,7 +5,7 @@ No fold can repeat a person's choice, so cross-validating such columns is flatte
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,22 @@ import pandas as pd
 from spsvm_core.analysis.fitting import Encoded
 from spsvm_core.selection.refinement.columns import by_column, column_values, original_groups, profile
 from spsvm_core.tables import Dataset
-from spsvm_core.wording import counted, listed, quoted
 
-MOST_NAMED = 3
 _FAR = 15  # standard deviations of the other cells
 _DOMINATING = 3  # how many times the cell multiplies its column's variance
 _MOST_REPEATS = 0.02  # of the rows: a code such as −999 may stand in several
 _FEWEST_VALUES = 10
 
 
+class FarCell(NamedTuple):
+    column: str
+    value: float
+    ids: list[str]  # of the rows that hold it
+
+
 @dataclass(frozen=True)
 class Pitfalls:
-    notes: list[str]
+    far_cells: list[FarCell]  # the most dominating first
     copies: list[list[str]]
 
 
@@ -46,7 +50,7 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
     names, originals = list(design.groups), original_groups(design, columns, found.n_values > 1)
     for copy in np.flatnonzero((originals >= 0) & (originals != np.arange(len(names)))):
         sets.setdefault(originals[copy], [names[originals[copy]]]).append(names[copy])
-    return Pitfalls([_far_note(dataset, rows, cells)] if cells else [], list(sets.values()))
+    return Pitfalls([_named(dataset, name, rows[places]) for _, places, name in cells], list(sets.values()))
 
 
 def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
@@ -64,19 +68,10 @@ def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     return None
 
 
-def _far_note(dataset: Dataset, rows: np.ndarray, cells: list[Any]) -> str:
-    named = []
-    for _, places, name in cells[:MOST_NAMED]:
-        cell = rows[places[0]], dataset.columns.index(name)
-        value = dataset.X.iat[cell] if isinstance(dataset.X, pd.DataFrame) else dataset.X[cell]
-        where = f"{'row' if len(places) == 1 else 'rows'} {listed(dataset.ids[rows[places]], 3)}"
-        named.append(f"{quoted(name)} is {'blank' if np.isnan(value) else format(value, 'g')} in {where}")
-    if rest := len(cells[MOST_NAMED:]):
-        named.append(f"and likewise in {counted(rest, 'more column')}")
-    return (
-        f"A far-out cell dominates its column: {'; '.join(named)}. If that is a slip or a code for missing, "
-        "correct it or empty the cell. If it is real, a logarithm helps, and a refined model caps it."
-    )
+def _named(dataset: Dataset, column: str, rows: np.ndarray) -> FarCell:
+    cell = rows[0], dataset.columns.index(column)
+    value = dataset.X.iat[cell] if isinstance(dataset.X, pd.DataFrame) else dataset.X[cell]
+    return FarCell(column, float(value), dataset.ids[rows].tolist())
 
 
 Hindsight = Literal["panel", "kept", "suspected"]

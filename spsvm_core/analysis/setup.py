@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from spsvm_core.analysis.fitting import FitSettings, encode, settle, splits_within
-from spsvm_core.analysis.pitfalls import Hindsight, find_pitfalls, kept_look_picked
+from spsvm_core.analysis.pitfalls import Hindsight, Pitfalls, find_pitfalls, kept_look_picked
 from spsvm_core.analysis.settings import Analysis, Choice
 from spsvm_core.errors import InputError
 from spsvm_core.groups.layout import Layout, with_panel
@@ -55,7 +55,7 @@ class Setup:
     grid: np.ndarray  # the axis's value at each step
     cells: int  # stored, of the encoded training rows
     by_class: bool  # whether the budget counts (class, group) pairs
-    copies: list[list[str]]  # the names of groups that are exact copies of one another
+    pitfalls: Pitfalls
     kept_look_picked: bool  # from this table
     yes_no: frozenset[str]  # as the dataset has it
     notes: tuple[str, ...]
@@ -223,7 +223,6 @@ def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = No
     encoded = encode(dataset, train, fit_settings)
     model, shape = settle(fit_settings.model, encoded.design), encoded.design.shape
 
-    pitfalls = find_pitfalls(dataset, train, encoded)
     # Only the folds can tell whether a feature holds in a later period or another batch. No seed moves those.
     has_evidence = method.refines(model) and not model.panel and not dataset.study.has_fixed_folds
     setup = Setup(
@@ -242,7 +241,7 @@ def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = No
         grid=method.grid(model, shape),
         cells=getattr(dataset.X, "nnz", shape.rows * shape.columns),
         by_class=model.multiclass == "per_class" and shape.classes > 2 and "multiclass" in method.reads,
-        copies=pitfalls.copies,
+        pitfalls=find_pitfalls(dataset, train, encoded),
         kept_look_picked=kept_look_picked(encoded),
         yes_no=dataset.yes_no,
         notes=(),
@@ -253,7 +252,7 @@ def set_up(dataset: Dataset, analysis: Analysis, splits: list[Split] | None = No
         *_fold_notes(setup, analysis),
         *_model_notes(setup, analysis, dataset.columns),
     )
-    return replace(setup, notes=(*notes, *pitfalls.notes))
+    return replace(setup, notes=notes)
 
 
 def _fold_notes(setup: Setup, asked: Analysis) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 For a member j of the list S, let b_g = E(S − j) − E(S − j + g) be the log Bayes factor of each group g in j's
 place. The place is clear if the mean of exp(b_g) over all the groups exceeds 20: the mean allows for having
-searched them all. Its stand-ins are the fewest groups that hold 95% of the sum, as in the credible sets of
-fine-mapping. Places that are not clear leave one by one, the weakest first, so that near-copies cannot hide
-one another. This is association given the rest of the list, and not cause.
+searched them all. A group that would gain as much beside j has a place of its own, and counts for nothing
+here. The stand-ins are the fewest groups that hold 95% of the sum, as in the credible sets of fine-mapping.
+Places that are not clear leave one by one, the weakest first, so that near-copies cannot hide one another.
+This is association given the rest of the list, and not cause.
 """
 
 import math
@@ -31,6 +32,7 @@ CREDIBLE_SHARE = 0.95
 _MOST_JUDGED = 100  # members of a list; the lighter ones are left as not clear
 _MOST_FITTED = 8  # rivals for one place; the others are judged by the scan
 _MOST_VAGUE = 10  # a place that more names share is clear only if its member alone would make it so
+_SHARED = 0.25  # of the lesser gain: what a member and a rival must have in common
 _ALIKE = 0.8  # a correlation
 _LOG_ODDS = math.log(CLEAR_ODDS)
 
@@ -112,41 +114,52 @@ class PathPlaces:
             if isinstance(place, Trial):
                 places = self._judged(place)
                 break
-            places.insert(0, place)
+            if place is not None:
+                places.insert(0, place)
         self._verdicts[groups] = places
         return places
 
-    def _place(self, trial: Trial, member: int, gain: float) -> Place | Trial:
-        """The member's place if it is clear, or else the fit without it. `gain` is the quadratic model's."""
+    def _place(self, trial: Trial, member: int, gain: float) -> Place | Trial | None:
+        """The member's place if it is clear, or else the fit without it. `gain` is the quadratic model's.
+
+        None for a member that is not clear but stays: the rows depend on one another too much to trust its
+        large gain, which would blur the others' if it left.
+        """
         search, n_groups = self._search, max(int(self._search.is_usable.sum()), 1)
         needed, rest, trusted = _LOG_ODDS + math.log(n_groups), None, 1.0
-        is_dependent = self._design.units is not None
-        if gain < needed + _LOG_ODDS or trial.root is None or is_dependent:
+        is_dependent, quadratic_gain = self._design.units is not None, gain
+        if gain - trial.uneven_charge < needed + _LOG_ODDS or trial.root is None or is_dependent:
             rest = self._without(trial, [member])
             gain = rest.evidence - trial.evidence
             if is_dependent and gain > _LOG_ODDS:
                 trusted = min(self._trusted_gain(trial, rest) / gain, 1.0)
-            if trusted * gain < _LOG_ODDS:
-                return rest
-            factors = search.shaper.scan(rest).alone.copy()
-        else:
-            factors = gain + search.replacements(trial, [member])[0]
+        unclear = None if gain > needed else rest
+        if trusted * gain < _LOG_ODDS:
+            return unclear
 
         originals = search.basis.originals
         is_rival = search.is_usable.copy()
         is_rival[[group for group in originals[list(trial.structure.groups)] if group >= 0]] = False
+        if trial.root is not None:
+            factors = quadratic_gain + search.replacements(trial, [member])[0]
+            shared = factors - search.shaper.scan(trial).alone
+            is_rival &= shared > _SHARED * np.minimum(factors, quadratic_gain)
+        if rest is not None:
+            factors = search.shaper.scan(rest).alone.copy()
         factors[~is_rival] = -np.inf
         self._fit_rivals(trial, member, gain, factors)
         factors[originals[member] if originals[member] >= 0 else member] = gain
-        factors[factors > 0] *= trusted
-        if rest is not None and logsumexp(factors) < needed:
-            return rest
+        if trusted < 1:  # a rival's gain is inflated too, and perhaps by more
+            factors = np.minimum(factors, gain)
+            factors[factors > 0] *= trusted
+        if logsumexp(factors) < needed:
+            return unclear
 
         shares = softmax(factors)
         likeliest = np.argsort(-shares, kind="stable")
         credible = likeliest[: np.searchsorted(np.cumsum(shares[likeliest]), CREDIBLE_SHARE) + 1]
-        if rest is not None and len(credible) > _MOST_VAGUE and trusted * gain < needed:
-            return rest
+        if len(credible) > _MOST_VAGUE and trusted * gain < needed:
+            return unclear
         with_copies = (copy for group in credible for copy in np.flatnonzero(originals == group).tolist())
         return Place(member, tuple(group for group in with_copies if group != member))
 
@@ -170,7 +183,9 @@ class PathPlaces:
         rivals = ranked[factors[ranked] > max(0.7 * gain - 4, 0)].tolist()
         paired = [column for columns in trial.structure.forms("pair") for column in columns]
         if np.isin(self._search.basis.lines_of(member), paired).any():  # the scan does not hand a pair over
-            rivals += [g for g in self._lookalikes(member) if g not in rivals and factors[g] > -np.inf]
+            is_free = self._search.is_usable.copy()
+            is_free[self._search.basis.originals[list(trial.structure.groups)]] = False
+            rivals += [g for g in self._lookalikes(member) if g not in rivals and is_free[g]]
         for rival in rivals:
             factors[rival] = (
                 gain

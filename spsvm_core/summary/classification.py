@@ -45,7 +45,8 @@ class ClassificationSummary(TaskSummary):
             return f"tell the {len(self.classes)} classes apart"
         if max(map(len, self.classes)) > LONGEST_CLASS:
             return "tell the two classes apart"
-        first, second = (name if name.isalpha() and len(name) > 3 else f"“{name}”" for name in self.classes)
+        are_words = all(name.isalpha() and len(name) > 3 for name in self.classes)
+        first, second = (name if are_words else f"“{name}”" for name in self.classes)
         return f"tell {second} from {first}"
 
     @property

@@ -260,7 +260,8 @@ def methods_section(result: Result) -> Section:
 def result_notes(result: Result) -> list[str]:
     """All that a reader must be told: what was repaired, left out or decided, and every caution."""
     setup, keep, assessment = result.exploration.setup, result.analysis.choice.keep, result.assessment
-    step, notes = result.exploration.points[result.index].step, [*result.dataset.notes, *setup.notes]
+    step = result.exploration.points[result.index].step
+    notes = [*result.dataset.notes, *setup.notes, selection.far_cell_note(setup, step)]
     if keep is not None and keep > setup.n_units:
         notes.append(f"The budget is {setup.n_units:,}, all that there are, not {keep:,}.")
     if assessment.hindsight and assessment.basis != "held-out":

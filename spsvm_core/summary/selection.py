@@ -17,8 +17,9 @@ from spsvm_core.selection.model import Step
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.task import summary_of
 from spsvm_core.validation.importance import part_of
-from spsvm_core.wording import listed
+from spsvm_core.wording import counted, listed, quoted
 
+MOST_FAR_CELLS = 3
 MOST_NAMES = 3
 MOST_DESCRIBED = 50
 ABOUT_PLACES = (
@@ -202,9 +203,9 @@ def changes(setup: Setup, step: Step) -> str:
 
 def copy_notes(setup: Setup, step: Step) -> list[str]:
     """One for each selected group that has exact copies."""
-    selected = {setup.group_names[group] for group in step.selected} if setup.copies else set()
+    selected = {setup.group_names[group] for group in step.selected} if setup.pitfalls.copies else set()
     notes = []
-    for names in setup.copies:
+    for names in setup.pitfalls.copies:
         if own := next((name for name in names if name in selected), None):
             others = [name for name in names if name != own]
             notes.append(
@@ -212,6 +213,27 @@ def copy_notes(setup: Setup, step: Step) -> list[str]:
                 f"other units: {listed(others, 10)}. The data cannot tell them apart, so report them all."
             )
     return notes[:MOST_NAMES]
+
+
+def far_cell_note(setup: Setup, step: Step) -> str:
+    """Empty unless such a cell can matter. A refined search caps it, so then only in a listed column."""
+    cells = setup.pitfalls.far_cells
+    if cells and setup.method.refines(setup.model):
+        in_model = set(setup.inputs_of(step.predictor.columns))
+        cells = [cell for cell in cells if cell.column in in_model]
+    if not cells:
+        return ""
+    named = [
+        f"{quoted(column)} is {'blank' if np.isnan(value) else format(value, 'g')} in "
+        f"{'row' if len(ids) == 1 else 'rows'} {listed(ids, 3)}"
+        for column, value, ids in cells[:MOST_FAR_CELLS]
+    ]
+    if rest := len(cells[MOST_FAR_CELLS:]):
+        named.append(f"and likewise in {counted(rest, 'more column')}")
+    return (
+        f"A far-out cell dominates its column: {'; '.join(named)}. If that is a slip or a code for missing, "
+        "correct it or empty the cell. If it is real, a logarithm helps, and a refined model caps it."
+    )
 
 
 def step_sentences(exploration: Exploration) -> list[str]:

@@ -48,6 +48,8 @@ _EVENT_NAMES = (
 # Only a name with one of these can fit, which spares thousands of genes the patterns above.
 _TIME_HINT = r"time|mo|mth|day|year|yr|week|wk|dur|surv|fu|f.u|fol|aval|^tt?(?:[\W_]|[\deprf]?$)|[ofs]s$|fi$"
 _EVENT_HINT = r"eve?n?t|de[acl]|die|mort|re[lc]|prog|ce?ns|liv|surv|stat|^[ed](?:$|[\W\d_])|obs|fail|s$|fi$"
+_ALSO_A_GENE = re.compile(r"t\d?|tt|mos?|efs|bcr|tt[fpr]")
+_MANY_COLUMNS = 200
 _CALENDAR = ("day", "week", "month", "year")
 _ENOUGH = 4  # the two names' points, and the data's
 _TWINS = 6  # the least that two names with one stem get
@@ -97,15 +99,21 @@ def _time_columns(table: Table) -> dict[str, int]:
     """Those whose name allows it, with its points."""
     facts = table.profile
     names = facts.index[facts.distinct > _MOST_CODES]
-    found = {
-        name: _points(name, _TIME_NAMES)
-        for name in names[names.str.contains(_TIME_HINT, case=False)].tolist()
-    }
-    return {
-        name: points
-        for name, points in found.items()
-        if points is not None and table.kinds[name] in ("number", "quantity")
-    }
+    found = {}
+    for name in names[names.str.contains(_TIME_HINT, case=False)].tolist():
+        points = _points(name, _TIME_NAMES)
+        if points is None or table.kinds[name] not in ("number", "quantity"):
+            continue
+        if not _ALSO_A_GENE.fullmatch(words(name)) or _has_twin(table, name):
+            found[name] = points
+        elif len(facts) < _MANY_COLUMNS:
+            found[name] = 1 if points == 3 else points
+    return found
+
+
+def _has_twin(table: Table, time: str) -> bool:
+    """Whether some event is named after it, as 'EFS_status' is after 'EFS'."""
+    return any(words(time) in words(event).split() for event in _event_columns(table))
 
 
 def _event_points(table: Table, name: str) -> int:

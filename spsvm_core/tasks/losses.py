@@ -21,6 +21,7 @@ class Loss:
 
     n_scores = 1
     freedom = 1  # how many free weights one column brings
+    assumes_even_noise = False  # if so, `uneven_freedom` says how far that misleads
 
     def __init__(self, weights: np.ndarray) -> None:
         self.weights = weights
@@ -42,6 +43,10 @@ class Loss:
     def criterion(self, penalised: Any) -> Any:
         """The penalised loss as a negative log-likelihood, which is the scale of the guard."""
         return penalised
+
+    def uneven_freedom(self, slopes: Slopes, leverages: np.ndarray) -> float:
+        """How many more weights a fit is worth for leaning on the noisiest rows. `leverages` is (N,)."""
+        raise NotImplementedError
 
 
 class LogisticLoss(Loss):
@@ -90,6 +95,8 @@ class MultinomialLoss(Loss):
 class SquaredLoss(Loss):
     """For a numeric label, which should be standardised."""
 
+    assumes_even_noise = True
+
     def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(weights)
         self._y, self._half_size = y, self.weights.sum() / 2
@@ -102,3 +109,10 @@ class SquaredLoss(Loss):
     def criterion(self, penalised: Any) -> Any:
         """The noise's variance is unknown, and is taken at its likeliest. A forecast may overshoot 0."""
         return self._half_size * np.log(np.maximum(penalised, 1e-9))
+
+    def uneven_freedom(self, slopes: Slopes, leverages: np.ndarray) -> float:
+        """Takeuchi's count of the weights less the usual one, with each row's miss were it left out."""
+        own = (leverages / np.maximum(self.weights, 1)).clip(max=0.99)  # a heavier row stands for several
+        squares = (slopes.gradient[0] / np.maximum(self.weights, 1e-300) / (1 - own)) ** 2
+        usual = max(float(np.average(squares, weights=self.weights)), 1e-300)
+        return max(float(leverages @ (squares / usual - 1)), 0.0)

@@ -74,6 +74,13 @@ def test_without_refining_the_budget_is_topped_up_and_guessing_is_owned_up_to():
     )
 
 
+def test_a_far_cell_is_noted_only_where_it_can_matter():
+    table = trap("u_shape", 0)
+    table.loc[3, "x7"] = 873
+    assert refined(table, keep=2).notes == []
+    assert "'x7' is 873 in row '4'" in refined(table, keep=2, refine=False).notes[0]
+
+
 def test_a_plain_table_gets_no_note():
     assert run(trap("u_shape", 0), Analysis(keep=2, folds=2, refine=False)).notes == []
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from spsvm_core.selection.model import DesignMatrix, ModelSettings
+from spsvm_core.selection.fitted_model import FittedModel
+from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.nu_sp import NU_SP_SVM
 from spsvm_core.selection.places import PathPlaces
 from spsvm_core.tasks.regression import Regression
@@ -75,3 +76,28 @@ def test_a_real_effect_is_clear_among_subjects_and_in_time():
     assert places(visits, drawn(rng, 3 * X[:100, 2])[units], units=units) == [{2}]
     walks, in_time = X.cumsum(axis=0), {"times": np.arange(400), "units": np.arange(400) // 40}
     assert places(walks, walks[:, 2] + rng.normal(size=400).cumsum(), **in_time) == [{2}]
+
+
+def test_noisy_rows_of_a_count_make_no_idle_column_clear():
+    found = []
+    for rng in map(np.random.default_rng, range(10)):
+        X = rng.normal(size=(150, 8))
+        counts = rng.poisson(np.exp(1 + X[:, 0] + 0.5 * rng.normal(size=150)))
+        found += places(X, counts.astype(float), 3)
+    assert 8 <= found.count({0}) >= len(found) - 1
+
+
+def test_a_strong_column_that_is_not_listed_stands_in_for_nothing_unlike_it():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 6))
+    y = drawn(rng, 1.2 * X[:, 0] + 2 * X[:, 1])
+    design, model = DesignMatrix(X, y, {f"g{i}": [i] for i in range(6)}), ModelSettings(class_weight="none")
+    weaker = Step(FittedModel.from_dense(np.eye(6)[:1], np.zeros(1)), np.array([0]))
+    assert PathPlaces(design, model).of(weaker) == [(0, ())]
+
+
+def test_in_time_order_a_trend_that_is_not_clear_does_not_hide_what_is():
+    rng, times = np.random.default_rng(0), np.arange(80.0)
+    X = np.column_stack([(times - 40) / 23, rng.normal(size=(80, 3))])
+    y = 15 * X[:, 0] + 2 * X[:, 1] + rng.normal(size=80)
+    assert {1} in places(X, y, 2, units=times // 8, times=times)

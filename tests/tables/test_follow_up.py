@@ -18,6 +18,17 @@ def dataset(columns, **settings):
     return Analysis(**settings).dataset(read_table(frame))
 
 
+@pytest.mark.parametrize("label", ["relapse", "status", "diagnosis"])
+def test_a_gene_with_an_endpoints_name_stays_a_feature(label):
+    counts = np.random.default_rng(3).lognormal(3, 1, (len(Y), 250)).round()
+    names = ["EFS", "TTR", "Bcr", "T", "MOS", *(f"G{number}" for number in range(245))]
+    genes = dict(zip(names, counts.T, strict=True))
+    found = dataset({**genes, label: FLAGS}, label=label)
+    assert found.task.name == "classification" and set(genes) <= set(found.columns)
+    assert dataset({**genes, "EFS_event": FLAGS}, label="EFS_event").label == "EFS"
+    assert "TTR" in dataset({"TTR": counts[:, 1], "status": FLAGS}, label="status").columns
+
+
 def coded(censored, event):
     return np.where(Y["event"], event, censored)
 

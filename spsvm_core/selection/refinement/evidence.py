@@ -4,6 +4,9 @@
 
 v_j is the prior variance of term j, and H the Hessian of the bracket at its minimum. Lower is better.
 For a numeric label the bracket is (N/2) ln(RSS + Σ w_j²/v_j). Many classes share one curvature in H.
+
+That bracket takes the noise to be the same in every row. With counts and skewed labels it is not, and a pair
+can gain much by fitting a few noisy rows. So E also charges for the freedom that is spent on such rows.
 """
 
 from collections.abc import Iterable, Sequence
@@ -36,6 +39,7 @@ _LEAST_VARIANCE = 1 / 64
 _MOST_VARIANCE = 64.0  # of a weight, in the units of the score
 # Among more columns than rows, some list fits by chance, and would argue for a ridge that is too weak.
 _MOST_WIDE_VARIANCE = 1.0
+_UNEVEN_CHARGE = 2.0  # about what the determinant charges for a weight
 _MOST_DETERMINED = 1000  # terms or rows; above both, the determinant is that of the diagonal
 
 
@@ -78,6 +82,7 @@ class Trial:
     # H, and the R whose RᵀR is its inverse. Both are None if there are too many terms.
     hessian: np.ndarray | None
     root: np.ndarray | None
+    uneven_charge: float = 0.0  # the part of `evidence` that no quadratic model foresees
     scan: Any = None  # of the candidates against this fit, once it is made
 
     @property
@@ -154,6 +159,7 @@ class Evidence:
 
         (root,) = inverse_roots(_bordered(near, places, dense(Z), layout.ridge)[None])
         charges = layout.cost - 0.5 * loss.freedom * np.log(root.diagonal() ** 2 * layout.ridge).sum()
+        charges += near.uneven_charge
         fit = minimise(loss, Z, layout.ridge, start, tolerance, root, to_beat - charges + 2 * _DOUBT)
         # A closer fit has less curvature, which lowers the determinant in each direction that the data fix.
         determined = len(root) - np.einsum("ij,ij->j", root, root) @ layout.ridge
@@ -162,16 +168,21 @@ class Evidence:
 
     def _judged(self, draft: _Draft) -> Trial:
         (structure, layout, Z, fit, evidence), loss = draft, self.loss
-        curvature, hessian, root = self._curvature(fit), None, None
+        curvature, hessian, root, uneven = self._curvature(fit), None, None, 0.0
         if len(layout.ridge) <= MOST_FACTORED:
             (hessian,) = hessians(dense(Z), curvature[None], layout.ridge)
             (root,) = inverse_roots(hessian[None])
-            evidence = self._evidence(draft, -np.log(root.diagonal() ** 2 * layout.ridge).sum())
+            if loss.assumes_even_noise:
+                leverages = curvature * np.square(root.astype(np.float32) @ dense(Z)).sum(axis=0)
+                uneven = _UNEVEN_CHARGE * loss.uneven_freedom(fit.slopes, leverages)
+            evidence = uneven + self._evidence(draft, -np.log(root.diagonal() ** 2 * layout.ridge).sum())
         nudge = 1e-4 * abs(fit.value) + 1e-9
         precision = max(
             round(float(loss.criterion(fit.value + nudge) - loss.criterion(fit.value)) / nudge, 3), 1e-3
         )
-        return Trial(structure, layout, Z, fit, evidence, precision, loss.freedom, curvature, hessian, root)
+        return Trial(
+            structure, layout, Z, fit, evidence, precision, loss.freedom, curvature, hessian, root, uneven
+        )
 
     def _curvature(self, fit: RidgeFit) -> np.ndarray:
         return fit.slopes.curvature.sum(axis=0) / self.loss.freedom + 1e-12

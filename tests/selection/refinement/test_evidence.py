@@ -37,7 +37,16 @@ def test_for_a_number_it_is_the_exact_marginal_likelihood():
         return 30 * np.log(y @ np.linalg.solve(covariance, y)) + np.linalg.slogdet(covariance)[1] / 2
 
     expected = exact(Z, layout.ridge) + layout.cost - exact(Z[:1], layout.ridge[:1])
-    assert trial.evidence - search.null.evidence == pytest.approx(expected, abs=0.01)
+    assert trial.evidence - trial.uneven_charge - search.null.evidence == pytest.approx(expected, abs=0.01)
+
+    # The rest is charged by each row's leverage and its miss when it is left out.
+    def miss(row):
+        rest, others = np.delete(Z, row, axis=1).astype(float), np.delete(y, row)
+        return y[row] - Z[:, row] @ np.linalg.solve(rest @ rest.T + np.diag(layout.ridge), rest @ others)
+
+    squares = np.array([miss(row) for row in range(60)]) ** 2
+    leverages = (Z.T @ np.linalg.solve(Z @ Z.T + np.diag(layout.ridge), Z)).diagonal()
+    assert trial.uneven_charge == pytest.approx(2 * leverages @ (squares / squares.mean() - 1), abs=0.02)
 
 
 def test_for_classes_it_is_near_the_integral():
@@ -56,7 +65,7 @@ def test_for_classes_it_is_near_the_integral():
 def test_the_scan_foretells_an_addition_and_a_swap():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 6)) + rng.normal(size=(400, 1))
-    search = refiner(X, 0.15 * X[:, :3].sum(axis=1) + rng.normal(size=400), "straight")
+    search = refiner(X, 0.15 * X[:, :3].sum(axis=1) + rng.choice([-1, 1], 400), "straight")
     trial = search.fitted([0, 4])
     for group in (1, 2, 3, 5):
         added = search.evidence.trial(trial.structure._replace(groups=frozenset({0, 4, group})), trial)
