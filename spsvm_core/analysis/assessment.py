@@ -309,6 +309,9 @@ class Assessment:
     def beats_guessing(self) -> bool:
         """Whether the model is clearly better than the best constant, by a proper score."""
         rows = self.reported
+        latest = self.latest_level if rows.folds is not None else None
+        if latest is not None and latest.error(self.measure).value < self.estimate.value:
+            return False  # its own scores are too sure, so a proper score alone is easy to beat
         return self._is_clear(self._of_reported("guess", lambda: paired.confidence(rows, self._guess(rows))))
 
     def _is_clear(self, confidence: float) -> bool:

@@ -134,7 +134,8 @@ class PathPlaces:
             if is_dependent and gain > _LOG_ODDS:
                 trusted = min(self._trusted_gain(trial, rest) / gain, 1.0)
         unclear = None if gain > needed else rest
-        if trusted * gain < _LOG_ODDS:
+        # In time order every drifting column has a large gain, so the rivals' can lend the member nothing.
+        if trusted * gain < (_LOG_ODDS if self._design.times is None else needed):
             return unclear
 
         originals = search.basis.originals
@@ -149,9 +150,7 @@ class PathPlaces:
         factors[~is_rival] = -np.inf
         self._fit_rivals(trial, member, gain, factors)
         factors[originals[member] if originals[member] >= 0 else member] = gain
-        if trusted < 1:  # a rival's gain is inflated too, and perhaps by more
-            factors = np.minimum(factors, gain)
-            factors[factors > 0] *= trusted
+        factors[factors > 0] *= trusted
         if logsumexp(factors) < needed:
             return unclear
 
@@ -169,7 +168,14 @@ class PathPlaces:
         change, residuals = trial.fit.scores - rest.fit.scores, -rest.fit.slopes.gradient
         if design.times is not None:
             others = dense(rest.terms) * rest.curvature
-            return gain_from_steps(design.times, change * rest.curvature, residuals, others)
+            own = 1 + np.flatnonzero(~np.isin(trial.layout.columns, rest.layout.columns))
+            by_lines = trial.fit.coef[:, own] @ dense(trial.terms[own])
+            of_all, of_lines = (
+                gain_from_steps(design.times, part * rest.curvature, residuals, others)
+                for part in (change, by_lines)
+            )
+            bends = len(trial.layout.ridge) - len(rest.layout.ridge) - len(own)
+            return max(of_lines, of_all - bends)  # each bend can follow some steps by chance
         assert design.units is not None
         in_fit = search.evidence.loss.criterion(rest.fit.value) - search.evidence.loss.criterion(
             trial.fit.value

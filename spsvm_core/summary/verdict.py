@@ -131,7 +131,7 @@ def against_guessing(assessment: Assessment) -> str | None:
     """The scores are judged by a proper loss, and the decisions by the measure."""
     setup, measure, estimate = assessment.setup, assessment.measure, assessment.estimate
     guess = measure.baseline(assessment.reported.y)
-    guessing = f"{setup.task.guess} ({measure.text(guess)} {measure.name})"
+    guessing = f"guessing ({measure.text(guess)} {measure.name} by {setup.task.guess})"
     is_no_better = estimate.value >= guess - 1e-12
     if not assessment.beats_guessing and assessment.basis != "held-out" and assessment.latest_level:
         level = assessment.latest_level.error(measure).value

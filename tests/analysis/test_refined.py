@@ -65,7 +65,7 @@ def test_without_refining_the_budget_is_topped_up_and_guessing_is_owned_up_to():
     table = trap("minority", 0)
     result = run(table, Analysis(keep=8, folds=2, refine=False))
     assert result.selected == [f"x{i}" for i in range(6)]
-    (warning,) = (note for note in result.notes if "better than always guessing" in note)
+    (warning,) = (note for note in result.notes if "better than guessing" in note)
     assert "refining" in warning and "class weights" in warning
     assert "The unspent budget went to" in methods_text(result)[0]
     model = result.exploration.setup.model

@@ -75,7 +75,7 @@ def test_a_logged_label_is_predicted_in_its_own_units(result):
 def test_pure_noise_is_called_so():
     noise = run(table(signal=0), Analysis(nested=True, folds=3))
     assert noise.to_dict()["report"]["r2"]["value"] == pytest.approx(0, abs=0.1)
-    assert any("better than always predicting the mean" in note for note in noise.notes)
+    assert any("better than guessing" in note and "predicting the mean" in note for note in noise.notes)
 
 
 def test_the_checks_run_with_subjects_and_test_rows():

@@ -65,12 +65,16 @@ def test_for_classes_it_is_near_the_integral():
 def test_the_scan_foretells_an_addition_and_a_swap():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 6)) + rng.normal(size=(400, 1))
-    search = refiner(X, 0.15 * X[:, :3].sum(axis=1) + rng.choice([-1, 1], 400), "straight")
+    search = refiner(X, 0.15 * X[:, :3].sum(axis=1) + rng.normal(size=400), "straight")
     trial = search.fitted([0, 4])
+
+    def gain(other):
+        return trial.evidence - trial.uneven_charge - other.evidence + other.uneven_charge
+
     for group in (1, 2, 3, 5):
         added = search.evidence.trial(trial.structure._replace(groups=frozenset({0, 4, group})), trial)
-        assert search.promise(trial)[group] == pytest.approx(trial.evidence - added.evidence, abs=0.3)
-        swapped = trial.evidence - search.evidence.trial(search.swapped(trial, 4, group), trial).evidence
+        assert search.promise(trial)[group] == pytest.approx(gain(added), abs=0.3)
+        swapped = gain(search.evidence.trial(search.swapped(trial, 4, group), trial))
         assert search.replacements(trial, [4])[0, group] == pytest.approx(swapped, abs=0.3)
 
 
