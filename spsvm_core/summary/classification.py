@@ -157,8 +157,8 @@ class ClassificationSummary(TaskSummary):
         by_row, guess = reported.error().value, self.task.plain.baseline(reported.y)
         if assessment.measure == BALANCED and by_row >= guess:
             found.append(
-                f"Counted by row, this model ({percent(by_row)} error) is no better than always guessing "
-                f"the largest class ({percent(guess)}). It gains on the other rows."
+                f"To find the rarer rows it raises more false alarms: it gets {percent(by_row)} of all rows "
+                f"wrong, where always guessing the largest class gets {percent(guess)} wrong."
             )
         if wanted is not None and (recall := reported.recall(1)) is not None and recall.high < wanted:
             found.append(

@@ -75,14 +75,11 @@ def ratios(assessment: Assessment) -> dict[str, str]:
     for member in members(assessment.exploration, assessment.index):
         column, *others = setup.layout.groups[member.name]
         is_yes_no = member.name in setup.yes_no
-        if (
-            others
-            or column in bent
-            or not (is_yes_no or setup.fit_settings.preprocessing.scaling == "standard")
-        ):
-            continue
-        change = weights.get(column, 0.0) / (setup.preprocessor.scale_[column] if is_yes_no else 1)
-        found[member.name] = f"{equation.rule.effect(np.array(change)):.2f}"
+        if others or column in bent:
+            found[member.name] = "varies"
+        elif is_yes_no or setup.fit_settings.preprocessing.scaling == "standard":
+            change = weights.get(column, 0.0) / (setup.preprocessor.scale_[column] if is_yes_no else 1)
+            found[member.name] = f"{equation.rule.effect(np.array(change)):.2f}"
     return found
 
 

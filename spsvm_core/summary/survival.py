@@ -51,7 +51,7 @@ class Band(NamedTuple):
 
 class SurvivalSummary(TaskSummary):
     ratio_title = "HR"
-    about_ratios = "HR: the hazard ratio for a standard deviation, or for a yes. A curve has no one ratio."
+    about_ratios = "HR: hazard ratio for a standard deviation or a yes. On a curve or by level it varies."
     task: Survival
     model_name = "Cox regression"
     score_name = "the log hazard"
