@@ -37,7 +37,8 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
     columns = by_column(design.X)
     found = profile(columns)
 
-    suspects = np.flatnonzero(found.is_trimmed & (found.n_values >= _FEWEST_VALUES)).tolist()
+    may_be_far = np.abs(found.whole - found.mean[:, None]).max(axis=1) > _FAR * found.spread
+    suspects = np.flatnonzero(found.is_trimmed & may_be_far & (found.n_values >= _FEWEST_VALUES)).tolist()
     cells = [
         (*cell, sources[column])
         for column in suspects
@@ -57,8 +58,6 @@ def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     """How many times the farthest value multiplies the variance, and where it stands, if it dominates."""
     squares = (values - values.mean()) ** 2
     most_repeats = max(1, _MOST_REPEATS * len(values))
-    if squares.max() * most_repeats < squares.sum() / 2:  # spares most columns the rest
-        return None
     farthest = values[squares.argmax()]
     is_far = values == farthest
     rest = values[~is_far]

@@ -77,13 +77,13 @@ class Table:
             frame = frame.reset_index(names=titles, allow_duplicates=True)
         notes: list[str] = []
         names = distinct_names([str(title).strip() for title in frame.columns], range(frame.shape[1]), notes)
-        frame = frame.reset_index(drop=True).set_axis(names, axis=1)
-        numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)
-        values = frame.loc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
-        parts = [pd.DataFrame(values, columns=frame.columns[numeric], copy=False)]
+        # pandas may hold each column in a block of its own, which makes every step on the whole frame slow.
+        titles, numeric = pd.Index(names), np.array([dtype.kind in "iuf" for dtype in frame.dtypes], bool)
+        values = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
+        parts = [pd.DataFrame(values, columns=titles[numeric], copy=False)]
         typed = Typed(pd.DataFrame(), [])
         if not numeric.all():
-            others = frame.loc[:, ~numeric]
+            others = frame.iloc[:, ~numeric].reset_index(drop=True).set_axis(titles[~numeric], axis=1)
             declared = {str(title): dtype for title, dtype in others.dtypes.items() if dtype == "category"}
             types = dict.fromkeys(declared, "category") | dict(expected.types)
             texts = {str(title): _texts(column) for title, column in others.items()}

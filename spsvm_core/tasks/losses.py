@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+_SUREST = 30  # log-odds; beyond them, single precision would sink to its slow, denormal numbers
+
 
 @dataclass(frozen=True, eq=False)
 class Slopes:
@@ -21,6 +23,7 @@ class Loss:
 
     n_scores = 1
     freedom = 1  # how many free weights one column brings
+    dtype: type = float  # the search sets single precision, which makes the classes' exponentials quicker
     assumes_even_noise = False  # if so, `uneven_freedom` says how far that misleads
 
     def __init__(self, weights: np.ndarray) -> None:
@@ -56,8 +59,8 @@ class LogisticLoss(Loss):
         self._pull = -self._signs * self.weights
 
     def at(self, scores: np.ndarray) -> Slopes:
-        margins = scores * self._signs
-        odds = np.exp(-np.abs(margins))
+        margins = (scores * self._signs).astype(self.dtype)
+        odds = np.exp(-np.abs(margins).clip(max=_SUREST))
         likelier = 1 / (1 + odds)
         value = (np.log1p(odds) - np.minimum(margins, 0))[0] @ self.weights
         wrong = np.where(margins > 0, odds * likelier, likelier)
@@ -72,20 +75,21 @@ class MultinomialLoss(Loss):
         self._true = y * len(y) + np.arange(len(y))  # into the flattened scores
 
     def at(self, scores: np.ndarray) -> Slopes:
-        shifted = scores - scores.max(axis=0)
-        probabilities = np.exp(shifted)
+        shifted = (scores - scores.max(axis=0)).astype(self.dtype)
+        probabilities = np.exp(np.maximum(shifted, -_SUREST))
         total = probabilities.sum(axis=0)
         probabilities /= total
         value = (np.log(total) - shifted.ravel()[self._true]) @ self.weights
-        gradient = probabilities * self.weights
+        weights = self.weights.astype(self.dtype)
+        gradient = probabilities * weights
         curvature = gradient * (1 - probabilities)
-        gradient.ravel()[self._true] -= self.weights
+        gradient.ravel()[self._true] -= weights
         return Slopes(float(value), gradient, curvature, probabilities)
 
     def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
         product = slopes.probabilities * change
         product -= slopes.probabilities * product.sum(axis=0)
-        product *= self.weights
+        product *= self.weights.astype(self.dtype)
         return product
 
     def identified(self, coef: np.ndarray) -> np.ndarray:

@@ -33,7 +33,8 @@ from spsvm_core.selection.refinement.structure import Extra, Structure
 from spsvm_core.tasks.losses import Loss
 
 # A fit stops when a Newton step lowers E by less than this.
-ROUGH, FINE = 0.3, 1e-5
+ROUGH, FINE = 0.3, 1e-2
+_ROUGH_BY_ROW = 1 / 2000  # with many rows, a smaller change is not worth having
 _DOUBT = 1.0  # how far E may be off before its Hessian is computed afresh
 _LEAST_VARIANCE = 1 / 64
 _MOST_VARIANCE = 64.0  # of a weight, in the units of the score
@@ -126,7 +127,9 @@ class Evidence:
 
     def __init__(self, basis: Basis, loss: Loss) -> None:
         self.basis, self.loss = basis, loss
+        loss.dtype = np.float32  # as the terms have it
         self._most_variance = _MOST_WIDE_VARIANCE if basis.is_wide else _MOST_VARIANCE
+        self._rough = max(ROUGH, _ROUGH_BY_ROW * basis.n_rows)
 
     def trial(self, structure: Structure, near: Trial | None = None, tolerance: float = ROUGH) -> Trial:
         """Starts from the weights of `near`."""
@@ -136,7 +139,7 @@ class Evidence:
         """The trial of the one with the lowest E, unless that is not under `to_beat`."""
         best, lowest = None, to_beat + _DOUBT
         for structure in structures:
-            draft = self._draft(structure, near, ROUGH, lowest)
+            draft = self._draft(structure, near, self._rough, lowest)
             if best is None or draft.evidence < best.evidence:
                 best, lowest = draft, min(lowest, draft.evidence)
         if best is None or best.evidence > lowest:

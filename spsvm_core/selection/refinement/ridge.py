@@ -14,7 +14,8 @@ from spsvm_core.tasks.losses import Loss, Slopes
 MOST_FACTORED = 400  # terms; with more, a Hessian costs more than it saves
 _MOST_STEPS = 100
 _MOST_INNER_STEPS = 200
-_STALE_AFTER = 12  # inner steps, after which the preconditioner is made anew
+_FEW_SCORES = 4
+_STALE_AFTER = 4  # inner steps, after which the preconditioner is made anew
 _SLOW = 0.2  # so it is when a step promises over this share of what the last one did
 ROUNDING = 1e-5  # of single precision, summed over the samples
 _TINY = 1e-12  # keeps single precision clear of its slow, denormal numbers
@@ -46,7 +47,7 @@ def minimise(
     """
     if len(ridge) > 2 * Z.shape[1] and Z.shape[1] < MOST_FACTORED:
         return _in_span_of_samples(loss, Z.astype(float), ridge, start, tolerance)
-    coef, scores = start, _product(start, Z)
+    coef, scores = start, _product(start, Z).astype(float)
     slopes = loss.at(scores)
     value = slopes.value + 0.5 * np.vdot(coef * ridge, coef)
     precondition = None if root is None else _by_roots(loss, root[None])
@@ -81,7 +82,10 @@ def minimise(
 
 def _product(weights: np.ndarray, Z: Any) -> np.ndarray:
     """In the terms' own precision, which is mostly single."""
-    return np.ascontiguousarray(weights.astype(Z.dtype) @ Z, float)
+    weights = weights.astype(Z.dtype, copy=False)
+    if 1 < len(weights) <= _FEW_SCORES and not sparse.issparse(Z):  # BLAS would first copy Z into blocks
+        return np.array([row @ Z for row in weights])
+    return np.ascontiguousarray(weights @ Z)
 
 
 def hessians(Z: np.ndarray, curvature: np.ndarray, ridge: np.ndarray) -> np.ndarray:
@@ -132,12 +136,12 @@ def _conjugate_gradients(
     gradient: np.ndarray,
     precondition: Preconditioner,
 ) -> tuple[np.ndarray, int]:
-    """Newton's step to about a tenth, and how many products that took."""
+    """Newton's step to about a fifth, and how many products that took."""
     step, residual = np.zeros_like(gradient), -gradient
     direction = precondition(residual)
     size = first = np.vdot(residual, direction)
     count = 0
-    while size > max(0.01 * first, 1e-14) and count < _MOST_INNER_STEPS:
+    while size > max(0.05 * first, 1e-14) and count < _MOST_INNER_STEPS:
         product = _product(loss.hessian_times(slopes, _product(direction, Z)), Z.T) + ridge * direction
         length = size / np.vdot(direction, product)
         step += length * direction

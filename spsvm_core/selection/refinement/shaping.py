@@ -97,9 +97,11 @@ class Shaper:
         if blocks := trial.layout.blocks:
             rises = trial.without([np.arange(block.start, block.stop) for block in blocks.values()]).rises
             worth = rises - [extra.cost(trial.layout.n_features) for extra in blocks]
-            idle = list(blocks)[worth.argmin()]
-            if worth.min() < -self.negligible and self._is_due(idle._replace(form=-1), -worth.min()):
+            idle = [list(blocks)[place] for place in np.argsort(worth) if worth[place] < -self.negligible]
+            if len(idle) > 1:
                 yield trial.structure.dropping(idle)
+            if idle and self._is_due(idle[0]._replace(form=-1), -worth.min()):
+                yield trial.structure.dropping(idle[:1])
 
     def _new_curves(self, trial: Trial) -> Iterator[Structure]:
         """And new marks of blanks."""

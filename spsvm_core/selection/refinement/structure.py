@@ -64,8 +64,8 @@ class Structure(NamedTuple):
         by_place = {extra.place: extra for extra in (*self.extras, *extras)}
         return self._replace(extras=tuple(sorted(by_place.values())))
 
-    def dropping(self, dropped: Extra) -> "Structure":
-        return self._replace(extras=tuple(extra for extra in self.extras if extra != dropped))
+    def dropping(self, dropped: list[Extra]) -> "Structure":
+        return self._replace(extras=tuple(extra for extra in self.extras if extra not in dropped))
 
     def forms(self, kind: Kind) -> dict[tuple[int, ...], int]:
         """Of the extras of one kind, by their columns."""
