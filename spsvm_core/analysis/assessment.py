@@ -74,6 +74,14 @@ class Assessment:
     def measure(self) -> Measure:
         return self.setup.measure(self.analysis.choice)
 
+    @property
+    def view_key(self) -> Hashable:
+        """Of two assessments of one exploration: equal if they state the same at every step."""
+        choice = self.analysis.choice
+        if not is_planned(self.analysis):  # then no step's figure depends on where the slider stands
+            choice = self.exploration.choice_at(0, choice)
+        return choice, self.search is None
+
     # The figure to report
 
     @property

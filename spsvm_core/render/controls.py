@@ -45,9 +45,13 @@ def path_slider(
 
 def path_readouts(assessment: Assessment) -> list[Readout]:
     exploration = assessment.exploration
+    last = price_readout(exploration) or _radius_readout(exploration)
+    return [count_readout(exploration), stated_readout(assessment), last]
+
+
+def stated_readout(assessment: Assessment) -> Readout:
     about = "It allows for how this point was chosen, so it is the figure to report."
-    error = _error_readout(exploration, assessment.measure, stated_figures(assessment), about)
-    return [count_readout(exploration), error, price_readout(exploration) or _radius_readout(exploration)]
+    return _error_readout(assessment.exploration, assessment.measure, stated_figures(assessment), about)
 
 
 def price_readout(exploration: Exploration) -> Readout | None:

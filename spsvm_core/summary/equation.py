@@ -26,18 +26,19 @@ def equation_section(result: Result) -> Section | None:
         "95% interval": [
             "" if np.isnan(low) else signed(f"{figure_of(low)} to {figure_of(high)}") for low, high in ends
         ],
-        "Note": shown["note"].tolist(),
     }
+    figures = range(len(columns) - 2, len(columns))
+    if shown["note"].any():
+        columns["Note"] = shown["note"].tolist()
     about = (
         f"Each {title} is the model's own, with the other features held fixed, and is shrunk so as to hold "
-        "for new rows. Clear and always-kept features have an interval, from an unshrunk fit of just those. "
+        "for new rows. Clear and always-kept features have an interval, which also holds an unshrunk fit's. "
         "No interval holds for a feature that chance may have picked."
     )
     if not result.assessment.equation.slope:
         about = f"The list told nothing of unseen rows, so the model gives every row one score. {about}"
     if len(shown) < len(effects):
         about += f" These are the first {MOST_EFFECTS} rows of effects.csv."
-    figures = range(len(columns) - 3, len(columns) - 1)
     blocks: list[Block] = [
         Text(about, "caption"),
         Table.of(columns, numeric=figures),

@@ -5,6 +5,7 @@ in `summarise`. What differs by task goes in that task's `TaskSummary`.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from spsvm_core.analysis.assessment import Assessment
@@ -15,7 +16,7 @@ from spsvm_core.analysis.tuning import is_searched
 from spsvm_core.selection.axis import BUDGET
 from spsvm_core.summary import checks, comparison, samples, selection, verdict
 from spsvm_core.summary.answer import answer_of, table_facts
-from spsvm_core.summary.blocks import Block, Heading, Items, Plots, Section, Table, Text, texts
+from spsvm_core.summary.blocks import Block, Heading, Items, Plots, Section, Statistics, Table, Text, texts
 from spsvm_core.summary.budget import budget_words
 from spsvm_core.summary.charts import features as pictures
 from spsvm_core.summary.charts.checks import settings_text
@@ -180,7 +181,10 @@ def list_table(result: Result) -> Table:
 def performance_sections(assessment: Assessment, charts: bool = True) -> list[Section]:
     """Of the same rows and scores as the figure to report."""
     words, prevalence = summary_of(assessment.task), assessment.analysis.choice.prevalence
-    return words.performance(assessment.reported, assessment.measure, prevalence, charts)
+    first, *others = words.performance(assessment.reported, assessment.measure, prevalence, charts)
+    # A lone figure is the one to report, which has been given.
+    blocks = [block for block in first.blocks if not isinstance(block, Statistics) or len(block.items) > 1]
+    return [replace(first, blocks=blocks), *others]
 
 
 def features_section(result: Result, features: Features) -> Section | None:

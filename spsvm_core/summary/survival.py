@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from spsvm_core.summary.blocks import Block, Heading, Plots, Section, Table, Text
+from spsvm_core.summary.blocks import Block, Plots, Section, Table, Text
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Chart, Layer
 from spsvm_core.summary.charts.traces import Figure, axis_title, framed, guide, line
-from spsvm_core.summary.task import MOST_WORST_ROWS, FigureKind, TaskSummary
+from spsvm_core.summary.task import FigureKind, TaskSummary
 from spsvm_core.tasks.evaluation import Estimate, Measure, share_misranked, wilson
 from spsvm_core.tasks.hazards import (
     brier_by_row,
@@ -294,18 +294,6 @@ class SurvivalSummary(TaskSummary):
             values = pd.Series(martingale_residuals(y)).groupby(values).transform("mean").to_numpy()
         wrong = share_misranked(pairs_as_earlier(y, values, np.ones(len(y))).sum(axis=1))
         return f"alone, C-index {max(wrong, 1 - wrong):.2f}"
-
-    def worst_rows(self, y: np.ndarray, scores: np.ndarray, ids: np.ndarray) -> list[Block]:
-        wrong, pairs = pairs_as_earlier(y, scores[:, 0], np.ones(len(y)))
-        rows = np.argsort(-wrong, kind="stable")[: min(MOST_WORST_ROWS, np.count_nonzero(wrong))]
-        columns = {
-            "Sample": ids[rows].tolist(),
-            "Event at": [figure_of(time) for time in y["time"][rows]],
-            "Outlasted by": [counted(int(count), "row") for count in pairs[rows]],
-            "Of those, at higher risk": [f"{share:.0%}" for share in wrong[rows] / pairs[rows]],
-        }
-        about = "These had the event early, though a model that had not seen them gave them a low risk."
-        return [Heading("The least expected events"), Text(about, "caption"), Table.of(columns, (1, 2, 3))]
 
 
 def _by_third(evaluation: SurvivalEvaluation) -> dict[str, np.ndarray]:

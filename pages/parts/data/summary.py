@@ -1,5 +1,6 @@
 """What the table amounts to: its size, its classes, the warnings, every guess, and the next step."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -111,7 +112,9 @@ def _show_notes(state: DataState, notes: tuple[str, ...]) -> None:
 
 
 def _bullets(notes: list[str]) -> str:
-    return f'<div class="data-notes"><ul>{"".join(f"<li>{escape(note)}</li>" for note in notes)}</ul></div>'
+    without_flags = (re.sub(r" \(--[a-z][^)]*\)(?=\.$)", "", note) for note in notes)
+    items = "".join(f"<li>{escape(note)}</li>" for note in without_flags)
+    return f'<div class="data-notes"><ul>{items}</ul></div>'
 
 
 def _undo_of(state: DataState, note: str) -> Callable[[], None] | None:

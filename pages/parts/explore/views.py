@@ -15,7 +15,7 @@ from pages.parts.workspace.state import Workspace
 from spsvm_core.analysis.assessment import Assessment, assess
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.result import Result
-from spsvm_core.analysis.tuning import Tuning, is_planned
+from spsvm_core.analysis.tuning import Tuning
 from spsvm_core.examples import EXAMPLES
 from spsvm_core.render.answer_view import answer_view
 from spsvm_core.render.method_view import method_view
@@ -46,11 +46,9 @@ def _actions(view: str, is_example: bool) -> list[Action]:
 
 
 def _content(workspace: Workspace, assessment: Assessment, view: str) -> dict[str, Any]:
-    exploration, choice = assessment.exploration, assessment.analysis.choice
-    if not is_planned(assessment.analysis):  # then no step's figure depends on where the slider stands
-        choice = exploration.choice_at(0, choice)
+    exploration = assessment.exploration
     contents = _CONTENTS.setdefault(exploration, {})
-    key = view, choice, assessment.search is None, workspace.example
+    key = view, assessment.view_key, workspace.example
     if key not in contents:
         truth = None if workspace.example is None else EXAMPLES[workspace.example].true_features
         if view == "answer" or exploration.setup.model.panel:

@@ -10,6 +10,7 @@ from pages.parts.widgets.live import live_view
 from pages.parts.widgets.spending import offered_higher_budget
 from pages.parts.widgets.text import literal
 from pages.parts.workspace import jobs, links
+from spsvm_core.analysis.assessment import assess
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.settings import Choice
 from spsvm_core.errors import InputError
@@ -64,6 +65,7 @@ def show_effect(state: GroupsState) -> None:
     before_job = jobs.request(BEFORE_SLOT, before_plan) if before_plan else None
     plan = workspace.planner().exploration()
     job = jobs.request(jobs.EXPLORATION, plan)
+    search = jobs.wait("search", workspace.planner().search())  # for the figure of a tuned model or a panel
     shown: dict[str, Any] = state.workspace.memo("effect", dict)
 
     def draw(*_: object) -> None:
@@ -71,12 +73,12 @@ def show_effect(state: GroupsState) -> None:
         after: Exploration = job.result()
         before = None if before_job is None else before_job.result()
         choice, is_current = workspace.analysis.choice, bool(after.points)
-        measure = after.setup.measure(choice)
         # Until the new path starts to arrive the old one stays, so that the page does not flash.
         if is_current:
-            if shown.get("of") != (after, before, edit, measure):
-                shown["view"] = effect_view(after, before, edit, measure).to_plain()
-            shown.update(of=(after, before, edit, measure), index=after.index_of(choice))
+            assessment = assess(workspace.analysis, after, search, hides_test_rows=True)
+            if shown.get("of") != (of := (after, before, edit, assessment.view_key)):
+                shown["view"] = effect_view(assessment, before, edit).to_plain()
+            shown.update(of=of, index=assessment.index)
             state.in_view = after, shown["index"]
 
         def move(index: int) -> None:

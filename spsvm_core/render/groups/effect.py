@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from spsvm_core.analysis.assessment import Assessment
 from spsvm_core.analysis.exploration import Exploration
 from spsvm_core.analysis.setup import Setup
-from spsvm_core.render.controls import count_readout, curve_readout, path_slider, price_readout
+from spsvm_core.render.controls import count_readout, path_slider, price_readout, stated_readout
 from spsvm_core.selection.model import Step
 from spsvm_core.summary.charts import style
 from spsvm_core.summary.charts.live import Cell, Chart, Layer, Panel, Row, View
@@ -29,8 +30,9 @@ ROW_HEIGHT = "clamp(2.7em, (100vh - 24.5em) / 9, 5em)"
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
-def effect_view(after: Exploration, before: Exploration | None, edit: str, measure: Measure) -> View:
-    """``after`` needs at least one point. ``before`` is the same analysis without ``edit``."""
+def effect_view(assessment: Assessment, before: Exploration | None, edit: str) -> View:
+    """`assessment` needs at least one point. `before` is the same analysis without `edit`."""
+    after, measure = assessment.exploration, assessment.measure
     names = after.setup.group_names
     short = dict(zip(names, _without_shared_start(names), strict=True))
     order, entries = _entries(after)
@@ -41,7 +43,7 @@ def effect_view(after: Exploration, before: Exploration | None, edit: str, measu
     slider = path_slider(after, {}, "Budget ν: the most groups that the model may use")
     return View(
         slider=slider,
-        readouts=[price_readout(after) or count_readout(after), curve_readout(after, measure)],
+        readouts=[price_readout(after) or count_readout(after), stated_readout(assessment)],
         sentences=[
             _naming([short[name] for name in shown], len(step))
             for shown, step in zip(selected, chosen, strict=True)
