@@ -32,7 +32,7 @@ CREDIBLE_SHARE = 0.95
 _MOST_JUDGED = 100  # members of a list; the lighter ones are left as not clear
 _MOST_FITTED = 8  # rivals for one place; the others are judged by the scan
 _MOST_VAGUE = 10  # a place that more names share is clear only if its member alone would make it so
-_SHARED = 0.25  # of the lesser gain: what a member and a rival must have in common
+_SHARED = 0.5  # of a rival's gain, that the member must be able to take from it
 _ALIKE = 0.8  # a correlation
 _LOG_ODDS = math.log(CLEAR_ODDS)
 
@@ -144,7 +144,7 @@ class PathPlaces:
         if trial.root is not None:
             factors = quadratic_gain + search.replacements(trial, [member])[0]
             shared = factors - search.shaper.scan(trial).alone
-            is_rival &= shared > _SHARED * np.minimum(factors, quadratic_gain)
+            is_rival &= shared > _SHARED * factors
         if rest is not None:
             factors = search.shaper.scan(rest).alone.copy()
         factors[~is_rival] = -np.inf
