@@ -191,7 +191,7 @@ class SurvivalSummary(TaskSummary):
             traces += [trace, counts]
         bare = {"showgrid": False, "zeroline": False}
         return framed(
-            "Kaplan-Meier curves of the thirds by predicted risk, and the numbers at risk",
+            "Kaplan-Meier curves, by predicted risk",
             traces,
             height=380,
             xaxis=axis_title(style.plot_text(self.task.label, 40))

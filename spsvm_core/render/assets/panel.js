@@ -80,6 +80,7 @@ class LivePanel {
     }
     if (row.bar !== undefined) {
       line.className = `live-ranked ${{ true: "live-doubtful", false: "live-sure" }[row.is_doubtful] ?? ""}`;
+      line.classList.toggle("live-noted", Boolean(row.note?.trim()));
       const bar = element("span", "", name);
       bar.style.backgroundSize = `${100 * row.bar}% 100%`;
       // A long name, such as a pathway's, breaks after its underscores.
