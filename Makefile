@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench browser
+.PHONY: run test quick lint bench browser
+QUICK := tasks tables reading groups preprocessing solvers geometry selection validation summary release
 
 run: .venv/installed
 	$(BIN)/spsvm
@@ -11,6 +12,9 @@ test: .venv/installed-test browser
 	@# The tests start many processes, and where Python may not write bytecode each would compile the source.
 	@$(BIN)/python -m compileall -q spsvm_core pages
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
+
+quick: .venv/installed-test
+	$(BIN)/python -m pytest -n 2 $(addprefix tests/,$(QUICK))
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

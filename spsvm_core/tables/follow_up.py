@@ -35,7 +35,7 @@ _TIME_NAMES = (
         3,
         rf"{_UNIT} ((to|until|of) )?(last )?({_ANY}|contact)",
     ),
-    (3, rf"(\w+ ){{0,2}}({_FOLLOW_UP}|{_ENDPOINT})|lenfol|tte|[sd]time|t {_ANY}|time to \w+( {_UNIT})?"),
+    (3, rf"(\w+ ){{0,2}}({_FOLLOW_UP}|{_ENDPOINT})|lenfol|tt[de]|[sd]time|t {_ANY}|time to \w+( {_UNIT})?"),
     (2, rf"((n|obs|observed|observation|study) ?)?{_UNIT}( (in )?{_UNIT})?|t|tt|aval|time ?\d|t\d"),
     (0, rf"(?!.*\b(age|since|from|per|of|at|ago|before|birth)\b)(.* )?{_UNIT}( .*)?|t \w+"),
 )
@@ -46,10 +46,11 @@ _EVENT_NAMES = (
     (1, "|".join([*SURE_LABELS, r"e \w+"])),
 )
 # Only a name with one of these can fit, which spares thousands of genes the patterns above.
-_TIME_HINT = r"time|mo|mth|day|year|yr|week|wk|dur|surv|fu|f.u|fol|aval|^tt?(?:[\W_]|[\deprf]?$)|[ofs]s$|fi$"
+_TIME_HINT = r"time|mo|mth|day|year|yr|week|wk|dur|surv|fu|f.u|fol|aval|^tt?(?:[\W_]|[\ddeprf]?$)|[ofs]s$|fi$"
 _EVENT_HINT = r"eve?n?t|de[acl]|die|mort|re[lc]|prog|ce?ns|liv|surv|stat|^[ed](?:$|[\W\d_])|obs|fail|s$|fi$"
 _ALSO_A_GENE = re.compile(r"t\d?|tt|mos?|efs|bcr|tt[fpr]")
 _MANY_COLUMNS = 200
+_MOST_NEGATIVE = 1 / 3  # with more it is a score, and no time with slips in it
 _CALENDAR = ("day", "week", "month", "year")
 _ENOUGH = 4  # the two names' points, and the data's
 _TWINS = 6  # the least that two names with one stem get
@@ -195,7 +196,9 @@ def _support(table: Table, pair: Pair, time_points: int, event_points: int) -> f
         merged_spellings(as_category(table.column(pair.event)), pair.event, []),
     )
     events = _event_values(pair.event, states, times)
-    if events is None or np.mean(times < 0) > 0.1 or (len(states.categories) != 2 and event_points < 2):
+    if events is None or np.mean(times < 0) > _MOST_NEGATIVE:
+        return 0
+    if len(states.categories) != 2 and event_points < 2:
         return 0
     is_event, times = states.isin(events), np.where(states.isna(), np.nan, times)
     order = max(_order(times, states.isin([value])) for value in events or [""])

@@ -147,7 +147,7 @@ def frequency_like(table: Table) -> list[str]:
     facts = table.profile
     if table.matrix is not None or len(facts) > _WIDEST_FREQUENCY_TABLE:
         return []
-    counts = facts.index[facts.number & facts.whole & (facts.present == table.n_rows) & ~facts.counter]
+    counts = facts.index[facts.number & facts.whole & (facts.present >= 0.9 * table.n_rows) & ~facts.counter]
 
     def counts_the_rows(name: str) -> bool:
         others = facts.drop(index=name)

@@ -207,6 +207,9 @@ class _Numbers:
             silent = ~point & ~comma
             by_comma = (comma & ~point) | (silent & comma.any() & ~point.any())
             by_point = (point & ~comma) | (silent & point.any() & ~comma.any())
+            for column in np.flatnonzero(silent & has_comma_doubt):
+                if self.out.formats.get(self.names[column], PLAIN).unit in ("$", "£"):
+                    by_comma[column], by_point[column] = False, True  # no such price has three decimals
             for column in np.flatnonzero(~by_comma & ~by_point & (has_point_doubt | has_comma_doubt)):
                 mark = self._likely_mark(self.names[column], has_comma_doubt[column])
                 by_comma[column], by_point[column] = mark == "comma", mark == "point"
@@ -233,9 +236,7 @@ class _Numbers:
         self._note(thousands | (self.flags & c.GROUPED > 0), "Read thousands separators in {columns}")
 
     def _likely_mark(self, name: str, has_commas: bool) -> str | None:
-        """That of the currency, or of training unless it would make thousands among small numbers."""
-        if has_commas and self.out.formats.get(name, PLAIN).unit in ("$", "£"):
-            return "point"  # no price has three decimals after a comma
+        """That of training, unless it would make thousands among small numbers."""
         form = self.expected.formats.get(name, PLAIN)
         makes_thousands = form.decimal == ("point" if has_commas else "comma")
         is_small = form.range is not None and max(map(abs, form.range)) < 100

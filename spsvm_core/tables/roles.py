@@ -103,7 +103,7 @@ def _completed(table: Table, roles: Roles) -> Roles:
             table, taken
         )
 
-    for role in ("split", "subject", "id", "batch", "frequency", "label"):
+    for role in ("split", "frequency", "subject", "id", "batch", "label"):
         if found[role] is None:
             found[role] = guess(role)
             taken.add(found[role])

@@ -21,7 +21,8 @@ _WEAKEST = 0.1  # autocorrelation that could move a figure
 # How many earlier rows are a row's neighbours, and how many standard errors chance seldom reaches.
 _NEIGHBOURHOODS = ((1, 3.5), (10, 5.0))
 _UNIT = (
-    "time|date|datetime|timestamp|epoch|year|yr|quarter|month|week|day|hour|minute|second|period|step|cycle"
+    "time|date|datetime|timestamp|ts|unix|epoch|year|yr|quarter|month|week|day|hour|minute|second|period|step"
+    "|cycle"
 )
 _TIME_NAME = re.compile(rf"t|(\w+ )*(year|time)?({_UNIT})( \w+)*|elapsed \w+")
 _CLOCK_NAME = re.compile(r"t|(date ?)?time( ?stamp)?( (s|ms|h|min))?|elapsed \w+")  # its steps may be uneven

@@ -284,3 +284,8 @@ def test_a_wide_messy_table_gets_few_notes():
     table = read("\n".join([names, *rows]))
     assert table.is_number.all()
     assert len(table.notes) == 4 and max(map(len, table.notes)) < 300
+
+
+def test_dollars_have_thousands_in_a_file_of_decimal_commas():
+    table = read_table(b"weight;income;label\n1,5;$1,200;a\n2,25;$45,500;b\n")
+    assert table.frame[["weight", "income"]].to_numpy().tolist() == [[1.5, 1200], [2.25, 45500]]

@@ -145,6 +145,10 @@ def test_each_row_of_a_frequency_table_counts_as_often_as_it_says():
     undone = make_dataset(table, Roles(**point_on(found, "Frequencies").remedy.roles))
     assert len(undone.y) == 12 and "n" in undone.columns
     assert "count" in dataset(noise(width=2), count=ROWS % 7).columns
+    patients = Table.from_frame(table.frame.rename(columns={"n": "patients"}))
+    assert len(make_dataset(patients).y) == counts.sum()
+    with pytest.raises(InputError, match=r"frequency 'n' is not a whole number.* in row 1"):
+        make_dataset(frequency_table([np.nan, *counts[1:]]))
 
 
 @pytest.mark.parametrize(

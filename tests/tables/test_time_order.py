@@ -32,6 +32,7 @@ def dataset(label, roles=None, rows=ROWS, **columns):
         {"year": 1900 + ROWS},
         {"week_number": 5 + ROWS},
         {"t": 0.5 * ROWS},
+        {"ts": 1.6e12 + 6e4 * ROWS**1.5},
     ],
 )
 def test_a_label_that_follows_its_neighbours_orders_the_rows_however_they_are_filed(columns):
