@@ -17,5 +17,6 @@ def check_number(name: str, value: Any, *, zero: bool = False, most: float = np.
 
 
 def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    """Refuses a `value` of the argument `name` that is not among `choices`."""
     if not np.isscalar(value) or value not in choices:
         raise InputError(f"{name} must be {' or '.join(map(repr, choices))}; it is {value!r}.")

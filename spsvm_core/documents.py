@@ -203,10 +203,12 @@ def kind_of_file(path: str | Path) -> Format | None:
 
 
 def not_a_table(kind: Format) -> InputError:
+    """The error for a stored file that was given in a table's place."""
     return InputError(f"This is a {kind.noun}, not a table. {kind.use}")
 
 
 def wrong_kind(data: bytes, wanted: Format) -> InputError:
+    """The error for `data` that is no file of the `wanted` kind, naming what it is."""
     noun = wanted.noun
     if (kind := kind_of(data)) is not None and kind != wanted:
         return InputError(f"This is a {kind.noun}, not a {noun}. {kind.use}")
@@ -220,6 +222,7 @@ def wrong_kind(data: bytes, wanted: Format) -> InputError:
 
 
 def damaged(kind: Format, cause: object) -> InputError:
+    """The error for a file of this kind that cannot be read, with the `cause` in words."""
     return InputError(f"The {kind.noun} is damaged: {cause}. Use another copy, or save it again.")
 
 
@@ -238,6 +241,7 @@ def check_size(data: bytes, kind: Format) -> None:
 
 
 def read_document(data: bytes, kind: Format, record: type[R]) -> R:
+    """The `record` in some JSON of this kind, upgraded from whichever version wrote it."""
     check_size(data, kind)
     try:
         content = json.loads(data, parse_constant=int)  # which refuses NaN and Infinity
@@ -257,6 +261,7 @@ def read_document(data: bytes, kind: Format, record: type[R]) -> R:
 
 
 def document_bytes(kind: Format, record: Record) -> bytes:
+    """A record as readable JSON, under the header of its kind's current version."""
     header = kind.header | {"written_by": __version__}
     return (_readable(header | record.model_dump(mode="json")) + "\n").encode()
 

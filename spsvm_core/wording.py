@@ -25,6 +25,7 @@ def capitalised(text: str) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """As in "1 row" and "1,200 rows"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -37,6 +38,7 @@ def unknown(what: str, name: str, known: Sequence[str]) -> InputError:
 
 
 def percent(fraction: float) -> str:
+    """As in "4.2%"."""
     return f"{fraction:.1%}"
 
 

@@ -238,11 +238,6 @@ class Assessment:
         return self.rule == "auto" and has_evidence
 
     @property
-    def fold_positions(self) -> tuple[float, ...]:
-        """Where each fold's own pick stands. Empty if the folds pick on another path, or not at all."""
-        return tuple(at for at, _ in self._fold_picks(self.rule)) if self.rule and not self.hindsight else ()
-
-    @property
     def nested(self) -> Evaluation | None:
         """None until it is asked for and computed, and where nothing is picked."""
         is_nested = self.analysis.checks.nested if self._picks_by_evidence else self.nested_folds is not None

@@ -49,6 +49,7 @@ def is_adoptable(name: str) -> bool:
 
 
 def titles(task: Task | None = None) -> dict[str, str]:
+    """The title of each method that can be compared, by its name; with `task`, of those that suit it."""
     return {name: variant.title for name, variant in entrants(task).items()}
 
 

@@ -146,6 +146,7 @@ def settle(model: ModelSettings, design: DesignMatrix) -> ModelSettings:
 def fit_path(
     model: ModelSettings, design: DesignMatrix, grid: Sequence[float] | np.ndarray
 ) -> Iterator[Step]:
+    """One finished step of the model's method for each position in `grid`, which rises."""
     return method_of(model).fit(model, design, np.asarray(grid))
 
 

@@ -86,6 +86,7 @@ class Tuning:
 
 
 def is_searched(analysis: Analysis) -> bool:
+    """Whether it asks for tuning, and its method has anything to tune."""
     return analysis.search.tune != "off" and method_of(analysis.model).search is not None
 
 

@@ -98,6 +98,7 @@ def write_whole(contents: Mapping[str | Path, bytes]) -> None:
 
 
 def make_folder(path: str | Path) -> Path:
+    """The folder, which is made if need be. Its parent must exist."""
     require_writable(path, folder=True)
     folder = Path(path).expanduser()
     try:

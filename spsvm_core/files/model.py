@@ -47,6 +47,7 @@ def save_model(result: Any, path: str | Path) -> None:
 
 
 def model_bytes(result: Result) -> bytes:
+    """The content of a result's model file."""
     return document_bytes(MODEL, record_of(result))
 
 
@@ -61,6 +62,7 @@ def _encoded_columns(result: Result) -> np.ndarray:
 
 
 def needed_columns(result: Result) -> list[str]:
+    """The table's columns that a new file must have to be predicted."""
     used, normalised = result.exploration.setup.inputs_of(_encoded_columns(result)), result.dataset.normalised
     return used if set(used).isdisjoint(normalised) else list(dict.fromkeys((*normalised, *used)))
 

@@ -108,6 +108,7 @@ def example_key(table: Table) -> str | None:
 
 
 def is_project(data: bytes) -> bool:
+    """Whether a file's content is a project's."""
     if kind_of(data) == PROJECT:
         return True
     with suppress(*_ZIP_FAULTS):  # unpacked and zipped again, in another order
@@ -116,6 +117,7 @@ def is_project(data: bytes) -> bool:
 
 
 def is_project_file(path: str | Path) -> bool:
+    """By its extension, or else by how it starts."""
     return Path(path).suffix == EXTENSION or kind_of_file(path) == PROJECT
 
 

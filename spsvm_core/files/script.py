@@ -112,6 +112,7 @@ def script_text(table: Table, analysis: Analysis, roles: Roles) -> str:
 
 
 def script_bytes(result: Result) -> bytes:
+    """A Python script that repeats the result."""
     return script_text(result.table, result.analysis, result.dataset.roles).encode()
 
 

@@ -178,6 +178,7 @@ def pairs_table(result: Result) -> pd.DataFrame:
 
 
 def path_table(result: Result) -> pd.DataFrame:
+    """One row for each step of the slider. The result needs its whole path."""
     exploration, setup = result.exploration, result.exploration.setup
     curve, points = exploration.curve, exploration.points
     plain, *others = list(setup.task.measures.values())[:2]
@@ -303,6 +304,7 @@ TABLES = {
 
 
 def table_paths(folder: str | Path) -> dict[str, Path]:
+    """Where in `folder` each table would be written, by the table's name."""
     return {name: Path(folder) / f"{name}.csv" for name in TABLES}
 
 

@@ -26,4 +26,5 @@ def code_of(answer: str, boxes: list[str]) -> int:
 
 
 def has_known_boxes(answer: str, boxes: list[str]) -> bool:
+    """Whether an answer such as "1,3" ticks only some of `boxes`."""
     return bool(boxes) and _ticked(answer) <= set(boxes)

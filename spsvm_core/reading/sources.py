@@ -103,6 +103,7 @@ def _check_size(size: int) -> None:
 
 
 def is_workbook(data: bytes) -> bool:
+    """Whether a file's content is an Excel or OpenDocument spreadsheet."""
     if not data.startswith(b"PK\x03\x04"):
         return data.startswith(b"\xd0\xcf\x11\xe0")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

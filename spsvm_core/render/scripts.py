@@ -24,9 +24,11 @@ def still_js() -> str:
 
 @cache
 def live_css() -> str:
+    """The styles of a live view."""
     return (_ASSETS / "live.css").read_text(encoding="utf-8")
 
 
 @cache
 def blocks_css() -> str:
+    """The styles of a summary's blocks, which the pages and the report share."""
     return (_ASSETS / "blocks.css").read_text(encoding="utf-8")

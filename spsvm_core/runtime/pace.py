@@ -54,5 +54,6 @@ def _rounded(seconds: float) -> str:
 
 
 def progress_text(doing: str, fraction: float, pace: Pace | None) -> str:
+    """As in "Searching: 40%", with the time left once `pace` can tell."""
     estimate = pace and pace.estimate()
     return f"{doing}: {fraction:.0%}" + (f", {estimate}" if estimate else "")

@@ -67,6 +67,7 @@ def budgets(shape: Shape, layers: int = 1) -> np.ndarray:
 
 
 def whole_budget(k: float) -> int:
+    """How many groups a budget of νG allows, whatever its rounding error."""
     return math.floor(k + 1e-9)
 
 

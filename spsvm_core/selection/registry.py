@@ -13,6 +13,7 @@ METHODS: dict[str, Method] = {method.name: method for method in (NU_SP_SVM, *RAD
 
 
 def method_named(name: str) -> Method:
+    """By its name in `--method`. Any other name is refused."""
     if name not in METHODS:
         raise InputError(f"There is no method called {name!r}. Choose one of: {', '.join(METHODS)}.")
     return METHODS[name]
@@ -27,6 +28,7 @@ def method_of(model: ModelSettings) -> Method:
 
 
 def require_task(method: Method, task: Task) -> None:
+    """Refuses a method that cannot do the task, and names those that can."""
     if not method.suits(task):
         others = [other.name for other in METHODS.values() if other.suits(task) and not other.compared_only]
         raise InputError(

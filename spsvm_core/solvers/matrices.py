@@ -33,6 +33,7 @@ def gram(rows: Matrix) -> np.ndarray:
 
 
 def column_squares(X: Matrix) -> np.ndarray:
+    """Shape (d,): the sum of squares of each column of (N, d)."""
     if sparse.issparse(X):
         return np.bincount(X.indices, X.data**2, X.shape[1])
     return np.einsum("ij,ij->j", X, X)

@@ -51,6 +51,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
 
 
 def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
+    """The training rows in the two encoded columns that `names` gives."""
     positions = [setup.column_names.tolist().index(name) for name in names]
     points = setup.training_rows(dataset)[:, positions]
     points = dense(points)
@@ -59,6 +60,7 @@ def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
 
 
 def balls_by_share(plane: Plane) -> list[RadiusBounds]:
+    """The plane's ball and its bounds, with each of `SHARES` as the first column's μ."""
     tracker = RadiusTracker(plane.points)
     return [tracker.bounds(mu=[share, 1 - share]) for share in SHARES]
 
@@ -78,6 +80,7 @@ DISTRIBUTIONS: dict[str, tuple[str, Callable[[np.random.Generator, tuple[int, in
 
 
 def dimension_steps(lowest: int, highest: int) -> np.ndarray:
+    """A slider's worth of dimensions, from `lowest` to `highest` inclusive."""
     stride = next(s for s in (1, 2, 5, 10, 20, highest) if (highest - lowest) / s <= _MOST_DIMENSION_STEPS)
     return np.union1d(np.arange(lowest, highest, stride), [highest]).astype(int)
 
@@ -92,6 +95,7 @@ def bounds_by_dimension(
 
 
 def plan_bounds_by_dimension(distribution: str, rows: int, steps: np.ndarray, seed: int) -> Plan[Any]:
+    """The bounds of `rows` simulated points, in each number of dimensions in `steps`."""
     task = partial(bounds_by_dimension, distribution, rows, steps.tolist(), seed)
     return Plan([task], lambda items: items[0], len(steps))
 

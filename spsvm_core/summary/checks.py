@@ -50,6 +50,7 @@ def stability_section(stability: Stability, exploration: Exploration, index: int
 
 
 def learning_section(curve: LearningCurve, exploration: Exploration, index: int, measure: Measure) -> Section:
+    """Whether more rows would help the model at step `index`."""
     points = curve.points(exploration, index, measure)
     figures = Plots({"learning-curve": learning_figure(points, measure)}, 1)
     return Section(

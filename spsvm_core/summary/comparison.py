@@ -12,6 +12,7 @@ from spsvm_core.wording import counted, figure_of
 
 
 def count_text(count: float) -> str:
+    """A number of features, which may be a mean over the folds."""
     return f"{count:,.1f}".removesuffix(".0")
 
 
@@ -80,6 +81,7 @@ def current_note(board: Leaderboard, own_budget: float | None) -> str | None:
 
 
 def remarks(board: Leaderboard) -> list[str]:
+    """What a reader of the comparison's table must be told."""
     setup, model, notes = board.fits.setup, board.analysis.model, []
     if any(row.over_budget for row in board.rows):
         notes.append("Methods over the budget are listed last, for reference, and cannot win.")
@@ -134,6 +136,7 @@ def table(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def table_lines(board: Leaderboard) -> list[str]:
+    """The comparison's table, aligned for a terminal."""
     columns = [[name, *cells] for name, cells in table(board).items()]
     widths = [max(map(len, column)) for column in columns]
     return [
@@ -143,6 +146,7 @@ def table_lines(board: Leaderboard) -> list[str]:
 
 
 def require_rows(board: Leaderboard) -> None:
+    """Refuses a comparison in which no method could run, with each one's reason."""
     if not board.rows:
         raise InputError(" ".join(["No method can run on these data.", *skip_notes(board)]))
 

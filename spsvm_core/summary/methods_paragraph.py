@@ -31,6 +31,7 @@ _KERNELS = {
 
 
 def versions() -> dict[str, str]:
+    """Of the product, Python and the installed libraries that a result rests on, by name."""
     found = {"SP-SVM Explorer": __version__, "Python": platform.python_version()}
     for name in (*_PACKAGES, *_SOLVERS):
         with suppress(PackageNotFoundError):

@@ -93,6 +93,7 @@ def _model_phrase(result: Result) -> str:
 
 
 def answer_section(result: Result, looks: int | None = None) -> Section:
+    """The figure to report, with its cautions. `looks` is as for `summarise`."""
     assessment, test_rows = result.assessment, result.assessment.held_out
     blocks = [
         verdict.headline(assessment),

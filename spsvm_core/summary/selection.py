@@ -84,6 +84,7 @@ def ratios(assessment: Assessment) -> dict[str, str]:
 
 
 def sureness(is_clear: bool) -> str:
+    """The words for a place."""
     return "clear" if is_clear else "could be chance"
 
 

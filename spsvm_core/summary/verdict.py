@@ -119,6 +119,7 @@ def cautions(assessment: Assessment) -> list[str]:
 
 
 def uncertified_note(gaps: np.ndarray) -> str | None:
+    """A warning if any of the fits' duality `gaps` is too large, or else None."""
     if not len(loose := gaps[~(gaps <= GAP_TOLERANCE)]):
         return None
     return (

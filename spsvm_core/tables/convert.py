@@ -37,6 +37,7 @@ _DATE = re.compile(
 
 
 def number_text(value: float) -> str:
+    """With every digit, and a whole number without its ".0"."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 

@@ -67,6 +67,7 @@ def id_like(table: Table) -> list[str]:
 
 
 def split_like(table: Table) -> list[str]:
+    """The columns that hold only words such as train and test."""
     return table.profile.index[table.profile.split].tolist()
 
 
@@ -106,6 +107,7 @@ def _groupings(table: Table) -> pd.Index:
 
 
 def batch_like(table: Table) -> list[str]:
+    """The columns whose name and values suit a batch, the likeliest first."""
     names = _named(_groupings(table), "batch|plate|run|flow|lane|chip|slide|sentrix|array", names_a_batch)
     return sorted(
         (name for name in names if table.kinds[name] != "yes/no"), key=lambda n: "batch" not in n.lower()

@@ -11,6 +11,7 @@ R_STRINGS = 1_000_000  # the R parser makes a Python object of each
 
 
 def check_shape(rows: int, columns: int, *, dense: bool = True) -> None:
+    """Refuses a table that is over the limits. A sparse one may have any number of cells."""
     sizes = [(rows, ROWS, "rows"), (columns, COLUMNS, "columns"), (rows * columns * dense, CELLS, "cells")]
     for size, limit, unit in sizes:
         if size > limit:
@@ -18,6 +19,7 @@ def check_shape(rows: int, columns: int, *, dense: bool = True) -> None:
 
 
 def check_unpacked(size: int) -> None:
+    """Refuses a file that unpacks to `size` bytes, if that is over the limit."""
     if size > UNPACKED_BYTES:
         raise InputError(
             f"Unpacked, the file is over the limit of {UNPACKED_BYTES / 2**30:g} GB. Use a part of the table."

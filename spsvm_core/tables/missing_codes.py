@@ -35,6 +35,7 @@ def is_code(marker: str) -> bool:
 
 
 def code_text(code: float) -> str:
+    """A missing-value code as a person would type it."""
     return f"{code:.15g}"
 
 

@@ -33,10 +33,12 @@ def words(name: str) -> str:
 
 
 def names_a_subject(name: str) -> bool:
+    """Whether a header such as "Patient no" stands over the names of subjects."""
     return bool(re.fullmatch(rf"({_SUBJECT}) ?({_NUMBER})?", words(name)))
 
 
 def names_a_sample(name: str) -> bool:
+    """Whether a header such as "Sample ID" stands over the names of samples."""
     return bool(re.fullmatch(rf"({_SAMPLE})s? ?({_NUMBER})?", words(name))) and name != ROW_NAME
 
 
@@ -117,12 +119,14 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_feature(name: str) -> bool:
+    """Whether a header such as "Gene symbol" stands over the names of features."""
     return bool(
         re.fullmatch(rf"(hugo |hgnc )?({_FEATURE}) ?(gene )?(id|ids|name|symbol)?|id ref", words(name))
     )
 
 
 def names_an_annotation(name: str) -> bool:
+    """Whether a header stands over facts about features, and not over a sample's values."""
     return names_a_feature(name) or bool(_ANNOTATION.fullmatch(words(name)))
 
 

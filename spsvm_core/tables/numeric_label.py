@@ -117,10 +117,6 @@ def is_skewed(y: np.ndarray) -> bool:
     return bool(scipy.stats.skew(shares) > _SKEWED_FROM)
 
 
-def label_title(label: str, is_logged: bool) -> str:
-    return f"log2({label})" if is_logged else label
-
-
 def restating(values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The numeric columns that are all but the label itself, in other units or on another scale."""
     if len(y) < _FEWEST_FOR_A_LEAK:

@@ -149,6 +149,7 @@ def column_roles(table: Table, roles: Roles) -> dict[str, str]:
 
 
 def column_kinds(table: Table, roles: Roles) -> dict[str, str]:
+    """Each column's type, with those that `roles` overrides."""
     return {
         **table.kinds,
         **dict.fromkeys(roles.numbers, "number"),

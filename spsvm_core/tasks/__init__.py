@@ -10,6 +10,7 @@ TASKS: dict[str, type[Task]] = {task.name: task for task in (Classification, Reg
 
 
 def task_named(name: str) -> type[Task]:
+    """By its name in `--task`. Any other name is refused."""
     if name not in TASKS:
         raise InputError(f"There is no task called {name!r}. Choose one of: {', '.join(TASKS)}.")
     return TASKS[name]

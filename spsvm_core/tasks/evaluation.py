@@ -42,6 +42,7 @@ class Measure:
 
 
 def decimals(value: float) -> str:
+    """To three places."""
     return f"{value:,.3f}"
 
 

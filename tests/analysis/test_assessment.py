@@ -63,7 +63,8 @@ def test_the_figure_is_that_of_repeating_the_whole_choice_in_each_fold():
     frame = shifted([1.0, 0.6, 0.4, 0.3], 90, 6)
     result = run(frame, QUICK.replace(nested=True))
     lengths = [len(run(frame.iloc[split.train], QUICK).selected) for split in result.exploration.setup.splits]
-    assert list(result.assessment.fold_positions) == lengths and len(set(lengths)) > 1
+    picks = result.exploration.fold_picks("auto", result.analysis.choice)
+    assert [step + 1 for step in picks] == lengths and len(set(lengths)) > 1
     wrong = [
         np.fliplr(fold[n - 1].tally).trace()
         for fold, n in zip(result.exploration.folds, lengths, strict=True)

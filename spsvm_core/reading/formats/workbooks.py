@@ -51,6 +51,7 @@ def _open(data: bytes) -> Any:
 
 
 def sheet_names(data: bytes) -> tuple[str, ...]:
+    """Of the workbook that `data` holds, in their order."""
     with _as_input_error():
         return tuple(_open(data).sheet_names)
 

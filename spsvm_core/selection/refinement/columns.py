@@ -154,4 +154,5 @@ def by_column(X: Any) -> Any:
 
 
 def column_values(columns: Any, index: int) -> np.ndarray:
+    """Shape (N,): one column of what `by_column` gives."""
     return columns[index].toarray()[0] if sparse.issparse(columns) else columns[index]

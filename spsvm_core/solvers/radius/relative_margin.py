@@ -21,6 +21,7 @@ class BoundedSolution:
 def solve_relative_margin(
     X: np.ndarray, y: np.ndarray, costs: np.ndarray, bound: float, tolerance: float
 ) -> BoundedSolution:
+    """RMM for X (N, d), with labels of ±1 and `costs` as (N,), and every score within ±`bound`."""
     # minimise ½‖w‖² + Σ c ξ over (w, b, f, ξ), where f = X w + b, y f ≥ 1 − ξ, ξ ≥ 0, |f| ≤ B.
     # Naming the scores f puts X into the problem once, not three times.
     n, d = X.shape

@@ -82,6 +82,7 @@ def find(file: str, folder: Path | None) -> Path | None:
 
 
 def how_to_get(file: str) -> str:
+    """Where a data set that is not bundled comes from, and the form that its `file` must have."""
     source = SOURCES[file]
     split = ", a column 'split' of train and test" * source.has_split
     form = {

@@ -64,6 +64,7 @@ def path_figures(found: Agreement, case: str, method: str) -> tuple[Figure, Figu
 
 
 def radius_figure(found: Agreement) -> Figure:
+    """The squared radius and its bounds against the dimension, averaged over the runs."""
     runs = found.results.radii
     traces = [
         line(

@@ -32,6 +32,7 @@ def _radius_table(found: Agreement) -> Table:
 
 
 def table(found: Agreement) -> Table:
+    """Our figures beside the paper's, as rows of text with the header first."""
     if not found.experiment.cases:
         return _radius_table(found)
     rows = [["Data", "From", *found.methods.values()]]
@@ -46,6 +47,7 @@ def table(found: Agreement) -> Table:
 
 
 def legend(found: Agreement) -> str:
+    """The caption of `table`."""
     if not found.experiment.cases:
         return f"Squared radii, the mean of {counted(len(found.results.radii), 'run')}."
     text = "Test error in %" + ", and in brackets the number selected" * found.experiment.selects + "."
@@ -97,6 +99,7 @@ def findings(found: Agreement) -> str:
 
 
 def method_text(found: Agreement) -> str:
+    """The experiment's protocol, and any way in which its search was thinned."""
     experiment = found.experiment
     if found.results.full or not experiment.thinning:
         return experiment.protocol

@@ -99,6 +99,7 @@ def read_results(path: Path) -> Results:
 
 
 def save_results(results: Results, path: Path) -> None:
+    """Replaces the file whole, so that a run which is stopped can resume from it."""
     write_whole({path: document_bytes(REPRODUCTION, results)})
 
 

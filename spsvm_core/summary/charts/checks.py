@@ -23,6 +23,7 @@ MOST_TICKS = 12
 
 
 def settings_text(model: ModelSettings) -> str:
+    """The norm and costs of a model whose defaults have been settled."""
     return f"{model.norm}-norm, C = {model.C:.4g}, C′ = {model.C_prime:.4g}"
 
 

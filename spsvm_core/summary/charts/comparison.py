@@ -56,6 +56,7 @@ def _error_trace(row: LeaderboardRow, leaderboard: Leaderboard) -> dict[str, Any
 
 
 def error_figure(leaderboard: Leaderboard) -> Figure:
+    """Each method's error against the number of features that it selects."""
     setup, keep = leaderboard.fits.setup, leaderboard.comparison.keep
     rows = sorted(leaderboard.rows, key=lambda row: list(titles()).index(row.name))
     traces = [_error_trace(row, leaderboard) for row in rows]
@@ -177,6 +178,7 @@ def overlap(first: Sequence[object], second: Sequence[object]) -> float:
 
 
 def overlap_figure(rows: Sequence[LeaderboardRow]) -> Figure:
+    """A heat map of how much each two methods' lists share."""
     names = [row.title for row in rows]
     z = [[overlap(a.selected, b.selected) for b in rows] for a in rows]
     hover = [
@@ -186,6 +188,7 @@ def overlap_figure(rows: Sequence[LeaderboardRow]) -> Figure:
 
 
 def significance_figure(leaderboard: Leaderboard) -> Figure:
+    """A heat map of each method against each other: a win, a loss, or the p-value."""
     names, table = [row.title for row in leaderboard.rows], leaderboard.differences
     z: list[list[float | None]] = [[cell.points for cell in line] for line in table]
     texts = [

@@ -51,10 +51,12 @@ def still_config(name: str = "figure") -> dict[str, object]:
 
 
 def class_colour(k: int) -> str:
+    """For the class in position `k`."""
     return CLASS_COLOURS[k % len(CLASS_COLOURS)]
 
 
 def translucent(colour: str, opacity: float) -> str:
+    """A colour such as "#1f83c4", with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 

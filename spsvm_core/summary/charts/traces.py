@@ -36,6 +36,7 @@ def marker(x: float, y: Any, name: str, colour: str, symbol: str = "circle") -> 
 
 
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2) -> dict[str, Any]:
+    """A trace through `y`, which may end before `x` does."""
     return {
         "type": "scatter",
         "mode": "lines" if len(y) > 1 else "lines+markers",
@@ -48,6 +49,7 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: flo
 
 
 def band(x: Any, low: np.ndarray, high: np.ndarray, colour: str) -> dict[str, Any]:
+    """A shaded trace from `low` to `high`, which may end before `x` does."""
     reached = x[: len(low)]
     return {
         "type": "scatter",
