@@ -1,4 +1,4 @@
-"""Store what a user of a release would have kept, with CHECKOUT a copy of that release and NAME its commit:
+"""Store what a user of a release would have kept, with CHECKOUT a copy of that release and NAME its version:
 
     PYTHONPATH=CHECKOUT python tests/release/record.py NAME
 
@@ -20,7 +20,7 @@ INPUTS = Path(__file__).parent / "inputs"
 RECORDED = Path(__file__).parent / "recorded"
 # The flags and settings of each analysis that is saved as a model, a project and a script.
 SAVED = {
-    "plain": ("study.csv --keep 3", {}),
+    "plain": ("study.csv --keep 3", {"refine": False}),
     "refined": ("study.csv --refine --keep 4 --always-keep dose", {}),
     "groups": ("study.csv --refine --groups groups.json --keep 2", {}),
     "three": ("three.csv --refine --keep 3", {}),
@@ -31,6 +31,7 @@ SAVED = {
     "products": ("study.csv --refine --keep 4", {"degree": 2, "log": ["dose"], "scaling": "robust"}),
     "panel": ("study.csv --refine --panel m1 m2", {}),
     "kernel": ("three.csv --method rmm", {"kernel": "rbf", "at": 1.0, "folds": 2}),
+    "survival": ("cohort.csv --keep 3 --horizon 24", {}),
 }
 
 
@@ -42,7 +43,7 @@ def spsvm(command):
 
 
 def new_rows(name):
-    return "three.csv" if name in ("three", "kernel") else "new.csv"
+    return {"three": "three.csv", "kernel": "three.csv", "survival": "cohort.csv"}.get(name, "new.csv")
 
 
 def store(folder):

@@ -11,6 +11,7 @@ import spsvm_core as sp
 from tests.release.record import INPUTS, RECORDED, new_rows, spsvm
 
 SAVED = [f"{path.parent.name}/{path.stem}" for path in sorted(RECORDED.glob("*/*.csv"))]
+BEFORE_REFINING_BY_DEFAULT = ("3653c0c", "2badc1e")
 RELEASES = sorted(path.name for path in RECORDED.iterdir())
 
 
@@ -31,7 +32,8 @@ def test_a_model_predicts_as_it_did(saved):
 @pytest.mark.parametrize("saved", SAVED)
 def test_a_project_runs_with_the_settings_that_it_had(saved):
     source = (RECORDED / f"{saved}.py.txt").read_text("utf-8")
-    assert sp.load_project(f"{saved}.spsvm").analysis.model.refine == ("refine=True" in source)
+    if saved.startswith(BEFORE_REFINING_BY_DEFAULT):
+        assert sp.load_project(f"{saved}.spsvm").analysis.model.refine == ("refine=True" in source)
     then = json.loads((RECORDED / f"{saved}.printed").read_text())
     now = json.loads(spsvm(f"fit {saved}.spsvm --json"))
     assert then.keys() <= now.keys()
@@ -65,11 +67,8 @@ def test_a_script_runs_to_its_end(release):
 def test_settings_open_as_they_were(release):
     analysis = sp.Analysis.from_json((RECORDED / release / "settings.json").read_bytes())
     assert (analysis.choice.keep, analysis.repeats, analysis.seed) == (4, 2, 7)
-    assert (analysis.model.refine, analysis.model.effects, analysis.choice.rule) == (
-        False,
-        "curved",
-        "one-se",
-    )
+    then = (False, "curved", "one-se") if release in BEFORE_REFINING_BY_DEFAULT else (True, "auto", "auto")
+    assert (analysis.model.refine, analysis.model.effects, analysis.choice.rule) == then
 
 
 @pytest.mark.parametrize("release", RELEASES)
