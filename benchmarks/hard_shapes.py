@@ -56,6 +56,14 @@ def many_levels() -> tuple[float, float, float]:
     return ours, peer_seconds(frame, make_pipeline(encoder, LinearSVC())), peak
 
 
+def overlapping(n_classes: int) -> pd.DataFrame:
+    """Classes that are cut from one noisy score."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1000, 20))).add_prefix("x")
+    score = frame.iloc[:, :3].sum(axis=1) + rng.normal(size=1000)
+    return frame.assign(label=[f"c{label}" for label in pd.qcut(score, n_classes, labels=False)])
+
+
 def row(work: str, ours: float, theirs: float, figure: float, most: float, unit: str) -> list[str]:
     verdict = "met" if figure <= most else "**missed**"
     return [work, duration(ours), f"{ours / theirs:.2g}", f"{figure:.3g}{unit}", f"{most:g}{unit}", verdict]
@@ -72,6 +80,9 @@ def rows() -> Iterator[list[str]]:
     times, theirs = path_seconds(frame, 20), peer_seconds(frame, LinearSVC())
     yield row("3,000 × 100 with 30 classes, first model", times[0], theirs, times[0], 5, " s")
     yield row("… budgets to 20", times[-1], theirs, times[-1], 60, " s")
+    three, ten = (seconds(analyse, frame := overlapping(count), Analysis(keep=5)) for count in (3, 10))
+    theirs = peer_seconds(frame, LinearSVC())
+    yield row("1,000 × 20, ten overlapping classes over three", ten, theirs, ten / three, 20, "×")
     sparse_svm = LinearSVC(penalty="l1", C=0.01)
     short, long = (path_seconds(frame := simulated_table(n_rows, 2000))[-1] for n_rows in (500, 5000))
     yield row(

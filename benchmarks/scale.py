@@ -22,24 +22,27 @@ from tests.support.samples import simulated_table
 GROWTH = (((2_000, 30), (20_000, 30)), ((100, 2_000), (100, 20_000)))
 
 
-def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, str, str]:
+def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, ...]:
     with dashboard.running_server() as server:
         page = dashboard.new_page(browser)
         page.goto(f"{server.url}/data")
         server.wait_until_quiet()
         dashboard.upload(page, path)
-        began, first, peak = time.monotonic(), None, 0
+        began, first, answer, peak = time.monotonic(), None, None, 0
         dashboard.go_to(page, "Explore")
-        while first is None or page.get_by_test_id("stProgress").count():
+        while answer is None or page.get_by_test_id("stProgress").count():
             if first is None and page.get_by_test_id("nu-slider").count():
                 first = time.monotonic() - began
+            # The button comes once the length is settled and the sentence has its figure.
+            if answer is None and page.locator(".live-marks button", has_text="Simplest").count():
+                answer = time.monotonic() - began
             peak = max(peak, server.memory())
             page.wait_for_timeout(250)
         whole = time.monotonic() - began
         expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
         expect(page.get_by_text("could not be proved optimal")).to_have_count(0)
         page.context.close()
-    return f"{first:.1f} s", f"{whole:.0f} s", f"{peak / 1e9:.2f} GB"
+    return f"{first:.1f} s", f"{answer:.1f} s", f"{whole:.0f} s", f"{peak / 1e9:.2f} GB"
 
 
 def _cost(rows: int, columns: int) -> np.ndarray:
@@ -71,7 +74,7 @@ def run(data_dir: Path | None) -> str:
         growth.append(("{:,} × {:,} → {:,} × {:,}".format(*small, *large), *(f"{r:.1f}×" for r in ratios)))
     return "\n\n".join(
         [
-            markdown_table(("Table", "First model", "Whole view", "Server and workers, peak"), views),
+            markdown_table(("Table", "First model", "The answer", "Whole view", "Peak memory"), views),
             markdown_table(("Simulated table", "CPU time", "Peak traced memory"), growth),
         ]
     )

@@ -95,8 +95,8 @@ def run(data_dir: Path | None) -> str:
 
     rows = [
         ("The floor", f"{floor.clock:.2f} s", f"{floor.cpu:.2f} s", ""),
-        ("From `spsvm` to the drawn example", *floors(later), "3 floors"),
-        ("… at the first start, with no stored result", *floors(first), ""),
+        ("From `spsvm` to the drawn example", *floors(later), "2.5 floors"),
+        ("… at the first start, with no stored result", *floors(first), "3 floors"),
         ("`spsvm predict` on 100 labelled rows", *floors(predicting), "0.6 floors"),
         ("`spsvm fit --keep 3` on them", *floors(alone), ""),
         ("… with `--jobs 2`", *floors(in_two), ""),
