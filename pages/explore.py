@@ -40,9 +40,12 @@ def show(exploration: Exploration, finished: bool) -> None:
         if finished:
             panel.show_controls(workspace, exploration)
     with st.container(gap="xsmall"):
-        step = exploration.points[exploration.index_of(workspace.analysis.choice)].step if finished else None
-        for note in filter(None, (*exploration.setup.notes, step and far_cell_note(exploration.setup, step))):
+        for note in exploration.setup.notes:
             st.caption(literal(note))
+        if finished:
+            step = exploration.points[exploration.index_of(workspace.analysis.choice)].step
+            if note := far_cell_note(exploration.setup, step):
+                st.caption(literal(note))
     if finished and (ExploreState.of(workspace).view == "answer" or exploration.setup.model.panel):
         show_features(workspace, exploration, search)
 

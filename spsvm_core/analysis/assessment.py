@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -33,7 +33,8 @@ ON_SECOND_TRY = 0.995  # and that a longer list needs, where the simplest has fa
 Basis = Literal["held-out", "planned", "corrected", "nested", "by hand", "flattered"]
 
 
-class Longer(NamedTuple):
+@dataclass(frozen=True)
+class Longer:
     """A list that is worth its further groups."""
 
     index: int | None  # its step, or None for the plain model of all the groups

@@ -1,5 +1,7 @@
 """The error period by period, for rows in time order."""
 
+from typing import Any
+
 import numpy as np
 
 from spsvm_core.analysis.result import Result
@@ -24,7 +26,7 @@ def periods_section(result: Result, charts: bool = True) -> Section | None:
 
     as_written = time_texts(result.table, order)
     spans = [times[assessment.setup.tested][own] for own in in_period]
-    periods = [
+    periods: list[dict[str, Any]] = [
         {
             "from": as_written[span.min()],
             "to": as_written[span.max()],

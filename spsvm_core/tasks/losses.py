@@ -80,7 +80,7 @@ class MultinomialLoss(Loss):
         total = probabilities.sum(axis=0)
         probabilities /= total
         value = (np.log(total) - shifted.ravel()[self._true]) @ self.weights
-        weights = self.weights.astype(self.dtype)
+        weights: np.ndarray = self.weights.astype(self.dtype)
         gradient = probabilities * weights
         curvature = gradient * (1 - probabilities)
         gradient.ravel()[self._true] -= weights

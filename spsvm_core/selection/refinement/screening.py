@@ -192,7 +192,7 @@ class Scan:
             gains = self._newcomers_pairs(pairs, guard)
             gains[(pairs.firsts[:, None] != columns).all(axis=1)] = -np.inf
             if gains.max() > 0:
-                extras.append(pairs.extra(*np.unravel_index(gains.argmax(), gains.shape)))
+                extras.append(pairs.extra(*divmod(int(gains.argmax()), gains.shape[1])))
         return extras
 
     def in_place_of(self, without: Without, number: int) -> np.ndarray:
@@ -218,7 +218,7 @@ class Scan:
         """What a pair shares with the fit's terms is not taken out, which understates its gain."""
         found, (terms, squares, sizes) = self._candidates, self._candidates.pair_terms
         partners = terms[np.repeat(is_partner, sizes)]
-        pulls = sum(np.square(terms @ (partners * gradient).T) for gradient in self._gradient)
+        pulls = np.asarray(sum(np.square(terms @ (partners * gradient).T) for gradient in self._gradient))
         information = squares @ (np.square(partners) * self._curvature).T
         of_terms = _gains(self._trial, pulls, information, _VARIANCES[:, None, None])
         is_line = np.repeat(found.basis.is_category[found.paired], sizes)

@@ -167,7 +167,7 @@ class Refiner:
         )
         alone = np.maximum(self.shaper.scan(base).alone, 0)
         gains = np.where(is_open & (pairs.best > 2 * (alone[firsts] + alone[seconds])), pairs.best, -np.inf)
-        first, second = np.unravel_index(gains.argmax(), gains.shape)
+        first, second = divmod(int(gains.argmax()), gains.shape[1])
         if gains[first, second] < pair_cost(base.layout.n_features + 2) + 2 * self.guard:
             return None
         groups = base.structure.groups | {int(firsts[first, 0]), int(seconds[second])}
