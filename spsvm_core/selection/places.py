@@ -192,6 +192,7 @@ class PathPlaces:
             is_free = self._search.is_usable.copy()
             is_free[self._search.basis.originals[list(trial.structure.groups)]] = False
             rivals += [g for g in self._lookalikes(member) if g not in rivals and is_free[g]]
+        scanned = factors[rivals]
         for rival in rivals:
             factors[rival] = (
                 gain
@@ -199,8 +200,10 @@ class PathPlaces:
                 - self._search.evidence.trial(self._search.swapped(trial, member, rival), trial).evidence
             )
         if len(rivals) >= _MOST_FITTED:
-            others = np.setdiff1d(np.arange(len(factors)), rivals)
-            factors[others] = factors[others].clip(max=factors[rivals].min())
+            # The scan understates a large gain. Unmended, that would leave the fitted few with all the share.
+            others = np.setdiff1d(np.flatnonzero(factors > 0), rivals)
+            factors[others] *= np.median(factors[rivals] / scanned.clip(min=1))
+            factors[others] = factors[others].clip(max=np.median(factors[rivals]))
 
     def _lookalikes(self, member: int) -> list[int]:
         """The few groups that have a line most like the member's."""

@@ -33,6 +33,14 @@ def test_clear_places_hold_the_true_columns_among_few_names():
     assert np.mean([len(names) for names in found]) <= 3
 
 
+def test_where_hundreds_of_columns_are_alike_a_place_admits_it():
+    found = []
+    for rng in map(np.random.default_rng, range(20)):
+        X = 0.85 * rng.normal(size=(60, 1)) + 0.5 * rng.normal(size=(60, 500))
+        found += places(X, drawn(rng, 1.5 * X[:, :3].sum(axis=1)), 3)
+    assert sum(bool(names & {0, 1, 2}) for names in found) >= 0.85 * max(len(found), 15)
+
+
 @pytest.mark.parametrize("refine", [True, False])
 def test_copies_and_near_copies_stand_in_and_do_not_hide_each_other(refine):
     rng = np.random.default_rng(0)
