@@ -31,7 +31,7 @@ CLEAR_ODDS = 20
 CREDIBLE_SHARE = 0.95
 _MOST_JUDGED = 100  # members of a list; the lighter ones are left as not clear
 _MOST_FITTED = 8  # rivals for one place; the others are judged by the scan
-_MOST_VAGUE = 10  # a place that more names share is clear only if its member alone would make it so
+_MOST_VAGUE = 10  # a place that more names share is clear only if one of them alone would make it so
 _SHARED = 0.5  # of a rival's gain, that the member must be able to take from it
 _ALIKE = 0.8  # a correlation
 _LOG_ODDS = math.log(CLEAR_ODDS)
@@ -66,6 +66,11 @@ class PathPlaces:
     def _membership(self) -> Membership:
         return Membership(self._design)
 
+    @cached_property
+    def _needed(self) -> float:
+        """The gain that makes a place clear by itself."""
+        return _LOG_ODDS + math.log(max(int(self._search.is_usable.sum()), 1))
+
     def of(self, step: Step) -> list[Place] | None:
         """The clear places of a step's list, the strongest first. None for a kernel, which has no list."""
         if step.predictor.feature_map is not None:
@@ -74,9 +79,20 @@ class PathPlaces:
             self._verdicts, self._last = {frozenset(): []}, None
         if (groups := self._heaviest(step)) not in self._verdicts:
             self._search.shaper.forget()
-            self._last = self._fitted(step.structure or Structure(), groups, self._last or self._search.null)
-            self._verdicts[groups] = self._judged(self._last)
+            last = self._last or self._search.null
+            self._last = self._fitted(step.structure or Structure(), groups, last)
+            is_as_before = last.size > 0 and self._adds_nothing(self._last, last.structure.groups)
+            self._verdicts[groups] = (
+                self._verdicts[last.structure.groups] if is_as_before else self._judged(self._last)
+            )
         return self._verdicts[groups]
+
+    def _adds_nothing(self, trial: Trial, shorter: frozenset[int]) -> bool:
+        """Whether a list is the shorter one with newcomers that are too weak to be clear."""
+        if not shorter < trial.structure.groups:
+            return False
+        newcomers = sorted(trial.structure.groups - shorter)
+        return bool(self._search.evidence.missed(trial, newcomers).max() < self._needed)
 
     def _heaviest(self, step: Step) -> frozenset[int]:
         """As many of the members as can be judged together."""
@@ -125,8 +141,7 @@ class PathPlaces:
         None for a member that is not clear but stays: the rows depend on one another too much to trust its
         large gain, which would blur the others' if it left.
         """
-        search, n_groups = self._search, max(int(self._search.is_usable.sum()), 1)
-        needed, rest, trusted = _LOG_ODDS + math.log(n_groups), None, 1.0
+        search, needed, rest, trusted = self._search, self._needed, None, 1.0
         is_dependent, quadratic_gain = self._design.units is not None, gain
         if gain - trial.uneven_charge < needed + _LOG_ODDS or trial.root is None or is_dependent:
             rest = self._without(trial, [member])
@@ -157,7 +172,7 @@ class PathPlaces:
         shares = softmax(factors)
         likeliest = np.argsort(-shares, kind="stable")
         credible = likeliest[: np.searchsorted(np.cumsum(shares[likeliest]), CREDIBLE_SHARE) + 1]
-        if len(credible) > _MOST_VAGUE and trusted * gain < needed:
+        if len(credible) > _MOST_VAGUE and factors.max() < needed:
             return unclear
         with_copies = (copy for group in credible for copy in np.flatnonzero(originals == group).tolist())
         return Place(member, tuple(group for group in with_copies if group != member))

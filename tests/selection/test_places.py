@@ -109,3 +109,15 @@ def test_in_time_order_a_trend_that_is_not_clear_does_not_hide_what_is():
     X = np.column_stack([(times - 40) / 23, rng.normal(size=(80, 3))])
     y = 15 * X[:, 0] + 2 * X[:, 1] + rng.normal(size=80)
     assert {1} in places(X, y, 2, units=times // 8, times=times)
+
+
+def test_along_a_long_path_each_true_newcomer_is_clear_and_no_idle_one():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 30))
+    y = X[:, :24].sum(axis=1) + rng.normal(size=600)
+    design = DesignMatrix(X, y, {f"g{i:02}": [i] for i in range(30)}, task=Regression())
+    model = NU_SP_SVM.settle(ModelSettings(), design.shape)
+    judge = PathPlaces(design, model)
+    steps = NU_SP_SVM.fit(model, design, np.arange(22, 31))
+    clear = [{place.member for place in judge.of(step)} for step in steps]
+    assert [len(members) for members in clear[:2]] == [22, 23] and clear[2:] == [set(range(24))] * 7
