@@ -23,6 +23,7 @@ _SAYS_STATISTIC = rf"(?i)^({_STATISTIC})[.:]?$"
 _NAMING_COLUMNS = 3  # such a row says what it is in one of the first columns
 _CHECKED_COLUMNS = 12
 _MOST_CLOSING = 10
+_FEW_VALUES = 10  # in such a column, any sample may hold the median
 
 
 def without_totals(block: Block, notes: list[str]) -> Block:
@@ -36,18 +37,19 @@ def without_totals(block: Block, notes: list[str]) -> Block:
     mentions[is_text] = cells.matching(firsts[is_text], _MENTIONS_TOTAL)
     is_titled, is_nameless = np.asarray(mentions.any(axis=1)), cells.forms[body[:, 0]] == EMPTY
     suspects = is_titled | (is_nameless & (is_nameless.mean() < 0.5))
-    if not suspects.any():
-        return block
     closing = _closing_statistics(cells, firsts)
     suspects |= closing
+    if not suspects.any():
+        return block
     titles = np.where(is_titled, firsts[np.arange(len(body)), mentions.argmax(axis=1)], -1)
-    totals = _restate_others(cells.values[body[:, numeric]], suspects, is_titled)
+    values = cells.values[body[:, numeric]]
+    totals = _restate_others(values, suspects, is_titled)
     # Among the many rows of a level such as 'Total knee', one may agree by chance.
     by_title = pd.Series(totals[suspects]).groupby(np.array(cells.strings(titles[suspects])))
     totals[suspects] = by_title.transform("mean") > 0.7
     for column in np.flatnonzero(mentions.any(axis=0)):
         totals |= _say_so(block, firsts[:, column], suspects)
-    if (totals & closing).any():
+    if (totals & closing).any() or _describe_others(values[closing], values[~suspects]):
         totals |= closing
     if not totals.any() or totals.all():
         return block
@@ -59,7 +61,7 @@ def without_totals(block: Block, notes: list[str]) -> Block:
 
 
 def _closing_statistics(cells: Cells, firsts: np.ndarray) -> np.ndarray:
-    """The last rows, as far up as each is named like 'SD' or 'Max'. They count only beside a sure total."""
+    """The last rows, as far up as each is named like 'SD' or 'Max'. They go only if one of them is sure."""
     closing = np.zeros(len(firsts), bool)
     for row in reversed(range(len(firsts))):
         if (
@@ -69,6 +71,17 @@ def _closing_statistics(cells: Cells, firsts: np.ndarray) -> np.ndarray:
             break
         closing[row] = True
     return closing
+
+
+def _describe_others(rows: np.ndarray, samples: np.ndarray) -> bool:
+    """Whether one of `rows` holds the samples' standard deviations, standard errors or medians."""
+    if not len(rows):
+        return False
+    columns = pd.DataFrame(samples)
+    found = np.array([columns.std(), columns.std(ddof=0), columns.sem(), columns.median()])
+    is_telling = (columns.nunique() > _FEW_VALUES).to_numpy()
+    agrees = np.isclose(rows[:, None], found, rtol=0.01, atol=0) & is_telling
+    return bool((agrees.sum(axis=2) >= max(0.6 * is_telling.sum(), 2)).any())
 
 
 def _say_so(block: Block, column: np.ndarray, suspects: np.ndarray) -> np.ndarray:

@@ -125,6 +125,8 @@ def summed(title, rows, how=np.sum):
         [*ROWS, summed("", ROWS)],
         [summed("Grand total", ROWS), *ROWS],
         [*ROWS, ["TOTAL:", "", 5, ""]],
+        [*ROWS, ["Std. dev.", *BASE.std(numeric_only=True).round(2)]],
+        [*ROWS, ["Median", *BASE.median(numeric_only=True)], ["Max", *BASE.max(numeric_only=True)]],
         [*ROWS, summed("Mean", ROWS, np.mean), summed("SD", ROWS, np.std), summed("Max", ROWS, np.max)],
         [
             *ROWS[:9],
@@ -144,7 +146,8 @@ def test_totals_are_no_samples(rows):
 
 def test_a_sample_is_no_total_for_its_name_alone():
     kinds = BASE.assign(sample=["Partial", "Subtotal", "Total knee", "Total"] * (N // 4))
-    for frame in (kinds, BASE.assign(sample=[*BASE["sample"][:-2], "Total Recall", "Max"])):
+    ends = (["Total Recall", "Max"], ["SC", "SD"])
+    for frame in (kinds, *(BASE.assign(sample=[*BASE["sample"][:-2], *end]) for end in ends)):
         assert read_table(csv(frame)).n_rows == N
 
 
