@@ -335,11 +335,11 @@ class Assessment:
         Columns that merely drift can do this too, so it is the guess that a model has to beat.
         """
         setup = self.setup
-        if (times := setup.study.times) is None:
+        if setup.study.times is None:
             return None
         return self._once(
             "latest level",
-            lambda: guessing.latest_level(setup.task, setup.y, times, setup.units, setup.splits),
+            lambda: guessing.latest_level(setup.task, setup.y, setup.study, setup.units, setup.splits),
         )
 
     def _guess(self, rows: Evaluation) -> Evaluation:

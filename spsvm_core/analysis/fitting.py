@@ -100,6 +100,7 @@ def encode(dataset: Dataset, rows: np.ndarray, fit_settings: FitSettings) -> Enc
         sources=sources.tolist(),
         units=study.units,
         times=study.times,
+        series=study.series,
         frequencies=study.frequencies,
         task=dataset.task,
     )

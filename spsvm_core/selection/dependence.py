@@ -48,16 +48,31 @@ def feature_inflation(units: np.ndarray, change: np.ndarray, residuals: np.ndarr
     return float(1 + (np.bincount(units)[units].mean() - 1) * of_change.mean() * of_residuals.mean())
 
 
+def neighbouring_rows(design: DesignMatrix, lines: np.ndarray) -> np.ndarray:
+    """Shape (2, steps): rows in time order, and the row after each in its own series.
+
+    A feature whose `lines`, as (terms, N), never move within a series is compared across the series instead.
+    """
+    assert design.times is not None
+    if (series := design.series) is not None:
+        order = np.lexsort((design.times, series))
+        steps = np.array([order[:-1], order[1:]])[:, np.diff(series[order]) == 0]
+        if (lines[:, steps[0]] != lines[:, steps[1]]).any():
+            return steps
+    order = np.argsort(design.times, kind="stable")
+    return np.array([order[:-1], order[1:]])
+
+
 def gain_from_steps(
-    times: np.ndarray, change: np.ndarray, residuals: np.ndarray, others: np.ndarray
+    steps: np.ndarray, change: np.ndarray, residuals: np.ndarray, others: np.ndarray
 ) -> float:
     """The log odds for a feature from the steps between neighbouring rows, which drift does not inflate.
 
-    `change` and `residuals` are as for `feature_inflation`. `others` is how each of the other features' terms
-    moves the residuals, as (terms, N).
+    `steps` come from `neighbouring_rows`, and `change` and `residuals` are as for `feature_inflation`.
+    `others` is how each of the other features' terms moves the residuals, as (terms, N).
     """
-    order = np.argsort(times, kind="stable")
-    own, others = np.diff(np.vstack([change, residuals])[:, order]).T, np.diff(others[:, order]).T
+    earlier, later = steps
+    own, others = (part.T[later] - part.T[earlier] for part in (np.vstack([change, residuals]), others))
     change, residuals = np.hsplit(own - others @ np.linalg.lstsq(others, own, rcond=1e-8)[0], 2)
     products = (change * residuals).sum(axis=1)
     return (

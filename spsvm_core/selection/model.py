@@ -80,6 +80,7 @@ class DesignMatrix:
     sources: Sequence[str] | None = None  # each column's feature; by default each is its own
     units: np.ndarray | None = None  # (N,): rows with one number, such as a subject's, are not independent
     times: np.ndarray | None = None  # (N,), if the rows are in time order
+    series: np.ndarray | None = None  # (N,), if several series share those times
     frequencies: np.ndarray | None = None  # (N,): how many times each row counts
     task: Task = Classification()  # noqa: RUF009
 

@@ -18,7 +18,7 @@ from scipy.special import logsumexp, softmax
 from sklearn.metrics.pairwise import cosine_similarity
 
 from spsvm_core.frames import dense
-from spsvm_core.selection.dependence import feature_inflation, gain_from_steps
+from spsvm_core.selection.dependence import feature_inflation, gain_from_steps, neighbouring_rows
 from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
@@ -184,9 +184,10 @@ class PathPlaces:
         if design.times is not None:
             others = dense(rest.terms) * rest.curvature
             own = 1 + np.flatnonzero(~np.isin(trial.layout.columns, rest.layout.columns))
-            by_lines = trial.fit.coef[:, own] @ dense(trial.terms[own])
+            lines = dense(trial.terms[own])
+            by_lines, steps = trial.fit.coef[:, own] @ lines, neighbouring_rows(design, lines)
             of_all, of_lines = (
-                gain_from_steps(design.times, part * rest.curvature, residuals, others)
+                gain_from_steps(steps, part * rest.curvature, residuals, others)
                 for part in (change, by_lines)
             )
             bends = len(trial.layout.ridge) - len(rest.layout.ridge) - len(own)

@@ -71,6 +71,8 @@ def with_guessed_design(study: Study) -> Study:
         study = _with_subjects(study, found, "ids")
     if roles.order is None and not roles.leave_batch_out:
         study = _with_order(study)
+    elif study.design.times is not None:
+        study = replace(study, design=_in_order(study, study.design.times))
     # In a series, neighbours are alike too, and the folds already keep them apart.
     if finds_replicates and study.design.times is None:
         study = _with_copies(study)
@@ -118,15 +120,29 @@ def _with_order(study: Study) -> Study:
     taken = {roles.label, roles.subject, roles.frequency, *roles.categories}
     taken.update(outcome_columns(study.table, roles))
     for name, times in time_order.time_columns(study.table, taken, subjects is not None):
-        design = replace(study.design, times=times[study.rows])
+        design = _in_order(study, times[study.rows])
         # The rows that one count stands for would be one another's neighbours.
-        owners = study.rows if roles.frequency else subjects
-        owners = None if owners is None else owners[train]
-        if any(time_order.follows_its_neighbours(y, times[study.rows][train], owners) for y in labels):
+        known = (replace(design, subjects=study.rows) if roles.frequency else design).take(train)
+        if any(_follows_time(y, known) for y in labels):
             if study.allows(design):
                 return replace(study, design=design, roles=replace(roles, order=name))
             study = replace(study, confounded_time=name)
     return study
+
+
+def _in_order(study: Study, times: np.ndarray) -> StudyDesign:
+    series = time_order.series_of(study.table, study.rows, times, study.roles.label)
+    return replace(study.design, times=times, series=series)
+
+
+def _follows_time(label: np.ndarray, design: StudyDesign) -> bool:
+    """A subject's own past does not count, as no fold has it on both sides."""
+    assert design.times is not None
+    if time_order.follows_its_neighbours(label, design.times, design.subjects):
+        return True
+    if design.series is None or design.subjects is not None:
+        return False
+    return time_order.follows_its_own_past(label, design.times, design.series)
 
 
 def _largest_classes(classes: np.ndarray) -> list[np.ndarray]:

@@ -27,6 +27,7 @@ class StudyDesign:
     by_batch: bool = False  # whether each fold tests on one batch
     times: np.ndarray | None = None  # each fold tests on rows later than those that it trains on
     frequencies: np.ndarray | None = None  # an estimator's sample weights
+    series: np.ndarray | None = None  # where several share the times, as shops do: whose each row is
 
     def take(self, rows: np.ndarray) -> "StudyDesign":
         """The design of some rows, given as positions or a mask."""
@@ -62,7 +63,7 @@ class StudyDesign:
     def shuffled(self, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """The labels `y`, cut off from the features but as dependent on one another as they were."""
         if self.times is not None:
-            return y[_rotated(self.times, random)]
+            return y[_rotated(self.times, self.series, random)]
         if self.subjects is not None:
             return y[_swapped(_numbered(self.subjects), _numbered(y), random)]
         if self.by_batch and self.batches is not None:
@@ -80,9 +81,10 @@ def _numbered(values: np.ndarray) -> np.ndarray:
     return np.unique(values, return_inverse=True, axis=0 if values.ndim > 1 else None)[1].ravel()
 
 
-def _rotated(times: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _rotated(times: np.ndarray, series: np.ndarray | None, random: np.random.Generator) -> np.ndarray:
     """For each row, the row a fixed number of steps later, wrapping around at the end."""
-    in_order, block = np.argsort(times, kind="stable"), max(1, len(times) // TIME_BLOCKS)
+    in_order = np.lexsort((times,) if series is None else (times, series))
+    block = max(1, len(times) // TIME_BLOCKS)
     sources = np.empty_like(in_order)
     sources[in_order] = np.roll(in_order, random.integers(block, len(times) - block + 1))
     return sources

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from spsvm_core.wording import quoted
 FEWEST_ROWS = 30
 _FEWEST_TIMES = 6
 _MANY_SUBJECTS = 20
+_MOST_KEYS = 12  # columns that are tried as the name of a series
 _WEAKEST = 0.1  # autocorrelation that could move a figure
 # How many earlier rows are a row's neighbours, and how many standard errors chance seldom reaches.
 _NEIGHBOURHOODS = ((1, 3.5), (10, 5.0))
@@ -137,17 +139,49 @@ def _counts_time(name: str, times: np.ndarray) -> bool:
     return bool(is_regular and is_balanced and (len(values) > 31 or values[0] > 1900))
 
 
-def follows_its_neighbours(series: np.ndarray, times: np.ndarray, subjects: np.ndarray | None) -> bool:
+def series_of(table: Table, rows: np.ndarray, times: np.ndarray, label: str | None) -> np.ndarray | None:
+    """Each row's series, where several share the times: shops by week, or shops and products by day.
+
+    `times` are those of the table's `rows`. None unless one column or two tell the rows of each time apart.
+    """
+    moments, distinct = pd.factorize(times, use_na_sentinel=False)
+    if 1.5 * len(distinct) > len(rows):
+        return None
+    counts = table.profile.distinct
+    names = counts.index[counts.between(2, len(rows) / _FEWEST_TIMES) & (counts.index != label)]
+    names = sorted(names, key=lambda name: table.kinds[name] != "category")[:_MOST_KEYS]
+    keys = [as_category(table.column(name)).codes[rows].astype(np.int64) + 1 for name in names]
+    for key in chain(keys, (first * (second.max() + 1) + second for first, second in combinations(keys, 2))):
+        series = pd.factorize(key)[0]
+        count = series.max() + 1
+        # In a sparser grid, rows would seldom collide even by chance.
+        is_filled = count * max(len(distinct), 3 * _FEWEST_TIMES) <= 3 * len(rows)
+        if is_filled and len(pd.unique(series * len(distinct) + moments)) >= 0.95 * len(rows):
+            return series
+    return None
+
+
+def follows_its_own_past(label: np.ndarray, times: np.ndarray, series: np.ndarray) -> bool:
+    """Whether a numeric or 0/1 label is clearly like that of the rows just before it in its own series."""
+    ranks = pd.Series(label).rank()
+    ranks -= ranks.groupby(series).transform("mean")
+    return _is_autocorrelated(ranks.to_numpy()[np.lexsort((times, series))])
+
+
+def follows_its_neighbours(label: np.ndarray, times: np.ndarray, subjects: np.ndarray | None) -> bool:
     """Whether a numeric or 0/1 label is clearly like that of the rows just before it, of other subjects."""
     random = np.random.default_rng(0)
     # Rows of one time come in random order, so that a file sorted by its label shows nothing.
     rows = random.permutation(np.flatnonzero(~np.isnan(times)))
-    ranks = pd.Series(series).rank()
+    ranks = pd.Series(label).rank()
     if subjects is not None and len(set(subjects)) >= _MANY_SUBJECTS:
         rows = rows[~pd.Series(subjects[rows]).duplicated().to_numpy()]
     elif subjects is not None:
         ranks -= ranks.groupby(subjects).transform("mean")
-    ordered = ranks.to_numpy()[rows[np.argsort(times[rows], kind="stable")]]
+    return _is_autocorrelated(ranks.to_numpy()[rows[np.argsort(times[rows], kind="stable")]])
+
+
+def _is_autocorrelated(ordered: np.ndarray) -> bool:
     if len(ordered) < _MANY_SUBJECTS or not np.ptp(ordered):
         return False
     ordered = ordered - ordered.mean()

@@ -136,6 +136,38 @@ def test_unrelated_random_walks_tell_nothing(seed):
     assert run(series(seed), Analysis(order=False, keep=4)).assessment.beats_guessing
 
 
+def shops(seed, label, count=8, weeks=50):
+    """Each shop has random walks of its own, and the rows are in no order."""
+    random = np.random.default_rng(seed)
+    walks = random.normal(size=(count, weeks, 5)).cumsum(axis=1).reshape(-1, 5)
+    data = pd.DataFrame(walks, columns=[*"abcd", "drift"]).assign(
+        shop=np.repeat([f"shop {number}" for number in range(count)], weeks),
+        date=np.tile(pd.date_range("2021-01-01", periods=weeks, freq="W").strftime("%Y-%m-%d"), count),
+        level=np.repeat(3 * random.normal(size=count), weeks),
+        noise=random.normal(size=count * weeks),
+    )
+    data["label"] = data.eval(label)
+    return data.drop(columns=["drift", "level", "noise"]).sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_random_walks_of_several_shops_tell_nothing(seed):
+    result = run(shops(seed, "drift"))
+    assert result.exploration.setup.study.times is not None and not result.assessment.beats_guessing
+    assert set(result.clear) <= {"shop"}
+    assert not run(shops(seed, "drift"), Analysis(subject="shop", order="date")).clear
+
+
+def test_among_several_shops_a_real_effect_and_the_shops_levels_are_clear():
+    result = run(shops(0, "2 * a + 3 * level + 0.5 * drift"))
+    assert result.exploration.setup.study.times is not None and result.assessment.beats_guessing
+    assert set(result.clear) == {"a", "shop"}
+
+
+def test_shops_that_only_differ_in_level_need_no_time_order():
+    assert run(shops(0, "level + noise"), Analysis(keep=1)).exploration.setup.study.times is None
+
+
 def test_the_periods_show_a_drift_and_add_up_to_the_figure():
     data = series(0).assign(a=np.random.default_rng(1).normal(size=200))
     data["label"] = 3 * data["a"] + 0.1 * data["b"] + 4 * (data.index >= 175)

@@ -73,6 +73,14 @@ def test_a_year_and_a_month_make_one_time():
     assert np.unique(found.study.times, return_inverse=True)[1].tolist() == (ROWS // 4).tolist()
 
 
+def test_one_column_or_two_name_the_series_that_share_the_dates():
+    walks, dates = normal(0).reshape(4, 30).cumsum(axis=1).ravel(), DATES[ROWS % 30]
+    for keys in ({"plant": 11 + ROWS // 30}, {"town": ROWS // 60, "item": np.array([*"pq"])[ROWS // 30 % 2]}):
+        found = dataset(walks, date=dates, sunny=normal(1) > 0, **keys)
+        assert found.roles.order == "date" and found.study.series.tolist() == (ROWS // 30).tolist()
+    assert dataset(walks, {"order": "date"}, date=dates, grade=normal(1).round()).study.series is None
+
+
 def test_a_label_that_changes_once_is_noted_and_left():
     found = dataset(ROWS // 60, date=DATES)
     assert found.study.times is None and "cannot go in time order" in " ".join(found.notes)
