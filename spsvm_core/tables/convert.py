@@ -25,6 +25,7 @@ Kind = Literal["number", "category", "yes/no", "date", "quantity", "pair", "mixe
 
 TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category such as '☑1 ☑3'
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
+_SAMPLED = 60
 _SERIAL_OF_1970 = 25569
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
@@ -49,9 +50,14 @@ def as_category(values: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index([number_text(level) for level in levels], dtype="str"))
 
 
+def _sampled(count: int) -> np.ndarray:
+    """At random, since every second one of '1L', '1R', '2L', '2R' would be litres."""
+    return np.random.default_rng(0).choice(count, _SAMPLED, replace=False)
+
+
 def kind_of(levels: pd.Index) -> Kind:
     """The kind of a column of text, from its different values."""
-    sample = levels[:: max(1, len(levels) // 50)].tolist()
+    sample = levels.tolist() if len(levels) <= _SAMPLED else levels[_sampled(len(levels))].tolist()
     # T and N alone are tumour and normal, so the letters must come from one pair.
     letters = {level.lower()[:1] for level in sample}
     if sample and all(level.lower() in YES_NO for level in sample) and letters in ({"y", "n"}, {"t", "f"}):

@@ -119,7 +119,7 @@ def matched_sets(table: Table, label: str | None = None) -> list[str]:
     facts = table.profile.loc[_groupings(table)]
     names = facts.index[facts.distinct >= np.maximum(5, facts.present / _LARGEST_SET)]
     found = _named(
-        names, "pair|match|set|trip|sib|litter|couple|dyad|strat|twin|fam|hh|house", names_a_matched_set
+        names, "pair|match|set|trip|sib|litter|cage|couple|dyad|strat|twin|fam|hh|house", names_a_matched_set
     )
     if label is None or table.profile.distinct.get(label) != 2:
         return found

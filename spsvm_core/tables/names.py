@@ -67,7 +67,7 @@ def names_a_matched_set(name: str) -> bool:
     """Pairs, matched sets and families."""
     sets = (
         r"(twin |sib |case control )?pair|match(ed|ing)?( ?(pair|set|group))?|(case control|risk|cc) set"
-        r"|triplet|sibship|litter|couple|dyad"
+        r"|triplet|sibship|litter|cage|couple|dyad"
     )
     numbered = r"set|stratum|strata|twin|family|fam|household|hh"
     return bool(re.fullmatch(rf"({sets}) ?({_NUMBER})?|({numbered}) ?id|family code", words(name)))

@@ -18,6 +18,7 @@ from spsvm_core.wording import quoted
 FEWEST_ROWS = 30
 _FEWEST_TIMES = 6
 _MANY_SUBJECTS = 20
+_MOST_TEXTS = 100  # columns that are looked at for periods, whatever their names
 _MOST_KEYS = 12  # columns that are tried as the name of a series
 _WEAKEST = 0.1  # autocorrelation that could move a figure
 # How many earlier rows are a row's neighbours, and how many standard errors chance seldom reaches.
@@ -31,25 +32,50 @@ _CLOCK_NAME = re.compile(r"t|(date ?)?time( ?stamp)?( (s|ms|h|min))?|elapsed \w+
 # These dates say how old someone is, or how a story ended. They do not say when a row arose.
 _BIRTH = re.compile(r"\b(\w*birth\w*|dob|born|built)\b")
 _ENDING = re.compile(r"\b(death|dod|died|expir\w+|end|last|due|discharge)\b")
-_YEAR_AND_PART = r"^((?:19|20)\d\d)[-/ ]?[QWMHPqwmhp]?(\d\d?)$"  # 2021-Q3, 2021W05
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)", r"(?P<year>(?:19|20)?\d\d)"
+_PERIODS = tuple(
+    re.compile(f"(?i)^(?:{pattern})$")
+    for pattern in (
+        rf"(?:FY ?)?{_YEAR}[-/ ]?[QWMHP]?(?P<part>\d\d?)",  # 2021-Q3, 2021W05, 2020/21
+        rf"[QWH](?P<part>\d\d?)[-/ ](?:FY ?|')?{_SHORT_YEAR}",  # Q3 2021
+        rf"(?P<part>[1-4])Q ?{_SHORT_YEAR}",
+        rf"(?P<part>0?[1-9]|1[0-2])[-/]{_YEAR}",
+        rf"(?P<part>{'|'.join(_MONTHS)})-(?P<year>\d\d)",  # a spreadsheet's Mar-21, which is no day of March
+    )
+)
 
 
 def times_of(table: Table, name: str) -> np.ndarray:
     """A column as numbers that rise with time. NaN where a row has none."""
     column = table.column(name)
+    if (periods := _periods(column)) is not None:
+        return periods
     if table.kinds[name] == "date":
         return _dates_in_order(table, name)
     if (days := _calendar_days(table, name)) is not None:
         return days
     if table.kinds[name] != "category":
         return table.as_number(name, [])
-    if not _holds_periods(column):
-        raise InputError(
-            f"The order column {quoted(name)} holds text such as {quoted(column.cat.categories[0])}. "
-            "Choose a column of dates or numbers."
-        )
-    parts = column.cat.categories.str.extract(_YEAR_AND_PART).to_numpy(float)
-    return np.append(parts @ [100, 1], np.nan)[column.cat.codes.to_numpy()]
+    raise InputError(
+        f"The order column {quoted(name)} holds text such as {quoted(column.cat.categories[0])}. "
+        "Choose a column of dates or numbers."
+    )
+
+
+def _periods(column: pd.Series) -> np.ndarray | None:
+    """Such as 202103 for each row, if all name a year and a part of it in one way."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    levels = column.cat.categories
+    for pattern in _PERIODS:
+        if len(levels) and all(map(pattern.match, levels)):
+            found = levels.str.lower().str.extract(pattern)
+            parts = [_MONTHS.index(part) if part in _MONTHS else int(part) for part in found["part"]]
+            years = found["year"].to_numpy(float)
+            years = np.where(years < 100, 1950 + (years - 50) % 100, years)
+            return np.append(100 * years + parts, np.nan)[column.cat.codes.to_numpy()]
+    return None
 
 
 def _dates_in_order(table: Table, name: str) -> np.ndarray:
@@ -87,10 +113,6 @@ def time_texts(table: Table, name: str) -> dict[float, str]:
     return {t: f"{t // 10_000:.0f}-{t // 100 % 100:02.0f}-{t % 100:02.0f}" for t in np.unique(times)}
 
 
-def _holds_periods(column: pd.Series) -> bool:
-    return bool(column.cat.categories.str.match(_YEAR_AND_PART).all())
-
-
 def time_columns(
     table: Table, taken: Collection[object], has_subjects: bool
 ) -> Iterator[tuple[str, np.ndarray]]:
@@ -99,8 +121,10 @@ def time_columns(
     names = facts.index[facts.present >= 0.8 * table.n_rows]
     dates = [name for name in guesses.date_like(table) if name in names]
     named = names[names.str.contains(f"(?i)^t$|elapsed|{_UNIT}")]
-    others = [name for name in named if name not in dates and _TIME_NAME.fullmatch(words(name))]
-    for name in (*dates, *others):
+    others = [name for name in named if _TIME_NAME.fullmatch(words(name))]
+    texts = names.intersection(facts.index[~facts.number & (facts.distinct >= _FEWEST_TIMES)], sort=False)
+    periods = [name for name in texts[:_MOST_TEXTS] if _periods(table.column(name)) is not None]
+    for name in dict.fromkeys((*dates, *periods, *others)):
         if name in taken or _BIRTH.search(words(name)):
             continue
         try:

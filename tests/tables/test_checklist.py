@@ -108,7 +108,7 @@ def test_ids_that_might_be_anything_need_rows_that_are_alike_or_share_a_class():
     assert dataset(noise(), sample=[f"{Y[row]}_rep{row // 2}" for row in ROWS]).subjects is None
 
 
-@pytest.mark.parametrize("name", ["pair_id", "Matched set", "subclass"])
+@pytest.mark.parametrize("name", ["pair_id", "Matched set", "cage", "subclass"])
 @pytest.mark.parametrize("size", [2, 4])
 def test_matched_sets_are_subjects_and_no_feature(name, size):
     found = dataset(noise(width=2), label=1 * (ROWS % size == 0), **{name: ROWS // size})

@@ -80,6 +80,12 @@ def test_types_and_their_overrides():
         dataset({"numbers": ("c",)}, c=cycle("red", "tan"))
 
 
+@pytest.mark.parametrize("rows", [60, 120, 200])
+def test_left_and_right_eyes_are_no_litres(rows):
+    scans = [f"{100 + row // 2}{'LR'[row % 2]}" for row in range(rows)]
+    assert Table.from_frame(pd.DataFrame({"scan": scans, "x": np.arange(rows)})).kinds["scan"] == "category"
+
+
 def test_a_unit_in_every_cell():
     found = dataset(
         mass=[f"{i * i}.5 kg" for i in range(N)],

@@ -10,6 +10,7 @@ N = 120
 ROWS = np.arange(N)
 DAYS = pd.date_range("2021-01-01", periods=N)
 DATES = DAYS.strftime("%Y-%m-%d")
+MONTHS = pd.date_range("1995-01-01", periods=N, freq="MS")
 
 
 def normal(seed):
@@ -28,7 +29,11 @@ def dataset(label, roles=None, rows=ROWS, **columns):
         {"when": DAYS.strftime("%d/%m/%Y %H:%M")},
         {"Date": DAYS.strftime("%Y%m%d").astype(int)},
         {"quarter": [f"{1990 + row // 4}Q{1 + row % 4}" for row in ROWS]},
-        {"month": pd.date_range("2001-01-01", periods=N, freq="MS").strftime("%d/%m/%Y")},
+        {"month": MONTHS.strftime("%d/%m/%Y")},
+        {"Quarter": [f"Q{1 + row % 4} {1990 + row // 4}" for row in ROWS]},
+        {"fiscal": [f"{1 + row % 4}Q{(90 + row // 4) % 100:02}" for row in ROWS]},
+        {"Season": [f"{1900 + row}/{(1 + row) % 100:02}" for row in ROWS]},
+        *({"Month": MONTHS.strftime(form)} for form in ("%b-%y", "%m/%Y", "%Y-%m", "%B %Y")),
         {"year": 1900 + ROWS},
         {"week_number": 5 + ROWS},
         {"t": 0.5 * ROWS},
