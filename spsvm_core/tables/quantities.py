@@ -147,7 +147,8 @@ def measurement_kind(levels: pd.Index, sample: list[str]) -> Literal["quantity",
         return "quantity"
     if _mostly(sample, _PAIR):
         days_and_months = all(max(map(int, re.findall(r"\d+", text)), default=0) <= 31 for text in sample)
-        return None if days_and_months else "pair"
+        is_mark = len({re.split(" ?/ ?", text)[-1] for text in sample}) == 1  # such as 13/20
+        return None if days_and_months and not is_mark else "pair"
     if not levels.str.contains(r"[^\d.,-]").any():
         return None
     is_varied = len(levels) > _MOST_LEVELS or any("." in text for text in sample)

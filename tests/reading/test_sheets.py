@@ -160,6 +160,7 @@ def test_a_sample_is_no_total_for_its_name_alone():
         (STEPS**2 + 1.0, [-200] * 3),
         (STEPS % 5 + 1.0, [-9] * 3),
         (BASE["b"], [999.9, 999.9]),
+        (STEPS + 18.0, [-1] * 3),
     ],
 )
 def test_an_unmistakable_code_is_missing_until_that_is_undone(true, codes):
@@ -180,10 +181,18 @@ def test_an_unmistakable_code_is_missing_until_that_is_undone(true, codes):
         np.resize([19, 49, 199, 999], N),
         np.resize([-100, 0, 100, 200, 50], N),
         np.r_[[-9] * 3, STEPS[3:] - 10],
+        STEPS % 10 - 1,
+        np.resize([-1, 1], N),
     ],
 )
 def test_true_values_are_no_codes(values):
     assert read_table(csv(BASE.assign(x=values))).frame["x"].tolist() == values.tolist()
+
+
+def test_marks_out_of_twenty_are_numbers_and_days_of_the_year_are_not():
+    days = [f"{1 + i % 10}/{1 + i % 3}" for i in STEPS]
+    frame = read_table(csv(BASE.assign(mark=[f"{i % 21}/20" for i in STEPS], day=days))).frame
+    assert frame["mark (before /)"][:3].tolist() == [0, 1, 2] and "day (before /)" not in frame
 
 
 def test_a_marker_can_belong_to_one_column():

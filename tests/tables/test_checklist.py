@@ -256,6 +256,11 @@ def test_suspicious_codes():
     assert point.remedy.options["missing"] == ("age=999", "pain=-9")
     assert not mended.warnings and mended.X.isna().sum().tolist() == [3, 1, 0]
     assert not make_dataset(read_table(data, not_missing=["999", "-9"])).warnings
+    answers = np.select([ROWS < 2, ROWS < 5], [98, 99], ROWS % 7)
+    point = open_points(dataset(noise(), q=answers, visits=np.where(ROWS, ROWS % 7, 88)))[
+        "Missing-value codes"
+    ]
+    assert ": 98 in 'q', 99 in 'q'. " in point.text
 
 
 def test_repeated_rows_stay_together_can_be_removed_and_make_no_leaks():
