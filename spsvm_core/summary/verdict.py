@@ -24,9 +24,12 @@ _ORIGINS = {
 
 def design_caution(dataset: Dataset) -> str | None:
     """For beside the figure to report, while a point of the checklist is open."""
-    if not (topics := [point.topic.lower() for point in dataset.checklist if point.is_open]):
+    if not (points := [point for point in dataset.checklist if point.is_open]):
         return None
-    return f"The study's design may make this figure look too good. Still open: {', '.join(topics)}."
+    risk = "A few cells may distort this figure"
+    if any(point.flatters for point in points):
+        risk = "The study's design may make this figure look too good"
+    return f"{risk}. Still open: {', '.join(point.topic.lower() for point in points)}."
 
 
 def figure_name(assessment: Assessment) -> str:

@@ -12,8 +12,9 @@ from spsvm_core.tables import checks, guesses, replicates
 from spsvm_core.tables.convert import number_text
 from spsvm_core.tables.date_parts import dates_behind
 from spsvm_core.tables.follow_up import outcome_columns
-from spsvm_core.tables.missing_codes import codes_among, doubtful_codes, in_column
+from spsvm_core.tables.missing_codes import codes_among, doubtful_codes, in_column, is_code
 from spsvm_core.tables.normalising import WAYS, are_clinical
+from spsvm_core.tables.numeric_label import far_out
 from spsvm_core.tables.roles import Roles
 from spsvm_core.tables.study import Study
 from spsvm_core.wording import counted, figure_of, listed, quoted
@@ -33,9 +34,10 @@ class Remedy:
 class DesignPoint:
     topic: str
     text: str
-    is_open: bool = False  # whether it may still make the result look better than it is
+    is_open: bool = False  # whether it may still move the result
     remedy: Remedy | None = None
     found: bool = True  # False where it is not worth a note of its own
+    flatters: bool = True  # False for a flaw that rather makes the result worse
 
     @property
     def is_news(self) -> bool:
@@ -64,6 +66,7 @@ def checklist(study: Study, leaks: Sequence[str], removed: int) -> tuple[DesignP
         *_totals(study),
         *_follow_up(study),
         *_codes(study),
+        *_far_label(study),
         *_positive(study),
     )
 
@@ -300,4 +303,29 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
             "They count as numbers unless you read them as missing.",
             True,
             Remedy("Read as missing", flags, options={"missing": (*table.options.missing, *markers)}),
+            flatters=False,
         )
+
+
+def _far_label(study: Study) -> Iterator[DesignPoint]:
+    """It may be real, and leaving it out would then flatter the figure. So the user decides."""
+    table, label = study.table, str(study.roles.label)
+    classes, numbers = study.task.parts(study.y)
+    if classes is not None or numbers is None or not len(rows := far_out(numbers)):
+        return
+    values = table.as_number(label, [])[study.rows]
+    kept = {*codes_among(table.options.not_missing, label), *(c for _, c in doubtful_codes(values[:, None]))}
+    if not (texts := [number_text(value) for value in np.unique(values[rows]) if value not in kept]):
+        return
+    markers, rest = tuple(in_column(label, text) for text in texts), np.delete(values, rows)
+    flags = " ".join(f"--missing {shlex.quote(marker)}" for marker in markers)
+    remedy = Remedy("Leave it out", flags, options={"missing": (*table.options.missing, *markers)})
+    yield DesignPoint(
+        "Far-out label",
+        f"{quoted(label)} is {' or '.join(texts)} in {'rows' if rows[1:].size else 'row'} "
+        f"{listed(study.ids[rows])}, and otherwise runs from {rest.min():g} to {rest.max():g}. That alone "
+        "decides the list and the error. If it is a slip, correct it or leave it out.",
+        True,
+        remedy if table.kinds[label] == "number" and all(map(is_code, texts)) else None,
+        flatters=False,
+    )

@@ -15,6 +15,9 @@ from spsvm_core.wording import counted, listed, quoted
 _SKEWED_FROM = 2.0
 _RESTATES_FROM = 0.995  # the correlation with the label, or with its logarithm
 _FEWEST_FOR_A_LEAK = 12
+_FEWEST_FOR_A_SLIP = 20
+_MOST_SLIPS = 3
+_SLIP_WIDTHS = 4  # of the other labels' range
 _MOST_CODES = 10  # the digits
 _SHORTEST_SCALE = 6
 
@@ -74,7 +77,7 @@ def make_numbers(table: Table, roles: Roles, notes: list[str]) -> np.ndarray:
         notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
     if roles.log_label:
         y = _logged(name, y, notes)
-    elif is_skewed(y):
+    elif is_skewed(known := y[~np.isnan(y)]) and not len(far_out(known)):
         notes.append(
             f"{name} is skewed, so its few largest values decide the fit. Its logarithm may be predicted "
             "better (--log-label)."
@@ -115,6 +118,19 @@ def is_skewed(y: np.ndarray) -> bool:
         return False
     shares = (known - known.min()) / np.ptp(known)
     return bool(scipy.stats.skew(shares) > _SKEWED_FROM)
+
+
+def far_out(y: np.ndarray) -> np.ndarray:
+    """The few rows that lie far beyond all others and hold most of the variance, unlike a long tail."""
+    if len(y) < _FEWEST_FOR_A_SLIP:
+        return np.empty(0, int)
+    farthest = np.argsort(-np.abs(y - np.median(y)), kind="stable")
+    for count in range(_MOST_SLIPS, 0, -1):
+        far, rest = y[farthest[:count]], y[farthest[count:]]
+        gap = np.maximum(rest.min() - far, far - rest.max()).min()
+        if gap > _SLIP_WIDTHS * np.ptp(rest) > 0 and y.var() > 2 * rest.var() and not is_skewed(rest):
+            return np.sort(farthest[:count])
+    return np.empty(0, int)
 
 
 def restating(values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -246,6 +246,19 @@ def test_the_positive_class_is_the_condition(pair):
     assert dataset(noise(width=2), label=np.array(classes)[ROWS % 2]).classes == classes
 
 
+def test_a_mistyped_label_is_named_and_a_long_tail_is_not():
+    z = noise()[:, 0]
+    slipped = np.where(ROWS == 7, 4830, (50 + 5 * z).round(1))
+    data = pd.DataFrame({"x": z, "label": slipped}).to_csv(index=False).encode()
+    found = make_dataset(read_table(data))
+    point = open_points(found)["Far-out label"]
+    assert "is 4830 in row '8'" in point.text and not point.flatters and "skewed" not in " ".join(found.notes)
+    assert len(make_dataset(read_table(data, **point.remedy.options)).y) == len(ROWS) - 1
+    for seed in range(10):
+        skewed = np.random.default_rng(seed).lognormal(0, 2, len(ROWS))
+        assert not open_points(dataset(noise(), label=skewed))
+
+
 def test_suspicious_codes():
     columns = {"age": np.where(ROWS < 3, 999, 20 + ROWS), "pain": np.where(ROWS == 7, -9, ROWS % 5)}
     true = {"score": 40 + ROWS, "change": ROWS % 20 - 9, "price": 999 - 10 * ROWS}
