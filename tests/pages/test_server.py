@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from unittest.mock import MagicMock, Mock
 
@@ -55,8 +56,9 @@ def first_answer(kind, path, headers, guarded=True):
         answers.append(message)
         raise Answered
 
-    with suppress(Answered):
-        asyncio.run(app(scope | {"asgi": {"spec_version": "2.4"}}, receive, send))
+    # In a thread of its own: after a browser test, Playwright's event loop runs in this one.
+    with suppress(Answered), ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, app(scope | {"asgi": {"spec_version": "2.4"}}, receive, send)).result()
     return answers[0]
 
 

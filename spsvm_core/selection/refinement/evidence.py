@@ -34,6 +34,7 @@ from spsvm_core.tasks.losses import Loss
 
 # A fit stops when a Newton step lowers E by less than this.
 ROUGH, FINE = 0.3, 1e-2
+_FINE_BY_ROW = 2e-6  # on few rows, a small fall in the loss still moves the weights
 _ROUGH_BY_ROW = 1 / 2000  # with many rows, a smaller change is not worth having
 _DOUBT = 1.0  # how far E may be off before its Hessian is computed afresh
 _LEAST_VARIANCE = 1 / 64
@@ -214,7 +215,8 @@ class Evidence:
         ridge[trial.layout.lines] = 1 / structure.line_variance
         for extra, block in zip(structure.weighted_extras, blocks.values(), strict=True):
             ridge[block] = 1 / extra.variance
-        fit = minimise(self.loss, trial.terms, ridge, trial.fit.coef, FINE / trial.precision, trial.root)
+        tolerance = min(FINE, _FINE_BY_ROW * self.basis.n_rows) / trial.precision
+        fit = minimise(self.loss, trial.terms, ridge, trial.fit.coef, tolerance, trial.root)
         return structure, fit.coef.copy()
 
     def retuned(self, trial: Trial) -> tuple[Structure, float]:
