@@ -13,7 +13,9 @@ from spsvm_core.frames import dense
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.ticks import boxes_of
 from spsvm_core.selection.fitted_model import FittedModel, hats
+from spsvm_core.selection.refinement.ridge import MOST_FACTORED, minimise
 from spsvm_core.tasks import Task
+from spsvm_core.tasks.losses import Loss, Slopes
 from spsvm_core.tasks.predictions.rule import PredictionRule
 from spsvm_core.wording import figure_of
 
@@ -26,6 +28,8 @@ _MOST_WEIGHTS = 1500
 _RIDGE = 0.01  # on scaled terms. It only keeps the fit finite where the classes lie apart.
 _PAIR_SIZE = 0.2  # tightens that ridge on a pair's table, of which some corners hold no rows
 _AVERAGED_ROWS = 2000
+_TOLERANCE = 1e-6  # of the loss
+_CELLS_AT_ONCE = 2_000_000
 
 
 class Sample(NamedTuple):
@@ -182,9 +186,25 @@ def _terms(model: FittedModel, columns: list[int], X: np.ndarray) -> np.ndarray:
             blocks.append(beyond[:, curve.tails.any(axis=0)])
     for pair in model.pairs:
         if set(pair.columns) <= set(columns):
-            products = pair.first.terms(X)[:, :, None] * pair.second.terms(X)[:, None, :]
-            blocks.append(_PAIR_SIZE * products.reshape(len(X), -1))
+            first = pair.first.terms(X) @ _shapes(np.hstack(list(pair.values)))
+            second = pair.second.terms(X) @ _shapes(np.vstack(list(pair.values)).T)
+            blocks.append(_PAIR_SIZE * (first[:, :, None] * second[:, None, :]).reshape(len(X), -1))
     return np.hstack(blocks)
+
+
+def _shapes(table: np.ndarray) -> np.ndarray:
+    """The few shapes that the columns of a pair's table are mixed from, each of about unit height."""
+    return scipy.linalg.orth(table, rcond=1e-6) * np.sqrt(len(table))
+
+
+def _hessian(loss: Loss, slopes: Slopes, terms: np.ndarray) -> np.ndarray:
+    """Of the flattened weights, with what ties the scores or the rows together. `terms` is (N, terms)."""
+    rows = []
+    for score in np.eye(loss.n_scores):
+        for some in np.array_split(terms.T, 1 + terms.size * loss.n_scores // _CELLS_AT_ONCE):
+            products = [loss.hessian_times(slopes, np.outer(score, term)) for term in some]
+            rows.append(np.reshape(products, (-1, len(terms))) @ terms)
+    return np.vstack(rows).reshape(loss.n_scores * terms.shape[1], -1)
 
 
 class _Refit(NamedTuple):
@@ -200,7 +220,7 @@ class _Refit(NamedTuple):
     def of(cls, model: FittedModel, columns: list[int], sample: Sample) -> "_Refit | None":
         n_rows, n_scores = len(sample.y), len(model.coef)
         n_terms = _terms(model, columns, dense(sample.X[:1])).shape[1]
-        if not columns or n_terms > n_rows / 3 or n_terms * n_scores > _MOST_WEIGHTS:
+        if not columns or n_terms > min(n_rows / 3, MOST_FACTORED) or n_terms * n_scores > _MOST_WEIGHTS:
             return None
         terms, scale = _terms(model, columns, dense(sample.X)), sample.task.scale(sample.y)
         terms[:, 1:] -= terms[:, 1:].mean(axis=0)
@@ -211,14 +231,10 @@ class _Refit(NamedTuple):
         y = sample.y if scale is None else (sample.y - scale.mean) / scale.deviation
         loss = sample.task.loss(y, np.ones(n_rows))
 
-        def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-            slopes = loss.at(flat.reshape(n_scores, -1) @ terms.T)
-            return slopes.value + _RIDGE * flat @ flat / 2, (slopes.gradient @ terms).ravel() + _RIDGE * flat
-
-        flat = scipy.optimize.minimize(objective, np.zeros(n_scores * n_terms), jac=True, method="L-BFGS-B").x
-        slopes = loss.at(flat.reshape(n_scores, -1) @ terms.T)
-        changes = (np.outer(score, term) for score in np.eye(n_scores) for term in terms.T)
-        hessian = np.array([(loss.hessian_times(slopes, change) @ terms).ravel() for change in changes])
+        start, ridge = np.zeros((n_scores, n_terms)), np.full(n_terms, _RIDGE)
+        fit = minimise(loss, terms.T, ridge, start, _TOLERANCE)
+        flat, slopes = fit.coef.ravel(), fit.slopes
+        hessian = _hessian(loss, slopes, terms)
         inverse = np.linalg.inv(hessian + _RIDGE * np.eye(len(flat)))
 
         # The criterion is the log-likelihood. Its slope by the loss is 1, or one over the noise's variance.

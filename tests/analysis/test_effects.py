@@ -62,6 +62,20 @@ def test_intervals_hold_the_true_effects(label, copies):
     assert 0.92 <= np.mean(covered) < 0.995
 
 
+def test_intervals_hold_the_average_effects_of_a_pair():
+    covered = []
+    for rng in map(np.random.default_rng, range(30)):
+        x, z = rng.normal(size=(2, 200))
+        y = x + z + 2 * np.tanh(2 * x) * np.tanh(2 * z) + rng.normal(size=200)
+        table = run(pd.DataFrame({"x": x, "z": z, "label": y}), Analysis(keep=2, folds=2)).effects
+        for row in table.itertuples():
+            end, middle = map(float, row.change.replace("−", "-").split()[:3:2])
+            partner = np.tanh(2 * (z if row.feature == "x" else x)).mean()
+            true = end - middle + 2 * partner * (np.tanh(2 * end) - np.tanh(2 * middle))
+            covered.append(row.low <= true <= row.high)
+    assert len(covered) == 120 and np.mean(covered) >= 0.88
+
+
 def test_odds_ratios_are_the_models_own_and_only_clear_and_kept_features_have_intervals():
     X, labels, _ = cohort(500, 1)
     frame = X.assign(status=labels["classes"], noise=np.random.default_rng(5).normal(size=500))
