@@ -173,7 +173,10 @@ def _links(points: np.ndarray, most: int, needed: int) -> Iterator[np.ndarray]:
 def _neighbours(points: np.ndarray, asked: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Each asked row's `most` nearest rows in order, and for each 0, _NEAR or _ALL_BUT_IDENTICAL."""
     norms = (points**2).sum(axis=1)
-    squares = np.maximum(norms[asked, None] + norms - 2 * points[asked] @ points.T, 0) + 1e-12
+    squares = -2 * points[asked] @ points.T
+    squares += norms  # in place, as it is large
+    squares += norms[asked, None]
+    squares.clip(1e-12, out=squares)
     squares[np.arange(len(asked)), asked] = np.inf
     nearest = np.argpartition(squares, most, axis=1)[:, : most + 1]
     nearest = np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(axis=1), 1)
