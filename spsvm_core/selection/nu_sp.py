@@ -46,7 +46,7 @@ def _path(model: ModelSettings, design: DesignMatrix, grid: np.ndarray) -> Itera
 
 
 def _settle(model: ModelSettings, shape: Shape) -> ModelSettings:
-    """The defaults that docs/performance.md measures."""
+    """The default norm and costs, as docs/methods.md gives them."""
     is_wide = shape.columns > shape.rows
     norm = model.norm or (1 if is_wide or (shape.classes == 2 and shape.rows in _ONE_NORM_ROWS) else 2)
     # A column enters when its pull beats a threshold, and the pull of noise falls as 1/√N. So does the
