@@ -56,9 +56,8 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
 
 def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     """How many times the farthest value multiplies the variance, and where it stands, if it dominates."""
-    squares = (values - values.mean()) ** 2
     most_repeats = max(1, _MOST_REPEATS * len(values))
-    farthest = values[squares.argmax()]
+    farthest = values[np.abs(values - values.mean()).argmax()]
     is_far = values == farthest
     rest = values[~is_far]
     ratio, is_rare = values.var() / rest.var(), is_far.sum() <= most_repeats

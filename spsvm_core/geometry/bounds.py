@@ -64,8 +64,7 @@ class RadiusTracker:
         roots = np.sqrt(weights)
         extents = roots * self._half_ranges[chosen]
         varying = np.flatnonzero(extents)
-        first_row = self._X[:1, chosen]
-        first_row = dense(first_row)
+        first_row = dense(self._X[:1, chosen])
         center = roots * (first_row.ravel() + self._offset[chosen])
         if not len(varying):
             return RadiusBounds(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, center, np.zeros(1, dtype=int), (0, 0))

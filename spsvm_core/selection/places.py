@@ -153,9 +153,7 @@ class PathPlaces:
         if trusted * gain < (_LOG_ODDS if self._design.times is None else needed):
             return unclear
 
-        originals = search.basis.originals
-        is_rival = search.is_usable.copy()
-        is_rival[[group for group in originals[list(trial.structure.groups)] if group >= 0]] = False
+        originals, is_rival = search.basis.originals, self._is_free(trial)
         if trial.root is not None:
             factors = quadratic_gain + search.replacements(trial, [member])[0]
             shared = factors - search.shaper.scan(trial).alone
@@ -176,6 +174,13 @@ class PathPlaces:
             return unclear
         with_copies = (copy for group in credible for copy in np.flatnonzero(originals == group).tolist())
         return Place(member, tuple(group for group in with_copies if group != member))
+
+    def _is_free(self, trial: Trial) -> np.ndarray:
+        """For each group, whether it could join: it is usable, and neither listed nor a copy of a member."""
+        is_free = self._search.is_usable.copy()
+        listed = self._search.basis.originals[list(trial.structure.groups)]
+        is_free[listed[listed >= 0]] = False
+        return is_free
 
     def _trusted_gain(self, trial: Trial, rest: Trial) -> float:
         """By how much a member lowers E, given how the rows depend on one another."""
@@ -205,8 +210,7 @@ class PathPlaces:
         rivals = ranked[factors[ranked] > max(0.7 * gain - 4, 0)].tolist()
         paired = [column for columns in trial.structure.forms("pair") for column in columns]
         if np.isin(self._search.basis.lines_of(member), paired).any():  # the scan does not hand a pair over
-            is_free = self._search.is_usable.copy()
-            is_free[self._search.basis.originals[list(trial.structure.groups)]] = False
+            is_free = self._is_free(trial)
             rivals += [g for g in self._lookalikes(member) if g not in rivals and is_free[g]]
         scanned = factors[rivals]
         for rival in rivals:

@@ -53,8 +53,7 @@ def drawable_columns(dataset: Dataset, setup: Setup) -> list[str]:
 def plane_of(dataset: Dataset, setup: Setup, names: tuple[str, str]) -> Plane:
     """The training rows in the two encoded columns that `names` gives."""
     positions = [setup.column_names.tolist().index(name) for name in names]
-    points = setup.training_rows(dataset)[:, positions]
-    points = dense(points)
+    points = dense(setup.training_rows(dataset)[:, positions])
     strata, classes = dataset.strata()
     return Plane(names, points, strata[setup.train], classes)
 

@@ -94,8 +94,7 @@ def features_of(result: Result) -> Features:
         columns = np.flatnonzero(pd.Index(sources).isin(holders))
         preprocessor = setup.preprocessor.restricted(columns).set_output(transform="default")
         raw = raw_columns(dataset, rows, list(preprocessor.inputs_))
-        encoded = preprocessor.transform(raw)
-        encoded = dense(encoded)
+        encoded = dense(preprocessor.transform(raw))
         for name, holder in holders.items():
             own = np.flatnonzero(sources[columns] == name)
             effects = _added(replace(part_of(model, columns[own]), pairs=()), columns, encoded)

@@ -279,6 +279,13 @@ def _positive(study: Study) -> Iterator[DesignPoint]:
         yield DesignPoint("Positive class", text, found=False)
 
 
+def _as_missing(title: str, study: Study, values: Sequence[tuple[str, str]]) -> Remedy:
+    """Reads each of `values`, a column's name with a number in it, as missing."""
+    markers = [in_column(name, value) for name, value in values]
+    flags = " ".join(f"--missing {shlex.quote(marker)}" for marker in markers[:5])
+    return Remedy(title, flags, options={"missing": (*study.table.options.missing, *markers)})
+
+
 def _codes(study: Study) -> Iterator[DesignPoint]:
     table, label, suspects = study.table, str(study.roles.label), []
     if table.kinds[label] == "number" and table.column(label).nunique() > 2:
@@ -293,8 +300,6 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
         if code not in codes_among(table.options.not_missing, name)
     ]
     if found:
-        markers = tuple(in_column(name, code) for name, code in found)
-        flags = " ".join(f"--missing {shlex.quote(marker)}" for marker in markers[:5])
         places = ", ".join(f"{code} in {quoted(name)}" for name, code in found[:5])
         more = f" and {len(found) - 5:,} more" if found[5:] else ""
         yield DesignPoint(
@@ -302,7 +307,7 @@ def _codes(study: Study) -> Iterator[DesignPoint]:
             f"Some values lie far from the rest and look like codes for a missing value: {places}{more}. "
             "They count as numbers unless you read them as missing.",
             True,
-            Remedy("Read as missing", flags, options={"missing": (*table.options.missing, *markers)}),
+            _as_missing("Read as missing", study, found),
             flatters=False,
         )
 
@@ -317,9 +322,7 @@ def _far_label(study: Study) -> Iterator[DesignPoint]:
     kept = {*codes_among(table.options.not_missing, label), *(c for _, c in doubtful_codes(values[:, None]))}
     if not (texts := [number_text(value) for value in np.unique(values[rows]) if value not in kept]):
         return
-    markers, rest = tuple(in_column(label, text) for text in texts), np.delete(values, rows)
-    flags = " ".join(f"--missing {shlex.quote(marker)}" for marker in markers)
-    remedy = Remedy("Leave it out", flags, options={"missing": (*table.options.missing, *markers)})
+    rest, remedy = np.delete(values, rows), _as_missing("Leave it out", study, [(label, x) for x in texts])
     yield DesignPoint(
         "Far-out label",
         f"{quoted(label)} is {' or '.join(texts)} in {'rows' if rows[1:].size else 'row'} "

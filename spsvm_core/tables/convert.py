@@ -27,7 +27,8 @@ TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
 _SAMPLED = 60
 _SERIAL_OF_1970 = 25569
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d|\d{4})\b"
 _DATE = re.compile(
@@ -219,3 +220,8 @@ def category_codes(frame: pd.DataFrame, is_category: np.ndarray) -> np.ndarray:
     # One by one: pandas would copy every categorical column to make a frame of them.
     codes = [frame[name].array.codes for name in frame.columns[is_category].tolist()]
     return np.array(codes, dtype=np.int32).reshape(len(codes), len(frame)).T
+
+
+def paired_codes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each row's pair of codes as one code. All count from 0."""
+    return pd.factorize(first * (second.max() + 1) + second)[0]

@@ -22,7 +22,7 @@ CODES = [*_LONG_CODES, *(-code for code in (*_LONG_CODES, 99, 99.9, 99.99, 999.2
 _SENTINELS = (-999.0, -9999.0, -99999.0)
 # And these, or a round hundred below zero, if they also recur.
 _SHORT_CODES = (-7.0, -8.0, -9.0, -77.0, -88.0, -97.0, -98.0)
-_DOUBTFUL_CODES = (77, 88, 96, 97, 98, 99)
+_DOUBTFUL_IF_RECURRING = (77, 88, 96, 97, 98)  # a lone 88 is as likely a true value
 _CODE_GAP = 3  # a doubtful code is this many times further from 0 than any true value
 _RECURRING = 3
 _FEWEST_VALUES = 5  # to tell what is far from them
@@ -197,7 +197,7 @@ def doubtful_codes(values: np.ndarray) -> list[tuple[int, float]]:
     """
     found = []
     for sign, codes, extreme in (
-        (1, [*_DOUBTFUL_CODES, *_LONG_CODES], np.fmax),
+        (1, [*_DOUBTFUL_IF_RECURRING, 99, *_LONG_CODES], np.fmax),
         (-1, [*_SHORT_CODES, -99, *_SENTINELS], np.fmin),
     ):
         ends = extreme.reduce(values, axis=0)
@@ -208,7 +208,7 @@ def doubtful_codes(values: np.ndarray) -> list[tuple[int, float]]:
             # Among thousands of genes, a few values will be 999 or -9 by chance.
             times = np.count_nonzero(cells == code)
             enough = times > (1 if abs(code) > 900 else 3) or values.shape[1] <= _FEW_COLUMNS
-            enough &= times > 1 or code not in _DOUBTFUL_CODES[:-1]  # a lone 88 is as likely a true value
+            enough &= times > 1 or code not in _DOUBTFUL_IF_RECURRING
             if len(rest) > times and np.isin(cells[far], codes).all() and enough:
                 found += [(int(column), float(one)) for one in np.unique(cells[far])]
     return sorted(found)

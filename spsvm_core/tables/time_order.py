@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import chain, combinations
+from itertools import chain, combinations, starmap
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
 from spsvm_core.tables.column_format import ColumnFormat
-from spsvm_core.tables.convert import as_category, as_number
+from spsvm_core.tables.convert import MONTHS, as_category, as_number, paired_codes
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -32,7 +32,6 @@ _CLOCK_NAME = re.compile(r"t|(date ?)?time( ?stamp)?( (s|ms|h|min))?|elapsed \w+
 # These dates say how old someone is, or how a story ended. They do not say when a row arose.
 _BIRTH = re.compile(r"\b(\w*birth\w*|dob|born|built)\b")
 _ENDING = re.compile(r"\b(death|dod|died|expir\w+|end|last|due|discharge)\b")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR, _SHORT_YEAR = r"(?P<year>(?:19|20)\d\d)", r"(?P<year>(?:19|20)?\d\d)"
 _PERIODS = tuple(
     re.compile(f"(?i)^(?:{pattern})$")
@@ -41,7 +40,7 @@ _PERIODS = tuple(
         rf"[QWH](?P<part>\d\d?)[-/ ](?:FY ?|')?{_SHORT_YEAR}",  # Q3 2021
         rf"(?P<part>[1-4])Q ?{_SHORT_YEAR}",
         rf"(?P<part>0?[1-9]|1[0-2])[-/]{_YEAR}",
-        rf"(?P<part>{'|'.join(_MONTHS)})-(?P<year>\d\d)",  # a spreadsheet's Mar-21, which is no day of March
+        rf"(?P<part>{'|'.join(MONTHS)})-(?P<year>\d\d)",  # a spreadsheet's Mar-21, which is no day of March
     )
 )
 
@@ -71,7 +70,7 @@ def _periods(column: pd.Series) -> np.ndarray | None:
     for pattern in _PERIODS:
         if len(levels) and all(map(pattern.match, levels)):
             found = levels.str.lower().str.extract(pattern)
-            parts = [_MONTHS.index(part) if part in _MONTHS else int(part) for part in found["part"]]
+            parts = [MONTHS.index(part) if part in MONTHS else int(part) for part in found["part"]]
             years = found["year"].to_numpy(float)
             years = np.where(years < 100, 1950 + (years - 50) % 100, years)
             return np.append(100 * years + parts, np.nan)[column.cat.codes.to_numpy()]
@@ -174,13 +173,12 @@ def series_of(table: Table, rows: np.ndarray, times: np.ndarray, label: str | No
     counts = table.profile.distinct
     names = counts.index[counts.between(2, len(rows) / _FEWEST_TIMES) & (counts.index != label)]
     names = sorted(names, key=lambda name: table.kinds[name] != "category")[:_MOST_KEYS]
-    keys = [as_category(table.column(name)).codes[rows].astype(np.int64) + 1 for name in names]
-    for key in chain(keys, (first * (second.max() + 1) + second for first, second in combinations(keys, 2))):
-        series = pd.factorize(key)[0]
+    keys = [pd.factorize(as_category(table.column(name)).codes[rows])[0] for name in names]
+    for series in chain(keys, starmap(paired_codes, combinations(keys, 2))):
         count = series.max() + 1
         # In a sparser grid, rows would seldom collide even by chance.
         is_filled = count * max(len(distinct), 3 * _FEWEST_TIMES) <= 3 * len(rows)
-        if is_filled and len(pd.unique(series * len(distinct) + moments)) >= 0.95 * len(rows):
+        if is_filled and paired_codes(series, moments).max() + 1 >= 0.95 * len(rows):
             return series
     return None
 

@@ -25,8 +25,7 @@ def _correlations(X: Any, columns: Sequence[int]) -> np.ndarray:
         squares = np.einsum("ij,ij->j", X, X) / n_rows
     variance = squares - mean**2
     spread = np.sqrt(np.where(variance > 1e-12 * squares, variance, np.inf))
-    products = X.T @ X[:, columns]
-    products = dense(products)
+    products = dense(X.T @ X[:, columns])
     return (products / n_rows - np.outer(mean, mean[columns])) / np.outer(spread, spread[columns])
 
 

@@ -12,6 +12,7 @@ from spsvm_core.errors import InputError
 from spsvm_core.reading.headers import SAMPLE_ROWS
 from spsvm_core.tables import limits
 from spsvm_core.tables.cells import EMPTY, TEXT, WHOLE
+from spsvm_core.tables.convert import paired_codes
 from spsvm_core.tables.grid import Block, Expected
 from spsvm_core.tables.levels import spelling
 from spsvm_core.tables.names import (
@@ -62,19 +63,14 @@ def _codes(block: Block, column: int) -> np.ndarray:
     return block.cells.take(block.body[:, column]).dictionary_encode().indices.to_numpy().astype(int)
 
 
-def _combinations(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Each row's pair of codes as one code."""
-    return pd.factorize(first * (second.max() + 1) + second)[0]
-
-
 def _is_fixed_by(codes: np.ndarray, key: np.ndarray) -> bool:
     """Whether the rows that share a key also share a code."""
-    return bool(_combinations(key, codes).max() == key.max())
+    return bool(paired_codes(key, codes).max() == key.max())
 
 
 def _share_filled(rows: np.ndarray, columns: np.ndarray) -> float:
     """Of the cells of the wide table that these places would make."""
-    return float((_combinations(rows, columns).max() + 1) / (rows.max() + 1) / (columns.max() + 1))
+    return float((paired_codes(rows, columns).max() + 1) / (rows.max() + 1) / (columns.max() + 1))
 
 
 def _guess(block: Block, expected: Expected) -> tuple[str, ...] | None:
@@ -114,7 +110,7 @@ def _guess(block: Block, expected: Expected) -> tuple[str, ...] | None:
         named = [place for place in values if place in varying]
         signs = (feature in features) + bool(named) + (len(varying) == 1)
         labels = (codes(place) for place, word in enumerate(said) if word in SURE_LABELS)
-        once = _combinations(rows, columns).max() + 1 == len(rows)
+        once = paired_codes(rows, columns).max() + 1 == len(rows)
         # Where one name is all that tells, the rows must make a nearly full grid, and agree on the label.
         if (feature in features and named and _share_filled(rows, columns) > 0.05) or (
             signs > 1
@@ -131,20 +127,20 @@ def _keys(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each measurement's row and column. Where two share a place, another column may part them."""
     rows, columns = _codes(block, sample), _codes(block, feature)
-    places = _combinations(rows, columns)
+    places = paired_codes(rows, columns)
     if _is_fixed_by(_codes(block, value), places):
         return rows, columns
     numeric = (block.cells.forms[block.body[:SAMPLE_ROWS]] > WHOLE).any(axis=0)
     ways = []
     for other in np.flatnonzero(~numeric).tolist():
-        if other != value and _combinations(places, codes := _codes(block, other)).max() + 1 == len(places):
+        if other != value and paired_codes(places, codes := _codes(block, other)).max() + 1 == len(places):
             name = quoted(block.names[other])
-            ways.append((_combinations(rows, codes), columns, f"A sample has a row for each {name}."))
-            ways.append((rows, _combinations(columns, codes), f"A feature has a column for each {name}."))
+            ways.append((paired_codes(rows, codes), columns, f"A sample has a row for each {name}."))
+            ways.append((rows, paired_codes(columns, codes), f"A feature has a column for each {name}."))
     turn = pd.Series(places).groupby(places).cumcount().to_numpy()
     ways.append(
         (
-            _combinations(rows, turn),
+            paired_codes(rows, turn),
             columns,
             "A sample that was measured several times has a row for each time.",
         )
