@@ -72,16 +72,21 @@ class Pool:
         self._done: OrderedDict[Hashable, Job[Any]] = OrderedDict()
         self._closed = False
         self._start_seconds = 0.0  # how long the latest worker took to start
-        self._expected_from = self._expected_until = 0.0
+        self._expected_from = self._expected_until = self._heavy_until = 0.0
         self._slots = [_Slot() for _ in range(self._cores + 1)]
         self._threads = [threading.Thread(target=self._serve, args=(x,), daemon=True) for x in self._slots]
         for thread in self._threads:
             thread.start()
 
-    def expect_work(self, after: float = 0.0) -> None:
-        """Have one worker ready for a while. If there is none, it starts `after` these seconds."""
+    def expect_work(self, after: float = 0.0, is_heavy: bool = False) -> None:
+        """Have one worker ready for a while. If there is none, it starts `after` these seconds.
+
+        For heavy work there is one for each core at once, which stays as long as an idle worker does.
+        """
         with self._changed:
             now = time.monotonic()
+            if is_heavy:
+                self._heavy_until = now + IDLE_SECONDS
             if now > self._expected_until:
                 self._expected_from = now + after
             self._expected_until = now + after + LAST_IDLE_SECONDS
@@ -151,14 +156,16 @@ class Pool:
         return min(self._cores, job.unfinished) if left is None or left > self._start_seconds else 1
 
     def _lacks_a_worker(self) -> bool:
-        is_expected = self._expected_from <= time.monotonic() < self._expected_until
-        wanted = max(sum(map(self._workers_for, self._running.values())), bool(self._running), is_expected)
+        now = time.monotonic()
+        is_expected = self._expected_from <= now < self._expected_until
+        expected = self._cores if now < self._heavy_until else is_expected
+        wanted = max(sum(map(self._workers_for, self._running.values())), bool(self._running), expected)
         return sum(slot.state != "empty" for slot in self._slots) < wanted
 
     def _is_spare(self, slot: _Slot) -> bool:
         now = time.monotonic()
-        is_last = len(self._ready()) == 1 and now < self._expected_until
-        return not self._running and not is_last and now - slot.worked_at > IDLE_SECONDS
+        is_expected = now < self._heavy_until or (len(self._ready()) == 1 and now < self._expected_until)
+        return not self._running and not is_expected and now - slot.worked_at > IDLE_SECONDS
 
     def _share(self, job: Job[Any]) -> int:
         """How many of a job's tasks one worker holds."""

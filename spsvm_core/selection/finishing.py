@@ -48,6 +48,7 @@ class Finisher:
                 proposed=None if is_fixed else step.selected,
                 evidence=refined.evidence,
                 structure=refined.structure,
+                term_weights=refined.term_weights,
             )
         if self._model.panel:
             return self._retrainer.retrained(step, step.predictor.columns)

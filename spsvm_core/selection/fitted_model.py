@@ -17,7 +17,7 @@ class FeatureMap(Protocol):
 def hats(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """Shape (N, knots): the weights that interpolate between the knots at each x, and stay flat outside."""
     place = np.interp(x, knots, np.arange(len(knots)))
-    return np.maximum(1 - np.abs(place[..., None] - np.arange(len(knots))), 0)
+    return np.maximum(1 - np.abs(np.subtract.outer(np.arange(len(knots)), place)), 0).T
 
 
 class Effect(NamedTuple):

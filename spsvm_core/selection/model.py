@@ -110,6 +110,8 @@ class Step:
     mu: np.ndarray | None = None  # (d,): the learnt scaling of the radius models
     values: Mapping[str, float] = field(default_factory=dict)  # "epsilon", "objective", ...
     proposed: np.ndarray | None = None  # the method's own selection, if it was then refined or topped up
-    # Of a refined model: minus the log of its odds against the model of no group, and what it is made of.
+    # Of a refined model: minus the log of its odds against the model of no group, what it is made of, and
+    # for a short list the weights of those terms.
     evidence: float | None = None
     structure: "Structure | None" = None
+    term_weights: np.ndarray | None = None

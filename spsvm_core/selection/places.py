@@ -11,11 +11,11 @@ This is association given the rest of the list, and not cause.
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp, softmax
-from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
 from spsvm_core.frames import dense
 from spsvm_core.selection.dependence import feature_inflation, gain_from_steps, neighbouring_rows
@@ -23,7 +23,7 @@ from spsvm_core.selection.label_scale import LabelScale
 from spsvm_core.selection.membership import Membership
 from spsvm_core.selection.model import DesignMatrix, ModelSettings, Step
 from spsvm_core.selection.refinement import SWAPS_UP_TO, Refiner
-from spsvm_core.selection.refinement.evidence import Trial
+from spsvm_core.selection.refinement.evidence import ROUGH, Trial
 from spsvm_core.selection.refinement.ridge import MOST_FACTORED
 from spsvm_core.selection.refinement.structure import Structure
 
@@ -67,6 +67,10 @@ class PathPlaces:
         return Membership(self._design)
 
     @cached_property
+    def _unit_lines(self) -> Any:
+        return normalize(self._search.basis.lines)
+
+    @cached_property
     def _needed(self) -> float:
         """The gain that makes a place clear by itself."""
         return _LOG_ODDS + math.log(max(int(self._search.is_usable.sum()), 1))
@@ -80,12 +84,19 @@ class PathPlaces:
         if (groups := self._heaviest(step)) not in self._verdicts:
             self._search.shaper.forget()
             last = self._last or self._search.null
-            self._last = self._fitted(step.structure or Structure(), groups, last)
+            self._last = self._trial_of(step, groups, last)
             is_as_before = last.size > 0 and self._adds_nothing(self._last, last.structure.groups)
             self._verdicts[groups] = (
                 self._verdicts[last.structure.groups] if is_as_before else self._judged(self._last)
             )
         return self._verdicts[groups]
+
+    def _trial_of(self, step: Step, groups: frozenset[int], near: Trial) -> Trial:
+        """From the search's own fit, where the whole of its list is judged."""
+        if step.structure is None or step.term_weights is None or step.structure.groups != groups:
+            return self._fitted(step.structure or Structure(), groups, near)
+        is_unweighted = len(step.term_weights) == 1 or self._model.class_weight != "balanced"
+        return self._search.evidence.resumed(step.structure, step.term_weights, is_unweighted)
 
     def _adds_nothing(self, trial: Trial, shorter: frozenset[int]) -> bool:
         """Whether a list is the shorter one with newcomers that are too weak to be clear."""
@@ -161,7 +172,7 @@ class PathPlaces:
         if rest is not None:
             factors = search.shaper.scan(rest).alone.copy()
         factors[~is_rival] = -np.inf
-        self._fit_rivals(trial, member, gain, factors)
+        self._fit_rivals(trial, member, gain, factors, (needed + _LOG_ODDS) / trusted)
         factors[originals[member] if originals[member] >= 0 else member] = gain
         factors[factors > 0] *= trusted
         if logsumexp(factors) < needed:
@@ -204,8 +215,11 @@ class PathPlaces:
         share = search.inflation / feature_inflation(design.units, change, residuals)
         return rest.evidence - trial.evidence - (1 - share) * float(in_fit)
 
-    def _fit_rivals(self, trial: Trial, member: int, gain: float, factors: np.ndarray) -> None:
-        """Makes `factors` exact for the rivals that are within reach of the member, or that resemble it."""
+    def _fit_rivals(self, trial: Trial, member: int, gain: float, factors: np.ndarray, reach: float) -> None:
+        """Makes `factors` exact for the rivals that come near the member, or that resemble it.
+
+        One whose E is higher by `reach` could hold no share, so its fit is given up.
+        """
         ranked = np.argsort(-factors, kind="stable")[:_MOST_FITTED]
         rivals = ranked[factors[ranked] > max(0.7 * gain - 4, 0)].tolist()
         paired = [column for columns in trial.structure.forms("pair") for column in columns]
@@ -214,11 +228,9 @@ class PathPlaces:
             rivals += [g for g in self._lookalikes(member) if g not in rivals and is_free[g]]
         scanned = factors[rivals]
         for rival in rivals:
-            factors[rival] = (
-                gain
-                + trial.evidence
-                - self._search.evidence.trial(self._search.swapped(trial, member, rival), trial).evidence
-            )
+            swapped = [self._search.swapped(trial, member, rival)]
+            found = self._search.evidence.best(swapped, trial, trial.evidence + reach, ROUGH)
+            factors[rival] = gain - (reach if found is None else found.evidence - trial.evidence)
         if len(rivals) >= _MOST_FITTED:
             # The scan understates a large gain. Unmended, that would leave the fitted few with all the share.
             others = np.setdiff1d(np.flatnonzero(factors > 0), rivals)
@@ -227,8 +239,8 @@ class PathPlaces:
 
     def _lookalikes(self, member: int) -> list[int]:
         """The few groups that have a line most like the member's."""
-        basis = self._search.basis
-        likeness = np.abs(cosine_similarity(basis.lines, basis.lines[basis.lines_of(member)[:1]]))[:, 0]
+        own = dense(self._unit_lines[self._search.basis.lines_of(member)[:1]])[0]
+        likeness = np.abs(self._unit_lines @ own)
         of_groups = self._membership.largest(likeness)
         closest = np.argsort(-of_groups, kind="stable")[:4]
         return closest[of_groups[closest] > _ALIKE].tolist()

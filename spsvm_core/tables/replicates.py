@@ -182,7 +182,8 @@ def _neighbours(points: np.ndarray, asked: np.ndarray, most: int) -> tuple[np.nd
     nearest = np.take_along_axis(nearest, np.take_along_axis(squares, nearest, 1).argsort(axis=1), 1)
     ordered = np.take_along_axis(squares, nearest, 1)
     others = squares[:, :: max(1, len(points) // 500)]
-    low, typical, high = np.quantile(others[np.isfinite(others)], [0.25, 0.5, 0.75])
+    others = np.sort(others[np.isfinite(others)])  # several times as quick as `np.quantile`
+    low, typical, high = others[len(others) * np.arange(1, 4) // 4]
 
     # Those before a wide gap, which among few columns must be wider.
     inside, outside = ordered[:, :-1], ordered[:, 1:]

@@ -23,11 +23,14 @@ class Loss:
 
     n_scores = 1
     freedom = 1  # how many free weights one column brings
-    dtype: type = float  # the search sets single precision, which makes the classes' exponentials quicker
     assumes_even_noise = False  # if so, `uneven_freedom` says how far that misleads
 
     def __init__(self, weights: np.ndarray) -> None:
         self.weights = weights
+
+    def in_single_precision(self) -> "Loss":
+        """For the search, whose terms are so. It makes the classes' exponentials quicker."""
+        return self
 
     def at(self, scores: np.ndarray) -> Slopes:
         raise NotImplementedError
@@ -52,44 +55,52 @@ class Loss:
         raise NotImplementedError
 
 
-class LogisticLoss(Loss):
-    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
+class _ClassLoss(Loss):
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
         super().__init__(weights)
-        self._signs = np.where(y == 1, 1.0, -1.0)
-        self._pull = -self._signs * self.weights
+        self._y, self._dtype, self._quick_weights = y, dtype, np.asarray(weights, dtype)
+
+    def in_single_precision(self) -> Loss:
+        return type(self)(self._y, self.weights, np.float32)
+
+
+class LogisticLoss(_ClassLoss):
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
+        super().__init__(y, weights, dtype)
+        self._against = np.where(y == 1, -1, 1).astype(dtype)
 
     def at(self, scores: np.ndarray) -> Slopes:
-        margins = (scores * self._signs).astype(self.dtype)
-        odds = np.exp(-np.abs(margins).clip(max=_SUREST))
-        likelier = 1 / (1 + odds)
-        value = (np.log1p(odds) - np.minimum(margins, 0))[0] @ self.weights
-        wrong = np.where(margins > 0, odds * likelier, likelier)
-        return Slopes(float(value), wrong * self._pull, odds * likelier**2 * self.weights)
+        wrong = np.multiply(scores, self._against, dtype=self._dtype)  # the log-odds of the other class
+        odds = np.exp(np.maximum(np.minimum(wrong, _SUREST), -_SUREST))
+        value = np.maximum(np.log1p(odds), wrong)[0] @ self.weights
+        right = 1 / (1 + odds)
+        pull = odds * right * self._quick_weights
+        return Slopes(float(value), pull * self._against, pull * right)
 
 
-class MultinomialLoss(Loss):
-    def __init__(self, y: np.ndarray, weights: np.ndarray) -> None:
-        super().__init__(weights)
+class MultinomialLoss(_ClassLoss):
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
+        super().__init__(y, weights, dtype)
         self.n_scores = int(y.max()) + 1
         self.freedom = self.n_scores - 1
         self._true = y * len(y) + np.arange(len(y))  # into the flattened scores
 
     def at(self, scores: np.ndarray) -> Slopes:
-        shifted = (scores - scores.max(axis=0)).astype(self.dtype)
+        shifted = scores.astype(self._dtype)
+        shifted -= shifted.max(axis=0)
         probabilities = np.exp(np.maximum(shifted, -_SUREST))
         total = probabilities.sum(axis=0)
         probabilities /= total
         value = (np.log(total) - shifted.ravel()[self._true]) @ self.weights
-        weights: np.ndarray = self.weights.astype(self.dtype)
-        gradient = probabilities * weights
+        gradient = probabilities * self._quick_weights
         curvature = gradient * (1 - probabilities)
-        gradient.ravel()[self._true] -= weights
+        gradient.ravel()[self._true] -= self._quick_weights
         return Slopes(float(value), gradient, curvature, probabilities)
 
     def hessian_times(self, slopes: Slopes, change: np.ndarray) -> np.ndarray:
         product = slopes.probabilities * change
         product -= slopes.probabilities * product.sum(axis=0)
-        product *= self.weights.astype(self.dtype)
+        product *= self._quick_weights
         return product
 
     def identified(self, coef: np.ndarray) -> np.ndarray:

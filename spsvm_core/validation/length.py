@@ -19,6 +19,9 @@ RELEVANCE_CHARGE = 1 / 8
 DECISIVE_ODDS = 20
 ERROR_CHARGE = 0.15  # in standard errors, where there is no evidence
 LOOK_AHEAD = 3  # steps without a better list, after which the length is settled
+# It is settled a step sooner if the lists have by then fallen this many charges behind. A longer list's gains
+# mostly shrink, so the next would seldom make that up.
+FAR_BEHIND = 0.75
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class EvidenceRule:
         """How many steps settle the length. None if these do not."""
         charged = np.asarray(evidence) + self.charge * np.asarray(counts)
         for seen in () if self.is_priced else range(1, len(charged) + 1):
-            if seen - 1 - np.argmin(charged[:seen]) >= LOOK_AHEAD:
+            best = np.argmin(charged[:seen])
+            is_far_behind = charged[seen - 1] > charged[best] + FAR_BEHIND * self.charge
+            if seen - 1 - best >= LOOK_AHEAD - is_far_behind:
                 return seen
         return None
 

@@ -46,7 +46,7 @@ def test_many_weak_columns_are_not_called_enough_when_few_are_allowed():
 def test_the_answer_does_not_depend_on_how_far_the_path_has_got():
     result = run(shifted([1.5, 1.2]), QUICK)
     whole = result.with_whole_path()
-    assert len(result.exploration.points) == len(result.selected) + 3 < len(whole.exploration.points)
+    assert len(result.exploration.points) == len(result.selected) + 2 < len(whole.exploration.points)
     assert whole.to_dict() == result.to_dict() and whole.verdict == result.verdict
 
 

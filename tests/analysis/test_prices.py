@@ -19,7 +19,7 @@ PRICED = Analysis(prices=PRICES, folds=3)
 
 @pytest.mark.parametrize("settings", [{}, {"refine": True}, {"method": "svm-rfe"}])
 def test_equal_prices_change_nothing(settings):
-    counted = run(FRAME, Analysis(folds=3, **settings))
+    counted = run(FRAME, Analysis(folds=3, **settings)).with_whole_path()
     paid = run(FRAME, Analysis(folds=3, prices=dict.fromkeys(PRICES, 0.7), **settings))
     assert paid.exploration.curve.error().tolist() == counted.exploration.curve.error().tolist()
     assert (paid.selected, paid.nu) == (counted.selected, pytest.approx(counted.nu))

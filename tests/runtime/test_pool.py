@@ -142,6 +142,15 @@ def test_workers_come_for_long_work_and_go_when_idle(monkeypatch, tmp_path):
         own.close()
 
 
+def test_heavy_work_is_awaited_with_a_worker_for_each_core():
+    others, own = workers(), Pool(cores=2)
+    try:
+        own.expect_work(after=60, is_heavy=True)
+        until(lambda: len(workers() - others) == 2)
+    finally:
+        own.close()
+
+
 def test_adopted_items_need_no_solving(pool):
     plan = plan_of("adopted", pytest.fail)
     pool.adopt(plan, [[1, 2]])

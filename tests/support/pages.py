@@ -66,7 +66,7 @@ class InlinePool:
         if job.state == "running":
             job.state = "cancelled"
 
-    def expect_work(self, after=0.0):
+    def expect_work(self, after=0.0, is_heavy=False):
         pass
 
 

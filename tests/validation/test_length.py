@@ -43,3 +43,7 @@ def test_the_interval_holds_the_error_of_a_skewed_label():
     intervals = [NumericEvaluation(y, np.zeros((1, 150, 1)), widening=1.6).error() for y in misses]
     truth = stats.lognorm(1).std()
     assert np.mean([interval.low < truth < interval.high for interval in intervals]) >= 0.9
+
+
+def test_it_is_settled_after_two_where_they_gain_next_to_nothing():
+    assert EvidenceRule(charge=3).reach(-np.cumsum([20, 1, 1, 1]), np.arange(1, 5)) == 3

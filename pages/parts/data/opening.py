@@ -11,6 +11,7 @@ from pages.parts.data.state import DataState, Refusal
 from pages.parts.data.versions import set_aside_notes
 from pages.parts.export.projects import open_project
 from pages.parts.widgets.text import literal
+from pages.parts.workspace import jobs
 from pages.parts.workspace.files import Files, Upload
 from pages.parts.workspace.state import Work
 from spsvm_core.errors import InputError
@@ -35,6 +36,7 @@ def upload_box(state: DataState, name: str, label: str, help: str, take: Callabl
     file = st.file_uploader(label, key=f"data-upload-{name}-{state.upload_key}", help=help)
     if file is None:
         return
+    jobs.expect_file(file.size)
     with st.spinner(literal(f"Reading {file.name}")):
         take(Upload(file.name, file.getvalue()))
         state.upload_key = DataState.of(state.workspace).upload_key = token_hex()

@@ -15,6 +15,7 @@ from spsvm_core.runtime.plan import Plan
 
 T = TypeVar("T")
 POLL_SECONDS = 0.35
+HEAVY_BYTES = 2**20
 EXPLORATION = "exploration"  # the slot of the current model's path, so that all the pages share one job
 
 
@@ -44,6 +45,11 @@ class _Slots:
 @st.cache_resource(scope="session", on_release=_Slots.clear_all, show_spinner=False)
 def _slots() -> _Slots:
     return _Slots()
+
+
+def expect_file(size: int) -> None:
+    """A large table will need every core, and a worker takes as long to start as the file does to read."""
+    pool().expect_work(is_heavy=size > HEAVY_BYTES)
 
 
 def request(slot: str, plan: Plan[T]) -> Job[T]:

@@ -297,7 +297,7 @@ def _curve_terms(column: int, values: np.ndarray, n_knots: int, n_terms: int) ->
     weights = hats(values, knots)
     means = weights.mean(axis=0)
     covariance = weights.T @ weights / len(values) - np.outer(means, means)
-    ramps = np.triu(np.ones((len(knots) - 1, len(knots))), 1) * (np.diff(knots) / np.diff(inner))[:, None]
+    ramps = np.tri(len(knots), len(knots) - 1, -1).T * (np.diff(knots) / np.diff(inner))[:, None]
     line = (knots - knots[0]) / (knots[-1] - knots[0])
     ramps -= np.outer(ramps @ covariance @ line / (line @ covariance @ line), line)
     heights = _principal(ramps - (ramps @ means)[:, None], covariance, n_terms)

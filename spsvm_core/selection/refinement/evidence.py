@@ -127,8 +127,7 @@ class Evidence:
     """Fits structures on one design, and judges them."""
 
     def __init__(self, basis: Basis, loss: Loss) -> None:
-        self.basis, self.loss = basis, loss
-        loss.dtype = np.float32  # as the terms have it
+        self.basis, self.loss = basis, loss.in_single_precision()
         self._most_variance = _MOST_WIDE_VARIANCE if basis.is_wide else _MOST_VARIANCE
         self._rough = max(ROUGH, _ROUGH_BY_ROW * basis.n_rows)
 
@@ -136,11 +135,20 @@ class Evidence:
         """Starts from the weights of `near`."""
         return self._judged(self._draft(structure, near, tolerance))
 
-    def best(self, structures: Iterable[Structure], near: Trial, to_beat: float = np.inf) -> Trial | None:
+    def resumed(self, structure: Structure, coef: np.ndarray, is_fitted: bool) -> Trial:
+        """From what `polished` gave. `is_fitted` if that was under this same loss."""
+        layout, Z = self.basis.terms(structure)
+        fit = RidgeFit.at(self.loss, Z, layout.ridge, coef)
+        near = self._judged(_Draft(structure, layout, Z, fit, 0.0))
+        return near if is_fitted and near.root is not None else self.trial(structure, near)
+
+    def best(
+        self, structures: Iterable[Structure], near: Trial, to_beat: float = np.inf, tolerance: float = 0.0
+    ) -> Trial | None:
         """The trial of the one with the lowest E, unless that is not under `to_beat`."""
         best, lowest = None, to_beat + _DOUBT
         for structure in structures:
-            draft = self._draft(structure, near, self._rough, lowest)
+            draft = self._draft(structure, near, tolerance or self._rough, lowest)
             if best is None or draft.evidence < best.evidence:
                 best, lowest = draft, min(lowest, draft.evidence)
         if best is None or best.evidence > lowest:
@@ -217,7 +225,7 @@ class Evidence:
             ridge[block] = 1 / extra.variance
         tolerance = min(FINE, _FINE_BY_ROW * self.basis.n_rows) / trial.precision
         fit = minimise(self.loss, trial.terms, ridge, trial.fit.coef, tolerance, trial.root)
-        return structure, fit.coef.copy()
+        return structure, fit.coef
 
     def retuned(self, trial: Trial) -> tuple[Structure, float]:
         """With each block's variance moved by MacKay's update, and about how much that would lower E."""
@@ -285,6 +293,6 @@ def _bordered(near: Trial, places: np.ndarray, Z: np.ndarray, ridge: np.ndarray)
     hessian, new = near.hessian[places][:, places], np.flatnonzero(places < 0)
     hessian[new] = (Z[new] * near.curvature.astype(np.float32)) @ Z.T
     hessian[:, new] = hessian[new].T
-    diagonal = np.einsum("ii->i", hessian)
+    diagonal = hessian.ravel("K")[:: len(hessian) + 1]
     diagonal += ridge - np.where(places < 0, -ROUNDING * diagonal, near.layout.ridge[places])
     return hessian

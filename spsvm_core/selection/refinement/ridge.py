@@ -16,7 +16,8 @@ _MOST_STEPS = 100
 _MOST_INNER_STEPS = 200
 _FEW_SCORES = 4
 _STALE_AFTER = 4  # inner steps, after which the preconditioner is made anew
-_SLOW = 0.2  # so it is when a step promises over this share of what the last one did
+# So it is when a step promises over a share of what the last one did. The more terms, the dearer a Hessian.
+_SLOW, _SLOW_WITH_MANY_TERMS, _MANY_TERMS = 0.2, 0.5, 60
 ROUNDING = 1e-5  # of single precision, summed over the samples
 _TINY = 1e-12  # keeps single precision clear of its slow, denormal numbers
 
@@ -29,6 +30,13 @@ class RidgeFit:
     value: float  # the loss and the penalty
     scores: np.ndarray  # (S, N)
     slopes: Slopes
+
+    @classmethod
+    def at(cls, loss: Loss, Z: Any, ridge: np.ndarray, coef: np.ndarray, scores: Any = None) -> "RidgeFit":
+        """With these weights, whose scores may be known already."""
+        scores = _product(coef, Z) if scores is None else scores
+        slopes = loss.at(scores)
+        return cls(coef, slopes.value + 0.5 * float(np.vdot(coef * ridge, coef)), scores, slopes)
 
 
 def minimise(
@@ -47,44 +55,41 @@ def minimise(
     """
     if len(ridge) > 2 * Z.shape[1] and Z.shape[1] < MOST_FACTORED:
         return _in_span_of_samples(loss, Z.astype(float), ridge, start, tolerance)
-    coef, scores = start, _product(start, Z).astype(float)
-    slopes = loss.at(scores)
-    value = slopes.value + 0.5 * np.vdot(coef * ridge, coef)
-    precondition = None if root is None else _by_roots(loss, root[None])
+    fit = RidgeFit.at(loss, Z, ridge, start, _product(start, Z).astype(float))
+    precondition = None if root is None else lambda residual: loss.identified(residual @ root.T @ root)
     is_direct, promised = loss.n_scores == 1 and _is_factored(Z), np.inf
+    slow = _SLOW if len(ridge) < _MANY_TERMS else _SLOW_WITH_MANY_TERMS
     for _ in range(_MOST_STEPS):
-        gradient = _product(slopes.gradient, Z.T) + ridge * coef
-        precondition = precondition or _preconditioner(loss, Z, slopes.curvature, ridge)
+        gradient = _product(fit.slopes.gradient, Z.T) + ridge * fit.coef
+        precondition = precondition or _preconditioner(loss, Z, fit.slopes.curvature, ridge)
         if is_direct:
-            step = -precondition(gradient)
+            step, change = -precondition(gradient), None
         else:
-            step, inner_steps = _conjugate_gradients(loss, Z, ridge, slopes, gradient, precondition)
+            step, change, count = _conjugate_gradients(loss, Z, ridge, fit.slopes, gradient, precondition)
         promise = -0.5 * np.vdot(gradient, step)
         # Newton's promise falls short of what is left to gain, but seldom by two thirds.
-        if promise <= 1e-12 or loss.criterion(value - 3 * promise) > hopeless:
+        if promise <= 1e-12 or loss.criterion(fit.value - 3 * promise) > hopeless:
             break
-        change, length = _product(step, Z), 1.0
+        change, length, before = _product(step, Z) if change is None else change, 1.0, fit
         while True:
-            moved, moved_scores = coef + length * step, scores + length * change
-            moved_slopes = loss.at(moved_scores)
-            moved_value = moved_slopes.value + 0.5 * np.vdot(moved * ridge, moved)
-            if moved_value <= value - 0.1 * length * promise or length < 1e-9:
+            fit = RidgeFit.at(loss, Z, ridge, before.coef + length * step, before.scores + length * change)
+            if fit.value <= before.value - 0.1 * length * promise or length < 1e-9:
                 break
             length /= 3
-        coef, scores, slopes, value = moved, moved_scores, moved_slopes, moved_value
         if promise < tolerance or length < 1e-9:
             break
-        if (promise > _SLOW * promised or length < 1) if is_direct else inner_steps > _STALE_AFTER:
+        if (promise > slow * promised or length < 1) if is_direct else count > _STALE_AFTER:
             precondition, promise = None, np.inf
         promised = promise
-    return RidgeFit(coef, float(value), scores, slopes)
+    return fit
 
 
 def _product(weights: np.ndarray, Z: Any) -> np.ndarray:
-    """In the terms' own precision, which is mostly single."""
+    """In the terms' own precision, which is mostly single. Several rows of weights must add up to zero."""
     weights = weights.astype(Z.dtype, copy=False)
-    if 1 < len(weights) <= _FEW_SCORES and not sparse.issparse(Z):  # BLAS would first copy Z into blocks
-        return np.array([row @ Z for row in weights])
+    if 1 < len(weights) <= _FEW_SCORES and isinstance(Z, np.ndarray):  # BLAS would first copy Z into blocks
+        rows = [row @ Z for row in weights[1:]]
+        return np.array([-sum(rows[1:], rows[0]), *rows])
     return np.ascontiguousarray(weights @ Z)
 
 
@@ -110,10 +115,7 @@ def _preconditioner(loss: Loss, Z: Any, curvature: np.ndarray, ridge: np.ndarray
     if not _is_factored(Z):
         diagonal = curvature @ (Z.power(2) if sparse.issparse(Z) else Z * Z).T + ridge
         return lambda residual: loss.identified(residual / diagonal)
-    return _by_roots(loss, inverse_roots(hessians(Z, curvature, ridge)))
-
-
-def _by_roots(loss: Loss, roots: np.ndarray) -> Preconditioner:
+    roots = inverse_roots(hessians(Z, curvature, ridge))
     return lambda residual: loss.identified((roots.mT @ (roots @ residual[..., None]))[..., 0])
 
 
@@ -135,22 +137,23 @@ def _conjugate_gradients(
     slopes: Slopes,
     gradient: np.ndarray,
     precondition: Preconditioner,
-) -> tuple[np.ndarray, int]:
-    """Newton's step to about a fifth, and how many products that took."""
-    step, residual = np.zeros_like(gradient), -gradient
+) -> tuple[np.ndarray, Any, int]:
+    """Newton's step to about a fifth, what it adds to the scores, and how many products that took."""
+    step, change, residual = np.zeros_like(gradient), 0.0, -gradient
     direction = precondition(residual)
     size = first = np.vdot(residual, direction)
     count = 0
     while size > max(0.05 * first, 1e-14) and count < _MOST_INNER_STEPS:
-        product = _product(loss.hessian_times(slopes, _product(direction, Z)), Z.T) + ridge * direction
-        length = size / np.vdot(direction, product)
-        step += length * direction
+        along = _product(direction, Z)
+        product = _product(loss.hessian_times(slopes, along), Z.T) + ridge * direction
+        length = float(size / np.vdot(direction, product))
+        step, change = step + length * direction, change + length * along
         residual -= length * product
         scaled = precondition(residual)
         size, before = np.vdot(residual, scaled), size
         direction = scaled + size / before * direction
         count += 1
-    return step, count
+    return step, change, count
 
 
 def _in_span_of_samples(

@@ -15,10 +15,11 @@ from spsvm_core.frames import dense
 from spsvm_core.selection.refinement.basis import PAIR_FORMS, Basis
 from spsvm_core.selection.refinement.evidence import Trial, Without
 from spsvm_core.selection.refinement.ridge import ROUNDING
-from spsvm_core.selection.refinement.structure import CURVE_COST, Extra, pair_cost
+from spsvm_core.selection.refinement.structure import CURVE_COST, Extra, Structure, pair_cost
 
 _VARIANCES = np.array([0.03, 0.25, 2.0], np.float32)  # that a new extra is scored at
 _LARGEST_ROTATED = 256  # a larger group's columns are scored as if they were uncorrelated
+_WORTH_COPYING = 0.7  # of the terms; if fewer are wanted, they are taken out before a product
 _MOST_SHAPED = 200  # features that may curve or pair
 
 
@@ -26,6 +27,11 @@ def _gains(trial: Trial, pulls: np.ndarray, information: np.ndarray, variance: A
     """Of single terms, from their squared pulls."""
     spread = variance * information
     return 0.5 * (trial.precision * variance * pulls / (1 + spread) - trial.freedom * np.log1p(spread))
+
+
+def _contrasts(gradient: np.ndarray) -> np.ndarray:
+    """The classes' gradients add up to zero, so one row fewer has the same sums of squares."""
+    return gradient if len(gradient) == 1 else gradient[1:] - gradient[0] / (1 + len(gradient) ** 0.5)
 
 
 def _squared(values: Any) -> Any:
@@ -78,6 +84,21 @@ class Candidates:
         sides = [self.basis.side(feature, *PAIR_FORMS[1]).values for feature in self.paired.tolist()]
         terms = np.concatenate(sides)
         return terms, np.square(terms), np.array([len(side) for side in sides])
+
+    def products(self, probes: np.ndarray, structure: Structure) -> np.ndarray:
+        """Shape (terms, probes). Those of the structure's own groups may be left at zero."""
+        is_out = np.ones(self.basis.n_groups, bool)
+        is_out[list(structure.groups)] = False
+        is_wanted = np.zeros(sum(terms.shape[0] for terms, _ in self.parts), bool)
+        is_wanted[self.group_terms[is_out[self.group_owners]]] = is_wanted[self.extra_terms] = True
+        products, first = np.zeros((len(is_wanted), len(probes)), np.float32), 0
+        for terms, _ in self.parts:
+            own = slice(first, first := first + terms.shape[0])
+            if is_wanted[own].mean() > _WORTH_COPYING:
+                products[own] = terms @ probes.T
+            else:
+                products[own][is_wanted[own]] = terms[is_wanted[own]] @ probes.T
+        return products
 
     def by_group(self, of_columns: np.ndarray) -> np.ndarray:
         return np.bincount(self.basis.owners, of_columns[self.basis.members], self.basis.n_groups)
@@ -137,8 +158,10 @@ class Scan:
             Z, root = np.ones((1, basis.n_rows), np.float32), np.array([[curvature.sum() ** -0.5]])
         else:
             Z, root = dense(trial.terms), trial.root
-        probes = np.vstack([self._gradient, Z * curvature]).T
-        products = np.concatenate([terms @ probes for terms, _ in candidates.parts])
+        probes = np.empty((len(self._gradient) + len(Z), basis.n_rows), np.float32)
+        probes[: len(self._gradient)] = self._gradient
+        np.multiply(Z, curvature, out=probes[len(self._gradient) :])
+        products = candidates.products(probes, trial.structure)
         own = np.concatenate([squares @ curvature for _, squares in candidates.parts])
         self._pulls = products[:, : len(self._gradient)]
         self._pulls[trial.layout.columns] = 0
@@ -171,13 +194,16 @@ class Scan:
             for i in np.flatnonzero(is_wanted[found.extra_columns] & (best > 0))
         ]
 
-    def groups(self, guard: float) -> np.ndarray:
-        """Each group's gain. One that needs a pair for it must pay `guard`, as it is the best of many."""
-        if (pairs := self.pairs) is None:
-            return self.alone
+    def by_pairs(self, guard: float, leaving: np.ndarray | None = None) -> np.ndarray:
+        """What each group gains by its best pair, less `guard`, as it is the best of many.
+
+        The columns that are `leaving` are no partners.
+        """
         of_columns = np.zeros(len(self._is_listed))
-        of_columns[pairs.firsts] = np.maximum(self._newcomers_pairs(pairs, guard).max(axis=1), 0)
-        return self.alone + self._candidates.by_group(of_columns)
+        if (pairs := self.pairs) is not None:
+            stays = True if leaving is None else (pairs.seconds[:, None] != leaving).all(axis=1)
+            of_columns[pairs.firsts] = self._newcomers_pairs(pairs, guard).max(axis=1, initial=0, where=stays)
+        return self._candidates.by_group(of_columns)
 
     def _newcomers_pairs(self, pairs: PairGains, guard: float) -> np.ndarray:
         gains = pairs.best - pair_cost(len(pairs.seconds) + 1) - guard
@@ -218,7 +244,7 @@ class Scan:
         """What a pair shares with the fit's terms is not taken out, which understates its gain."""
         found, (terms, squares, sizes) = self._candidates, self._candidates.pair_terms
         partners = terms[np.repeat(is_partner, sizes)]
-        pulls = np.asarray(sum(np.square(terms @ (partners * gradient).T) for gradient in self._gradient))
+        pulls = np.asarray(sum(np.square(terms @ (partners * part).T) for part in _contrasts(self._gradient)))
         information = squares @ (np.square(partners) * self._curvature).T
         of_terms = _gains(self._trial, pulls, information, _VARIANCES[:, None, None])
         is_line = np.repeat(found.basis.is_category[found.paired], sizes)

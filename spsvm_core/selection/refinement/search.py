@@ -23,6 +23,7 @@ class Refined(NamedTuple):
     model: FittedModel
     evidence: float  # less that of the model without any group
     structure: Structure
+    term_weights: np.ndarray | None  # of a short list: (scores, terms), as `Evidence` fitted them
 
 
 class Refiner:
@@ -102,7 +103,8 @@ class Refiner:
 
     def promise(self, trial: Trial) -> np.ndarray:
         """About how much each group would lower a trial's E."""
-        return self.shaper.scan(trial).groups(self.guard)
+        scan = self.shaper.scan(trial)
+        return scan.alone if scan.pairs is None else scan.alone + scan.by_pairs(self.guard)
 
     def _with(self, near: Trial, groups: frozenset[int], scanned: Trial | None = None) -> Trial:
         return self.evidence.trial(self._structure(near, groups, scanned), near)
@@ -211,14 +213,15 @@ class Refiner:
             or promise[newcomers[0]] < self._margin - 5 * trial.freedom
         ):
             return
-        scan = self.shaper.scan(trial)
-        gains = self.replacements(trial, members)[:, newcomers] + (promise - scan.alone)[newcomers]
-        for place in np.argsort(-gains, axis=None, kind="stable")[
-            : 3 if trial.size <= _THOROUGH_UP_TO else 1
-        ]:
-            member, newcomer = divmod(int(place), len(newcomers))
-            if gains[member, newcomer] > 0.5 * self._margin:
-                yield self.swapped(trial, members[member], int(newcomers[newcomer]))
+        scan, gains = self.shaper.scan(trial), self.replacements(trial, members)
+        if (promise > scan.alone).any():
+            gains += [scan.by_pairs(self.guard, self.basis.lines_of(member)) for member in members]
+        gains, count = gains[:, newcomers], 3 if trial.size <= _THOROUGH_UP_TO else 1
+        for place in np.argsort(-gains, axis=None, kind="stable")[:count].tolist():
+            row, column = divmod(place, len(newcomers))
+            swap, gain = (members[row], int(newcomers[column])), gains[row, column]
+            if gain > 0.5 * self._margin and self.shaper.is_due(swap, gain):
+                yield self.swapped(trial, *swap)
 
     def replacements(self, trial: Trial, members: list[int]) -> np.ndarray:
         """Shape (members, groups): about how much E would fall with each group in each member's place."""
@@ -250,7 +253,9 @@ class Refiner:
 
     def _finished(self, trial: Trial) -> Refined:
         structure, coef = self.evidence.polished(trial)
-        coef[:, 0] += self._shift
-        model = self.basis.model(trial.structure, trial.layout, coef)
+        shifted = coef.copy()
+        shifted[:, 0] += self._shift
+        model = self.basis.model(trial.structure, trial.layout, shifted)
         selected = np.sort(np.fromiter(trial.structure.groups, np.intp))
-        return Refined(selected, model, trial.evidence - self.null.evidence, structure)
+        evidence = trial.evidence - self.null.evidence
+        return Refined(selected, model, evidence, structure, coef if trial.size <= SWAPS_UP_TO else None)

@@ -27,7 +27,7 @@ class Shaper:
         self.negligible = _NEGLIGIBLE * basis.n_rows
         self.null = self.evidence.trial(Structure())
         self._candidates = Candidates(basis, self.null, effects)
-        self._tried: dict[Extra, float] = {}  # how promising each was when it was last tried
+        self._tried: dict[tuple[object, ...], float] = {}  # how promising each was when it was last tried
 
     def scan(self, trial: Trial) -> Scan:
         if trial.scan is None:
@@ -72,9 +72,9 @@ class Shaper:
             yield from self._finer_forms(trial)
             yield from self._new_pairs(trial)
 
-    def _is_due(self, extra: Extra, promise: float) -> bool:
-        """What was tried before is tried again only once it looks clearly better."""
-        key = extra._replace(variance=1.0)
+    def is_due(self, change: Extra | tuple[int, int], promise: float) -> bool:
+        """An extra or a swap that was tried before is tried again only once it looks clearly better."""
+        key = change[:3]  # whatever its variance
         if key in self._tried and promise < self._tried[key] + 1 + 0.3 * abs(self._tried[key]):
             return False
         self._tried[key] = promise
@@ -88,7 +88,7 @@ class Shaper:
             for form, rows, excess in basis.wider_tails(column, forms.get((column,), 0)):
                 pull = -trial.fit.coef[:, 1 + place] @ trial.fit.slopes.gradient[:, rows] @ excess
                 extra = Extra("tails", (column,), form)
-                if trial.precision * pull > 1 + self.negligible and self._is_due(
+                if trial.precision * pull > 1 + self.negligible and self.is_due(
                     extra, trial.precision * pull
                 ):
                     yield trial.structure.adding([extra])
@@ -100,7 +100,7 @@ class Shaper:
             idle = [list(blocks)[place] for place in np.argsort(worth) if worth[place] < -self.negligible]
             if len(idle) > 1:
                 yield trial.structure.dropping(idle)
-            if idle and self._is_due(idle[0]._replace(form=-1), -worth.min()):
+            if idle and self.is_due(idle[0]._replace(form=-1), -worth.min()):
                 yield trial.structure.dropping(idle[:1])
 
     def _new_curves(self, trial: Trial) -> Iterator[Structure]:
@@ -113,7 +113,7 @@ class Shaper:
         if len(sure := [extra for gain, extra in absent if gain > 1]) > 2:
             yield trial.structure.adding(sure)
         for gain, extra in absent:
-            if self._is_due(extra, gain):
+            if self.is_due(extra, gain):
                 yield trial.structure.adding([extra])
 
     def _finer_forms(self, trial: Trial) -> Iterator[Structure]:
@@ -124,7 +124,7 @@ class Shaper:
                     extra.form < _FINEST[extra.kind]
                     and determined > _EXHAUSTED
                     and self._basis.n_terms(finer) > block.stop - block.start
-                    and self._is_due(finer, 2 * determined / (1.001 - determined))
+                    and self.is_due(finer, 2 * determined / (1.001 - determined))
                 ):
                     yield trial.structure.adding([finer])
 
@@ -148,5 +148,5 @@ class Shaper:
             if gains[first, second] > self.negligible - _PAIR_SLACK:
                 is_there = (pairs.seconds[first], pairs.seconds[second]) in forms
                 extra = pairs.extra(rows[first], second, least_form=int(is_there))
-                if self._is_due(extra, gains[first, second]):
+                if self.is_due(extra, gains[first, second]):
                     yield trial.structure.adding([extra])

@@ -31,7 +31,7 @@ def refiner(X, y, groups=None, weights=None, kept=(), **options):
 )
 def test_the_model_is_scikit_learns_ridge_logistic_regression(rows, columns, classes):
     X, y = sample(rows=rows, columns=columns, classes=classes)
-    _, found, _, structure = refiner(X, y, effects="straight").fit(range(columns))
+    _, found, _, structure, _ = refiner(X, y, effects="straight").fit(range(columns))
     referee = LogisticRegression(C=structure.line_variance, tol=1e-10, max_iter=5000).fit(X, y)
     assert found.coef == pytest.approx(referee.coef_, abs=5e-3)
     assert found.intercept == pytest.approx(referee.intercept_, abs=5e-3)
@@ -46,7 +46,7 @@ def test_the_weights_of_two_classes_move_the_intercept_alone():
 def test_the_weights_of_many_classes_count_at_their_effective_size():
     X, y = sample(classes=3)
     weights = np.where(y == 1, 5.0, 1.0)
-    _, found, _, structure = refiner(X, y, weights=weights, effects="straight").fit(range(8))
+    _, found, _, structure, _ = refiner(X, y, weights=weights, effects="straight").fit(range(8))
     effective = weights * weights.sum() / (weights**2).sum()
     referee = LogisticRegression(C=structure.line_variance, tol=1e-10).fit(X, y, sample_weight=effective)
     assert found.coef == pytest.approx(referee.coef_, abs=2e-3)
