@@ -1,9 +1,19 @@
 """Other libraries' frames and matrices, in the forms that this one works with."""
 
-from typing import Any
+import sys
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import sparse
+
+# Loading SciPy's sparse matrices is a tenth of the time of `spsvm predict`, and most tables need none.
+SparseMatrix: TypeAlias = Any  # in CSR form
+Matrix: TypeAlias = Any  # that, or an array
+
+
+def is_sparse(matrix: Any) -> bool:
+    """Nothing is, until some code has loaded SciPy's module."""
+    test = getattr(sys.modules.get("scipy.sparse"), "issparse", None)
+    return test is not None and test(matrix)
 
 
 def as_pandas(data: Any) -> Any:
@@ -13,4 +23,4 @@ def as_pandas(data: Any) -> Any:
 
 def dense(matrix: Any) -> np.ndarray:
     """A sparse matrix as an array. An array stays as it is."""
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
+    return matrix.toarray() if is_sparse(matrix) else matrix

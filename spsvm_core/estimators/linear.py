@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from spsvm_core.errors import InputError
 from spsvm_core.estimators.named_groups import Columns
-from spsvm_core.solvers.matrices import Matrix
+from spsvm_core.frames import Matrix
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.classification import Classification, predicted_classes
 from spsvm_core.tasks.regression import Regression

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.files.model_record import Column, ModelRecord
-from spsvm_core.frames import dense
+from spsvm_core.frames import dense, is_sparse
 from spsvm_core.preprocessing.ticks import boxes_of, has_known_boxes
 from spsvm_core.reading import Samples
 from spsvm_core.wording import counted, listed, quoted
@@ -114,7 +113,7 @@ def _outside(record: ModelRecord, column: Column, numbers: np.ndarray, share: fl
 
 def moments(X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation."""
-    if not sparse.issparse(X):
+    if not is_sparse(X):
         return X.mean(axis=0), X.std(axis=0)
     mean, squares = (np.asarray(part.mean(axis=0)).ravel() for part in (X, X.multiply(X)))
     return mean, np.sqrt(np.maximum(squares - mean**2, 0))

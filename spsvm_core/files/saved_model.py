@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.analysis.raw_model import RawModel
 from spsvm_core.documents import MODEL, damaged, read_document
 from spsvm_core.errors import InputError
 from spsvm_core.files.model_record import ModelRecord
 from spsvm_core.files.predictions import PredictedTable, predicted_table
+from spsvm_core.frames import is_sparse
 from spsvm_core.preprocessing.categorical import UNKNOWN
 from spsvm_core.preprocessing.encoding import Encoding
 from spsvm_core.reading import Samples, read_samples, sources
@@ -80,7 +80,7 @@ class SavedModel:
     def scores(self, X: Any) -> np.ndarray:
         """The equation's, of shape (N, scores)."""
         names = self.feature_names_in_.tolist()
-        if sparse.issparse(X):
+        if is_sparse(X):
             X = Table.from_sparse(X, np.zeros(X.shape[0]))
         elif isinstance(X, np.ndarray | list):
             if np.ndim(X) != 2 or np.shape(X)[1] != len(names):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from spsvm_core.frames import dense
-from spsvm_core.solvers.matrices import Matrix
+from spsvm_core.frames import Matrix, dense
 
 _BLOCK_ENTRIES = 1 << 19
 _MARGIN = 1 + 1e-12  # a pair must be able to beat the best by more than rounding

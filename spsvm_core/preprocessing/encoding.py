@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from spsvm_core.documents import PREPROCESSING
 from spsvm_core.errors import InputError
+from spsvm_core.frames import Matrix, SparseMatrix, is_sparse
 from spsvm_core.groups.layout import unused_name
 from spsvm_core.preprocessing.categorical import MISSING, CategoryCode
 from spsvm_core.preprocessing.inputs import Inputs, float_columns
@@ -114,13 +115,13 @@ class Encoding:
         parts = [getattr(part, quantity) for part in (self.numeric, *self.categories, self.products)]
         return self._arranged(float, *parts, np.full(len(self.blanks), quantity == "scale"))
 
-    def transform(self, X: Any) -> np.ndarray | sparse.csr_matrix:
+    def transform(self, X: Any) -> Matrix:
         """Shape (N, output columns), from a data frame, an array or a sparse matrix of raw values."""
         positions = self.inputs.positions_in(X)
         numbers = float_columns(X, [positions[name] for name in self.numeric_names], self.numeric_names)
         if self.inputs.sparse:
-            return self.numeric.apply_sparse(sparse.csr_matrix(numbers))[:, self.order]
-        if sparse.issparse(numbers):
+            return self.numeric.apply_sparse(scipy.sparse.csr_matrix(numbers))[:, self.order]
+        if is_sparse(numbers):
             require_room(numbers.shape[0], numbers.shape[1], "Use fewer rows at a time.")
             numbers = numbers.toarray()
         if self.categories and not isinstance(X, pd.DataFrame):
@@ -128,7 +129,7 @@ class Encoding:
         numbers = self.below_limit.applied(numbers, self.numeric_names)
         return self._encoded(numbers, [X.iloc[:, positions[code.source]] for code in self.categories])
 
-    def _encoded(self, numbers: np.ndarray, categories: list[pd.Series]) -> np.ndarray | sparse.csr_matrix:
+    def _encoded(self, numbers: np.ndarray, categories: list[pd.Series]) -> Matrix:
         n_dense = numbers.shape[1] + len(self.products.names) if self.is_sparse else len(self.order)
         require_room(len(numbers), n_dense, "Use fewer rows at a time.")
         scaled, encode = self.numeric.apply(numbers), _sparse_block if self.is_sparse else CategoryCode.apply
@@ -139,7 +140,7 @@ class Encoding:
         if len(self.blanks):
             parts.append(np.isnan(numbers[:, self.blanks]))
         if self.is_sparse:
-            return sparse.hstack(list(map(sparse.csr_matrix, parts)), "csr", float)[:, self.order]
+            return scipy.sparse.hstack(list(map(scipy.sparse.csr_matrix, parts)), "csr", float)[:, self.order]
         return np.ascontiguousarray((np.hstack(parts) if len(parts) > 1 else scaled)[:, self.order])
 
     def take(self, columns: np.ndarray) -> "Encoding":
@@ -225,15 +226,15 @@ class Encoding:
         return cls(inputs, names, numeric, categories, products, blanks, order, is_sparse)
 
 
-def _sparse_block(code: CategoryCode, column: pd.Series) -> sparse.csr_matrix:
+def _sparse_block(code: CategoryCode, column: pd.Series) -> SparseMatrix:
     """Each distinct value is encoded once, a few at a time."""
     found, values = pd.factorize(column, use_na_sentinel=False)
     height = max(1, 2**18 // len(code.names))
     blocks = [
-        sparse.csr_matrix(code.apply(pd.Series(values[top : top + height])))
+        scipy.sparse.csr_matrix(code.apply(pd.Series(values[top : top + height])))
         for top in range(0, len(values), height)
     ]
-    return sparse.vstack(blocks, "csr")[found]
+    return scipy.sparse.vstack(blocks, "csr")[found]
 
 
 def _plain(part: Any) -> dict[str, Any]:

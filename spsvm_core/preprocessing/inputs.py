@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import is_sparse
 from spsvm_core.wording import listed, quoted
 
 
@@ -61,7 +61,7 @@ def float_columns(X: Any, positions: list[int], names: list[str]) -> Any:
             numbers = np.column_stack([_parsed(chosen.iloc[:, i], name) for i, name in enumerate(names)])
     else:
         numbers = X[:, positions]
-    if sparse.issparse(numbers):
+    if is_sparse(numbers):
         infinite = np.unique(numbers.indices[np.isinf(numbers.data)])
     else:
         infinite = np.flatnonzero(np.isinf(numbers).any(axis=0))

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
+from spsvm_core.frames import SparseMatrix
 from spsvm_core.tables.inference import low_value
 
 NORMAL_IQR = 1.3489795003921634  # so that robust and standard scaling agree on normal data
@@ -63,7 +63,7 @@ class NumericCode:
             values /= self.scale
         return values.clip(-LARGEST, LARGEST, out=values)
 
-    def apply_sparse(self, values: sparse.csr_matrix) -> sparse.csr_matrix:
+    def apply_sparse(self, values: SparseMatrix) -> SparseMatrix:
         values = _logged_sparse(values, self.floor > 0)
         with np.errstate(over="ignore"):
             values.data = (values.data / self.scale[values.indices]).clip(-LARGEST, LARGEST)
@@ -87,7 +87,7 @@ def fit_numeric(values: np.ndarray, logged: np.ndarray, impute: str, scaling: st
     return NumericCode(floor, fill, *centre_and_spread(values, scaling))
 
 
-def fit_sparse(values: sparse.csr_matrix, logged: np.ndarray, scaling: str) -> NumericCode:
+def fit_sparse(values: SparseMatrix, logged: np.ndarray, scaling: str) -> NumericCode:
     from sklearn.utils.sparsefuncs import mean_variance_axis
 
     values = _logged_sparse(values, logged)
@@ -145,7 +145,7 @@ def _logged(values: np.ndarray, floor: np.ndarray) -> np.ndarray:
     return values
 
 
-def _logged_sparse(values: sparse.csr_matrix, logged: np.ndarray) -> sparse.csr_matrix:
+def _logged_sparse(values: SparseMatrix, logged: np.ndarray) -> SparseMatrix:
     values = values.copy()
     values.sum_duplicates()
     values.data[np.isnan(values.data)] = 0.0

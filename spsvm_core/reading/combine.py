@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scipy
 from pandas.api.types import union_categoricals
-from scipy import sparse
 
 from spsvm_core.errors import InputError
 from spsvm_core.reading.ids import match_ids
@@ -254,7 +254,9 @@ def _stack_matrices(table: Table, test: Table) -> Table:
     parts = []
     for matrix, names in ((table.matrix, table.matrix_columns), (test.matrix, test.matrix_columns)):
         moved = np.array([places[name] for name in names], dtype=int)[matrix.indices]
-        parts.append(sparse.csr_matrix((matrix.data, moved, matrix.indptr), (matrix.shape[0], len(places))))
+        parts.append(
+            scipy.sparse.csr_matrix((matrix.data, moved, matrix.indptr), (matrix.shape[0], len(places)))
+        )
     return replace(
-        table, matrix=sparse.vstack(parts, format="csr").sorted_indices(), matrix_columns=tuple(places)
+        table, matrix=scipy.sparse.vstack(parts, format="csr").sorted_indices(), matrix_columns=tuple(places)
     )

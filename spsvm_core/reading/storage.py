@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy import sparse
+import scipy
 
 from spsvm_core.documents import TABLE
 from spsvm_core.errors import InputError
@@ -94,7 +94,7 @@ def _restore(file: pq.ParquetFile) -> Table:
     frame = pd.concat(parts if texts else parts[:1], axis=1)[list(levels)]
     matrix, matrix_columns = None, tuple(about["matrix_columns"] or ())
     if about["matrix_columns"] is not None:
-        matrix = sparse.csr_matrix(
+        matrix = scipy.sparse.csr_matrix(
             (array("data"), array("indices"), array("indptr")), (n_rows, len(matrix_columns))
         )
         matrix.check_format()

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from scipy import sparse
 
-from spsvm_core.frames import dense
+from spsvm_core.frames import Matrix, dense
 
 
 class FeatureMap(Protocol):
@@ -90,7 +89,7 @@ class FittedModel:
         columns = np.flatnonzero(coef.any(axis=0))
         return cls(columns, coef[:, columns], np.asarray(intercept))
 
-    def scores(self, X: np.ndarray | sparse.csr_matrix) -> np.ndarray:
+    def scores(self, X: Matrix) -> np.ndarray:
         """Shape (N, scores), from the design's rows. Of two classes, the second has the positive scores."""
         features = X if self.feature_map is None else self.feature_map.transform(X)
         weights = np.zeros((features.shape[1], len(self.coef)))

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from spsvm_core.frames import Matrix
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.tasks import Task
 from spsvm_core.tasks.classification import Classification
@@ -68,7 +68,7 @@ class Shape(NamedTuple):
 class DesignMatrix:
     """Encoded training rows, and the units that a method selects among."""
 
-    X: np.ndarray | sparse.csr_matrix
+    X: Matrix
     y: np.ndarray  # as the task has it
     # In order of name. Every column of X is in a group, is always kept, or marks blanks.
     groups: Mapping[str, Sequence[int]]

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from spsvm_core.frames import Matrix
 from spsvm_core.selection.fitted_model import FittedModel
 from spsvm_core.selection.model import Step
 from spsvm_core.solvers.loss import hinge_loss
-from spsvm_core.solvers.matrices import Matrix, distinct_rows, take_columns
+from spsvm_core.solvers.matrices import distinct_rows, take_columns
 from spsvm_core.solvers.penalty import Grouping, Penalty
 from spsvm_core.solvers.problem import Problem, Start
 from spsvm_core.solvers.routes import Solver

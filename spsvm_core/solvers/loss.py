@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.matrices import Matrix, column_squares, distinct_rows, gram, spread_over
+from spsvm_core.frames import Matrix
+from spsvm_core.solvers.matrices import column_squares, distinct_rows, gram, spread_over
 from spsvm_core.tasks.targets import ClassTargets, Targets
 
 

@@ -1,13 +1,9 @@
 """The few operations on a matrix that differ between a dense array and a CSR matrix."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.frames import dense
-
-Matrix: TypeAlias = Any  # a dense array or a CSR matrix
+from spsvm_core.frames import Matrix, dense
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

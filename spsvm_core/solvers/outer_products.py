@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from spsvm_core.solvers.matrices import Matrix, gram, spread_over
+from spsvm_core.frames import Matrix
+from spsvm_core.solvers.matrices import gram, spread_over
 from spsvm_core.solvers.penalty import FixedDirections
 
 

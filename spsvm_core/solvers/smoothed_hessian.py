@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, cg
 
-from spsvm_core.frames import dense
-from spsvm_core.solvers.matrices import Matrix, column_squares, gram, scaled_rows, spread_over
+from spsvm_core.frames import Matrix, dense
+from spsvm_core.solvers.matrices import column_squares, gram, scaled_rows, spread_over
 from spsvm_core.solvers.outer_products import OuterProducts
 from spsvm_core.solvers.penalty import FixedDirections
 from spsvm_core.solvers.projections import Interval, Simplex

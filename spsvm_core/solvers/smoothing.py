@@ -7,11 +7,12 @@ rows. Where they are too many for a QP, the narrowing goes on to the optimum.
 
 import numpy as np
 
+from spsvm_core.frames import Matrix
 from spsvm_core.solvers.certificate import certify, relative_gap
 from spsvm_core.solvers.dual_newton import dual_line_search
 from spsvm_core.solvers.line_search import line_search
 from spsvm_core.solvers.loss import HingeLoss
-from spsvm_core.solvers.matrices import Matrix, scaled_rows
+from spsvm_core.solvers.matrices import scaled_rows
 from spsvm_core.solvers.penalty import FixedDirections, Response
 from spsvm_core.solvers.problem import Problem, Solution, Start
 from spsvm_core.solvers.projections import Interval, Simplex

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from spsvm_core.frames import Matrix
 from spsvm_core.solvers.loss import HingeLoss
-from spsvm_core.solvers.matrices import Matrix
 from spsvm_core.solvers.outer_products import OuterProducts
 
 _MOST_SINGLES = 800

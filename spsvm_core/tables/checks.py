@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import scipy
-from scipy import sparse
 
+from spsvm_core.frames import Matrix
 from spsvm_core.tables.convert import category_codes
 
 # A column gives the label away if it leaves at most this share of the errors of guessing the largest class.
@@ -24,7 +24,7 @@ def as_array(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return values, is_category
 
 
-def first_copies(values: np.ndarray | sparse.csr_matrix) -> np.ndarray:
+def first_copies(values: Matrix) -> np.ndarray:
     """For each row, the first that equals it: itself, unless it is a repeat."""
     if isinstance(values, np.ndarray):
         step = max(1, _SLICE // len(values))
@@ -50,9 +50,7 @@ def _mixed(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return bits ^ (bits >> np.uint64(32))
 
 
-def leaking(
-    values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray, units: np.ndarray
-) -> np.ndarray:
+def leaking(values: Matrix, is_category: np.ndarray, y: np.ndarray, units: np.ndarray) -> np.ndarray:
     """The columns that give the label away. `units` marks one row of each subject or set of copies."""
     counts = np.bincount(y)
     # Among many columns and few independent rows, some line up with the label by chance.
@@ -91,7 +89,7 @@ def leaking(
     return np.flatnonzero(leaks)
 
 
-def totals_by_class(values: np.ndarray | sparse.csr_matrix, y: np.ndarray) -> np.ndarray | None:
+def totals_by_class(values: Matrix, y: np.ndarray) -> np.ndarray | None:
     """Each class's median row total if the values look like counts and the totals differ; else None."""
     head = values[: max(20, _SLICE // values.shape[1])]
     sample = np.nan_to_num(head if isinstance(head, np.ndarray) else head.data)

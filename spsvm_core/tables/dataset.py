@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import Matrix, SparseMatrix
 from spsvm_core.tables import checks, guesses, limits, replicates
 from spsvm_core.tables.checklist import DesignPoint, checklist
 from spsvm_core.tables.convert import YES_NO, as_category
@@ -29,7 +30,7 @@ from spsvm_core.wording import counted, listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    X: pd.DataFrame | sparse.csr_matrix = field(repr=False)  # float64 or category columns
+    X: pd.DataFrame | SparseMatrix = field(repr=False)  # float64 or category columns
     columns: tuple[str, ...] = field(repr=False)
     y: np.ndarray = field(repr=False)  # as the task has read it
     task: Task
@@ -140,9 +141,7 @@ def make_dataset(table: Table, roles: Roles = Roles()) -> Dataset:  # noqa: B008
     )
 
 
-def _leaks(
-    dataset: Dataset, values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, units: np.ndarray
-) -> tuple[str, ...]:
+def _leaks(dataset: Dataset, values: Matrix, is_category: np.ndarray, units: np.ndarray) -> tuple[str, ...]:
     """The features that give a part of the label away."""
     classes, numbers = dataset.task.parts(dataset.y)
     places: set[int] = set()
@@ -314,7 +313,7 @@ def feature_frame(table: Table, types: Mapping[str, str], notes: list[str]) -> p
 
 def feature_values(
     table: Table, types: Mapping[str, str], notes: list[str]
-) -> tuple[pd.DataFrame | sparse.csr_matrix, list[str]]:
+) -> tuple[pd.DataFrame | SparseMatrix, list[str]]:
     """The features and their names. A sparse table stays sparse unless a feature is a category."""
     if table.matrix is None or any(wanted != "number" for wanted in types.values()):
         return feature_frame(table, types, notes), list(types)
@@ -322,8 +321,8 @@ def feature_values(
     others = {name: types[name] for name in table.frame.columns.tolist() if name in types}
     X = table.matrix[:, places]
     if others:
-        X = sparse.hstack(
-            [X, sparse.csr_matrix(feature_frame(table, others, notes).to_numpy())], format="csr"
+        X = scipy.sparse.hstack(
+            [X, scipy.sparse.csr_matrix(feature_frame(table, others, notes).to_numpy())], format="csr"
         )
     return X, [*(table.matrix_columns[place] for place in places), *others]
 
@@ -360,7 +359,7 @@ def _test_rows(table: Table, split: str | None) -> np.ndarray:
     return np.array([*is_test, False])[values.codes]
 
 
-def _refuse_infinite(dataset: Dataset, values: np.ndarray | sparse.csr_matrix) -> None:
+def _refuse_infinite(dataset: Dataset, values: Matrix) -> None:
     if isinstance(values, np.ndarray):
         infinite = np.isinf(values)
         rows, places = np.nonzero(infinite if infinite.any() else infinite[:0])

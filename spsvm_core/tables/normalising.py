@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import SparseMatrix
 from spsvm_core.tables import limits
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
@@ -39,8 +39,8 @@ def measurements(table: Table, features: Sequence[str]) -> list[str]:
 
 
 def normalised(
-    X: pd.DataFrame | sparse.csr_matrix, columns: Sequence[str], chosen: Sequence[str], how: str
-) -> pd.DataFrame | sparse.csr_matrix:
+    X: pd.DataFrame | SparseMatrix, columns: Sequence[str], chosen: Sequence[str], how: str
+) -> pd.DataFrame | SparseMatrix:
     """`X`, whose columns are `columns`, with the `chosen` ones normalised together."""
     places = pd.Index(columns).get_indexer(pd.Index(chosen))
     if not isinstance(X, pd.DataFrame) and how == "cpm":

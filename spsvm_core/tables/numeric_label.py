@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import scipy
-from scipy import sparse
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import Matrix
 from spsvm_core.tables.classes import is_too_varied, ordered_answers
 from spsvm_core.tables.names import names_classes
 from spsvm_core.tables.roles import Roles
@@ -133,7 +133,7 @@ def far_out(y: np.ndarray) -> np.ndarray:
     return np.empty(0, int)
 
 
-def restating(values: np.ndarray | sparse.csr_matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:
+def restating(values: Matrix, is_category: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The numeric columns that are all but the label itself, in other units or on another scale."""
     if len(y) < _FEWEST_FOR_A_LEAK:
         return np.empty(0, int)

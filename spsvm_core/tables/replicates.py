@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import scipy
-from scipy import sparse
+
+from spsvm_core.frames import Matrix
 
 MOST_REPLICATES = 12
 _FEWEST_SUBJECTS = 6
@@ -49,7 +50,7 @@ def first_rows(grouping: np.ndarray) -> np.ndarray:
 
 
 def _connected(rows: np.ndarray, others: np.ndarray, n_rows: int) -> np.ndarray:
-    links = sparse.coo_matrix((np.ones(len(rows)), (rows, others)), shape=(n_rows, n_rows))
+    links = scipy.sparse.coo_matrix((np.ones(len(rows)), (rows, others)), shape=(n_rows, n_rows))
     return np.asarray(scipy.sparse.csgraph.connected_components(links, directed=False)[1])
 
 
@@ -63,7 +64,7 @@ def could_move_the_figure(subjects: np.ndarray, n_columns: int) -> bool:
     return bool(memorised >= 0.02 or np.count_nonzero(sizes) <= 0.9 * n_rows)
 
 
-def by_ids(ids: np.ndarray, values: np.ndarray | sparse.csr_matrix, strata: np.ndarray) -> np.ndarray | None:
+def by_ids(ids: np.ndarray, values: Matrix, strata: np.ndarray) -> np.ndarray | None:
     """Subjects from IDs such as 'M01_rep1'. `values` are the features, and `strata` the classes."""
     for pattern in (_PLAIN_ID, _BARCODE, _POSSIBLE_ID):
         if not any(map(pattern.fullmatch, ids[:: max(1, len(ids) // 200)])):
@@ -82,7 +83,7 @@ def by_ids(ids: np.ndarray, values: np.ndarray | sparse.csr_matrix, strata: np.n
     return None
 
 
-def _are_replicates(subjects: np.ndarray, values: np.ndarray | sparse.csr_matrix, strata: np.ndarray) -> bool:
+def _are_replicates(subjects: np.ndarray, values: Matrix, strata: np.ndarray) -> bool:
     """Whether small sets of rows share their class, or are alike, beyond chance."""
     if np.bincount(subjects).max() > MOST_REPLICATES:
         return False
@@ -108,7 +109,7 @@ def _are_alike(points: np.ndarray, subjects: np.ndarray) -> bool:
     return bool(share < 0.75 and (1 - share) * np.sqrt((n_rows - n_subjects) * min(points.shape[1], 10)) > 4)
 
 
-def exact_copies(values: np.ndarray | sparse.csr_matrix, first: np.ndarray) -> np.ndarray:
+def exact_copies(values: Matrix, first: np.ndarray) -> np.ndarray:
     """`first` gives each row the first that equals it. Here a row that chance could repeat is its own."""
     rows = np.arange(len(first))
     repeats = np.flatnonzero(first != rows)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import Matrix
 from spsvm_core.tables import replicates, time_order
 from spsvm_core.tables.convert import as_category
 from spsvm_core.tables.follow_up import outcome_columns
@@ -27,7 +27,7 @@ class Study:
     table: Table
     roles: Roles  # complete
     rows: np.ndarray  # of the table
-    values: np.ndarray | sparse.csr_matrix
+    values: Matrix
     is_category: np.ndarray
     columns: Sequence[str]
     measurements: Sequence[str]  # the columns that are normalised, or would be

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import SparseMatrix
 from spsvm_core.tables import limits
 from spsvm_core.tables.column_format import PLAIN, ColumnFormat, ordered_format
 from spsvm_core.tables.convert import (
@@ -40,7 +41,7 @@ class Table:
 
     name: str
     frame: pd.DataFrame = field(repr=False)
-    matrix: sparse.csr_matrix | None = field(default=None, repr=False)
+    matrix: SparseMatrix | None = field(default=None, repr=False)
     matrix_columns: tuple[str, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
     hints: dict[str, str] = field(default_factory=dict)  # role → column, where the format or a join tells
@@ -103,7 +104,7 @@ class Table:
     @classmethod
     def from_sparse(cls, matrix: Any, labels: Sequence[Any] | np.ndarray, name: str = "table") -> "Table":
         """The columns are named x1, x2, ... and `label`."""
-        matrix = sparse.csr_matrix(matrix, dtype=float, copy=True)
+        matrix = scipy.sparse.csr_matrix(matrix, dtype=float, copy=True)
         limits.check_shape(*matrix.shape, dense=False)
         if len(labels) != matrix.shape[0]:
             raise InputError(

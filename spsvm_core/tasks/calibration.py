@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from spsvm_core.tasks.evaluation import Estimate, Z, wilson
 
@@ -18,6 +17,11 @@ def by_class(scores: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros_like(scores), scores], axis=-1) if scores.shape[-1] == 1 else scores
 
 
+def _log_shares(logits: np.ndarray) -> np.ndarray:
+    """SciPy's `log_softmax` takes longer to load than `spsvm predict` does to predict."""
+    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """Probabilities are softmax(slope × scores + intercepts), which for two classes is Platt's sigmoid."""
@@ -27,7 +31,7 @@ class Calibration:
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """One column for each class."""
-        return scipy.special.softmax(self.slope * by_class(scores) + self.intercepts, axis=-1)
+        return np.exp(_log_shares(self.slope * by_class(scores) + self.intercepts))
 
     @classmethod
     def fit(cls, y: np.ndarray, scores: np.ndarray, evidence: float | None = None) -> "Calibration":
@@ -67,18 +71,19 @@ def _logistic(
     scores: np.ndarray, targets: np.ndarray, slope: float | None = None
 ) -> tuple[float, np.ndarray, float]:
     """The slope (unless it is given), the intercepts and the loss, by Newton's method."""
+    scores, targets = np.asfortranarray(scores), np.asfortranarray(targets)  # for quick sums over classes
     centre = scores.mean(axis=0)
     scores, unit = scores - centre, float(scores.std(axis=0).max()) or 1.0
     scores, free = scores / unit, slice(0 if slope is None else 1, None)
 
     def at(point: np.ndarray) -> tuple[np.ndarray, float]:
-        logs = scipy.special.log_softmax(point[0] * scores + point[1:], axis=1)
-        return np.exp(logs), -float(np.vdot(targets, logs))
+        logs = _log_shares(point[0] * scores + point[1:])
+        return np.exp(logs), -float(np.vdot(targets.T, logs.T))
 
     point = np.append((slope or 0.0) * unit, np.log(targets.mean(axis=0)))
     p, loss = at(point)
     for _ in range(_MOST_STEPS):
-        gradient = np.append(np.vdot(p - targets, scores), (p - targets).sum(axis=0))
+        gradient = np.append(np.vdot((p - targets).T, scores.T), (p - targets).sum(axis=0))
         hessian, step = _hessian(scores, p), np.zeros_like(point)
         step[free] = np.linalg.lstsq(hessian[free, free], gradient[free], rcond=1e-12)[0]
         if not gradient @ step > 1e-13 * len(scores):
@@ -94,7 +99,7 @@ def _hessian(scores: np.ndarray, p: np.ndarray) -> np.ndarray:
     """Of the loss, by the slope and then the intercepts, where the probabilities are `p`."""
     deviations = scores - (p * scores).sum(axis=1, keepdims=True)
     mixed = (p * deviations).sum(axis=0)[None]
-    return np.block([[np.vdot(p, deviations**2), mixed], [mixed.T, np.diag(p.sum(axis=0)) - p.T @ p]])
+    return np.block([[(p * deviations**2).sum(), mixed], [mixed.T, np.diag(p.sum(axis=0)) - p.T @ p]])
 
 
 @dataclass(frozen=True, eq=False)

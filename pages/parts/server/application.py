@@ -12,7 +12,7 @@ from streamlit import delta_generator
 
 from pages.parts.server.guard import Guard
 from pages.parts.server.middleware import BrowserCookie
-from pages.parts.server.routes import PLOTLY_PATH, packed_plotly, plotly_script
+from pages.parts.server.routes import PLOTLY_PATH, plotly_script
 from spsvm_core.runtime.pool import Pool
 
 
@@ -29,8 +29,7 @@ def app_arguments(warm_up: Callable[[], None]) -> dict[str, Any]:
         # Or the first element resolves every loaded module's path, to learn that this is no Python prompt.
         delta_generator._use_warning_has_been_displayed = True
         pool()
-        for task in (warm_up, packed_plotly):
-            threading.Thread(target=task, daemon=True).start()
+        threading.Thread(target=warm_up, daemon=True).start()
         try:
             yield
         finally:

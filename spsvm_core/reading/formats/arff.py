@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import SparseMatrix
 from spsvm_core.tables import limits
 from spsvm_core.tables.grid import Block, make_grid
 from spsvm_core.tables.options import ReadOptions
@@ -30,7 +31,7 @@ class Attribute(NamedTuple):
 class Arff(NamedTuple):
     block: Block
     last: str  # the class, by convention
-    matrix: sparse.csr_matrix | None = None
+    matrix: SparseMatrix | None = None
     matrix_columns: tuple[str, ...] = ()
 
 
@@ -67,7 +68,7 @@ def read_arff(data: bytes, options: ReadOptions) -> Arff:
             raise _bad_line(number, "has text where a number is declared") from None
         indices += entries
         ends.append(len(indices))
-    matrix = sparse.csr_matrix((values, indices, ends), shape=(len(rows), len(attributes)), dtype=float)
+    matrix = scipy.sparse.csr_matrix((values, indices, ends), shape=(len(rows), len(attributes)), dtype=float)
     block = _block([attributes[i] for i in others], iter(dense), options)
     return Arff(
         block, last, matrix[:, in_matrix].sorted_indices(), tuple(attributes[i].name for i in in_matrix)

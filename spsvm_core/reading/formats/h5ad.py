@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from spsvm_core.errors import InputError
+from spsvm_core.frames import is_sparse
 from spsvm_core.reading.formats.columnar import damage_reported
 from spsvm_core.tables import limits
 from spsvm_core.tables.guesses import FACT
@@ -77,9 +78,9 @@ def _table(
     facts = replace(facts, notes=tuple(notes), unused=dict.fromkeys(facts.columns[1:], FACT))
     if X.shape != (len(obs), len(genes)):
         raise ValueError("X does not match obs and var")
-    if sparse.issparse(X):
+    if is_sparse(X):
         X.check_format()
-        matrix = sparse.csr_matrix(X, dtype=float)
+        matrix = scipy.sparse.csr_matrix(X, dtype=float)
         matrix.sum_duplicates()
         return replace(facts, matrix=matrix, matrix_columns=tuple(genes))
     values = pd.DataFrame(X.astype(float), columns=genes)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from spsvm_core.arguments import check_choice, check_number
 from spsvm_core.errors import InputError
+from spsvm_core.frames import is_sparse
 
 KERNELS = {"linear": "Linear", "poly": "Polynomial", "rbf": "Gaussian"}
 MAX_KERNEL_ROWS = 1000
@@ -40,7 +40,7 @@ class ProximityMap:
     def of(cls, X: Any, kernel: str, degree: int = 2, gamma: float | None = None) -> "ProximityMap":
         """``gamma`` is by default 1 over the total variance of the columns."""
         check_kernel(kernel, degree, gamma, X.shape[0])
-        rows = X.toarray() if sparse.issparse(X) else np.array(X, dtype=float)
+        rows = X.toarray() if is_sparse(X) else np.array(X, dtype=float)
         gamma = 1 / (rows.var(axis=0).sum() or 1.0) if gamma is None else gamma
         unscaled = cls(kernel, int(degree), float(gamma), 1.0, rows)
         return replace(unscaled, factor=1 / float(unscaled.transform(rows).diagonal().mean() or 1.0))
@@ -51,7 +51,7 @@ class ProximityMap:
             if self.kernel == "poly":
                 values = (self.gamma * values + 1) ** self.degree
             elif self.kernel == "rbf":
-                squares = (X.multiply(X) if sparse.issparse(X) else np.square(X)).sum(axis=1)
+                squares = (X.multiply(X) if is_sparse(X) else np.square(X)).sum(axis=1)
                 distances = np.asarray(squares).reshape(-1, 1) - 2 * values + (self.rows**2).sum(axis=1)
                 values = np.exp(-self.gamma * np.maximum(distances, 0))
             values = self.factor * values
