@@ -98,6 +98,7 @@ def running_site(folder: Path) -> Iterator[Site]:
             patch.dict("os.environ", {FOLDER_VARIABLE: str(folder)}),
             patch_config_options({"server.address": "127.0.0.1"}),
             patch.object(app, "prepare_landing", lambda: None),
+            patch("pages.parts.explore.views.HEAD_START_SECONDS", 0),
             patch.object(app, "pool", lambda: site.pool),
             patch.object(jobs, "pool", lambda: site.pool),
         ):

@@ -1,5 +1,6 @@
 """The live view in its two forms, what its buttons do, and the pictures of the features under it."""
 
+import time
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ from spsvm_core.summary.features import features_of
 from spsvm_core.summary.pairs import pairs_section
 from spsvm_core.summary.sections import features_section
 
+HEAD_START_SECONDS = 0.5  # in which a browser draws the view, before it is sent what is out of sight
 # Built once for each result, however many tabs and reruns show it.
 _CONTENTS: WeakKeyDictionary[Exploration, dict[Hashable, dict[str, Any]]] = WeakKeyDictionary()
 
@@ -93,4 +95,6 @@ def show_features(workspace: Workspace, exploration: Exploration, search: Tuning
         features = features_of(result)
         return [pairs_section(features), equation_section(result), features_section(result, features)]
 
+    if st.session_state["arrived"]:
+        time.sleep(HEAD_START_SECONDS)
     show_sections(workspace.memo("features", sections, (workspace.analysis, search is None)))
