@@ -101,6 +101,9 @@ def _model_3(content: Content) -> Content:
     logged = label.pop("logged", False)
     common = {name: value for name, value in content.items() if name != "interval"}
     common |= {"label": label, "pairs": [], "tolerance": 0.5}
+    with suppress(TypeError, LookupError):  # which validation reports
+        numbers = [column["name"] for column in content["columns"] if column["type"] == "number"]
+        common["formats"] = {name: {"completes_years": False} for name in numbers}
     curves = content.get("curves")
     for curve in curves if isinstance(curves, list) else ():
         if isinstance(curve, dict):

@@ -93,6 +93,9 @@ def conformed(table: Table, expected: Expected) -> Table:
     spans = dict(zip(table.frame.columns[table.is_number].tolist(), extremes, strict=True))
     for name, trained in expected.formats.items():
         found = table.format(name)
+        if not trained.completes_years:  # an upgraded model knows nothing else of its columns
+            formats[name] = found.changed(completes_years=False)
+            continue
         formats[name] = trained.changed(labels=trained.labels or found.labels) if found.labels else trained
         if name in table.frame and not (name in spans and _is_as_trained(spans[name], found, trained)):
             changed[name] = _conformed_column(table, name, trained, notes)

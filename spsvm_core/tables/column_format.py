@@ -17,6 +17,7 @@ class ColumnFormat(Record):
     unit: str | None = None  # such as "mg/L", "$", or "%" where 43% is 43
     decimal: Literal["point", "comma"] | None = None
     date_order: Literal["day", "month", "year"] | None = None  # of dates; "year" where none was in doubt
+    completes_years: bool = True  # if not, the date parser makes of a year of two digits what it will
     labels: dict[str, str] = Field(default_factory=dict)  # code → what it stands for, in the codes' order
     missing: list[float] = Field(default_factory=list)  # codes for a missing value
     spellings: dict[str, str] = Field(default_factory=dict)  # `spelling(level)` → level, of a category

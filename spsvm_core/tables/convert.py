@@ -27,13 +27,18 @@ TICK, MOST_BOXES = "☑", 40  # an answer to "tick all that apply" is a category
 YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "t": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "f": 0.0}
 _SAMPLED = 60
 _SERIAL_OF_1970 = 25569
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"({'|'.join(MONTHS)})[a-z]*\.?"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d|\d{4})\b"
 _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_DAY_OR_MONTH_FIRST}|\d\d?(st|nd|rd|th|\.)?[- ]?{_MONTH}[- ,]*\d{{2,4}}"
     rf"|{_MONTH}[- ](\d\d?(st|nd|rd|th)?,? )?\d{{2,4}}|(19|20)\d\d-(0\d|1[0-2]))(,?[ t]{_TIME})?|{_TIME}",
+    re.IGNORECASE,
+)
+# 14/03/65, 14-Mar-65, Mar 14, 65, and a spreadsheet's Mar-21, which is no day of March.
+_SHORT_YEAR = re.compile(
+    rf"^(?P<before>\d\d?[-/.]\d\d?[-/.]|\d\d?(st|nd|rd|th|\.)?[- ]?{_MONTH}[- ,]*"
+    rf"|{_MONTH}(-| \d\d?[a-z]*,? ))(?P<year>\d\d)(?P<after>(,?[ t]{_TIME})?)$",
     re.IGNORECASE,
 )
 
@@ -106,7 +111,8 @@ def as_number(
     if (answers := _yes_or_no(levels, form)) is not None:
         return np.append(answers, np.nan)[codes]
     if form.date_order or (not form.unit and kind_by_name(name, levels, kind_of(levels)) == "date"):
-        numbers = np.append(days_as_trained(_days(name, levels, form.date_order), form), np.nan)[codes]
+        days = _days(name, _with_centuries(levels, form), form.date_order)
+        numbers = np.append(days_as_trained(days, form), np.nan)[codes]
     else:
         numbers = _amounts(name, levels, codes, options, notes, lows or {}, form)
     if np.isnan(numbers).all() and not _are_missing(levels, form):
@@ -183,6 +189,20 @@ def date_order(levels: pd.Index) -> Literal["day", "month"] | None:
     parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float)
     day_first, month_first = (parts[0] > 12).any(), (parts[1] > 12).any()
     return None if day_first == month_first else "day" if day_first else "month"
+
+
+def _with_centuries(dates: pd.Index, form: ColumnFormat) -> pd.Index:
+    """Years of two digits in full: near to those of training, or else close together and before 2050."""
+    parts = dates.str.extract(_SHORT_YEAR)
+    years = parts["year"].astype(float)
+    if not form.completes_years or not len(seen := np.unique(years.dropna())):
+        return dates
+    if form.date_order and form.range:
+        last = round(1970 + np.mean(form.range) / 365.25 + 50)
+    else:
+        last = 1950 + (seen[np.diff(seen, append=seen[0] + 100).argmax()] - 50) % 100
+    full = (last - (last - years) % 100).map("{:.0f}".format)
+    return dates.where(years.isna().to_numpy(), (parts["before"] + full + parts["after"]).to_numpy())
 
 
 def _days(name: str, levels: pd.Index, trained: str | None) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
 from spsvm_core.tables.column_format import ColumnFormat
-from spsvm_core.tables.convert import MONTHS, as_category, as_number, paired_codes
+from spsvm_core.tables.convert import as_category, as_number, paired_codes
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -40,7 +40,6 @@ _PERIODS = tuple(
         rf"[QWH](?P<part>\d\d?)[-/ ](?:FY ?|')?{_SHORT_YEAR}",  # Q3 2021
         rf"(?P<part>[1-4])Q ?{_SHORT_YEAR}",
         rf"(?P<part>0?[1-9]|1[0-2])[-/]{_YEAR}",
-        rf"(?P<part>{'|'.join(MONTHS)})-(?P<year>\d\d)",  # a spreadsheet's Mar-21, which is no day of March
     )
 )
 
@@ -69,9 +68,7 @@ def _periods(column: pd.Series) -> np.ndarray | None:
     levels = column.cat.categories
     for pattern in _PERIODS:
         if len(levels) and all(map(pattern.match, levels)):
-            found = levels.str.lower().str.extract(pattern)
-            parts = [MONTHS.index(part) if part in MONTHS else int(part) for part in found["part"]]
-            years = found["year"].to_numpy(float)
+            parts, years = levels.str.extract(pattern)[["part", "year"]].to_numpy(float).T
             years = np.where(years < 100, 1950 + (years - 50) % 100, years)
             return np.append(100 * years + parts, np.nan)[column.cat.codes.to_numpy()]
     return None

@@ -5,7 +5,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from spsvm_core import Analysis, InputError, load_model, run
+from spsvm_core import Analysis, InputError, load_model, run, save_model
 from spsvm_core.files.model import model_bytes
 from spsvm_core.reading import read_table
 from spsvm_core.tables import Roles, make_dataset
@@ -151,3 +151,18 @@ def test_a_few_rows_are_not_asked_what_training_settled():
 def test_dates_may_come_as_a_spreadsheet_counts_them(model):
     assert model.read(csv(new(seen=[45100, 45200])), {}).X["seen"].tolist() == [19531, 19631]
     assert model.read(new(seen=[19531, 19631]), {}).X["seen"].tolist() == [19531, 19631]
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y", "%m/%d/%y %H:%M", "%d-%b-%y", "%b %d, %y", "%b-%y"])
+@pytest.mark.parametrize(("first", "last"), [(1928, 2004), (1996, 2031), (1961, 1975)])
+def test_years_of_two_digits_are_the_years_that_were_meant(tmp_path, form, first, last):
+    born = pd.date_range(f"{first}", f"{last}-12-31", periods=60).normalize()
+    born = born if "%d" in form else born.to_period("M").to_timestamp()
+    frame = pd.DataFrame({"born": born.strftime(form), "label": np.repeat(["old", "young"], 30)})
+    table = read_table(frame.to_csv(index=False).encode())
+    assert table.as_number("born", []).tolist() == (born - pd.Timestamp(0)).days.tolist()
+
+    result = run(table, Analysis(folds=2, numbers=["born"]))
+    save_model(result, tmp_path / "model.json")
+    alone = [load_model(tmp_path / "model.json").predict_table(frame.iloc[[row]]) for row in (0, 59)]
+    assert [own.frame["prediction"][0] for own in alone] == ["old", "young"]

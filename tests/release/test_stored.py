@@ -29,6 +29,17 @@ def test_a_model_predicts_as_it_did(saved):
     pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, rtol=1e-9)
 
 
+def test_a_month_and_year_are_read_as_the_model_learnt_them():
+    """2badc1e took Mar-21 for a day of March. Its flags were `--as-number opened --keep 1`."""
+    spsvm("predict 2badc1e/months.json months.csv -o now.csv")
+    then, now = pd.read_csv("2badc1e/months.predicted"), pd.read_csv("now.csv")
+    pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, rtol=1e-9)
+
+    table = sp.read_table("months.csv")
+    months = pd.to_datetime(table.frame["opened"].astype(str), format="%b-%y")
+    assert table.as_number("opened", []).tolist() == (months - pd.Timestamp(0)).dt.days.tolist()
+
+
 @pytest.mark.parametrize("saved", SAVED)
 def test_a_project_runs_with_the_settings_that_it_had(saved):
     source = (RECORDED / f"{saved}.py.txt").read_text("utf-8")
