@@ -1,1 +1,1 @@
-"""Every scikit-learn class."""
+"""Every scikit-learn class. Each is a dataclass, so that a parameter is written once."""

@@ -1,7 +1,7 @@
 """The dashboard's model as a scikit-learn estimator: X and y become a table, which is run as any other."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -40,35 +40,22 @@ _MOST_REPEATS = 10  # the mean of whole-number sample weights that are taken for
 _PASSED_ON = ("keep", "spend", "effects", "log", "at_most")
 
 
+@dataclass(repr=False, eq=False)
 class BudgetModel(SelectorMixin, BaseEstimator):
     """All that does not depend on the kind of label. A subclass says how y is read, and predicts."""
 
-    def __init__(
-        self,
-        keep: int | None = None,
-        *,
-        groups: Any = None,
-        always_keep: Any = None,
-        prices: Any = None,
-        spend: float | None = None,
-        effects: str = "auto",
-        log: Any = (),
-        at_most: int | None = None,
-        cv: Any = 5,
-        random_state: int = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.keep = keep
-        self.groups = groups
-        self.always_keep = always_keep
-        self.prices = prices
-        self.spend = spend
-        self.effects = effects
-        self.log = log
-        self.at_most = at_most
-        self.cv = cv
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    keep: int | None = None
+    _: KW_ONLY
+    groups: Any = None
+    always_keep: Any = None
+    prices: Any = None
+    spend: float | None = None
+    effects: str = "auto"
+    log: Any = ()
+    at_most: int | None = None
+    cv: Any = 5
+    random_state: int = 0
+    n_jobs: int | None = None
 
     def _label_columns(self, y: Any) -> dict[str, Any]:
         """y, checked, as a table's columns of floats or categories. Each is under the name of its role."""
@@ -242,6 +229,7 @@ def _importances(result: Result) -> pd.Series:
     return spreads / (spreads.sum() or 1.0)
 
 
+@dataclass(repr=False, eq=False)
 class BudgetClassifier(ClassifierMixin, BudgetModel):
     """Encode a table, select at most `keep` of its columns by ν-SP-SVM, refine the list and fit it.
 
@@ -297,34 +285,8 @@ class BudgetClassifier(ClassifierMixin, BudgetModel):
     classes_ : ndarray
     """
 
-    def __init__(
-        self,
-        keep: int | None = None,
-        *,
-        groups: Any = None,
-        always_keep: Any = None,
-        prices: Any = None,
-        spend: float | None = None,
-        effects: str = "auto",
-        class_weight: Any = "auto",
-        log: Any = (),
-        at_most: int | None = None,
-        cv: Any = 5,
-        random_state: int = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.keep = keep
-        self.groups = groups
-        self.always_keep = always_keep
-        self.prices = prices
-        self.spend = spend
-        self.effects = effects
-        self.class_weight = class_weight
-        self.log = log
-        self.at_most = at_most
-        self.cv = cv
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    _: KW_ONLY
+    class_weight: Any = "auto"
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Log-odds less the threshold: shape (N,), positive for ``classes_[1]``, or else (N, K)."""

@@ -1,5 +1,6 @@
 """The dashboard's model for a time to an event, as a scikit-learn estimator over raw columns."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from spsvm_core.tasks.survival import Survival, SurvivalEvaluation
 from spsvm_core.wording import counted
 
 
+@dataclass(repr=False, eq=False)
 class BudgetSurvival(BudgetModel):
     """Encode a table, select at most `keep` of its columns for the time to an event, and fit a Cox model.
 
@@ -34,34 +36,8 @@ class BudgetSurvival(BudgetModel):
     horizon_ : float
     """
 
-    def __init__(
-        self,
-        keep: int | None = None,
-        *,
-        groups: Any = None,
-        always_keep: Any = None,
-        prices: Any = None,
-        spend: float | None = None,
-        effects: str = "auto",
-        horizon: float | None = None,
-        log: Any = (),
-        at_most: int | None = None,
-        cv: Any = 5,
-        random_state: int = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.keep = keep
-        self.groups = groups
-        self.always_keep = always_keep
-        self.prices = prices
-        self.spend = spend
-        self.effects = effects
-        self.horizon = horizon
-        self.log = log
-        self.at_most = at_most
-        self.cv = cv
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    _: KW_ONLY
+    horizon: float | None = None
 
     @property
     def horizon_(self) -> float:

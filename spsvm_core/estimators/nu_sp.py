@@ -1,5 +1,6 @@
 """The sparse primal SVMs of Gómez-Verdejo et al. (2011), as scikit-learn estimators."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +15,20 @@ from spsvm_core.selection.sp_fitter import SPFit, SPFitter
 from spsvm_core.tasks.targets import TUBE
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class SparsePrimal(LinearEstimator):
     """What the classifiers share with the regressor."""
 
-    prices: Any = None
+    C: float = 10.0
+    C_prime: float = 1.0
+    norm: int = 2
+    groups: Any = None
+    group_weights: Any = None
+    always_keep: Any = None
+    refit: bool = False
+    C_refit: float | None = None
+    solver: str = "auto"
+    tol: float = 1e-6
 
     def _fitter(
         self, rows: Training, fill: bool, *, multiclass: str = "joint", tube: float = TUBE
@@ -45,7 +56,7 @@ class SparsePrimal(LinearEstimator):
                 solver=self.solver,
                 tol=self.tol,
             )
-        prices = prices_by_name(self.prices, groups, rows.columns, self.groups)
+        prices = prices_by_name(getattr(self, "prices", None), groups, rows.columns, self.groups)
         fitter = SPFitter(
             DesignMatrix(
                 rows.X,
@@ -79,7 +90,11 @@ class SparsePrimal(LinearEstimator):
         self.duality_gap_, self.route_ = fit.step.gap or 0.0, fit.solution.route
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class _SparsePrimalSVC(SparsePrimal, SelectingClassifier):
+    multiclass: str = "joint"
+    class_weight: Any = None
+
     def _prepare(self, X: Any, y: Any, sample_weight: Any, fill: bool) -> tuple[SPFitter, list[Any]]:
         check_choice("multiclass", self.multiclass, ("joint", "per_class"))
         return self._fitter(
@@ -87,6 +102,7 @@ class _SparsePrimalSVC(SparsePrimal, SelectingClassifier):
         )
 
 
+@dataclass(repr=False, eq=False)
 class NuSPSVC(_SparsePrimalSVC):
     """A linear SVM that keeps at most a fraction ν of its G groups of columns.
 
@@ -143,40 +159,10 @@ class NuSPSVC(_SparsePrimalSVC):
         The route and back end that gave the optimum.
     """
 
-    def __init__(
-        self,
-        nu: float = 0.5,
-        *,
-        C: float = 10.0,
-        C_prime: float = 1.0,
-        norm: int = 2,
-        groups: Any = None,
-        group_weights: Any = None,
-        prices: Any = None,
-        always_keep: Any = None,
-        multiclass: str = "joint",
-        class_weight: Any = None,
-        fill: bool = False,
-        refit: bool = False,
-        C_refit: float | None = None,
-        solver: str = "auto",
-        tol: float = 1e-6,
-    ) -> None:
-        self.nu = nu
-        self.C = C
-        self.C_prime = C_prime
-        self.norm = norm
-        self.groups = groups
-        self.group_weights = group_weights
-        self.prices = prices
-        self.always_keep = always_keep
-        self.multiclass = multiclass
-        self.class_weight = class_weight
-        self.fill = fill
-        self.refit = refit
-        self.C_refit = C_refit
-        self.solver = solver
-        self.tol = tol
+    nu: float = 0.5
+    _: KW_ONLY
+    prices: Any = None
+    fill: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("nu", self.nu, zero=True, most=1)
@@ -186,42 +172,14 @@ class NuSPSVC(_SparsePrimalSVC):
         return self
 
 
+@dataclass(repr=False, eq=False)
 class SPSVC(_SparsePrimalSVC):
     """``NuSPSVC`` with the level ε given, in place of ν. It keeps every group whose size exceeds ε.
 
     There is no budget, and so no ``fill`` or ``prices``. The rest is the same.
     """
 
-    def __init__(
-        self,
-        epsilon: float = 0.1,
-        *,
-        C: float = 10.0,
-        C_prime: float = 1.0,
-        norm: int = 2,
-        groups: Any = None,
-        group_weights: Any = None,
-        always_keep: Any = None,
-        multiclass: str = "joint",
-        class_weight: Any = None,
-        refit: bool = False,
-        C_refit: float | None = None,
-        solver: str = "auto",
-        tol: float = 1e-6,
-    ) -> None:
-        self.epsilon = epsilon
-        self.C = C
-        self.C_prime = C_prime
-        self.norm = norm
-        self.groups = groups
-        self.group_weights = group_weights
-        self.always_keep = always_keep
-        self.multiclass = multiclass
-        self.class_weight = class_weight
-        self.refit = refit
-        self.C_refit = C_refit
-        self.solver = solver
-        self.tol = tol
+    epsilon: float = 0.1
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("epsilon", self.epsilon, zero=True)

@@ -1,7 +1,7 @@
 """ν-SP-SVM with ν, C, C′ and the norm chosen by cross-validation."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from itertools import product
 from numbers import Integral
@@ -40,6 +40,7 @@ _PASSED_ON = (
 _ADOPTED = ("classes_", "coef_", "intercept_", "support_", "selected_groups_", "epsilon_", "duality_gap_")
 
 
+@dataclass(repr=False, eq=False)
 class NuSPSVCCV(TransformerMixin, CrossValidatedClassifier):
     """``NuSPSVC`` with ν, C, C′ and the norm chosen by cross-validation.
 
@@ -85,50 +86,27 @@ class NuSPSVCCV(TransformerMixin, CrossValidatedClassifier):
 
     _names_columns = True
 
-    def __init__(
-        self,
-        nus: Any = None,
-        *,
-        Cs: Any = (10.0, 1.0, 100.0),
-        C_prime_ratios: Any = (0.1, 1.0),
-        norms: Any = (2, 1),
-        rule: str = "min",
-        at_most: int | None = None,
-        measure: str = "error",
-        cv: Any = 5,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        preprocessor: Any = None,
-        groups: Any = None,
-        group_weights: Any = None,
-        always_keep: Any = None,
-        multiclass: str = "joint",
-        class_weight: Any = None,
-        fill: bool = False,
-        refit: bool = False,
-        solver: str = "auto",
-        tol: float = 1e-6,
-    ) -> None:
-        self.nus = nus
-        self.Cs = Cs
-        self.C_prime_ratios = C_prime_ratios
-        self.norms = norms
-        self.rule = rule
-        self.at_most = at_most
-        self.measure = measure
-        self.cv = cv
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.preprocessor = preprocessor
-        self.groups = groups
-        self.group_weights = group_weights
-        self.always_keep = always_keep
-        self.multiclass = multiclass
-        self.class_weight = class_weight
-        self.fill = fill
-        self.refit = refit
-        self.solver = solver
-        self.tol = tol
+    nus: Any = None
+    _: KW_ONLY
+    Cs: Any = (10.0, 1.0, 100.0)
+    C_prime_ratios: Any = (0.1, 1.0)
+    norms: Any = (2, 1)
+    rule: str = "min"
+    at_most: int | None = None
+    measure: str = "error"
+    cv: Any = 5
+    random_state: Any = 0
+    n_jobs: int | None = None
+    preprocessor: Any = None
+    groups: Any = None
+    group_weights: Any = None
+    always_keep: Any = None
+    multiclass: str = "joint"
+    class_weight: Any = None
+    fill: bool = False
+    refit: bool = False
+    solver: str = "auto"
+    tol: float = 1e-6
 
     def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
         """``subjects`` names each row's subject, whose rows are then never on both sides of a fold."""

@@ -1,6 +1,7 @@
 """ν-SP-SVM for a numeric label, as a scikit-learn estimator."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from spsvm_core.selection.cut_off import count_of
 from spsvm_core.selection.sp_fitter import SPFit, SPFitter
 
 
+@dataclass(repr=False, eq=False)
 class NuSPSVR(SparsePrimal, SelectingRegressor):
     """A linear support vector regression that keeps at most a fraction ν of its G groups of columns.
 
@@ -40,38 +42,11 @@ class NuSPSVR(SparsePrimal, SelectingRegressor):
         As in ``NuSPSVC``. ε is the level of the groups' sizes, and not the tube.
     """
 
-    def __init__(
-        self,
-        nu: float = 0.5,
-        *,
-        C: float = 10.0,
-        C_prime: float = 1.0,
-        norm: int = 2,
-        tube: float = 0.1,
-        groups: Any = None,
-        group_weights: Any = None,
-        prices: Any = None,
-        always_keep: Any = None,
-        fill: bool = False,
-        refit: bool = False,
-        C_refit: float | None = None,
-        solver: str = "auto",
-        tol: float = 1e-6,
-    ) -> None:
-        self.nu = nu
-        self.C = C
-        self.C_prime = C_prime
-        self.norm = norm
-        self.tube = tube
-        self.groups = groups
-        self.group_weights = group_weights
-        self.prices = prices
-        self.always_keep = always_keep
-        self.fill = fill
-        self.refit = refit
-        self.C_refit = C_refit
-        self.solver = solver
-        self.tol = tol
+    nu: float = 0.5
+    _: KW_ONLY
+    tube: float = 0.1
+    prices: Any = None
+    fill: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("nu", self.nu, zero=True, most=1)

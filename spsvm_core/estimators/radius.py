@@ -1,5 +1,6 @@
 """The radius-margin SVMs of Do and Kalousis (2013), and the relative margin machine."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -53,48 +54,38 @@ class SpreadClassifier(LinearClassifier):
         return self.feature_map_.transform(X) @ self.coef_.T + self.intercept_
 
 
+@dataclass(repr=False, eq=False)
 class RSVC(SpreadClassifier, SelectingClassifier):
     """R-SVM: minimises ½ Σ w_i²/μ_i + C Σ ξ² / Σ μ_i R_i² with μ on the simplex, which selects columns.
 
     R_i is half the range of column i. Otherwise like ``RSVCPlusMu``, but with no ``r_``.
     """
 
-    def __init__(self, C: float = 1.0, *, class_weight: Any = None, tol: float = 1e-6) -> None:
-        self.C = C
-        self.class_weight = class_weight
-        self.tol = tol
+    C: float = 1.0
+    _: KW_ONLY
+    class_weight: Any = None
+    tol: float = 1e-6
 
     def _solve(self, fitter: RadiusFitter) -> RadiusFit:
         return fitter.radius_margin("r-svm", self.C)
 
 
+@dataclass(repr=False, eq=False)
 class RadiusSumClassifier(SpreadClassifier):
     """The models that add λ r to an SVM's objective."""
 
     _kind: ClassVar[Kind]
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        lam: float = 1.0,
-        *,
-        radius: str = "pairwise",
-        outlier_fraction: float = 0.0,
-        kernel: str | None = None,
-        degree: int = 2,
-        gamma: float | None = None,
-        class_weight: Any = None,
-        tol: float = 1e-6,
-    ) -> None:
-        self.C = C
-        self.lam = lam
-        self.radius = radius
-        self.outlier_fraction = outlier_fraction
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.class_weight = class_weight
-        self.tol = tol
+    C: float = 1.0
+    lam: float = 1.0
+    _: KW_ONLY
+    radius: str = "pairwise"
+    outlier_fraction: float = 0.0
+    kernel: str | None = None
+    degree: int = 2
+    gamma: float | None = None
+    class_weight: Any = None
+    tol: float = 1e-6
 
     def _solve(self, fitter: RadiusFitter) -> RadiusFit:
         return fitter.radius_margin(self._kind, self.C, self.lam, self.radius, self.outlier_fraction)
@@ -149,6 +140,7 @@ class RSVCPlus(RadiusSumClassifier):
     _kind = "plus"
 
 
+@dataclass(repr=False, eq=False)
 class RMMClassifier(SpreadClassifier):
     """The relative margin machine: minimises ½ ‖w‖² + C Σ ξ with every training score between −B and B.
 
@@ -156,24 +148,14 @@ class RMMClassifier(SpreadClassifier):
     ``coef_``, ``intercept_``, ``objective_`` and ``duality_gap_``, are as in ``RSVCPlusMu``.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        B: float = 10.0,
-        *,
-        kernel: str | None = None,
-        degree: int = 2,
-        gamma: float | None = None,
-        class_weight: Any = None,
-        tol: float = 1e-6,
-    ) -> None:
-        self.C = C
-        self.B = B
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.class_weight = class_weight
-        self.tol = tol
+    C: float = 1.0
+    B: float = 10.0
+    _: KW_ONLY
+    kernel: str | None = None
+    degree: int = 2
+    gamma: float | None = None
+    class_weight: Any = None
+    tol: float = 1e-6
 
     def _solve(self, fitter: RadiusFitter) -> RadiusFit:
         return fitter.relative_margin(self.C, self.B)

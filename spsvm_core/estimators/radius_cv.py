@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ def _fits(estimator: Any, X: Any, y: Any, settings: list[dict[str, float]]) -> I
         yield copy(model).set_params(**setting)._fit_with(fitter)
 
 
+@dataclass(repr=False, eq=False)
 class RSVCPlusCV(MetaEstimatorMixin, CrossValidatedClassifier):
     """Chooses C and λ of an ``RSVCPlusMu`` (the default) or ``RSVCPlus`` by cross-validation, then refits.
 
@@ -54,22 +56,13 @@ class RSVCPlusCV(MetaEstimatorMixin, CrossValidatedClassifier):
         Fitted on all the rows.
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        Cs: Sequence[float] = PAPER_GRID,
-        lams: Sequence[float] = PAPER_GRID,
-        cv: Any = 5,
-        preprocessor: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.Cs = Cs
-        self.lams = lams
-        self.cv = cv
-        self.preprocessor = preprocessor
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    _: KW_ONLY
+    Cs: Sequence[float] = PAPER_GRID
+    lams: Sequence[float] = PAPER_GRID
+    cv: Any = 5
+    preprocessor: Any = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:
         """``subjects`` names each row's subject, whose rows are then never on both sides of a fold."""

@@ -1,5 +1,6 @@
 """The standard linear SVMs that ν-SP-SVM is compared with. Each is its problem at ν = 1."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -40,19 +41,18 @@ def _solve(model: LinearClassifier, rows: Training, cost: float, l1: float, l2: 
     return fit
 
 
+@dataclass(repr=False, eq=False)
 class L2SVC(LinearClassifier):
     """Minimises ‖w‖₂² + (C/N) Σ ω ξ. For two classes ``L2SVC(2 * N * c)`` is ``SVC(C=c, kernel="linear")``.
 
     See ``NuSPSVC`` for the other parameters, and ``coef_``, ``intercept_``, ``objective_``, ``duality_gap_``.
     """
 
-    def __init__(
-        self, C: float = 10.0, *, class_weight: Any = None, solver: str = "auto", tol: float = 1e-6
-    ) -> None:
-        self.C = C
-        self.class_weight = class_weight
-        self.solver = solver
-        self.tol = tol
+    C: float = 10.0
+    _: KW_ONLY
+    class_weight: Any = None
+    solver: str = "auto"
+    tol: float = 1e-6
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("C", self.C)
@@ -61,19 +61,18 @@ class L2SVC(LinearClassifier):
         return self
 
 
+@dataclass(repr=False, eq=False)
 class L1SVC(SelectingClassifier):
     """Minimises ‖w‖₁ + (C/N) Σ ω ξ, and selects the columns with a non-zero weight.
 
     Otherwise like ``L2SVC``.
     """
 
-    def __init__(
-        self, C: float = 10.0, *, class_weight: Any = None, solver: str = "auto", tol: float = 1e-6
-    ) -> None:
-        self.C = C
-        self.class_weight = class_weight
-        self.solver = solver
-        self.tol = tol
+    C: float = 10.0
+    _: KW_ONLY
+    class_weight: Any = None
+    solver: str = "auto"
+    tol: float = 1e-6
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("C", self.C)
@@ -82,26 +81,19 @@ class L1SVC(SelectingClassifier):
         return self
 
 
+@dataclass(repr=False, eq=False)
 class DrSVC(SelectingClassifier):
     """The doubly regularised (elastic net) SVM: minimises Σ ω ξ + λ₁ ‖w‖₁ + (λ₂/2) ‖w‖₂².
 
     Otherwise like ``L1SVC``.
     """
 
-    def __init__(
-        self,
-        lambda1: float = 1.0,
-        lambda2: float = 1.0,
-        *,
-        class_weight: Any = None,
-        solver: str = "auto",
-        tol: float = 1e-6,
-    ) -> None:
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.class_weight = class_weight
-        self.solver = solver
-        self.tol = tol
+    lambda1: float = 1.0
+    lambda2: float = 1.0
+    _: KW_ONLY
+    class_weight: Any = None
+    solver: str = "auto"
+    tol: float = 1e-6
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         check_number("lambda1", self.lambda1, zero=True)

@@ -56,7 +56,7 @@ class Loss:
 
 
 class _ClassLoss(Loss):
-    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: Any = float) -> None:
         super().__init__(weights)
         self._y, self._dtype, self._quick_weights = y, dtype, np.asarray(weights, dtype)
 
@@ -65,7 +65,7 @@ class _ClassLoss(Loss):
 
 
 class LogisticLoss(_ClassLoss):
-    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: Any = float) -> None:
         super().__init__(y, weights, dtype)
         self._against = np.where(y == 1, -1, 1).astype(dtype)
 
@@ -79,7 +79,7 @@ class LogisticLoss(_ClassLoss):
 
 
 class MultinomialLoss(_ClassLoss):
-    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: type = float) -> None:
+    def __init__(self, y: np.ndarray, weights: np.ndarray, dtype: Any = float) -> None:
         super().__init__(y, weights, dtype)
         self.n_scores = int(y.max()) + 1
         self.freedom = self.n_scores - 1

@@ -145,7 +145,7 @@ class ClassRule(PredictionRule):
 
     def steps(self) -> list[str]:
         if len(self.classes) == 2:
-            positive, cut = quoted(self.classes[1]), np.exp(-np.logaddexp(0, -self.threshold))
+            positive, cut = quoted(self.classes[1]), np.exp(-np.logaddexp(0, np.negative(self.threshold)))
             return [
                 f"probability of {positive} = 1 / (1 + exp(-score))",
                 f"prediction = {positive} if that is above {cut:.6g}, else {quoted(self.classes[0])}",
