@@ -28,7 +28,7 @@ def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, ...]:
         page.goto(f"{server.url}/data")
         server.wait_until_quiet()
         dashboard.upload(page, path)
-        began, first, answer, peak = time.monotonic(), None, None, 0
+        began, first, settled, answer, peak = time.monotonic(), None, None, None, 0
         dashboard.go_to(page, "Explore")
         while answer is None or page.get_by_test_id("stProgress").count():
             if first is None and page.get_by_test_id("nu-slider").count():
@@ -36,13 +36,16 @@ def _in_the_dashboard(browser: Browser, path: Path) -> tuple[str, ...]:
             # The button comes once the length is settled and the sentence has its figure.
             if answer is None and page.locator(".live-marks button", has_text="Simplest").count():
                 answer = time.monotonic() - began
+            if settled is None and (answer or page.get_by_text("That length is settled").count()):
+                settled = time.monotonic() - began
             peak = max(peak, server.memory())
             page.wait_for_timeout(250)
         whole = time.monotonic() - began
         expect(page.locator(".live-view[data-complete=true]")).to_be_visible()
         expect(page.get_by_text("could not be proved optimal")).to_have_count(0)
         page.context.close()
-    return f"{first:.1f} s", f"{answer:.1f} s", f"{whole:.0f} s", f"{peak / 1e9:.2f} GB"
+    waits = (f"{waited:.1f} s" for waited in (first, settled, answer))
+    return *waits, f"{whole:.0f} s", f"{peak / 1e9:.2f} GB"
 
 
 def _cost(rows: int, columns: int) -> np.ndarray:
@@ -72,9 +75,10 @@ def run(data_dir: Path | None) -> str:
     for small, large in GROWTH:
         ratios = _cost(*large) / _cost(*small)
         growth.append(("{:,} × {:,} → {:,} × {:,}".format(*small, *large), *(f"{r:.1f}×" for r in ratios)))
+    header = "Table", "First model", "The list", "Its error", "Whole view", "Peak memory"
     return "\n\n".join(
         [
-            markdown_table(("Table", "First model", "The answer", "Whole view", "Peak memory"), views),
+            markdown_table(header, views),
             markdown_table(("Simulated table", "CPU time", "Peak traced memory"), growth),
         ]
     )

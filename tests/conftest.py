@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Before numpy loads: test workers would otherwise fight over the cores.
@@ -5,6 +6,10 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 import pytest  # noqa: E402
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would search the libraries and all the tests
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -32,7 +32,8 @@ def answer_of(assessment: Assessment) -> Answer:
     if not count and not is_kept:
         return Answer(f"No {setup.noun} is selected here.", "Move the slider to the right.")
     if not is_measured(assessment):
-        return Answer(f"{these} {are} selected.", f"The {measure.name} is still being measured.")
+        rest = f"{_state_of_length(assessment)}The {measure.name} is still being measured."
+        return Answer(f"{these} {are} selected.", rest)
     figure = f"{measure.text(assessment.estimate.value)} {measure.name}"
     against = f"against {_reference(assessment)}"
     if assessment.hindsight and assessment.basis != "held-out":
@@ -64,6 +65,17 @@ def answer_of(assessment: Assessment) -> Answer:
 def is_measured(assessment: Assessment) -> bool:
     """Whether the work has got far enough to give this step its figure."""
     return assessment.index < len(assessment.exploration.curve) and assessment.basis != "flattered"
+
+
+def _state_of_length(assessment: Assessment) -> str:
+    """The evidence settles the length before the folds have given any figure."""
+    choice = assessment.analysis.choice
+    is_by_evidence = assessment.setup.evidence_rule is not None and choice.simplest_rule == "auto"
+    if not is_by_evidence or assessment.index != assessment.simplest:
+        return ""
+    if assessment.exploration.reach(choice) is None:
+        return "Longer lists are still being tried. "
+    return "That length is settled. "
 
 
 def _count(assessment: Assessment) -> int:

@@ -86,8 +86,8 @@ class _Order(NamedTuple):
     share: float
     z: float
 
-    def is_above(self, share: float, z: float = 3.0) -> bool:
-        return self.share >= share and self.z > z
+    def is_above(self, share: float) -> bool:
+        return self.share >= share and self.z > 3
 
 
 @lru_cache(8192)

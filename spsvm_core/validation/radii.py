@@ -16,7 +16,6 @@ class Radii:
     # R_μ² Σ w²/μ for each of the two
     selected_product: float
     weighted_product: float
-    weight_norm: float  # ‖w‖; the margin is its inverse
 
 
 class PathRadii:
@@ -53,5 +52,5 @@ class PathRadii:
             stretched = (squares[mu > 0] / mu[mu > 0]).sum()
         squared_norm = float(squares.sum())
         products = selected.exact**2 * squared_norm, float(weighted.exact**2 * stretched)
-        self._last = step, Radii(selected, weighted, *products, squared_norm**0.5)
+        self._last = step, Radii(selected, weighted, *products)
         return self._last[1]

@@ -12,6 +12,7 @@ from spsvm_core.analysis.exploration import plan_answer_first
 from spsvm_core.analysis.setup import set_up
 from spsvm_core.locations import DATASETS_DIR
 from spsvm_core.runtime.plan import execute
+from spsvm_core.summary.answer import answer_of
 from spsvm_core.tables import Table
 from tests.support.samples import noise, study
 
@@ -57,6 +58,16 @@ def test_a_large_table_gets_its_figure_before_any_fold_goes_to_the_end():
     first, last = (assess(QUICK, found) for found in (plan.combine(early + [[]] * 4), execute(plan)))
     assert first.is_settled and not first.exploration.is_complete and last.exploration.is_complete
     assert (first.index, first.estimate) == (last.index, last.estimate)
+
+
+def test_the_length_is_said_to_be_settled_before_any_fold_has_run():
+    whole = run(shifted([1.5, 1.2]), QUICK).exploration
+
+    def said(steps):
+        return str(answer_of(assess(QUICK, replace(whole, points=whole.points[:steps], folds=[[]] * 3))))
+
+    assert "Longer lists are still being tried" in said(3)
+    assert said(4).startswith("2 of the") and "That length is settled" in said(4)
 
 
 def test_the_figure_is_that_of_repeating_the_whole_choice_in_each_fold():

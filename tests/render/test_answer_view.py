@@ -90,7 +90,7 @@ def test_a_path_that_is_still_arriving_claims_nothing_about_the_rest(result):
         view = view_of(
             result, replace(whole, points=whole.points[:2], folds=[f[:steps] for f in whole.folds])
         )
-        assert view.sentences[1] == "The error is still being measured."
+        assert view.sentences[1] == "Longer lists are still being tried. The error is still being measured."
         json.dumps(view.to_plain(), allow_nan=False)
     assert view.sentences[0].endswith("by always guessing the largest class.")
 
