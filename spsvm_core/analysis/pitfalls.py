@@ -51,7 +51,9 @@ def find_pitfalls(dataset: Dataset, rows: np.ndarray, encoded: Encoded) -> Pitfa
     names, originals = list(design.groups), original_groups(design, columns, found.n_values > 1)
     for copy in np.flatnonzero((originals >= 0) & (originals != np.arange(len(names)))):
         sets.setdefault(originals[copy], [names[originals[copy]]]).append(names[copy])
-    return Pitfalls([_named(dataset, name, rows[places]) for _, places, name in cells], list(sets.values()))
+    positions = {name: position for position, name in enumerate(dataset.columns)}
+    far_cells = [_named(dataset, positions[name], rows[places]) for _, places, name in cells]
+    return Pitfalls(far_cells, list(sets.values()))
 
 
 def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
@@ -60,16 +62,16 @@ def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     farthest = values[np.abs(values - values.mean()).argmax()]
     is_far = values == farthest
     rest = values[~is_far]
-    ratio, is_rare = values.var() / rest.var(), is_far.sum() <= most_repeats
-    if is_rare and ratio > _DOMINATING and abs(farthest - rest.mean()) > _FAR * rest.std():
-        return ratio, np.flatnonzero(is_far)
-    return None
+    if len(values) - len(rest) > most_repeats or abs(farthest - rest.mean()) <= _FAR * (spread := rest.std()):
+        return None
+    ratio = values.var() / spread**2
+    return (ratio, np.flatnonzero(is_far)) if ratio > _DOMINATING else None
 
 
-def _named(dataset: Dataset, column: str, rows: np.ndarray) -> FarCell:
-    cell = rows[0], dataset.columns.index(column)
+def _named(dataset: Dataset, position: int, rows: np.ndarray) -> FarCell:
+    cell = rows[0], position
     value = dataset.X.iat[cell] if isinstance(dataset.X, pd.DataFrame) else dataset.X[cell]
-    return FarCell(column, float(value), dataset.ids[rows].tolist())
+    return FarCell(dataset.columns[position], float(value), dataset.ids[rows].tolist())
 
 
 Hindsight = Literal["panel", "kept", "suspected"]

@@ -54,7 +54,7 @@ def require_distinct(names: Sequence[str]) -> None:
 def float_columns(X: Any, positions: list[int], names: list[str]) -> Any:
     """These columns as floats, with NaN for what is missing."""
     if isinstance(X, pd.DataFrame):
-        chosen = X.iloc[:, positions]
+        chosen = X if positions == list(range(X.shape[1])) else X.iloc[:, positions]
         try:
             numbers = chosen.to_numpy(dtype=float, na_value=np.nan)
         except (TypeError, ValueError):
