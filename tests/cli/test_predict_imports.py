@@ -10,7 +10,7 @@ from spsvm_core import Analysis, run, save_model
 ROOT = Path(__file__).parents[2]
 STUDY = ROOT / "tests" / "files" / "samples" / "study.csv"
 SLOW_TO_LOAD = (
-    *("sklearn", "plotly", "streamlit", "joblib", "scipy.stats", "scipy.optimize"),
+    *("sklearn", "plotly", "streamlit", "joblib", "scipy.stats", "scipy.optimize", "scipy.sparse"),
     *("spsvm_core.solvers", "qpsolvers", "daqp", "highspy", "clarabel", "piqp"),
 )
 PROGRAM = """

@@ -134,3 +134,11 @@ def test_a_returning_browser_gets_a_cookie_with_its_304():
 @pytest.mark.parametrize("base", ["/", "/tools/spsvm/"])
 def test_plotly_is_served_under_any_base_path(base):
     assert get(base + PLOTLY_PATH)[1]["content-type"].startswith("text/javascript")
+
+
+def test_plotly_is_packed_only_for_another_computer():
+    def encoding(host):
+        return get(f"/{PLOTLY_PATH}", host, accept_encoding="gzip")[1]["content-encoding"]
+
+    with listening_on("127.0.0.1", "https://spsvm.example.org"):
+        assert (encoding(LOCAL), encoding("spsvm.example.org")) == ("identity", "gzip")
