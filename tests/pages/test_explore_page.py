@@ -104,3 +104,8 @@ def test_a_rival_as_the_model_is_explored_too(site, method):
     tab = site.open(f"/?example=orange&folds=2&method={method}")
     assert "%" in tab.live.readout("cv-error") and tab.live.rows
     assert tab.click("Explore with ν-SP-SVM").live.label.startswith("ν = ")
+
+
+def test_only_the_first_view_of_a_visit_is_given_a_head_start(site):
+    """A move of the slider reruns a fragment, and so finds the session's state as the arrival left it."""
+    assert site.open(SMALL).app.session_state["arrived"] is False

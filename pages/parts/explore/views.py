@@ -96,5 +96,6 @@ def show_features(workspace: Workspace, exploration: Exploration, search: Tuning
         return [pairs_section(features), equation_section(result), features_section(result, features)]
 
     if st.session_state["arrived"]:
+        st.session_state["arrived"] = False  # or each move of the slider, which reruns only this, would wait
         time.sleep(HEAD_START_SECONDS)
     show_sections(workspace.memo("features", sections, (workspace.analysis, search is None)))
