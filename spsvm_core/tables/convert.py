@@ -111,8 +111,7 @@ def as_number(
     if (answers := _yes_or_no(levels, form)) is not None:
         return np.append(answers, np.nan)[codes]
     if form.date_order or (not form.unit and kind_by_name(name, levels, kind_of(levels)) == "date"):
-        days = _days(name, _with_centuries(levels, form), form.date_order)
-        numbers = np.append(days_as_trained(days, form), np.nan)[codes]
+        numbers = np.append(days_as_trained(_days(name, levels, form), form), np.nan)[codes]
     else:
         numbers = _amounts(name, levels, codes, options, notes, lows or {}, form)
     if np.isnan(numbers).all() and not _are_missing(levels, form):
@@ -191,28 +190,35 @@ def date_order(levels: pd.Index) -> Literal["day", "month"] | None:
     return None if day_first == month_first else "day" if day_first else "month"
 
 
+def full_year(two_digits: Any) -> Any:
+    """From 1950 to 2049, for one year or an array of them."""
+    return 1950 + (two_digits - 50) % 100
+
+
 def _with_centuries(dates: pd.Index, form: ColumnFormat) -> pd.Index:
     """Years of two digits in full: near to those of training, or else close together and before 2050."""
     parts = dates.str.extract(_SHORT_YEAR)
     years = parts["year"].astype(float)
-    if not form.completes_years or not len(seen := np.unique(years.dropna())):
+    if not len(seen := np.unique(years.dropna())):
         return dates
     if form.date_order and form.range:
         last = round(1970 + np.mean(form.range) / 365.25 + 50)
     else:
-        last = 1950 + (seen[np.diff(seen, append=seen[0] + 100).argmax()] - 50) % 100
+        last = full_year(seen[np.diff(seen, append=seen[0] + 100).argmax()])
     full = (last - (last - years) % 100).map("{:.0f}".format)
     return dates.where(years.isna().to_numpy(), (parts["before"] + full + parts["after"]).to_numpy())
 
 
-def _days(name: str, levels: pd.Index, trained: str | None) -> np.ndarray:
-    parts = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float)
+def _days(name: str, levels: pd.Index, form: ColumnFormat) -> np.ndarray:
+    parts, trained = levels.str.extract("^" + _DAY_OR_MONTH_FIRST).astype(float), form.date_order
     order = date_order(levels) or (None if (parts > 12).any(axis=None) or trained == "year" else trained)
     if order is None and (doubtful := parts[0].notna() & (parts[0] != parts[1])).any():
         raise InputError(
             f"In the column {quoted(name)}, the date {quoted(levels[doubtful.idxmax()])} may have the day or "
             "the month first. Write the dates as year-month-day, or leave the column out."
         )
+    if form.completes_years:
+        levels = _with_centuries(levels, form)
     if order == "day":  # the parser's own setting for this would also swap those that start with the year
         levels = levels.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})\b", r"\2/\1/\3", regex=True)
     if all(re.fullmatch(_TIME, level, re.IGNORECASE) for level in levels):

@@ -10,7 +10,7 @@ import pandas as pd
 from spsvm_core.errors import InputError
 from spsvm_core.tables import guesses
 from spsvm_core.tables.column_format import ColumnFormat
-from spsvm_core.tables.convert import as_category, as_number, paired_codes
+from spsvm_core.tables.convert import as_category, as_number, full_year, paired_codes
 from spsvm_core.tables.names import words
 from spsvm_core.tables.table import Table
 from spsvm_core.wording import quoted
@@ -69,7 +69,7 @@ def _periods(column: pd.Series) -> np.ndarray | None:
     for pattern in _PERIODS:
         if len(levels) and all(map(pattern.match, levels)):
             parts, years = levels.str.extract(pattern)[["part", "year"]].to_numpy(float).T
-            years = np.where(years < 100, 1950 + (years - 50) % 100, years)
+            years = np.where(years < 100, full_year(years), years)
             return np.append(100 * years + parts, np.nan)[column.cat.codes.to_numpy()]
     return None
 

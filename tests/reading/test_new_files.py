@@ -166,3 +166,9 @@ def test_years_of_two_digits_are_the_years_that_were_meant(tmp_path, form, first
     save_model(result, tmp_path / "model.json")
     alone = [load_model(tmp_path / "model.json").predict_table(frame.iloc[[row]]) for row in (0, 59)]
     assert [own.frame["prediction"][0] for own in alone] == ["old", "young"]
+
+
+def test_a_date_in_doubt_is_quoted_as_the_file_has_it():
+    table = read_table(b"seen,label\n03/04/21,a\n05/06/21,b\n")
+    with pytest.raises(InputError, match="'03/04/21' may have the day or the month first"):
+        table.as_number("seen", [])
