@@ -62,7 +62,8 @@ def _far_cell(values: np.ndarray) -> tuple[float, np.ndarray] | None:
     farthest = values[np.abs(values - values.mean()).argmax()]
     is_far = values == farthest
     rest = values[~is_far]
-    if len(values) - len(rest) > most_repeats or abs(farthest - rest.mean()) <= _FAR * (spread := rest.std()):
+    spread = rest.std()
+    if is_far.sum() > most_repeats or abs(farthest - rest.mean()) <= _FAR * spread:
         return None
     ratio = values.var() / spread**2
     return (ratio, np.flatnonzero(is_far)) if ratio > _DOMINATING else None

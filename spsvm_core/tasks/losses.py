@@ -21,7 +21,7 @@ class Slopes:
 class Loss:
     """A weighted sum over the samples. The search knows the task through this alone."""
 
-    n_scores = 1
+    n_scores = 1  # with more, only their differences may count: the solver keeps their sum at zero
     freedom = 1  # how many free weights one column brings
     assumes_even_noise = False  # if so, `uneven_freedom` says how far that misleads
 

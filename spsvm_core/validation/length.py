@@ -56,7 +56,7 @@ class EvidenceRule:
         for seen in () if self.is_priced else range(1, len(charged) + 1):
             best = np.argmin(charged[:seen])
             is_far_behind = charged[seen - 1] > charged[best] + FAR_BEHIND * self.charge
-            if seen - 1 - best >= LOOK_AHEAD - is_far_behind:
+            if seen - 1 - best >= (LOOK_AHEAD - 1 if is_far_behind else LOOK_AHEAD):
                 return seen
         return None
 

@@ -70,7 +70,9 @@ def minimise(
         # Newton's promise falls short of what is left to gain, but seldom by two thirds.
         if promise <= 1e-12 or loss.criterion(fit.value - 3 * promise) > hopeless:
             break
-        change, length, before = _product(step, Z) if change is None else change, 1.0, fit
+        if change is None:
+            change = _product(step, Z)
+        before, length = fit, 1.0
         while True:
             fit = RidgeFit.at(loss, Z, ridge, before.coef + length * step, before.scores + length * change)
             if fit.value <= before.value - 0.1 * length * promise or length < 1e-9:

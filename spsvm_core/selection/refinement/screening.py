@@ -93,7 +93,8 @@ class Candidates:
         is_wanted[self.group_terms[is_out[self.group_owners]]] = is_wanted[self.extra_terms] = True
         products, first = np.zeros((len(is_wanted), len(probes)), np.float32), 0
         for terms, _ in self.parts:
-            own = slice(first, first := first + terms.shape[0])
+            own = slice(first, first + terms.shape[0])
+            first = own.stop
             if is_wanted[own].mean() > _WORTH_COPYING:
                 products[own] = terms @ probes.T
             else:
@@ -199,10 +200,11 @@ class Scan:
 
         The columns that are `leaving` are no partners.
         """
+        if (pairs := self.pairs) is None:
+            return np.zeros(len(self.alone))
+        stays = True if leaving is None else (pairs.seconds[:, None] != leaving).all(axis=1)
         of_columns = np.zeros(len(self._is_listed))
-        if (pairs := self.pairs) is not None:
-            stays = True if leaving is None else (pairs.seconds[:, None] != leaving).all(axis=1)
-            of_columns[pairs.firsts] = self._newcomers_pairs(pairs, guard).max(axis=1, initial=0, where=stays)
+        of_columns[pairs.firsts] = self._newcomers_pairs(pairs, guard).max(axis=1, initial=0, where=stays)
         return self._candidates.by_group(of_columns)
 
     def _newcomers_pairs(self, pairs: PairGains, guard: float) -> np.ndarray:

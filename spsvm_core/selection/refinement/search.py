@@ -104,7 +104,7 @@ class Refiner:
     def promise(self, trial: Trial) -> np.ndarray:
         """About how much each group would lower a trial's E."""
         scan = self.shaper.scan(trial)
-        return scan.alone if scan.pairs is None else scan.alone + scan.by_pairs(self.guard)
+        return scan.alone + scan.by_pairs(self.guard)
 
     def _with(self, near: Trial, groups: frozenset[int], scanned: Trial | None = None) -> Trial:
         return self.evidence.trial(self._structure(near, groups, scanned), near)

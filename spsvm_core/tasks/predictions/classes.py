@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
+import scipy
 from pydantic import Field, model_validator
 
 from spsvm_core.documents import Record
@@ -145,7 +146,7 @@ class ClassRule(PredictionRule):
 
     def steps(self) -> list[str]:
         if len(self.classes) == 2:
-            positive, cut = quoted(self.classes[1]), np.exp(-np.logaddexp(0, np.negative(self.threshold)))
+            positive, cut = quoted(self.classes[1]), scipy.special.expit(self.threshold)
             return [
                 f"probability of {positive} = 1 / (1 + exp(-score))",
                 f"prediction = {positive} if that is above {cut:.6g}, else {quoted(self.classes[0])}",
